@@ -1,0 +1,5 @@
+"""`python -m particles`."""
+
+from particles.cli.main import main
+
+main()

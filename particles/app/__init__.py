@@ -1,0 +1,1 @@
+"""The window or headless surface, the frame loop and shutdown."""

@@ -1,0 +1,1 @@
+"""Taking work out: stills, video and point data."""

@@ -1,0 +1,49 @@
+"""The entry point: picks the command, and turns errors into messages and exit statuses."""
+
+import importlib
+import logging
+import sys
+
+import typer
+
+from particles import __version__
+from particles.errors import ParticlesError
+
+# Each is a module of this package with a function of the same name. They import what is heavy when they run.
+COMMANDS = ("run", "scenes", "check", "doctor", "report", "bench", "render", "export")
+
+_HELP = "A GPU particle studio. With no command, runs a scene. --debug shows tracebacks; --version, the version."
+
+
+def main() -> None:
+    arguments = [word for word in sys.argv[1:] if word != "--debug"]
+    debug = "--debug" in sys.argv[1:]
+    if arguments == ["--version"]:
+        print(f"particles {__version__}")
+        return
+    if not arguments or arguments[0] not in (*COMMANDS, "--help", "-h"):
+        arguments.insert(0, "run")
+    logging.basicConfig(format="particles: %(message)s")
+    try:
+        build_app(arguments[0])(arguments, prog_name="particles")
+    except Exception as error:
+        if debug:
+            raise
+        expected = isinstance(error, ParticlesError)
+        text = str(error) if expected else f"{type(error).__name__}: {error}\nRun with --debug to see where."
+        print(f"particles: {text}", file=sys.stderr)
+        sys.exit(error.exit_status if isinstance(error, ParticlesError) else 1)
+
+
+def build_app(wanted: str | None = None) -> typer.Typer:
+    """The command line, with the `wanted` command alone if it is one, so that the others cost no start-up time."""
+    app = typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback(help=_HELP)(lambda: None)
+    for name in (wanted,) if wanted in COMMANDS else COMMANDS:
+        app.command(name)(getattr(importlib.import_module(f"particles.cli.{name}"), name))
+    return app

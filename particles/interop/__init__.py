@@ -1,0 +1,1 @@
+"""Memory that OpenCL and OpenGL both see."""

@@ -1,0 +1,1 @@
+"""From particles to a picture: camera, sprites, splat and post-processing."""

@@ -1,0 +1,1 @@
+"""The simulations, behind one interface. OpenCL only: they run without a display."""

@@ -1,0 +1,1 @@
+"""Frame records, the frame log, statistics and reports."""

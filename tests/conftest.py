@@ -1,0 +1,47 @@
+"""Fixtures that every test can use."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+
+def pytest_collection_modifyitems(items):
+    marked = [item for item in items if item.get_closest_marker("gpu")]
+    if marked and not _has_gpu():
+        for item in marked:
+            item.add_marker(pytest.mark.skip(reason="needs a GPU"))
+
+
+def _has_gpu():
+    from particles.compute.devices import is_cpu, list_devices
+
+    return any(not is_cpu(device) for device in list_devices())
+
+
+@pytest.fixture(scope="session")
+def display():
+    """An X display for real windows: a private Xvfb where there is one, or else the current display."""
+    if not shutil.which("Xvfb") or (_has_gpu() and os.environ.get("DISPLAY")):
+        if not os.environ.get("DISPLAY"):
+            pytest.skip("needs Xvfb or a display")
+        yield os.environ["DISPLAY"]
+        return
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1920x1080x24", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        yield f":{server.stdout.readline().strip()}"
+        server.terminate()
+
+
+@pytest.fixture
+def cli():
+    """Runs `particles ARGUMENT...` in a child process; `env` adds variables, or removes those set to None."""
+
+    def run(*arguments, env=None, **options):
+        variables = {name: value for name, value in (os.environ | (env or {})).items() if value is not None}
+        command = [sys.executable, "-m", "particles", *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=True, env=variables, timeout=300, **options)
+
+    return run
