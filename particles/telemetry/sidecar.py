@@ -1,0 +1,71 @@
+"""FILE.json beside a frame log: the set-up that was recorded."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from particles.errors import InputError
+from particles.files import atomic_write, check_writable, read_text
+
+FORMAT = 1
+SIZE_LIMIT = 2**20
+DEPTH_LIMIT = 16
+_KIND = "particles frame log"
+
+
+def sidecar_of(log: Path) -> Path:
+    return log.with_suffix(".json")
+
+
+def write_setup(log: Path, setup: Mapping[str, Any]) -> None:
+    """The user named only the log, so this replaces nothing but an earlier log's set-up."""
+    path = sidecar_of(log)
+    if log.suffix.lower() == ".json":
+        raise InputError(f"{log}: a frame log is a CSV file, and its set-up goes into {path.name}. End it in .csv.")
+    check_writable(path)
+    if path.exists() and not is_sidecar(path):
+        raise InputError(f"{log}: its set-up would replace {path}, which holds something else. Name another log.")
+    document = {"format": FORMAT, "kind": _KIND, **setup}
+    with atomic_write(path) as draft:
+        draft.write_text(json.dumps(document, indent=2, default=str) + "\n", encoding="utf-8")
+
+
+def is_sidecar(path: Path) -> bool:
+    try:
+        _read_document(path)
+    except InputError:
+        return False
+    return True
+
+
+def read_setup(log: Path) -> dict[str, str]:
+    """The set-up beside `log` with dotted keys, as in `devices.opencl`; empty if there is none."""
+    path = sidecar_of(log)
+    if path == log or not path.exists():
+        return {}
+    document = _read_document(path)
+    if document.pop("format", None) != FORMAT:
+        raise InputError(f"{path}: isn't in format {FORMAT}, the newest that this version reads. Upgrade particles.")
+    return flatten(document)
+
+
+def flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
+    flat: dict[str, str] = {}
+    for key, value in table.items():
+        if not isinstance(value, Mapping):
+            flat[f"{prefix}{key}"] = value if isinstance(value, str) else json.dumps(value, default=str)
+        elif prefix.count(".") < DEPTH_LIMIT:
+            flat |= flatten(value, f"{prefix}{key}.")
+    return flat
+
+
+def _read_document(path: Path) -> dict[str, Any]:
+    text = read_text(path, SIZE_LIMIT)
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as cause:
+        raise InputError(f"{path}: isn't valid JSON.") from cause
+    if not isinstance(document, dict) or document.pop("kind", None) != _KIND:
+        raise InputError(f"{path}: isn't a frame log's set-up.")
+    return document

@@ -1,0 +1,75 @@
+"""Writes frames as trace events (the Trace Event Format's JSON), which Perfetto opens."""
+
+import json
+from pathlib import Path
+from typing import Any, Self
+
+from particles.errors import InputError
+from particles.telemetry.journal import Journal
+from particles.telemetry.record import FrameRecord, Span, Track
+from particles.telemetry.sidecar import is_sidecar
+
+# A viewer shows each process as a group of tracks.
+_GROUPS: dict[Track, tuple[int, str]] = {"host": (1, "Host"), "opencl": (2, "OpenCL"), "opengl": (3, "OpenGL")}
+_HOST = _GROUPS["host"][0]
+
+
+class TraceWriter:
+    """A track for the host, one for each kernel and one for each pass. Memory doesn't grow with the frames."""
+
+    def __init__(self, path: Path | str) -> None:
+        self.path = Path(path)
+        if is_sidecar(self.path):
+            raise InputError(f"{self.path}: holds a frame log's set-up. Give the trace another name.")
+        groups = [{"ph": "M", "name": "process_name", "pid": pid, "args": {"name": n}} for pid, n in _GROUPS.values()]
+        head = '{"displayTimeUnit":"ms","traceEvents":[\n' + ",\n".join(map(json.dumps, groups))
+        self._journal = Journal(self.path, head, tail="\n]}\n")
+        self._origin_ns: int | None = None
+        self._tracks: dict[tuple[Track, str], int] = {}
+        self._openings: dict[tuple[str, ...], str] = {}
+
+    def write(self, record: FrameRecord) -> None:
+        if not record.spans:
+            return
+        start_ns = min(span.start_ns for span in record.spans)
+        if self._origin_ns is None:
+            self._origin_ns = start_ns - 1_000_000  # viewers drop negative times, and the clocks agree only nearly
+        origin = self._origin_ns
+        events = [
+            f'{self._opening(span)}"ts":{(span.start_ns - origin) / 1000:.3f},'
+            f'"dur":{max(span.end_ns - span.start_ns, 0) / 1000:.3f},"args":{{"frame":{record.frame}}}}}'
+            for span in record.spans
+        ]
+        self._journal.append("".join(events))
+        start = (start_ns - origin) / 1000
+        self._emit(ph="C", name="frame time", pid=_HOST, ts=start, args={"ms": round(record.frametime_ms, 4)})
+        if record.event:
+            self._emit(ph="i", s="g", name=record.event, pid=_HOST, tid=self._track("host", "frame loop"), ts=start)
+
+    def close(self) -> None:
+        self._journal.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _opening(self, span: Span) -> str:
+        """The part of a span's event that is the same on every frame."""
+        key = span[:3]
+        if key not in self._openings:
+            track = self._track(span.track, "frame loop" if span.track == "host" else span.name)
+            event = {"ph": "X", "name": span.name, "cat": span.stage, "pid": _GROUPS[span.track][0], "tid": track}
+            self._openings[key] = f",\n{json.dumps(event, separators=(',', ':'))[:-1]},"
+        return self._openings[key]
+
+    def _track(self, group: Track, name: str) -> int:
+        if (group, name) not in self._tracks:
+            # A thread with its process's number would count as that process's main thread.
+            track = self._tracks[group, name] = 10 + len(self._tracks)
+            self._emit(ph="M", name="thread_name", pid=_GROUPS[group][0], tid=track, args={"name": name})
+        return self._tracks[group, name]
+
+    def _emit(self, **event: Any) -> None:
+        self._journal.append(f",\n{json.dumps(event)}")
