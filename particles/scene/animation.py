@@ -1,0 +1,59 @@
+"""A scene at a moment: its keyframes applied."""
+
+from dataclasses import dataclass
+from typing import Generic
+
+import numpy as np
+
+from particles.errors import SceneError
+from particles.scene.keyframes import Keyframes
+from particles.scene.params import Model, Spec
+from particles.scene.paths import AnyModel, Step, replaced, resolve, spec_at, value_at
+
+# These decide what is built or stored, or what time itself means.
+_FIXED = ("format", "seed", "step", "count", "budget", "group", "keyframe", "resolution")
+
+
+@dataclass(frozen=True)
+class Track:
+    """Keyframes, bound to the value that they move."""
+
+    keys: Keyframes
+    steps: tuple[Step, ...]
+    spec: Spec
+    whole: bool  # the value is made of integers
+
+    @classmethod
+    def bind(cls, scene: Model, keys: Keyframes) -> "Track":
+        steps = resolve(scene, keys.target)
+        current, spec = value_at(scene, steps), spec_at(scene, steps)
+        parts = current if isinstance(current, tuple) else (current,)
+        if {steps[0], steps[-1]} & {*_FIXED} or not parts or any(type(part) not in (int, float) for part in parts):
+            raise SceneError(f"{keys.target}: keyframes can't move this. They move numbers and vectors that are live.")
+        shape = np.shape(keys.values[0])
+        if shape != np.shape(current) and not (spec.widget == "interval" and shape == ()):
+            raise SceneError(f"{keys.target}: each of the keyframes' values must be {len(parts)} number(s).")
+        low, high = spec.limits
+        if np.min(keys.values) < low or np.max(keys.values) > high:
+            raise SceneError(f"{keys.target}: the keyframes' values must be from {low:,.10g} to {high:,.10g}.")
+        return cls(keys, steps, spec, isinstance(parts[0], int))
+
+    def value_at(self, time: float) -> object:
+        value = np.minimum(np.maximum(self.keys.value_at(time), self.spec.limits[0]), self.spec.limits[1])
+        if self.spec.widget == "interval" and isinstance(self.steps[-1], str):
+            value = np.sort(np.broadcast_to(value, 2))
+        plain = (np.rint(value).astype(int) if self.whole else value).tolist()
+        return tuple(plain) if isinstance(plain, list) else plain
+
+
+class Animation(Generic[AnyModel]):
+    def __init__(self, scene: AnyModel, keyframes: tuple[Keyframes, ...]) -> None:
+        self.scene = scene
+        self.tracks = [Track.bind(scene, keys) for keys in keyframes if not keys.muted]
+
+    def at(self, time: float) -> AnyModel:
+        """The scene at `time`; the very same object if nothing in it moves."""
+        scene = self.scene
+        for track in self.tracks:
+            scene = replaced(scene, track.steps, track.value_at(time))
+        return scene

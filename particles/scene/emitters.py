@@ -1,0 +1,95 @@
+"""Emitters: the sources of an effect's particles."""
+
+from typing import Literal
+
+from particles.scene.look import Look
+from particles.scene.params import FAR, ORIGIN, Gradient, Interval, Vector, param
+from particles.scene.shapes import Shaped
+
+EmitterShape = Literal["point", "sphere", "box", "disc", "ring", "cone", "line", "mesh", "picture", "text"]
+
+LONGEST_LIFE = 3600.0
+
+_BIRTHS = {"section": "Births"}
+_MOTION = {"section": "Motion"}
+_SPEED = {"unit": "m/s", "slider": (-10, 10), **_MOTION}
+_PARENT = {"section": "Sub-emitter"}
+
+
+class Emitter(Shaped):
+    """A source of particles. With a `parent` it is a sub-emitter: its shape goes wherever the parent's particles do."""
+
+    shape: EmitterShape = param("point", "Where particles are born, evenly.", section="Shape")
+
+    rate: float = param(
+        1000.0,
+        "Births, evenly spaced in time; on a trail, for each parent particle.",
+        unit="/s",
+        limits=(0, 1e11),
+        slider=(0, 1e7),
+        log=True,
+        **_BIRTHS,
+    )
+    burst: int = param(
+        0,
+        "Births all at once: at the start, or at each death or collision of a parent particle.",
+        limits=(0, 4e9),
+        slider=(0, 1e6),
+        log=True,
+        **_BIRTHS,
+    )
+    burst_interval: float = param(
+        0.0, "Time between bursts; 0 bursts once.", unit="s", limits=(0, FAR), slider=(0, 10), **_BIRTHS
+    )
+    distance_rate: float = param(
+        0.0,
+        "Births for each metre that the emitter moves.",
+        unit="/m",
+        limits=(0, 1e9),
+        slider=(0, 1e5),
+        log=True,
+        **_BIRTHS,
+    )
+    start: float = param(0.0, "When it begins.", unit="s", limits=(0, 1e9), slider=(0, 20), **_BIRTHS)
+    duration: float = param(
+        0.0, "How long it emits; 0 is for ever.", unit="s", limits=(0, 1e9), slider=(0, 20), **_BIRTHS
+    )
+    prewarm: float = param(
+        0.0,
+        "Moves the start this much earlier, to before the first frame.",
+        unit="s",
+        limits=(0, LONGEST_LIFE),
+        slider=(0, 20),
+        **_BIRTHS,
+    )
+    lifetime: Interval = param(
+        2.0,
+        "How long a particle lives.",
+        unit="s",
+        limits=(0.001, LONGEST_LIFE),
+        slider=(0.05, 30),
+        log=True,
+        widget="interval",
+        **_BIRTHS,
+    )
+
+    velocity: Vector = param(ORIGIN, "Velocity at birth; it turns with the emitter.", **_SPEED)
+    spread: float = param(0.0, "Half-angle of the cone around the velocity.", unit="°", limits=(0, 180), **_MOTION)
+    outward: float = param(0.0, "Speed along the shape's normal, or away from its centre.", **_SPEED)
+    orbit: float = param(0.0, "Speed around the shape's y axis, anticlockwise from above.", **_SPEED)
+    speed_variation: float = param(0.0, "Share by which a particle may be slower.", limits=(0, 1), **_MOTION)
+    scatter: float = param(
+        0.0, "Adds a random velocity of up to this.", unit="m/s", limits=(0, FAR), slider=(0, 5), **_MOTION
+    )
+    inherit_velocity: float = param(
+        0.0, "Share of the emitter's velocity, or of the parent particle's.", limits=(-10, 10), slider=(0, 1), **_MOTION
+    )
+
+    parent: str = param("", "The name of the emitter whose particles give birth to these.", **_PARENT)
+    trigger: Literal["death", "collision", "trail"] = param("death", "When a parent particle gives birth.", **_PARENT)
+    inherit_color: bool = param(False, "Take the tint that the parent particle was born with.", **_PARENT)
+
+    palette: Gradient = param(
+        "#ffffff", "Each particle is tinted for life by a random colour of this.", widget="gradient", section="Look"
+    )
+    look: Look = param({}, "How its particles look.", section="Look")

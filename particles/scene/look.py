@@ -1,0 +1,66 @@
+"""How particles look."""
+
+from typing import Literal
+
+from particles.scene.params import FAR, Curve, File, Gradient, Interval, Model, param
+
+Driver = Literal["life", "speed", "value"]
+
+_DRIVER = "life, speed, or value: a random number in an effect, and the solver's own quantity elsewhere."
+
+
+class Look(Model):
+    """How particles look. A particle gives the same light in both renderers: its colour times its area."""
+
+    size: float = param(0.02, "Diameter.", unit="m", limits=(0, FAR), slider=(0.0005, 2), log=True)
+    size_variation: float = param(0.0, "Share by which a particle may be smaller.", limits=(0, 1))
+    size_curve: Curve = param(1.0, "Multiplies the size.", limits=(0, 100), slider=(0, 2), widget="curve")
+    size_by: Driver = param("life", f"What runs along the size curve: {_DRIVER}")
+    color: Gradient = param("#9cc8ff", "Colour and opacity.", widget="gradient")
+    color_by: Driver = param("life", f"What runs along the gradient: {_DRIVER}")
+    speed_range: Interval = param(
+        (0.0, 5.0), "The speeds at a curve's two ends.", unit="m/s", limits=(0, FAR), slider=(0, 20), widget="interval"
+    )
+    brightness: float = param(1.0, "Multiplies the colour.", limits=(0, FAR), slider=(0.001, 100), log=True)
+    twinkle: float = param(0.0, "How deeply each particle flickers.", limits=(0, 1))
+    stretch: float = param(
+        0.0, "Draws each particle along this much of its motion.", unit="s", limits=(0, 10), slider=(0, 0.3)
+    )
+    shape: Literal["glow", "disc", "sphere", "liquid"] = param(
+        "glow", "A soft glow, a flat disc, a lit solid sphere, or part of one refracting surface.", section="Sprite"
+    )
+    blend: Literal["additive", "alpha"] = param(
+        "additive",
+        "Light adds up, or nearer particles cover farther ones.",
+        section="Sprite",
+        when=("shape", ("glow", "disc")),
+    )
+    texture: File = param(None, "A picture to draw in place of the shape.", widget="file", section="Sprite")
+    flipbook: tuple[int, int] = param(
+        (1, 1), "Columns and rows of frames in the texture.", limits=(1, 64), slider=(1, 16), section="Sprite"
+    )
+    flipbook_cycles: float = param(
+        1.0,
+        "Times that the frames play in a life; at 0, each particle keeps a random one.",
+        limits=(0, 1000),
+        slider=(0, 10),
+        section="Sprite",
+    )
+    angle: Interval = param(0.0, "Turn at birth.", unit="°", limits=(-360, 360), widget="interval", section="Sprite")
+    spin: Interval = param(0.0, "Rate of turning.", unit="°/s", slider=(-360, 360), widget="interval", section="Sprite")
+    softness: float = param(
+        0.0,
+        "Distance over which a particle fades into a drawn collider.",
+        unit="m",
+        limits=(0, FAR),
+        slider=(0, 1),
+        section="Sprite",
+    )
+    ribbon: float = param(
+        0.0,
+        "Length of the ribbon that an effect's particle leaves.",
+        unit="s",
+        limits=(0, 60),
+        slider=(0, 4),
+        section="Sprite",
+    )

@@ -1,0 +1,149 @@
+"""The scene: everything that a .toml file says."""
+
+from typing import Literal, Self
+
+from pydantic import PrivateAttr, ValidationInfo, field_validator, model_validator
+
+from particles.errors import suggest
+from particles.scene.animation import Track
+from particles.scene.colliders import Collider
+from particles.scene.emitters import Emitter
+from particles.scene.flock import Flock
+from particles.scene.fluid import Fluid
+from particles.scene.forces import Code, Force
+from particles.scene.granular import Granular
+from particles.scene.groups import Group
+from particles.scene.keyframes import Keyframes
+from particles.scene.look import Look
+from particles.scene.nbody import NBody
+from particles.scene.params import Model, Vector, param
+from particles.scene.view import Camera, Mouse, Render
+
+FORMAT = 1
+MOST_ITEMS = 64  # of each kind
+MOST_PARTICLES = 4_000_000_000
+
+SolverName = Literal["effects", "fluid", "nbody", "flock", "granular"]
+
+_COUNT = {"limits": (1, MOST_PARTICLES), "slider": (1e3, 1e8), "log": True, "widget": "count"}
+_INTERACTING = ("solver", ("fluid", "nbody", "flock", "granular"))
+
+
+class Budget(Model):
+    """The count to run where none is given, by kind of device. An integrated GPU gets the geometric mean."""
+
+    cpu: int = param(100_000, "On a CPU.", **_COUNT)
+    gpu: int = param(2_000_000, "On a discrete GPU, as far as its memory allows.", **_COUNT)
+
+
+class Bounds(Model):
+    """Solid walls around the particles."""
+
+    min: Vector = param((-1.0, 0.0, -1.0), "The lowest corner.", unit="m", slider=(-5, 5))
+    max: Vector = param((1.0, 2.0, 1.0), "The highest corner.", unit="m", slider=(-5, 5))
+
+    @model_validator(mode="after")
+    def _check_corners(self) -> Self:
+        if any(low >= high for low, high in zip(self.min, self.max, strict=True)):
+            raise ValueError("min must be less than max on every axis")
+        return self
+
+
+class Scene(Model):
+    """What to simulate and how it looks. Metres, seconds and degrees; y is up."""
+
+    format: Literal[1] = param(FORMAT, "The version of the file format. The one key that a file must have.")
+    description: str = param("", "One line about the scene.")
+    solver: SolverName = param("effects", "What moves the particles.")
+    seed: int = param(0, "Picks the random numbers.", limits=(0, 2**32 - 1), slider=(0, 100))
+    step: float = param(
+        1 / 60, "Simulated time in one step.", unit="s", limits=(1e-6, 10), slider=(0.001, 0.05), log=True
+    )
+    count: int | None = param(
+        None,
+        "Scales the scene to about this many particles, keeping its brightness. An effect starts in its steady state.",
+        **_COUNT,
+    )
+    budget: Budget | None = param(None, "The count to run where none is given.")
+
+    emitter: tuple[Emitter, ...] = param((), "The sources of an effect's particles.", when=("solver", ("effects",)))
+    group: tuple[Group, ...] = param((), "The particles that are there from the start.", when=_INTERACTING)
+    force: tuple[Force, ...] = param((), "What accelerates the particles.")
+    collider: tuple[Collider, ...] = param((), "What they hit.")
+    keyframe: tuple[Keyframes, ...] = param((), "Values that change with time.")
+
+    fluid: Fluid = param({}, "The liquid.", when=("solver", ("fluid",)))
+    nbody: NBody = param({}, "Gravity between the particles.", when=("solver", ("nbody",)))
+    flock: Flock = param({}, "The birds' rules.", when=("solver", ("flock",)))
+    granular: Granular = param({}, "The grains.", when=("solver", ("granular",)))
+    bounds: Bounds | None = param(None, "Solid walls.", when=_INTERACTING)
+    look: Look = param({}, "How the groups' particles look.", when=_INTERACTING)
+
+    camera: Camera = param({}, "Where the scene is seen from.")
+    render: Render = param({}, "The picture.")
+    mouse: Mouse = param({}, "How the mouse pulls and pushes.")
+
+    # Whether the user agreed to run the scene's code. It travels with edits, and no file can set it.
+    _trusted: bool = PrivateAttr(False)
+
+    @property
+    def trusted(self) -> bool:
+        return self._trusted
+
+    @property
+    def needs_trust(self) -> bool:
+        """Whether the scene brings code that the user hasn't agreed to run."""
+        return not self._trusted and any(isinstance(force, Code) and not force.muted for force in self.force)
+
+    def with_trust(self, trusted: bool = True) -> Self:
+        copy = self.model_copy()
+        copy._trusted = trusted
+        return copy
+
+    def parent_of(self, emitter: Emitter) -> Emitter | None:
+        return next((other for other in self.emitter if emitter.parent and other.name == emitter.parent), None)
+
+    @field_validator("force", "collider", mode="before")
+    @classmethod
+    def _default_kind(cls, items: object, info: ValidationInfo) -> object:
+        kind = "gravity" if info.field_name == "force" else "plane"
+        if not isinstance(items, list | tuple):
+            return items
+        return [{"kind": kind} | item if isinstance(item, dict) else item for item in items]
+
+    @model_validator(mode="after")
+    def _check_references(self) -> Self:
+        """Each message starts with the path of the key at fault, by which the loader finds its line."""
+        for table in ("emitter", "group", "force", "collider", "keyframe"):
+            names = [item.name for item in getattr(self, table)]
+            if len(names) > MOST_ITEMS:
+                raise ValueError(f"{table}: a scene can have at most {MOST_ITEMS} of these, not {len(names)}")
+            for index, name in enumerate(names):
+                if name and name in names[:index]:
+                    raise ValueError(f"{table}.{index}.name: another {table} is called '{name}' already")
+        for index, force in enumerate(self.force):
+            for name in force.emitters:
+                self._check_emitter_name(f"force.{index}.emitters", name)
+        for index, emitter in enumerate(self.emitter):
+            if emitter.parent:
+                self._check_ancestry(f"emitter.{index}.parent", emitter)
+        for index, keys in enumerate(self.keyframe):
+            try:
+                Track.bind(self, keys)
+            except ValueError as error:
+                raise ValueError(f"keyframe.{index}.target: {error}") from None
+        return self
+
+    def _check_emitter_name(self, path: str, name: str) -> None:
+        names = [emitter.name for emitter in self.emitter if emitter.name]
+        if name not in names:
+            remedy = suggest(name, names) if names else "Give an emitter that name."
+            raise ValueError(f"{path}: no emitter is called '{name}'. {remedy}")
+
+    def _check_ancestry(self, path: str, emitter: Emitter) -> None:
+        self._check_emitter_name(path, emitter.parent)
+        ancestor: Emitter | None = emitter
+        for _ in self.emitter:
+            ancestor = ancestor and self.parent_of(ancestor)
+        if ancestor:
+            raise ValueError(f"{path}: an emitter can't descend from itself")

@@ -1,0 +1,32 @@
+"""Evaluating colours, curves and gradients."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from particles.scene.params import Color, Curve, Gradient
+
+
+def srgba(color: Color) -> tuple[float, float, float, float]:
+    """A colour's channels as written, from 0 to 1."""
+    red, green, blue, alpha = (channel / 255 for channel in bytes.fromhex(color[1:].ljust(8, "f")))
+    return red, green, blue, alpha
+
+
+def linear_rgba(color: Color) -> tuple[float, float, float, float]:
+    red, green, blue, alpha = sample_gradient(((0.0, color),), [0.0])[0].tolist()
+    return red, green, blue, alpha
+
+
+def sample_curve(curve: Curve, places: ArrayLike) -> NDArray[np.float32]:
+    """Straight lines between the stops, level beyond the first and the last."""
+    return np.interp(np.asarray(places, float), *np.array(curve).T).astype(np.float32)
+
+
+def sample_gradient(gradient: Gradient, places: ArrayLike) -> NDArray[np.float32]:
+    """Linear RGB and straight alpha, shape (n, 4). Stops blend in sRGB, as a gradient editor shows them."""
+    stops = [place for place, _ in gradient]
+    channels = np.array([srgba(color) for _, color in gradient]).T
+    colors = np.stack([np.interp(np.asarray(places, float), stops, channel) for channel in channels], axis=1)
+    encoded = colors[:, :3]
+    colors[:, :3] = np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
+    return colors.astype(np.float32)

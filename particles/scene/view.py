@@ -1,0 +1,48 @@
+"""How a scene is seen and touched: the camera, the picture and the mouse."""
+
+from typing import Literal
+
+from particles.scene.params import FAR, ORIGIN, Color, Direction, Model, Vector, param
+
+RendererChoice = Literal["auto", "sprites", "splat"]
+
+
+class Camera(Model):
+    """A camera that looks at a target. With yaw and pitch at 0 it stands on the target's +z side."""
+
+    target: Vector = param(ORIGIN, "The point in the middle of the picture.", unit="m", slider=(-5, 5))
+    distance: float = param(8.0, "From the target.", unit="m", limits=(1e-3, FAR), slider=(0.1, 100), log=True)
+    yaw: float = param(0.0, "Around the vertical, towards +x.", unit="°", slider=(-180, 180))
+    pitch: float = param(15.0, "Above the horizon.", unit="°", limits=(-90, 90))
+    fov: float = param(40.0, "Vertical field of view.", unit="°", limits=(1, 150), slider=(10, 100))
+    orbit: float = param(0.0, "Adds to the yaw as time passes.", unit="°/s", limits=(-3600, 3600), slider=(-30, 30))
+
+
+class Render(Model):
+    """The picture: linear light, then bloom, then a filmic tone map."""
+
+    renderer: RendererChoice = param("auto", "Sprites are textured quads; splat adds up points of light, much faster.")
+    exposure: float = param(0.0, "Each stop doubles the light.", unit="stops", limits=(-20, 20), slider=(-5, 5))
+    bloom: float = param(0.15, "Share of the light that spreads into a glow.", limits=(0, 1))
+    trails: float = param(
+        0.0, "Time for left-behind light to fade to a third.", unit="s", limits=(0, 60), slider=(0, 2)
+    )
+    background: Color = param("#020308", "Behind everything, at the top of the picture.", widget="color")
+    horizon: Color | None = param(None, "The background's colour at the bottom, if it differs.", widget="color")
+    light: Direction = param(
+        (0.4, 0.8, 0.45), "Towards the lamp that lights spheres and colliders.", slider=(-1, 1), widget="direction"
+    )
+
+
+class Mouse(Model):
+    """The mouse pulls particles towards the line under the pointer, or pushes them away from it."""
+
+    strength: float = param(20.0, "The most that it accelerates them.", unit="m/s²", limits=(0, FAR), slider=(0, 100))
+    radius: float = param(
+        0.6,
+        "Distance from that line at which it is strongest.",
+        unit="m",
+        limits=(1e-4, FAR),
+        slider=(0.01, 10),
+        log=True,
+    )
