@@ -1,30 +1,117 @@
 """Checked edits. Each returns a new scene that shares what didn't change, and keeps the scene's trust."""
 
+import re
+from decimal import Decimal
 from typing import Any
 
 from pydantic import ValidationError
 
-from particles.errors import SceneError
-from particles.scene.model import Scene
-from particles.scene.params import Model
-from particles.scene.paths import Step, resolve
+from particles.errors import InputError, SceneError
+from particles.scene.model import MOST_PARTICLES, Scene
+from particles.scene.params import Model, specs
+from particles.scene.paths import AnyModel, Step, resolve, value_at
+from particles.scene.problems import MOST_SHOWN, problems_of
+from particles.scene.readers.common import printable
+from particles.scene.schema import is_optional, kinds_of, tables_of
+from particles.scene.text.syntax import parse_toml
+
+SIDES = (16, 16384)
+_MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "b": 10**9}
 
 
 def with_value(scene: Scene, path: str, value: object) -> Scene:
-    """`scene` with the value at `path` replaced."""
-    try:
-        edited: Scene = _rebuilt(scene, resolve(scene, path), value)
-    except ValidationError as error:
-        raise SceneError(f"{path}: {error}") from error
+    """`scene` with the value at `path` replaced. Changing an item's `kind` keeps the keys that both kinds have."""
+    scene = _with_table_for(scene, path)
+    steps = resolve(scene, path)
+    if len(steps) == 3 and steps[-1] == "kind":
+        kind = kinds_of(tables_of(Scene, str(steps[0]))).get(str(value))
+        shared = {key: part for key, part in value_at(scene, steps[:2]) if kind and key in kind.model_fields}
+        steps, value = steps[:2], shared | {"kind": value}
+    edited: Scene = _rebuilt(scene, steps, 0, value)
     return edited.with_trust(scene.trusted)
 
 
-def _rebuilt(node: Any, steps: tuple[Step, ...], value: object) -> Any:
-    if not steps:
+def with_values(scene: Scene, **values: object) -> Scene:
+    """`scene` with several of its own keys replaced at once, for changes that are valid only together."""
+    return _validated(Scene, dict(scene) | values, ()).with_trust(scene.trusted)
+
+
+def apply_setting(scene: Scene, setting: str) -> Scene:
+    """Apply one `--set PATH=VALUE`. The value is TOML, except that text needs no quotes and lists no brackets."""
+    path, equals, text = (part.strip() for part in setting.partition("="))
+    if not path or not equals:
+        raise SceneError(f"--set {printable(setting)}: write PATH=VALUE, as in --set force.0.strength=2.")
+    try:
+        scene = _with_table_for(scene, path)
+        steps = resolve(scene, path)
+        return with_value(scene, path, _parse_value(text, value_at(scene, steps[:-1]), str(steps[-1])))
+    except InputError as error:
+        raise SceneError(f"--set {error}") from error
+
+
+def parse_count(text: str) -> int:
+    """A number of particles: 250000, 250,000, 250k, 1.5M, 1e6 or 1G."""
+    found = re.fullmatch(r"(\d{1,3}(?:[,_]\d{3})+|(?:\d+\.?\d*|\.\d+)(?:e\+?\d\d?)?) ?([kmgb]?)", text.strip().lower())
+    count = Decimal(found[1].replace(",", "")) * _MULTIPLES[found[2]] if found else 0
+    if not 1 <= count <= MOST_PARTICLES or count != int(count):
+        raise InputError(
+            f"'{printable(text)}' isn't a count. Write a whole number from 1 to {MOST_PARTICLES:,}, "
+            "as in 250000, 250k or 16M."
+        )
+    return int(count)
+
+
+def parse_size(text: str) -> tuple[int, int]:
+    """A picture's width and height in pixels, from WxH."""
+    found = re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", text)
+    if not found or not all(SIDES[0] <= int(side) <= SIDES[1] for side in found.groups()):
+        raise InputError(
+            f"'{printable(text)}' isn't a size. Write WxH, each from {SIDES[0]} to {SIDES[1]}, as in 1920x1080."
+        )
+    return int(found[1]), int(found[2])
+
+
+def _parse_value(text: str, owner: object, key: str) -> object:
+    if isinstance(owner, Model):
+        model, widget = type(owner), specs(type(owner))[key].widget
+        if text.lower() == "none" and is_optional(model, key):
+            return None
+        if not text.startswith(("'", '"', "[")):
+            if model.model_fields[key].annotation is str or widget == "file":
+                return text
+            if widget == "names":
+                return [name.strip() for name in text.split(",") if name.strip()]
+    if re.fullmatch(r"[\d.]+[kKmMG]", text) and key in ("count", "cpu", "gpu", "rate", "burst"):
+        return parse_count(text)
+    for spelling in (text, f"[{text}]"):
+        try:
+            return parse_toml(f"value = {spelling}", "--set")["value"]
+        except SceneError:
+            continue
+    return [word.strip() for word in text.split(",")] if "," in text else text
+
+
+def _with_table_for(scene: Scene, path: str) -> Scene:
+    """Setting a key of a table that the scene lacks, such as [bounds], adds that table."""
+    table, dot, _ = path.partition(".")
+    if dot and table in Scene.model_fields and tables_of(Scene, table) and getattr(scene, table) is None:
+        return with_value(scene, table, {})
+    return scene
+
+
+def _rebuilt(node: Any, steps: tuple[Step, ...], depth: int, value: object) -> Any:
+    if depth == len(steps):
         return value
-    step = steps[0]
+    step = steps[depth]
     if isinstance(step, int):
-        return (*node[:step], _rebuilt(node[step], steps[1:], value), *node[step + 1 :])
+        return (*node[:step], _rebuilt(node[step], steps, depth + 1, value), *node[step + 1 :])
     table = dict(node)
-    table[step] = _rebuilt(table.get(step), steps[1:], value)
-    return type(node).model_validate(table) if isinstance(node, Model) else table
+    table[step] = _rebuilt(table.get(step), steps, depth + 1, value)
+    return _validated(type(node), table, steps[:depth]) if isinstance(node, Model) else table
+
+
+def _validated(model: type[AnyModel], table: dict[str, Any], steps: tuple[Step, ...]) -> AnyModel:
+    try:
+        return model.model_validate(table)
+    except ValidationError as error:
+        raise SceneError("\n".join(map(str, problems_of(error, model, steps)[:MOST_SHOWN]))) from None

@@ -1,0 +1,25 @@
+"""`particles check`."""
+
+from typing import Annotated
+
+import typer
+
+from particles.errors import SceneError
+
+
+def check(
+    scenes: Annotated[list[str], typer.Argument(metavar="SCENE...", help="Bundled names or .toml files.")],
+) -> None:
+    """Validate scenes and the files that they name. Needs no GPU, and never compiles or runs a scene's code."""
+    from particles.scene.load import read_scene_file
+
+    failures = []
+    for source in scenes:
+        try:
+            scene = read_scene_file(source, thorough=True).scene
+        except SceneError as error:
+            failures.append(str(error))
+        else:
+            print(f"{source}: ok" + ("; it brings its own code, which needs --trust to run" * scene.needs_trust))
+    if failures:
+        raise SceneError("\n".join(failures))
