@@ -1,6 +1,7 @@
 """FILE.json beside a frame log: the set-up that was recorded."""
 
 import json
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -33,19 +34,20 @@ def write_setup(log: Path, setup: Mapping[str, Any]) -> None:
 
 def is_sidecar(path: Path) -> bool:
     try:
-        _read_document(path)
+        return _read_document(path).get("kind") == _KIND
     except InputError:
         return False
-    return True
 
 
 def read_setup(log: Path) -> dict[str, str]:
     """The set-up beside `log` with dotted keys, as in `devices.opencl`; empty if there is none."""
     path = sidecar_of(log)
-    if path == log or not path.exists():
+    if path == log or not os.path.lexists(path):
         return {}
     document = _read_document(path)
-    if document.pop("format", None) != FORMAT:
+    if document.pop("kind", None) != _KIND and "scene" not in document:
+        raise InputError(f"{path}: isn't a frame log's set-up.")
+    if document.pop("format", FORMAT) != FORMAT:
         raise InputError(f"{path}: isn't in format {FORMAT}, the newest that this version reads. Upgrade particles.")
     return flatten(document)
 
@@ -66,6 +68,6 @@ def _read_document(path: Path) -> dict[str, Any]:
         document = json.loads(text)
     except (ValueError, RecursionError) as cause:
         raise InputError(f"{path}: isn't valid JSON.") from cause
-    if not isinstance(document, dict) or document.pop("kind", None) != _KIND:
+    if not isinstance(document, dict):
         raise InputError(f"{path}: isn't a frame log's set-up.")
     return document

@@ -1,0 +1,56 @@
+"""Numbers as loggers write them and as spreadsheets write them again."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from particles.telemetry.statistics import Series
+
+_UNMEASURED = dict.fromkeys(("", "NA", "na", "N/A", "n/a", "#N/A", "-", "null", "NULL", "None"), "nan")
+_GROUPING = re.compile(r"[.,'’\s]")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,'’\s])\d{3}(?:\1\d{3})*(?=$|(?!\1)[.,]\d*$)")
+
+
+class CellError(ValueError):
+    """The cell at `index` isn't a number."""
+
+    def __init__(self, index: int) -> None:
+        super().__init__(index)
+        self.index = index
+
+
+def decimal_mark(times: Iterable[str]) -> str:
+    """The mark that most of these fractional numbers use."""
+    marks = Counter("," if cell.rfind(",") > cell.rfind(".") else "." for cell in times if "," in cell or "." in cell)
+    return "," if marks[","] > marks["."] else "."
+
+
+def parse_numbers(cells: Sequence[str], mark: str, whole: bool) -> Series:
+    """NaN where nothing was measured. In a column of `whole` numbers, 1.234 and 1,234 both mean 1234."""
+    joined = "\0".join(cells)
+    if not (("." in joined and (whole or mark == ",")) or ("," in joined and (whole or mark == "."))):
+        plain = joined.replace(",", ".").split("\0") if "," in joined else cells
+        with suppress(ValueError):
+            return np.array(plain, np.float64)
+        with suppress(ValueError):
+            return np.array(list(map(_UNMEASURED.get, plain, plain)), np.float64)
+    values = np.empty(len(cells))
+    for index, cell in enumerate(cells):
+        try:
+            values[index] = _parse_number(cell.strip(), mark, whole)
+        except ValueError as cause:
+            raise CellError(index) from cause
+    return values
+
+
+def _parse_number(cell: str, mark: str, whole: bool) -> float:
+    if grouped := _GROUPED.match(cell):
+        fraction = cell[grouped.end() :]
+        if whole or fraction or grouped[1] not in ".,":
+            return float(_GROUPING.sub("", grouped[0]) + fraction.replace(",", "."))
+        if grouped[1] != mark:
+            raise ValueError(cell)  # 1,234 among numbers with decimal points: either reading would be a guess
+    return float(_UNMEASURED.get(cell, cell).replace(",", "."))

@@ -1,0 +1,124 @@
+"""Turns a sheet's rows into one checked array for each column that reports use."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from particles.errors import InputError
+from particles.telemetry.cells import CellError, decimal_mark, parse_numbers
+from particles.telemetry.sheet import Chunk, Sheet
+from particles.telemetry.statistics import Series
+
+# Each column's plain names, the preferred one first: ours and MangoHud's, then PresentMon's three generations.
+FRAMETIME_NAMES = ("msbetweenpresents", "frametime", "frametimems", "msbetweenappstart")
+_TIMES = {
+    "frametime": FRAMETIME_NAMES,
+    "cpu": ("cpums", "mscpubusy", "cpubusy"),
+    "sim": ("simms",),
+    "sync": ("syncms",),
+    "draw": ("drawms",),
+    "gpu": ("msgpubusy", "gpubusy", "msgpuactive"),
+    "wait": ("waitms", "mscpuwait", "cpuwait"),
+}
+_COUNTS = ("elapsed", "frame", "particles")
+_TEXTS = ("interop", "sync", "renderer", "scene", "event", "application", "processid", "swapchainaddress")
+_LONGEST_MS, _SHORTEST_MS = 1e9, 1e-9
+
+
+class Labels(NamedTuple):
+    """A column of text, which mostly repeats itself."""
+
+    codes: NDArray[np.int32]
+    texts: list[str]
+
+    def at(self, row: int) -> str:
+        return self.texts[int(self.codes[row])]
+
+    def commonest(self) -> str:
+        return self.texts[int(np.bincount(self.codes).argmax())]
+
+
+@dataclass
+class Columns:
+    lines: NDArray[np.int32]
+    numbers: dict[str, Series] = field(default_factory=dict)  # NaN where unmeasured
+    labels: dict[str, Labels] = field(default_factory=dict)
+
+    def take(self, rows: slice | NDArray[np.intp]) -> "Columns":
+        return Columns(
+            self.lines[rows],
+            {key: values[rows] for key, values in self.numbers.items()},
+            {key: Labels(codes[rows], texts) for key, (codes, texts) in self.labels.items()},
+        )
+
+
+def read_columns(sheet: Sheet) -> Columns:
+    number_places = _places(sheet, _TIMES | {name: (name,) for name in (*_COUNTS, "fps")})
+    text_places = _places(sheet, {name: (name,) for name in _TEXTS})
+    numbers: dict[str, list[Series]] = {key: [] for key in number_places}
+    codes: dict[str, list[NDArray[np.int32]]] = {key: [] for key in text_places}
+    known: dict[str, dict[str, int]] = {key: defaultdict(count().__next__) for key in text_places}
+    lines, mark = [], ""
+    for chunk in sheet.chunks():
+        cells = list(zip(*chunk.rows, strict=True))
+        mark = mark or decimal_mark(cell for key in numbers.keys() - _COUNTS for cell in cells[number_places[key]])
+        for key, place in number_places.items():
+            numbers[key].append(_parse(sheet, chunk, key, cells[place], mark))
+        for key, place in text_places.items():
+            codes[key].append(_encode(cells[place], known[key]))
+        lines.append(chunk.lines)
+    if not lines:
+        raise InputError(f"{sheet.path}: has column names but no whole frame. Record for longer.")
+    columns = Columns(np.concatenate(lines))
+    for key in number_places:
+        columns.numbers[key] = np.concatenate(numbers.pop(key))
+    for key in text_places:
+        columns.labels[key] = Labels(np.concatenate(codes.pop(key)), [text.strip() for text in known[key]])
+    _check_ranges(sheet, columns)
+    return columns
+
+
+def _places(sheet: Sheet, aliases: dict[str, tuple[str, ...]]) -> dict[str, int]:
+    found = {key: next((name for name in names if name in sheet.names), None) for key, names in aliases.items()}
+    for name in filter(None, found.values()):
+        if sheet.names.count(name) > 1:
+            raise InputError(f"{sheet.path}: has two columns named {name}. Remove or rename one.")
+    return {key: sheet.names.index(name) for key, name in found.items() if name}
+
+
+def _encode(cells: tuple[str, ...], known: dict[str, int]) -> NDArray[np.int32]:
+    if cells.count(cells[0]) == len(cells):
+        return np.full(len(cells), known[cells[0]], np.int32)
+    return np.fromiter(map(known.__getitem__, cells), np.int32, len(cells))
+
+
+def _parse(sheet: Sheet, chunk: Chunk, key: str, cells: tuple[str, ...], mark: str) -> Series:
+    try:
+        return parse_numbers(cells, mark, whole=key in _COUNTS)
+    except CellError as error:
+        raise InputError(
+            f"{sheet.path}, line {chunk.lines[error.index]}: {_title(key)} is {cells[error.index][:40]!r}, which "
+            f"isn't a number like the others (12{mark}5). Correct it, or remove the row if it isn't a frame."
+        ) from error
+
+
+def _check_ranges(sheet: Sheet, columns: Columns) -> None:
+    for key, values in columns.numbers.items():
+        if key == "fps":  # infinite where MangoHud saw no time pass
+            continue
+        largest = _LONGEST_MS if key in _TIMES else 2.0**62
+        wrong = np.flatnonzero((values < 0) | (values > largest))
+        if len(wrong):
+            raise InputError(
+                f"{sheet.path}, line {columns.lines[wrong[0]]}: {_title(key)} is {values[wrong[0]]:g}, but must be "
+                f"from 0 to {largest:g}. Correct it, or remove the row."
+            )
+        values[values < _SHORTEST_MS] = 0  # its reciprocal would overflow
+
+
+def _title(key: str) -> str:
+    return f"{key}_ms" if key in _TIMES and key != "frametime" else key

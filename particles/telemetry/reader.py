@@ -1,0 +1,175 @@
+"""Reads the frame logs of particles, MangoHud and PresentMon into runs."""
+
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from particles.errors import InputError
+from particles.telemetry.columns import FRAMETIME_NAMES, Columns, read_columns
+from particles.telemetry.log import SYSTEM_COLUMNS
+from particles.telemetry.run import SETTINGS, STAGE_NAMES, Event, Run, counted, measured_only, without_controls
+from particles.telemetry.sheet import Sheet, open_sheet, plain_name
+from particles.telemetry.sidecar import read_setup
+from particles.telemetry.statistics import Series
+
+RUN_LIMIT = 200  # swap chains in one file
+_SWAP_CHAIN = ("application", "processid", "swapchainaddress")
+_SAMPLED_RATIO = 1.2  # rows this much further apart than their frames are long can't be every frame
+
+
+def read_log(path: Path, skip: float = 0.0) -> list[Run]:
+    """One run, or one for each swap chain that PresentMon saw, without the first `skip` seconds of each."""
+    try:
+        return _skip(path, _read_runs(path), skip)
+    except InputError as error:
+        raise InputError(without_controls(str(error))) from error
+
+
+def _read_runs(path: Path) -> list[Run]:
+    with open_sheet(path, FRAMETIME_NAMES) as sheet:
+        columns = read_columns(sheet)
+    cut_line = sheet.cut_line
+    if not cut_line and _last_cell_is_cut(sheet, columns):
+        cut_line, columns = int(columns.lines[-1]), columns.take(slice(-1))
+    if not (columns.numbers["frametime"] > 0).any():
+        raise InputError(f"{path}: every frame time is empty or 0. Record it again.")
+    is_presentmon = "application" in columns.labels or "msbetweenpresents" in sheet.names
+    runs = _presentmon_runs(path, columns) if is_presentmon else [_mangohud_run(sheet, columns)]
+    if cut_line:
+        runs[0].notes.append(f"The last line ({cut_line}) is cut off, and was skipped.")
+    return runs
+
+
+def _skip(path: Path, runs: list[Run], seconds: float) -> list[Run]:
+    kept = [rest for run in runs if (rest := run.after(seconds))]
+    if not kept:
+        longest = max(run.seconds[-1] for run in runs)
+        raise InputError(f"{path}: lasts {longest:.4g} s, so --skip {seconds:g} leaves no frame. Skip less.")
+    if len(kept) < len(runs):
+        kept[0].notes.append(f"Left out {counted(len(runs) - len(kept), 'swap chain')} shorter than {seconds:g} s.")
+    return kept
+
+
+def _last_cell_is_cut(sheet: Sheet, columns: Columns) -> bool:
+    """MangoHud's last column is `elapsed`, which a cut leaves empty or smaller than the one above."""
+    if sheet.ends_in_newline or sheet.names[-1] != "elapsed" or len(columns.lines) < 2:
+        return False
+    above, last = columns.numbers["elapsed"][-2:]
+    return bool(not np.isnan(above) and not last >= above)
+
+
+def _mangohud_run(sheet: Sheet, columns: Columns) -> Run:
+    """Ours is MangoHud's layout with more columns."""
+    _check_frames(sheet.path, columns)
+    is_ours = "sim" in columns.numbers or "draw" in columns.numbers
+    run = _plain_run(sheet.path, columns, "particles" if is_ours else "MangoHud")
+    if "elapsed" in columns.numbers and not np.isnan(columns.numbers["elapsed"]).all():
+        run = _on_logged_clock(run, columns.numbers["elapsed"], columns)
+    run.setup.update(_system(sheet))
+    run.setup.update({key: columns.labels[key].commonest() for key in SETTINGS if key in columns.labels})
+    if is_ours:
+        run.events.extend(_events(run, columns))
+        try:
+            run.setup.update({key: value for key, value in read_setup(sheet.path).items() if not run.setup.get(key)})
+        except InputError as error:
+            run.notes.append(f"The set-up is unknown. {error}")
+    return run
+
+
+def _presentmon_runs(path: Path, columns: Columns) -> list[Run]:
+    timed = np.flatnonzero(~np.isnan(columns.numbers["frametime"]))
+    keys = [key for key in _SWAP_CHAIN if key in columns.labels]
+    chains = np.zeros(len(timed), np.int64)
+    for key in keys:
+        codes, texts = columns.labels[key]
+        same = np.unique(np.array(texts, object), return_inverse=True)[1]  # cells that differed only in padding
+        chains = np.unique(chains * len(texts) + same[codes[timed]], return_inverse=True)[1]
+    if chains.max() >= RUN_LIMIT:
+        raise InputError(f"{path}: has over {RUN_LIMIT} swap chains, which is the limit. Record one process.")
+    runs, untimed = [], len(columns.lines)
+    for rows in sorted((timed[chains == chain] for chain in range(chains.max() + 1)), key=lambda rows: rows[0]):
+        if not columns.numbers["frametime"][rows].any():
+            continue
+        setup = {key: columns.labels[key].at(rows[0]) for key in keys}
+        name = f"{path.name}: {setup['application']}" if "application" in setup else path.name
+        runs.append(replace(_plain_run(path, columns.take(rows), "PresentMon"), name=name, setup=setup))
+        untimed -= len(rows)
+    if untimed:
+        runs[0].notes.append(f"PresentMon gave no frame time in {counted(untimed, 'row')} of this file.")
+    return runs
+
+
+def _plain_run(path: Path, columns: Columns, source: str) -> Run:
+    times = columns.numbers["frametime"]
+    frame = columns.numbers.get("frame")
+    return Run(
+        name=path.name,
+        frame=np.arange(len(times)) if frame is None or np.isnan(frame).any() else frame.astype(np.int64),
+        seconds=times.cumsum() / 1000,
+        frametime_ms=times,
+        stages=measured_only({stage: columns.numbers[stage] for stage in STAGE_NAMES if stage in columns.numbers}),
+        particles=columns.numbers.get("particles"),
+        file=str(path),
+        source=source,
+    )
+
+
+def _check_frames(path: Path, columns: Columns) -> None:
+    times = columns.numbers["frametime"]
+    if (missing := np.isnan(times)).any():
+        line = columns.lines[missing.argmax()]
+        raise InputError(f"{path}, line {line}: has no frametime. Fill it in, or remove the row if it isn't a frame.")
+    rates = columns.numbers.pop("fps", np.zeros_like(times))
+    stated = (rates > 0) & (rates < 1e12) & (times > 0)
+    if stated.any() and (product := np.median(rates[stated] * times[stated])) > 9000:
+        raise InputError(
+            f"{path}: fps × frametime is about {product:,.0f}, not 1000. Either frametime isn't in milliseconds, or a "
+            "spreadsheet took its decimal points for thousands separators. Use the log as it was recorded."
+        )
+
+
+def _on_logged_clock(run: Run, elapsed_ns: Series, columns: Columns) -> Run:
+    gaps_ms = np.diff(elapsed_ns) / 1e6
+    if not len(gaps_ms):
+        return run
+    if not (forward := gaps_ms >= 0).all() or not gaps_ms.any():
+        line = columns.lines[forward.argmin() + 1]
+        run.notes.append(f"`elapsed` is empty or doesn't advance at line {line}, so time is the sum of frame times.")
+        return run
+    times = run.frametime_ms[1:]
+    if gaps_ms.sum() < times.sum() / 100:
+        run.notes.append("`elapsed` isn't in nanoseconds, so time is the sum of frame times.")
+        return run
+    sampled = gaps_ms.sum() > _SAMPLED_RATIO * times.sum() and (gaps_ms > _SAMPLED_RATIO * times).mean() > 0.5
+    if sampled:
+        run.notes.append(
+            f"Sampled about every {np.median(gaps_ms):.3g} ms, not every frame. The figures describe the samples, "
+            "and miss any spike between them."
+        )
+    seconds = (elapsed_ns - elapsed_ns[0]) / 1e9 + run.frametime_ms[0] / 1000
+    return replace(run, seconds=seconds, sampled=bool(sampled))
+
+
+def _system(sheet: Sheet) -> dict[str, str]:
+    rows = [row for row in sheet.heading if any(row)]
+    for names, values in pairwise(rows):
+        system = {plain_name(name): value for name, value in zip(names, values, strict=False)}
+        if {"os", "gpu"} <= system.keys():
+            return {name: system[name] for name in SYSTEM_COLUMNS if system.get(name)}
+    return {}
+
+
+def _events(run: Run, columns: Columns) -> list[Event]:
+    """What the event column says, and any change of a setting that it passes over."""
+    found: dict[int, str] = {}
+    for key in SETTINGS:
+        if labels := columns.labels.get(key):
+            for row in (np.flatnonzero(np.diff(labels.codes)) + 1).tolist():
+                if labels.at(row) != labels.at(row - 1):
+                    found[row] = f"{found.get(row, '')} {key}: {labels.at(row)}".lstrip()
+    if labels := columns.labels.get("event"):
+        said = np.array([bool(text) for text in labels.texts])[labels.codes]
+        found |= {row: labels.at(row) for row in np.flatnonzero(said).tolist()}
+    return [Event(int(run.frame[row]), float(run.seconds[row]), found[row]) for row in sorted(found)]
