@@ -1,0 +1,157 @@
+"""The `external-memory` transport: both APIs import one allocation of Vulkan's, and signal by its semaphores.
+
+An OpenGL object that exists can't move into imported memory without becoming immutable and unmappable. So the shared
+allocation stands beside it, and OpenGL copies between the two on the device. Nothing crosses the host.
+"""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from ctypes import byref, c_uint, c_uint64, create_string_buffer
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import moderngl
+import pyopencl as cl
+
+from particles.errors import MachineError
+from particles.interop.gl import COPY_WRITE_BUFFER, RawGL
+from particles.interop.opencl import ExhaustedError
+from particles.interop.resource import Resource
+from particles.interop.transport import Moves, Transport, Twin
+from particles.interop.vulkan import Exporter
+
+_GL_OPAQUE_FD = 0x9586
+_GL_DEVICE_UUID = 0x9597
+_CL_MEMORY_OPAQUE_FD = 0x2060
+_CL_MEMORY_DEVICES = 0x2051
+_CL_SEMAPHORE_TYPE = 0x203D
+_CL_SEMAPHORE_BINARY = 1
+_CL_SEMAPHORE_OPAQUE_FD = 0x2055
+_CL_SEMAPHORE_DEVICES = 0x2053
+_LARGEST_MODERNGL_WRAPPER = 2**31 - 1
+
+
+class _Semaphore(NamedTuple):
+    gl: int
+    cl: int
+
+
+@dataclass(eq=False)
+class ImportedTwin(Twin):
+    """`memory` is `imported` itself, unless kernels see an image."""
+
+    imported: cl.Buffer
+    staging: moderngl.Buffer
+    """The same memory as `imported`."""
+    owner: ExitStack
+
+    def release(self) -> None:
+        self.owner.close()
+
+
+class ExternalMemory(Transport[ImportedTwin]):
+    def __init__(self, raw_gl: RawGL, queue: cl.CommandQueue) -> None:
+        super().__init__(raw_gl, queue)
+        uuid = create_string_buffer(16)
+        raw_gl.call.glGetUnsignedBytei_vEXT(_GL_DEVICE_UUID, 0, uuid)
+        if uuid.raw != self.raw_cl.device_uuid():
+            raise MachineError("OpenGL runs on another device")
+        with ExitStack() as owner:
+            self._exporter = Exporter(uuid.raw, owner)
+            self._drawn = self._new_semaphore(owner)
+            self._computed = self._new_semaphore(owner)
+            self._owner = owner.pop_all()
+
+    def attach(self, resource: Resource) -> ImportedTwin:
+        with ExitStack() as owner:
+            allocation, allocated = self._exporter.memory(resource.size, owner)
+            staging = self._import_into_opengl(allocation, allocated, resource.size, owner)
+            properties = self._properties(
+                _CL_MEMORY_OPAQUE_FD, self._exporter.memory_fd(allocation), _CL_MEMORY_DEVICES
+            )
+            arguments = (self.context.int_ptr, properties, cl.mem_flags.READ_WRITE, resource.size, None)
+            imported = cl.Buffer.from_int_ptr(self.raw_cl.create("clCreateBufferWithProperties", *arguments), False)
+            owner.callback(imported.release)
+            memory: cl.Buffer | cl.Image = imported
+            if resource.image_format:
+                memory = resource.new_memory(self.context)
+                owner.callback(memory.release)
+            return ImportedTwin(resource, memory, imported, staging, owner.pop_all())
+
+    def to_opencl(self, twins: Sequence[ImportedTwin], moves: Moves[ImportedTwin]) -> None:
+        for twin, size in moves:
+            twin.resource.copy_to(twin.staging, size)
+        if self.fenced:
+            self.raw_gl.call.glSignalSemaphoreEXT(self._drawn.gl, *_barriers(twins))
+            self.raw_gl.flush()  # a binary semaphore's signal must be submitted before its wait
+            self._enqueue("wait", "clEnqueueWaitSemaphoresKHR", [self._drawn.cl])
+        else:
+            self.raw_gl.finish()
+        self._enqueue("acquire", "clEnqueueAcquireExternalMemObjectsKHR", [twin.imported.int_ptr for twin in twins])
+        for twin, _ in moves:
+            self._copy_image(twin, twin.memory, twin.imported)
+
+    def to_opengl(self, twins: Sequence[ImportedTwin], moves: Moves[ImportedTwin]) -> None:
+        for twin, _ in moves:
+            self._copy_image(twin, twin.imported, twin.memory)
+        self._enqueue("release", "clEnqueueReleaseExternalMemObjectsKHR", [twin.imported.int_ptr for twin in twins])
+        if self.fenced:
+            self._enqueue("signal", "clEnqueueSignalSemaphoresKHR", [self._computed.cl])
+            self.queue.flush()
+            self.raw_gl.call.glWaitSemaphoreEXT(self._computed.gl, *_barriers(twins))
+        else:
+            self.queue.finish()
+        for twin, size in moves:
+            twin.resource.copy_from(twin.staging, size)
+
+    def close(self) -> None:
+        super().close()
+        self._owner.close()
+
+    def _enqueue(self, name: str, function: str, handles: list[int]) -> None:
+        self.events.append((name, self.raw_cl.enqueue(function, self.queue, handles)))
+
+    def _copy_image(self, twin: ImportedTwin, target: cl.Buffer | cl.Image, source: cl.Buffer | cl.Image) -> None:
+        if twin.resource.image_format:
+            event = cl.enqueue_copy(self.queue, target, source, offset=0, origin=(0, 0), region=twin.resource.shape)
+            self.events.append(("copy", event))
+
+    def _import_into_opengl(self, allocation: int, allocated: int, size: int, owner: ExitStack) -> moderngl.Buffer:
+        call = self.raw_gl.call
+        memory = self._new_name("glCreateMemoryObjectsEXT", "glDeleteMemoryObjectsEXT", owner)
+        call.glImportMemoryFdEXT(memory, allocated, _GL_OPAQUE_FD, self._exporter.memory_fd(allocation))
+        buffer = self._new_name("glGenBuffers", "glDeleteBuffers", owner)
+        call.glBindBuffer(COPY_WRITE_BUFFER, buffer)
+        call.glBufferStorageMemEXT(COPY_WRITE_BUFFER, size, memory, 0)
+        if self.raw_gl.buffer_size(buffer) != size:
+            raise ExhaustedError(f"OpenGL couldn't import {size:,} bytes of Vulkan's memory")
+        # The wrapper serves only for its name, so the 32-bit limit on its size does no harm.
+        return self.raw_gl.gl.external_buffer(buffer, min(size, _LARGEST_MODERNGL_WRAPPER))
+
+    def _new_semaphore(self, owner: ExitStack) -> _Semaphore:
+        semaphore = self._exporter.semaphore(owner)
+        name = self._new_name("glGenSemaphoresEXT", "glDeleteSemaphoresEXT", owner)
+        self.raw_gl.call.glImportSemaphoreFdEXT(name, _GL_OPAQUE_FD, self._exporter.semaphore_fd(semaphore))
+        descriptor = self._exporter.semaphore_fd(semaphore)
+        properties = self._properties(
+            _CL_SEMAPHORE_TYPE, _CL_SEMAPHORE_BINARY, _CL_SEMAPHORE_OPAQUE_FD, descriptor, _CL_SEMAPHORE_DEVICES
+        )
+        handle = self.raw_cl.create("clCreateSemaphoreWithPropertiesKHR", self.context.int_ptr, properties)
+        owner.callback(self.raw_cl.call.clReleaseSemaphoreKHR, handle)
+        return _Semaphore(name, handle)
+
+    def _new_name(self, create: str, delete: str, owner: ExitStack) -> int:
+        name = c_uint()
+        getattr(self.raw_gl.call, create)(1, byref(name))
+        owner.callback(getattr(self.raw_gl.call, delete), 1, byref(name))
+        return name.value
+
+    def _properties(self, *leading: int) -> object:
+        """A property list whose last key, the last of `leading`, is for a list of devices."""
+        values = (*leading, self.queue.device.int_ptr, 0, 0)
+        return (c_uint64 * len(values))(*values)
+
+
+def _barriers(twins: Sequence[ImportedTwin]) -> tuple[object, ...]:
+    """The buffers, and no textures, whose contents a semaphore's signal or wait covers."""
+    return len(twins), (c_uint * len(twins))(*[twin.staging.glo for twin in twins]), 0, None, None

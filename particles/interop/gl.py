@@ -1,0 +1,162 @@
+"""The OpenGL calls that moderngl lacks: fences, timestamps, 64-bit buffer transfers and imported memory."""
+
+from collections.abc import Sequence
+from ctypes import byref, c_int, c_int64, c_ssize_t, c_uint, c_uint64, c_void_p
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from particles.errors import MachineError
+from particles.interop.native import Functions, Signature
+from particles.interop.window_system import current_system
+
+Bytes = NDArray[np.uint8]
+
+TEXTURE_2D = 0x0DE1
+COPY_READ_BUFFER = 0x8F36
+COPY_WRITE_BUFFER = 0x8F37
+_TEXTURE_WIDTH = 0x1000
+_TEXTURE_INTERNAL_FORMAT = 0x1003
+_QUERY_RESULT = 0x8866
+_QUERY_RESULT_AVAILABLE = 0x8867
+_TIMESTAMP = 0x8E28
+_SYNC_FLUSH_COMMANDS = 0x1
+_SYNC_GPU_COMMANDS_COMPLETE = 0x9117
+_TIMEOUT_EXPIRED = 0x911B
+_WAIT_FAILED = 0x911D
+
+_NAMES = (None, c_int, c_void_p)
+_SEMAPHORE_USE = (None, c_uint, c_uint, c_void_p, c_uint, c_void_p, c_void_p)
+_SIGNATURES: dict[str, Signature] = {
+    "glFlush": (None,),
+    "glFinish": (None,),
+    "glFenceSync": (c_void_p, c_uint, c_uint),
+    "glClientWaitSync": (c_uint, c_void_p, c_uint, c_uint64),
+    "glDeleteSync": (None, c_void_p),
+    "glGenQueries": _NAMES,
+    "glDeleteQueries": _NAMES,
+    "glQueryCounter": (None, c_uint, c_uint),
+    "glGetQueryObjectui64v": (None, c_uint, c_uint, c_void_p),
+    "glGetInteger64v": (None, c_uint, c_void_p),
+    "glGetTexLevelParameteriv": (None, c_uint, c_int, c_uint, c_void_p),
+    "glGenBuffers": _NAMES,
+    "glDeleteBuffers": _NAMES,
+    "glBindBuffer": (None, c_uint, c_uint),
+    "glBufferSubData": (None, c_uint, c_ssize_t, c_ssize_t, c_void_p),
+    "glGetBufferSubData": (None, c_uint, c_ssize_t, c_ssize_t, c_void_p),
+    "glCopyBufferSubData": (None, c_uint, c_uint, c_ssize_t, c_ssize_t, c_ssize_t),
+    "glGetBufferParameteri64v": (None, c_uint, c_uint, c_void_p),
+    "glGetUnsignedBytei_vEXT": (None, c_uint, c_uint, c_void_p),
+    "glCreateMemoryObjectsEXT": _NAMES,
+    "glDeleteMemoryObjectsEXT": _NAMES,
+    "glImportMemoryFdEXT": (None, c_uint, c_uint64, c_uint, c_int),
+    "glBufferStorageMemEXT": (None, c_uint, c_ssize_t, c_uint, c_uint64),
+    "glGenSemaphoresEXT": _NAMES,
+    "glDeleteSemaphoresEXT": _NAMES,
+    "glImportSemaphoreFdEXT": (None, c_uint, c_uint, c_int),
+    "glSignalSemaphoreEXT": _SEMAPHORE_USE,
+    "glWaitSemaphoreEXT": _SEMAPHORE_USE,
+}
+_BUFFER_SIZE = 0x8764
+
+
+class RawGL:
+    """Raw calls on `gl`, which must be current now and whenever they are made."""
+
+    def __init__(self, gl: moderngl.Context) -> None:
+        system = current_system()
+        if system is None:
+            raise MachineError("No OpenGL context is current on this thread.")
+        self.gl = gl
+        self.system = system
+        self.call = Functions("OpenGL", _SIGNATURES, system.address_of)
+        self._handle = system.context()
+
+    def is_current(self) -> bool:
+        return self.system.context() == self._handle
+
+    def flush(self) -> None:
+        self.call.glFlush()
+
+    def finish(self) -> None:
+        self.call.glFinish()
+
+    def fence(self) -> int:
+        """A fence that is passed when all commands so far have completed. The caller deletes it."""
+        fence: int | None = self.call.glFenceSync(_SYNC_GPU_COMMANDS_COMPLETE, 0)
+        if not fence:
+            raise MachineError("OpenGL couldn't make a fence: the context was lost or memory ran out.")
+        return fence
+
+    def wait(self, fence: int, timeout_ns: int) -> bool:
+        """Whether the fence was passed within the time. It flushes, so the wait can end."""
+        outcome: int = self.call.glClientWaitSync(fence, _SYNC_FLUSH_COMMANDS, timeout_ns)
+        if outcome == _WAIT_FAILED:
+            raise MachineError("OpenGL couldn't wait for a fence: it was deleted, or the context was lost.")
+        return outcome != _TIMEOUT_EXPIRED
+
+    def delete_fence(self, fence: int) -> None:
+        self.call.glDeleteSync(fence)
+
+    def new_queries(self, count: int) -> list[int]:
+        queries = (c_uint * count)()
+        self.call.glGenQueries(count, queries)
+        return list(queries)
+
+    def delete_queries(self, queries: Sequence[int]) -> None:
+        self.call.glDeleteQueries(len(queries), (c_uint * len(queries))(*queries))
+
+    def stamp(self, query: int) -> None:
+        """Have the device note the time at which all commands so far have completed."""
+        self.call.glQueryCounter(query, _TIMESTAMP)
+
+    def stamp_ready(self, query: int) -> bool:
+        return bool(self._query(query, _QUERY_RESULT_AVAILABLE))
+
+    def stamp_ns(self, query: int) -> int:
+        """The time noted. This blocks unless `stamp_ready`."""
+        return self._query(query, _QUERY_RESULT)
+
+    def now_ns(self) -> int:
+        """The time on the stamps' clock."""
+        value = c_int64()
+        self.call.glGetInteger64v(_TIMESTAMP, byref(value))
+        return value.value
+
+    def buffer_size(self, buffer: int) -> int:
+        """The bytes really allocated: moderngl reports what was asked for, even if memory ran out."""
+        value = c_int64()
+        self.call.glBindBuffer(COPY_READ_BUFFER, buffer)
+        self.call.glGetBufferParameteri64v(COPY_READ_BUFFER, _BUFFER_SIZE, byref(value))
+        return value.value
+
+    def write_buffer(self, buffer: int, offset: int, data: Bytes) -> None:
+        self.call.glBindBuffer(COPY_WRITE_BUFFER, buffer)
+        self.call.glBufferSubData(COPY_WRITE_BUFFER, offset, data.nbytes, data.ctypes.data)
+
+    def read_buffer(self, buffer: int, offset: int, data: Bytes) -> None:
+        self.call.glBindBuffer(COPY_READ_BUFFER, buffer)
+        self.call.glGetBufferSubData(COPY_READ_BUFFER, offset, data.nbytes, data.ctypes.data)
+
+    def copy_buffer(self, source: int, target: int, size: int) -> None:
+        self.call.glBindBuffer(COPY_READ_BUFFER, source)
+        self.call.glBindBuffer(COPY_WRITE_BUFFER, target)
+        self.call.glCopyBufferSubData(COPY_READ_BUFFER, COPY_WRITE_BUFFER, 0, 0, size)
+
+    def internal_format(self, texture: moderngl.Texture) -> int:
+        return self._level_parameter(texture, 0, _TEXTURE_INTERNAL_FORMAT)
+
+    def has_mipmaps(self, texture: moderngl.Texture) -> bool:
+        return self._level_parameter(texture, 1, _TEXTURE_WIDTH) > 0
+
+    def _query(self, query: int, what: int) -> int:
+        value = c_uint64()
+        self.call.glGetQueryObjectui64v(query, what, byref(value))
+        return value.value
+
+    def _level_parameter(self, texture: moderngl.Texture, level: int, what: int) -> int:
+        value = c_int()
+        texture.use(self.gl.default_texture_unit)  # the unit that moderngl keeps for its own work
+        self.call.glGetTexLevelParameteriv(TEXTURE_2D, level, what, byref(value))
+        return value.value

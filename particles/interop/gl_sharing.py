@@ -1,0 +1,98 @@
+"""The `gl-sharing` transport: kernels work on OpenGL's own memory, by cl_khr_gl_sharing and cl_khr_gl_event."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import moderngl
+import pyopencl as cl
+
+from particles.interop.gl import TEXTURE_2D, RawGL
+from particles.interop.resource import Resource
+from particles.interop.transport import Moves, Transport, Twin
+
+
+@dataclass(eq=False)
+class SharedTwin(Twin):
+    staging: moderngl.Buffer | None = None
+    """For a texture that kernels see as a buffer: the OpenGL buffer that is really shared."""
+
+    def release(self) -> None:
+        super().release()
+        if self.staging:
+            self.staging.release()
+
+
+class GLSharing(Transport[SharedTwin]):
+    def __init__(self, raw_gl: RawGL, queue: cl.CommandQueue) -> None:
+        super().__init__(raw_gl, queue)
+        self._fences: deque[tuple[int, cl.Event]] = deque()
+        """Each with the acquire that waits for it."""
+
+    def attach(self, resource: Resource) -> SharedTwin:
+        if isinstance(resource.gl, moderngl.Buffer):
+            return SharedTwin(resource, self._share_buffer(resource.gl, resource.flags))
+        if resource.image_format:
+            return SharedTwin(resource, self._share_texture(resource.gl, resource.flags))
+        staging = self.raw_gl.gl.buffer(reserve=resource.size)
+        try:
+            return SharedTwin(resource, self._share_buffer(staging, resource.flags), staging)
+        except BaseException:
+            staging.release()
+            raise
+
+    def to_opencl(self, twins: Sequence[SharedTwin], moves: Moves[SharedTwin]) -> None:
+        for twin, size in moves:
+            if twin.staging:
+                twin.resource.copy_to(twin.staging, size)
+        handles = [twin.memory.int_ptr for twin in twins]
+        if self.fenced:
+            acquired = self._acquire_after_fence(handles)
+        else:
+            self.raw_gl.finish()
+            acquired = self.raw_cl.enqueue("clEnqueueAcquireGLObjects", self.queue, handles)
+        self.events.append(("acquire", acquired))
+
+    def to_opengl(self, twins: Sequence[SharedTwin], moves: Moves[SharedTwin]) -> None:
+        handles = [twin.memory.int_ptr for twin in twins]
+        self.events.append(("release", self.raw_cl.enqueue("clEnqueueReleaseGLObjects", self.queue, handles)))
+        if self.fenced:
+            self.queue.flush()  # cl_khr_gl_event orders this thread's later OpenGL commands after the release
+        else:
+            self.queue.finish()
+        for twin, size in moves:
+            if twin.staging:
+                twin.resource.copy_from(twin.staging, size)
+
+    def settle(self) -> None:
+        super().settle()
+        self._delete_spent_fences()
+
+    def _acquire_after_fence(self, handles: list[int]) -> cl.Event:
+        self._delete_spent_fences()
+        fence = self.raw_gl.fence()
+        self.raw_gl.flush()  # or OpenCL could wait for a fence that never reaches the device
+        try:
+            handle = self.raw_cl.create("clCreateEventFromGLsyncKHR", self.context.int_ptr, fence)
+            passed = cl.Event.from_int_ptr(handle, retain=False)
+            acquired = self.raw_cl.enqueue("clEnqueueAcquireGLObjects", self.queue, handles, after=passed.int_ptr)
+        except BaseException:
+            self.raw_gl.delete_fence(fence)
+            raise
+        self._fences.append((fence, acquired))
+        return acquired
+
+    def _delete_spent_fences(self) -> None:
+        """AMD's driver keeps only a fence's raw handle, so the fence must outlive the acquire that waits for it."""
+        while self._fences and self._fences[0][1].command_execution_status <= cl.command_execution_status.COMPLETE:
+            self.raw_gl.delete_fence(self._fences.popleft()[0])
+
+    def _share_buffer(self, buffer: moderngl.Buffer, flags: int) -> cl.Buffer:
+        self.raw_gl.finish()  # the storage must exist before OpenCL looks for it
+        handle = self.raw_cl.create("clCreateFromGLBuffer", self.context.int_ptr, flags, buffer.glo)
+        return cl.Buffer.from_int_ptr(handle, retain=False)
+
+    def _share_texture(self, texture: moderngl.Texture, flags: int) -> cl.Image:
+        self.raw_gl.finish()
+        handle = self.raw_cl.create("clCreateFromGLTexture", self.context.int_ptr, flags, TEXTURE_2D, 0, texture.glo)
+        return cl.Image.from_int_ptr(handle, retain=False)

@@ -1,0 +1,252 @@
+"""An OpenCL context tied to an OpenGL context, and the rules for handing objects between them."""
+
+import atexit
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from time import perf_counter_ns
+from typing import Any, Self
+
+import moderngl
+import pyopencl as cl
+
+from particles.errors import MachineError, suggest
+from particles.interop.external_memory import ExternalMemory
+from particles.interop.gl import RawGL
+from particles.interop.gl_sharing import GLSharing
+from particles.interop.host_copy import HostCopy
+from particles.interop.modes import Mode, Verdicts, best, working
+from particles.interop.opencl import ExhaustedError
+from particles.interop.resource import MisuseError, Resource, buffer_resource, texture_resource
+from particles.interop.shared import ACCESSES, Shared
+from particles.interop.transport import Transport, Twin
+from particles.interop.watch import is_watched, watch
+
+_TRANSPORTS: dict[str, type[Transport[Any]]] = {
+    "gl-sharing": GLSharing,
+    "external-memory": ExternalMemory,
+    "copy": HostCopy,
+}
+
+
+class Link:
+    """Made by `connect`. Use it on the thread where its OpenGL context is current, and close it before that context."""
+
+    def __init__(self, raw: RawGL, context: cl.Context, mode: Mode, verdicts: Verdicts) -> None:
+        self.device: cl.Device = context.devices[0]
+        self.handover_events: list[tuple[str, cl.Event]] = []
+        """The OpenCL commands, each with a name, that the last `acquire` block's hand-over enqueued."""
+        self.handover_host_ns = 0
+        """The host's time in that hand-over, waits included."""
+        self._raw = raw
+        self._mode = mode
+        self._verdicts = verdicts
+        self._objects: set[Shared] = set()
+        self._in_block = False
+        queue = cl.CommandQueue(context, properties=cl.command_queue_properties.PROFILING_ENABLE)
+        self._transport: Transport[Any] | None = _TRANSPORTS[mode[0]](raw, queue)
+        self._transport.fenced = mode[1] == "fence"
+        # Drivers crash when OpenCL objects outlive the OpenGL context that they refer to.
+        self._stop_watching = watch(raw.gl, "release", self.close)
+        atexit.register(self._close_at_exit)
+
+    @property
+    def context(self) -> cl.Context:
+        return self._open().context
+
+    @property
+    def queue(self) -> cl.CommandQueue:
+        """In order, with profiling. Kernels that touch shared objects go on this queue."""
+        return self._open().queue
+
+    @property
+    def interop(self) -> str:
+        """The transport in use: gl-sharing, external-memory or copy."""
+        return self._mode[0]
+
+    @property
+    def sync(self) -> str:
+        """The synchronisation in use: fence or finish."""
+        return self._mode[1]
+
+    @property
+    def modes(self) -> list[Mode]:
+        """The (interop, sync) pairs that work here, the best first."""
+        return working(self._verdicts)
+
+    def share_buffer(self, buffer: moderngl.Buffer, access: str = "read-write") -> Shared:
+        """Share a buffer. `access` is what kernels do with OpenGL's data: read, write or read-write."""
+        self._ready("share a buffer")
+        return self._share(buffer_resource(self._raw, buffer, _memory_flags(access)), access)
+
+    def share_texture(self, texture: moderngl.Texture, access: str = "read-write", as_buffer: bool = False) -> Shared:
+        """Share a 2D texture as an image or, with `as_buffer`, as a buffer of its rows without padding."""
+        self._ready("share a texture")
+        return self._share(texture_resource(self._raw, texture, _memory_flags(access), as_buffer), access)
+
+    def acquire(self, *objects: Shared, unchanged: Iterable[Shared] = ()) -> AbstractContextManager[None]:
+        """A block in which kernels may use these objects, and OpenGL may not.
+
+        Those in `unchanged` are acquired too, on the promise that OpenGL hasn't changed them since their last block
+        and that kernels won't in this one. Nothing is copied for them.
+        """
+        if isinstance(unchanged, Shared):
+            unchanged = (unchanged,)
+        return self._block(objects, tuple(unchanged))
+
+    def switch(self, interop: str = "auto", sync: str = "auto") -> None:
+        """Change to another working mode, keeping the context, the queue, and each shared object and its contents."""
+        transport = self._ready("switch")
+        mode = best(interop, sync, self._verdicts)
+        if mode[0] != self.interop:
+            self._publish_in_full()
+            transport = self._replace(transport, _TRANSPORTS[mode[0]])
+        transport.settle()
+        transport.fenced = mode[1] == "fence"
+        self._mode = mode
+
+    def close(self) -> None:
+        """Wait for both APIs and release everything shared. The OpenGL objects stay. Closing twice does nothing."""
+        if self._transport is None:
+            return
+        transport = self._ready("close the link")
+        transport.settle()
+        for shared in list(self._objects):
+            self._forget(shared, "its link was closed")
+        transport.close()
+        self._transport = None
+        self.handover_events = []
+        self._stop_watching()
+        atexit.unregister(self._close_at_exit)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<link to {self.device.name.strip()} by {self.interop} with {self.sync}>"
+
+    @contextmanager
+    def _block(self, objects: tuple[Shared, ...], unchanged: tuple[Shared, ...]) -> Iterator[None]:
+        started = perf_counter_ns()
+        transport = self._ready("acquire")
+        held = self._check_objects(objects + unchanged)
+        changing = [shared for shared in held if shared not in unchanged]
+        twins = [shared._twin for shared in held]
+        inbound = [(shared._twin, shared._resource.size) for shared in held if not shared._loaded]
+        inbound += _moves(shared for shared in changing if shared._loaded and shared._access != "write")
+        transport.events = []
+        if twins:
+            transport.to_opencl(twins, inbound)
+        for shared in held:
+            shared._acquired = shared._loaded = True
+        self._in_block = True
+        spent = perf_counter_ns() - started
+        try:
+            yield
+        finally:
+            started = perf_counter_ns()
+            self._in_block = False
+            for shared in held:
+                shared._acquired = False
+            self._ready("end the acquire block")
+            if twins:
+                transport.to_opengl(twins, _moves(shared for shared in changing if shared._access != "read"))
+            self.handover_events = transport.events
+            self.handover_host_ns = spent + perf_counter_ns() - started
+
+    def _open(self) -> Transport[Any]:
+        if self._transport is None:
+            raise MisuseError("The link is closed. Make a new one with connect().")
+        return self._transport
+
+    def _ready(self, action: str) -> Transport[Any]:
+        transport = self._open()
+        if not self._raw.is_current():
+            raise MisuseError(f"Can't {action}: the link's OpenGL context isn't current on this thread.")
+        if self._in_block:
+            raise MisuseError(f"Can't {action} inside an acquire block. Name all objects in one, and end it first.")
+        return transport
+
+    def _check_objects(self, objects: tuple[Shared, ...]) -> list[Shared]:
+        """The objects, each once."""
+        for shared in objects:
+            if not isinstance(shared, Shared):
+                kind = type(shared).__name__
+                raise MisuseError(f"acquire takes what share_buffer and share_texture return, not {kind}.")
+            if shared not in self._objects:
+                shared._check_alive()
+                raise MisuseError(f"{shared} belongs to another link.")
+        return list(dict.fromkeys(objects))
+
+    def _share(self, resource: Resource, access: str) -> Shared:
+        if is_watched(resource.gl, "release"):
+            raise MisuseError("This OpenGL object is shared already. Use that Shared object, or release it first.")
+        shared = Shared(_attach(self._open(), resource), access, self._detach)
+        self._objects.add(shared)
+        return shared
+
+    def _detach(self, shared: Shared, reason: str) -> None:
+        self._ready(f"release or reallocate {shared}").settle()
+        self._forget(shared, reason)
+
+    def _forget(self, shared: Shared, reason: str) -> None:
+        self._objects.remove(shared)
+        shared._twin.release()
+        shared._end(reason)
+
+    def _publish_in_full(self) -> None:
+        """Give OpenGL what kernels wrote beyond `used` too, since the next transport starts from OpenGL's contents."""
+        written = [shared for shared in self._objects if shared._loaded and shared._access == "write"]
+        if written:
+            transport, twins = self._open(), [shared._twin for shared in written]
+            transport.events = []
+            transport.to_opencl(twins, [])
+            transport.to_opengl(twins, [(twin, twin.resource.size) for twin in twins])
+
+    def _replace(self, old: Transport[Any], kind: type[Transport[Any]]) -> Transport[Any]:
+        """Move every object to a new transport. If that fails, they all stay with the old one."""
+        old.settle()
+        twins = {}
+        with ExitStack() as undo:
+            new = kind(self._raw, old.queue)
+            undo.callback(new.close)
+            for shared in self._objects:
+                twins[shared] = _attach(new, shared._resource)
+                undo.callback(twins[shared].release)
+            undo.pop_all()
+        for shared, twin in twins.items():
+            shared._twin.release()
+            shared._twin, shared._loaded = twin, False
+        old.close()
+        self._transport = new
+        return new
+
+    def _close_at_exit(self) -> None:
+        if self._raw.is_current() and not self._in_block:
+            self.close()
+
+
+def _memory_flags(access: str) -> int:
+    if access not in ACCESSES:
+        raise MisuseError(f"'{access}' isn't a choice for access. {suggest(str(access), ACCESSES)}")
+    # Kernels may read back what they wrote, so "write" isn't WRITE_ONLY.
+    return cl.mem_flags.READ_ONLY if access == "read" else cl.mem_flags.READ_WRITE
+
+
+def _moves(objects: Iterable[Shared]) -> list[tuple[Twin, int]]:
+    return [(shared._twin, shared._used) for shared in objects if shared._used]
+
+
+def _attach(transport: Transport[Any], resource: Resource) -> Twin:
+    try:
+        twin: Twin = transport.attach(resource)
+    except (cl.Error, MachineError) as cause:
+        kind = type(resource.gl).__name__.lower()
+        remedy = (
+            "Try a smaller one, another format, or as_buffer=True." if resource.image_format else "Try a smaller one."
+        )
+        error = ExhaustedError if isinstance(cause, ExhaustedError | cl.MemoryError) else MachineError
+        raise error(f"A {kind} of {resource.size:,} bytes couldn't be shared: {cause}. {remedy}") from cause
+    return twin

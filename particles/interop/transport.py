@@ -1,0 +1,61 @@
+"""What every transport provides: a twin in OpenCL for each OpenGL object, and the two halves of a hand-over."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import pyopencl as cl
+
+from particles.interop.gl import RawGL
+from particles.interop.opencl import RawCL
+from particles.interop.resource import Resource
+
+
+@dataclass(eq=False)
+class Twin:
+    resource: Resource
+    memory: cl.Buffer | cl.Image
+    """What kernels are given."""
+
+    def release(self) -> None:
+        """Both APIs have finished with it."""
+        self.memory.release()
+
+
+AnyTwin = TypeVar("AnyTwin", bound=Twin)
+Moves = Sequence[tuple[AnyTwin, int]]
+"""The twins whose contents must cross, each with the number of bytes."""
+
+
+class Transport(ABC, Generic[AnyTwin]):
+    def __init__(self, raw_gl: RawGL, queue: cl.CommandQueue) -> None:
+        self.raw_gl = raw_gl
+        self.raw_cl = RawCL(queue.device)
+        self.context = queue.context
+        self.queue = queue
+        self.fenced = False
+        """Whether the devices wait for each other, rather than the host for each."""
+        self.events: list[tuple[str, cl.Event]] = []
+        """What the hand-over has enqueued. The link starts a new list for each."""
+
+    @abstractmethod
+    def attach(self, resource: Resource) -> AnyTwin: ...
+
+    @abstractmethod
+    def to_opencl(self, twins: Sequence[AnyTwin], moves: Moves[AnyTwin]) -> None:
+        """What is enqueued after this sees everything that OpenGL was asked to do before it."""
+
+    @abstractmethod
+    def to_opengl(self, twins: Sequence[AnyTwin], moves: Moves[AnyTwin]) -> None:
+        """What OpenGL is asked to do after this sees everything that was enqueued before it."""
+
+    def settle(self) -> None:
+        """Wait until both APIs are idle."""
+        self.raw_gl.flush()
+        self.queue.finish()
+        self.raw_gl.finish()
+
+    def close(self) -> None:
+        """Free what the transport holds, once its twins are released."""
+        self.events = []
