@@ -1,3 +1,30 @@
-"""A GPU particle studio: OpenCL simulates, OpenGL draws the same memory."""
+"""A GPU particle studio: OpenCL simulates, OpenGL draws the same memory.
+
+What `__all__` names is public, and so is `particles.interop.__all__`. Everything else is internal.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from particles.errors import InputError, MachineError, ParticlesError, SceneError
+
+if TYPE_CHECKING:
+    from particles.app.launch import run
+    from particles.scene.load import load_scene
+    from particles.solvers.simulation import Simulation
 
 __version__ = "0.1.0"
+__all__ = ["InputError", "MachineError", "ParticlesError", "SceneError", "Simulation", "load_scene", "run"]
+
+# Imported on first use, so that `particles.interop` and `particles report` load no scene or window code.
+_HOMES = {"Simulation": "solvers.simulation", "load_scene": "scene.load", "run": "app.launch"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'particles' has no attribute '{name}'")
+    return getattr(importlib.import_module(f"particles.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -45,3 +45,22 @@ def cli():
         return subprocess.run(command, capture_output=True, text=True, env=variables, timeout=300, **options)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def runtime():
+    """One runtime on the best device, so that tests share its built programs."""
+    from particles.compute.runtime import Runtime
+
+    shared = Runtime.create()
+    yield shared
+    shared.close()
+
+
+@pytest.fixture
+def start(runtime):
+    """Starts an engine on a scene, or on the keys of one."""
+    from particles.scene.model import Scene
+    from particles.solvers.engine import Engine
+
+    return lambda scene=None, **keys: Engine(runtime, Engine.prepare(runtime, scene or Scene(**keys).with_trust()))

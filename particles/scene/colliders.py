@@ -1,4 +1,4 @@
-"""Colliders. Each `kind` has a function of that name in kernels/world/colliders.h, which gets these keys as a struct."""
+"""Colliders. Each `kind` has a function in kernels/world/colliders.h, which gets these keys as a struct."""
 
 from typing import Annotated, Literal
 

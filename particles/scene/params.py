@@ -44,6 +44,8 @@ def param(default: Any, help: str, **spec: Any) -> Any:
     """Declare a field of a model. The keywords are `Spec`'s."""
     field = Field(default, description=help)
     field.metadata.append(Spec(help, **spec))
+    if not isinstance(default, bool | str | dict) and default != ():
+        field.metadata.append(BeforeValidator(_refuse_truth))
     return field
 
 
@@ -51,14 +53,6 @@ class Model(BaseModel):
     """A table of a scene. Models are immutable: an edit makes a new one, so `is` tells what changed."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True, defer_build=True)
-
-    @field_validator("*", mode="before")
-    @classmethod
-    def _refuse_truth_as_number(cls, value: object, info: ValidationInfo) -> object:
-        is_flag = cls.model_fields[str(info.field_name)].annotation is bool
-        if not is_flag and any(isinstance(leaf, bool) for leaf in _leaves(value)):
-            raise ValueError("can't be true or false")
-        return value
 
     @field_validator("*", mode="after")
     @classmethod
@@ -87,6 +81,13 @@ def _leaves(value: object) -> Iterator[object]:
             yield from _leaves(item)
     else:
         yield value
+
+
+def _refuse_truth(value: object) -> object:
+    """Python would take true and false for 1 and 0."""
+    if any(isinstance(leaf, bool) for leaf in _leaves(value)):
+        raise ValueError("can't be true or false")
+    return value
 
 
 def _pair(value: object) -> object:

@@ -1,0 +1,40 @@
+"""Reading small results late, so that a frame never waits for them."""
+
+from collections import deque
+from typing import Any
+
+import numpy as np
+import pyopencl as cl
+from numpy.typing import NDArray
+
+from particles.compute.array import Array
+from particles.compute.runtime import Runtime
+
+_SLOTS = 8
+
+
+class Readback:
+    """`request()` queues a copy of an array; `latest()` is the newest copy that has arrived."""
+
+    def __init__(self, runtime: Runtime, array: Array) -> None:
+        self._queue, self._array = runtime.queue, array
+        self._pending: deque[tuple[cl.Event, NDArray[Any]]] = deque()
+        self._latest: NDArray[Any] | None = None
+        self._requests = 0
+        # NVIDIA's driver waits inside a read into pageable memory, whatever the blocking flag says.
+        pinned = cl.Buffer(runtime.context, cl.mem_flags.ALLOC_HOST_PTR, _SLOTS * array.nbytes)
+        access = cl.map_flags.READ | cl.map_flags.WRITE
+        self._slots, _ = cl.enqueue_map_buffer(runtime.queue, pinned, access, 0, (_SLOTS, *array.shape), array.dtype)
+
+    def request(self) -> None:
+        """Does nothing while the device is many requests behind."""
+        self.latest()
+        if len(self._pending) < _SLOTS:
+            slot = self._slots[self._requests % _SLOTS]
+            self._requests += 1
+            self._pending.append((cl.enqueue_copy(self._queue, slot, self._array.buffer, is_blocking=False), slot))
+
+    def latest(self) -> NDArray[Any] | None:
+        while self._pending and self._pending[0][0].command_execution_status == cl.command_execution_status.COMPLETE:
+            self._latest = self._pending.popleft()[1].copy()
+        return self._latest

@@ -1,0 +1,135 @@
+"""One device with its queue: memory, transfers and programs."""
+
+import threading
+import weakref
+from collections import OrderedDict, deque
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pyopencl as cl
+from numpy.typing import DTypeLike, NDArray
+
+from particles.compute.array import Array
+from particles.compute.devices import choose_device, describe, is_cpu
+from particles.compute.kernel import largest_group
+from particles.compute.program import Program
+from particles.compute.source import assemble
+from particles.compute.structs import Struct
+from particles.errors import MachineError
+
+_KEPT_PROGRAMS = 96
+_PENDING_WRITES = 256
+
+
+class Runtime:
+    """Everything goes through one in-order queue, so commands need no wait lists."""
+
+    def __init__(self, queue: cl.CommandQueue) -> None:
+        self.queue = queue
+        self.context: cl.Context = queue.context
+        self.device: cl.Device = queue.device
+        self.is_cpu = is_cpu(self.device)
+        self.group_size = largest_group(self.device)
+        self.allocated = 0  # bytes in live arrays
+        self.events: list[tuple[str, cl.Event]] | None = None  # a list here collects every launch, for timing
+        self._programs: OrderedDict[object, Program] = OrderedDict()
+        self._programs_lock = threading.Lock()
+        self._writes: deque[cl.Event] = deque(maxlen=_PENDING_WRITES)
+
+    @classmethod
+    def create(cls, device: str | None = None) -> "Runtime":
+        """A runtime with a context of its own, on the best device whose description contains `device`."""
+        context = cl.Context([choose_device(device)])
+        return cls(cl.CommandQueue(context, properties=cl.command_queue_properties.PROFILING_ENABLE))
+
+    def close(self) -> None:
+        """Wait for the device and drop the programs, whose kernels refer back to this runtime."""
+        try:
+            self.finish()
+        finally:
+            self._programs.clear()
+
+    def program(
+        self,
+        file: str,
+        *,
+        structs: Iterable[Struct] = (),
+        defines: Mapping[str, object] | None = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> Program:
+        """Build a file of kernels/, or return the earlier build. Any thread may call this.
+
+        `headers` are generated include files by name. GROUP_SIZE and ON_CPU are always defined.
+        """
+        text = assemble(
+            file, structs, {"GROUP_SIZE": self.group_size, "ON_CPU": self.is_cpu, **(defines or {})}, headers or {}
+        )
+        program = self._programs.get(text) or Program(self, file, text)
+        with self._programs_lock:
+            program = self._programs.setdefault(text, program)
+            self._programs.move_to_end(text)
+            if len(self._programs) > _KEPT_PROGRAMS:
+                self._programs.popitem(last=False)
+        return program
+
+    def empty(self, length: int, dtype: DTypeLike, width: int = 1) -> Array:
+        kind = np.dtype(dtype)
+        size = max(length, 1) * width * kind.itemsize
+        try:
+            buffer = cl.Buffer(self.context, cl.mem_flags.READ_WRITE, size)
+        except cl.Error as error:
+            raise MachineError(
+                f"{describe(self.device)} has no room for {size / 2**20:,.0f} MiB more ({error}). Lower the count."
+            ) from error
+        array = Array(buffer, length, width, kind)
+        self._account(size)
+        weakref.finalize(array, self._account, -size).atexit = False
+        return array
+
+    def zeros(self, length: int, dtype: DTypeLike, width: int = 1) -> Array:
+        array = self.empty(length, dtype, width)
+        self.fill(array, 0)
+        return array
+
+    def upload(self, values: NDArray[Any]) -> Array:
+        """A new array with these values: one row for each along the first axis."""
+        array = self.empty(len(values), values.dtype, int(np.prod(values.shape[1:])))
+        if values.size:
+            cl.enqueue_copy(self.queue, array.buffer, np.ascontiguousarray(values))
+        return array
+
+    def download(self, array: Array, length: int | None = None) -> NDArray[Any]:
+        """The first `length` rows. This waits for the device, so frames use `Readback` instead."""
+        values = np.empty((array.length if length is None else length, *array.shape[1:]), array.dtype)
+        if values.size:
+            cl.enqueue_copy(self.queue, values, array.buffer)
+        return values
+
+    def write(self, array: Array, values: bytes | NDArray[Any]) -> None:
+        """Overwrite the start of an array without waiting. The caller must leave `values` as they are."""
+        source = np.frombuffer(values, np.uint8) if isinstance(values, bytes) else np.ascontiguousarray(values)
+        # pyopencl waits for a transfer when its event is dropped, so the latest ones are kept.
+        self._writes.append(cl.enqueue_copy(self.queue, array.buffer, source, is_blocking=False))
+
+    def fill(self, array: Array, value: float) -> None:
+        if array.nbytes:
+            self.record(
+                "fill", cl.enqueue_fill_buffer(self.queue, array.buffer, np.array(value, array.dtype), 0, array.nbytes)
+            )
+
+    def copy(self, target: Array, source: Array) -> None:
+        size = min(target.nbytes, source.nbytes)
+        if size:
+            self.record("copy", cl.enqueue_copy(self.queue, target.buffer, source.buffer, byte_count=size))
+
+    def record(self, name: str, event: cl.Event) -> None:
+        if self.events is not None:
+            self.events.append((name, event))
+
+    def finish(self) -> None:
+        self.queue.finish()
+        self._writes.clear()
+
+    def _account(self, size: int) -> None:
+        self.allocated += size

@@ -1,0 +1,74 @@
+"""Structs that host and device share. Each is declared once, here in Python, and the C declaration is generated."""
+
+import struct
+import weakref
+from collections.abc import Mapping
+from typing import Any
+
+# Format code and lanes. A three-lane vector takes the room of four.
+_SCALARS = {"float": "f", "int": "i", "uint": "I", "ulong": "Q"}
+TYPES = {
+    f"{name}{lanes if lanes > 1 else ''}": (code, lanes) for name, code in _SCALARS.items() for lanes in (1, 2, 3, 4)
+}
+
+
+class Struct:
+    """`Struct("Tick", dt="float", origin="float3")`. A field's type is one of `TYPES`, or another struct."""
+
+    declared: "weakref.WeakSet[Struct]" = weakref.WeakSet()  # so that a test can check every layout on the device
+
+    def __init__(self, name: str, /, **fields: "str | Struct") -> None:
+        self.name = name
+        self.fields = fields or {"unused": "int"}  # C has no empty structs
+        self.offsets: dict[str, int] = {}
+        self.alignment = 4
+        layout = "<"
+        for field, kind in self.fields.items():
+            code, alignment = (f"{kind.size}s", kind.alignment) if isinstance(kind, Struct) else format_of(kind)
+            layout += "x" * (-struct.calcsize(layout) % alignment)
+            self.offsets[field] = struct.calcsize(layout)
+            layout += code
+            self.alignment = max(self.alignment, alignment)
+        self._packer = struct.Struct(layout + "x" * (-struct.calcsize(layout) % self.alignment))
+        self.size = self._packer.size
+        self._vectors = [(field, isinstance(kind, str) and TYPES[kind][1] > 1) for field, kind in self.fields.items()]
+        Struct.declared.add(self)
+
+    def declarations(self) -> dict[str, str]:
+        """C declarations by name: those of the structs inside this one, then its own."""
+        found: dict[str, str] = {}
+        members = ""
+        for field, kind in self.fields.items():
+            if isinstance(kind, Struct):
+                found |= kind.declarations()
+            members += f" {kind.name if isinstance(kind, Struct) else kind} {field};"
+        return found | {self.name: f"typedef struct {{{members} }} {self.name};"}
+
+    def pack(self, /, **values: Any) -> "Packed":
+        """The bytes of one value. Every field must be given; an inner struct is given packed."""
+        return self.pack_from(values)
+
+    def pack_from(self, values: Mapping[str, Any]) -> "Packed":
+        flat: list[Any] = []
+        for field, is_vector in self._vectors:
+            if is_vector:
+                flat.extend(values[field])
+            else:
+                flat.append(0 if field == "unused" else values[field])
+        packed = Packed(self._packer.pack(*flat))
+        packed.type_name = self.name
+        return packed
+
+
+class Packed(bytes):
+    """A struct's value, which remembers its type so that a launch can check it."""
+
+    type_name: str
+
+
+def format_of(kind: str) -> tuple[str, int]:
+    """The `struct` module's format for a scalar or vector type, and the type's alignment."""
+    code, lanes = TYPES[kind]
+    room = 4 if lanes == 3 else lanes
+    width = struct.calcsize(f"<{code}")
+    return code * lanes + "x" * (width * (room - lanes)), width * room

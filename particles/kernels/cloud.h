@@ -1,0 +1,99 @@
+// Reading any solver's particles, and how they look. solvers/cloud.py is the host's side of this.
+#include "random.h"
+
+#define CLOUD_PARAMETERS                                                                                    \
+    Look look, global float4 *positions, global float *velocities, global const Ring *ring,                 \
+        global const uint *identities, global const uint *tints, global const float *ramps
+#define CLOUD look, positions, velocities, ring, identities, tints, ramps
+
+#define DEAD INFINITY   // the age of an empty slot
+#define TINT_SCALE 1023 // a tint is three square roots of linear light, in ten bits each
+
+enum Driver { BY_LIFE, BY_SPEED, BY_VALUE };
+
+typedef struct {
+    float3 position;
+    float3 velocity;
+    float age;
+    float life; // the share of its lifetime that is over; outside effects, the solver's value
+    uint key;   // a hash of its id, from which its traits come
+} Particle;
+
+typedef struct {
+    float4 color; // linear light, and straight alpha
+    float size;   // diameter
+} Appearance;
+
+// How many births ago the particle in a slot was born. The ring's head is the slot that the next birth takes.
+uint births_since(Ring ring, uint slot, uint slots) { return ring.head - 1 - slot + (slot < ring.head ? 0 : slots); }
+
+uint key_of(ulong id, uint seed) { return hash((uint)id + seed + (uint)(id >> 32) * 0x85ebca6bu); }
+
+uint key_in_ring(Ring ring, uint slot, Look look)
+{
+    return key_of(ring.born - 1 - births_since(ring, slot, look.slots), look.seed);
+}
+
+float lifetime_of(Look look, uint key) { return look.lifetime.x + (look.lifetime.y - look.lifetime.x) * unit_float(key); }
+
+// False for an empty slot, and for one past the end.
+bool load_particle(CLOUD_PARAMETERS, uint slot, Particle *particle)
+{
+    if (slot >= look.slots)
+        return false;
+    const float4 place = positions[slot];
+    particle->position = place.xyz;
+    if (!ring) {
+        const float4 motion = ((global const float4 *)velocities)[slot];
+        particle->velocity = motion.xyz;
+        particle->age = 0.0f;
+        particle->life = saturate(motion.w);
+        particle->key = key_of(identities ? identities[slot] : slot, look.seed);
+        return true;
+    }
+    if (place.w == DEAD)
+        return false;
+    particle->velocity = vload3(slot, velocities);
+    particle->age = place.w;
+    particle->key = key_in_ring(*ring, slot, look);
+    particle->life = saturate(place.w * reciprocal(lifetime_of(look, particle->key)));
+    return true;
+}
+
+uint pack_tint(float3 color)
+{
+    const uint3 roots = convert_uint3(sqrt(clamp(color, 0.0f, 1.0f)) * TINT_SCALE + 0.5f);
+    return roots.x | roots.y << 10 | roots.z << 20;
+}
+
+float3 unpack_tint(uint tint)
+{
+    const float3 roots = (float3)(tint & TINT_SCALE, tint >> 10 & TINT_SCALE, tint >> 20) * (1.0f / TINT_SCALE);
+    return roots * roots;
+}
+
+uint ramp_step(Look look, uint driver, Particle particle, bool mortal)
+{
+    float place = particle.life;
+    if (driver == BY_SPEED)
+        place = saturate((length3(particle.velocity) - look.speed_range.x) * reciprocal(look.speed_range.y - look.speed_range.x + 1e-12f));
+    else if (driver == BY_VALUE && mortal)
+        place = trait(particle.key, TRAIT_VALUE);
+    return (int)(place * (RAMP_STEPS - 1) + 0.5f);
+}
+
+Appearance appearance_of(CLOUD_PARAMETERS, uint slot, Particle particle)
+{
+    float4 color = ((global const float4 *)ramps)[ramp_step(look, look.color_by, particle, ring)];
+    float size = look.size * ramps[4 * RAMP_STEPS + ramp_step(look, look.size_by, particle, ring)];
+    float brightness = look.brightness;
+    if (look.size_variation > 0.0f)
+        size *= 1.0f - look.size_variation * trait(particle.key, TRAIT_SIZE);
+    if (look.twinkle > 0.0f) {
+        const float own = trait(particle.key, TRAIT_TWINKLE);
+        brightness *= 1.0f + look.twinkle * quick_sine(particle.age * (4.0f + 8.0f * own) + 61.0f * own);
+    }
+    color.xyz *= tints ? unpack_tint(tints[slot]) * brightness : (float3)(brightness);
+    const Appearance appearance = {color, size};
+    return appearance;
+}

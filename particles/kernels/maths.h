@@ -1,0 +1,44 @@
+// Small geometry and fast arithmetic.
+
+#define TAU 6.283185307179586f
+
+// The drivers' own dot, length and normalize guard against overflow, which is slow on a CPU; ours can't overflow.
+float dot3(float3 a, float3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+
+#if ON_CPU
+float reciprocal(float x) { return 1.0f / x; }
+float inverse_root(float x) { return 1.0f / sqrt(x); }
+#else
+float reciprocal(float x) { return native_recip(x); }
+float inverse_root(float x) { return native_rsqrt(x); }
+#endif
+
+float length3(float3 vector) { return sqrt(dot3(vector, vector)); }
+
+float3 unit_or(float3 vector, float3 fallback)
+{
+    const float square = dot3(vector, vector);
+    return square > 1e-30f ? vector * inverse_root(square) : fallback;
+}
+
+float saturate(float x) { return x > 0.0f ? (x < 1.0f ? x : 1.0f) : 0.0f; }
+
+// The sine of an angle in turns, to about 1e-3. It is for noise and flicker, where speed matters and digits don't.
+float quick_sine(float turns)
+{
+#if ON_CPU
+    const float nearest = (float)(int)(turns + (turns < 0.0f ? -0.5f : 0.5f));
+    const float x = turns - nearest;
+    const float parabola = x * (8.0f - 16.0f * fabs(x));
+    return parabola * (0.775f + 0.225f * fabs(parabola));
+#else
+    return native_sin(turns * TAU);
+#endif
+}
+
+// Some unit vector at right angles to a unit vector.
+float3 perpendicular(float3 axis)
+{
+    const float3 other = fabs(axis.y) < 0.9f ? (float3)(0, 1, 0) : (float3)(1, 0, 0);
+    return unit_or(cross(axis, other), other);
+}

@@ -1,0 +1,147 @@
+// One function for each kind of collider: where does a ball that moves from `start` to `end` first touch it?
+// scene/colliders.py declares their parameters.
+#include "basis.h"
+#include "world/tables.h"
+
+enum Response { RESPONSE_BOUNCE, RESPONSE_STICK, RESPONSE_KILL };
+
+typedef struct {
+    float3 point;  // where the ball's centre is when it touches; for one that starts in the solid, the way out
+    float3 normal; // away from the solid
+    float share;   // of the way from start to end; MISS if it never touches
+    float bounce, friction;
+    int response;
+} Hit;
+
+#define MISS 2.0f
+#define COLLIDER(kind, Parameters) \
+    Hit hit_##kind(Parameters collider, bool container, float3 start, float3 end, float radius, global const float *tables)
+
+Hit make_hit(float share, float3 point, float3 normal)
+{
+    const Hit hit = {point, normal, share, 0.0f, 0.0f, RESPONSE_BOUNCE};
+    return hit;
+}
+
+Hit no_hit(void) { return make_hit(MISS, (float3)(0.0f), (float3)(0, 1, 0)); }
+
+// Of two hits at one moment, as in a corner, either will do: the next sweep finds the other.
+Hit earlier_hit(Hit first, Hit other, float bounce, float friction, int response)
+{
+    other.bounce = bounce;
+    other.friction = friction;
+    other.response = response;
+    return other.share < first.share ? other : first;
+}
+
+// Against a plane, given the heights above it at both ends.
+Hit cross_plane(float3 start, float3 end, float start_height, float end_height, float3 normal)
+{
+    if (end_height >= 0.0f)
+        return no_hit();
+    if (start_height <= 0.0f)
+        return make_hit(0.0f, start - normal * start_height, normal);
+    const float share = start_height / (start_height - end_height);
+    return make_hit(share, start + (end - start) * share, normal);
+}
+
+COLLIDER(plane, Plane)
+{
+    return cross_plane(start, end, dot3(start - collider.position, collider.normal) - radius,
+                       dot3(end - collider.position, collider.normal) - radius, collider.normal);
+}
+
+COLLIDER(sphere, Sphere)
+{
+    const float side = container ? -1.0f : 1.0f;
+    const float reach = fmax(collider.radius + side * radius, 0.0f);
+    const float3 from = start - collider.position, to = end - collider.position, path = end - start;
+    if (container && dot3(to, to) <= reach * reach)
+        return no_hit();
+    float share = 0.0f;
+    if (side * (dot3(from, from) - reach * reach) > 0.0f) {
+        // Measured from the path's closest point to the centre, which keeps its digits on a long path.
+        const float span = fmax(dot3(path, path), 1e-30f), closest = -dot3(from, path) / span;
+        const float3 miss = from + path * closest;
+        const float square = (reach * reach - dot3(miss, miss)) / span;
+        share = closest - side * sqrt(fmax(square, 0.0f));
+        if (!container && (square < 0.0f || closest <= 0.0f || share > 1.0f))
+            return no_hit();
+    }
+    const float3 outward = unit_or(from + path * saturate(share), (float3)(0, 1, 0));
+    return make_hit(saturate(share), collider.position + outward * reach, outward * side);
+}
+
+float3 unit_axis(float3 of, float value) { return of.x == value ? (float3)(1, 0, 0) : of.y == value ? (float3)(0, 1, 0) : (float3)(0, 0, 1); }
+float largest(float3 of) { return fmax(of.x, fmax(of.y, of.z)); }
+float smallest(float3 of) { return fmin(of.x, fmin(of.y, of.z)); }
+
+// These two work in the frame of a box from -half_size to half_size.
+Hit leave_box(float3 from, float3 to, float3 half_size)
+{
+    const int3 outside = fabs(to) > half_size;
+    if (!any(outside))
+        return no_hit();
+    const float3 wall = copysign(half_size, to);
+    const float3 room = fmax((wall - from) * sign(to), 0.0f);
+    const float3 shares = select((float3)(MISS), room / fmax(fabs(to - from), fmax(room, 1e-30f)), outside);
+    const float share = smallest(shares);
+    return make_hit(share, clamp(from + (to - from) * share, -half_size, half_size), -unit_axis(shares, share) * sign(to));
+}
+
+Hit enter_box(float3 from, float3 to, float3 half_size)
+{
+    const float3 gaps = fabs(from) - half_size;
+    if (largest(gaps) <= 0.0f) {
+        const float3 normal = copysign(unit_axis(gaps, largest(gaps)), from);
+        return make_hit(0.0f, from - normal * largest(gaps), normal);
+    }
+    const float3 path = to - from;
+    const float3 slowness = 1.0f / copysign(fmax(fabs(path), 1e-20f), path), wall = copysign(half_size, path);
+    const float3 entries = (-wall - from) * slowness, exits = (wall - from) * slowness;
+    const float share = largest(entries);
+    if (share < 0.0f || share > fmin(smallest(exits), 1.0f))
+        return no_hit();
+    return make_hit(share, from + path * share, -copysign(unit_axis(entries, share), path));
+}
+
+COLLIDER(box, Box)
+{
+    const float3 from = to_local(collider.rotation, start - collider.position);
+    const float3 to = to_local(collider.rotation, end - collider.position);
+    const Hit hit = container ? leave_box(from, to, fmax(0.5f * collider.size - radius, 0.0f))
+                              : enter_box(from, to, 0.5f * collider.size + radius);
+    return make_hit(hit.share, collider.position + to_world(collider.rotation, hit.point), to_world(collider.rotation, hit.normal));
+}
+
+// The way out of a mesh, and in w the signed distance to it, in the file's frame. Beyond the lattice it is a lower bound.
+float4 mesh_distance(Lattice lattice, float3 point, global const float *tables)
+{
+    const float3 place = lattice_place(lattice, point);
+    const float4 sample = lattice_sample(tables, lattice_corner(lattice, place, 1), 0);
+    const float3 beyond = (place - clamp(place, (float3)(0.0f), convert_float3(lattice.last))) / lattice.density;
+    const float square = dot3(beyond, beyond);
+    return square > 0.0f ? (float4)(beyond, sqrt(square + sample.w * sample.w)) : sample;
+}
+
+// Sphere tracing (Hart, 1996), in steps of at least half a cell.
+COLLIDER(mesh, Mesh)
+{
+    const float side = container ? -1.0f : 1.0f, shrink = 1.0f / collider.scale;
+    const float3 from = to_local(collider.rotation, start - collider.position) * shrink;
+    const float3 path = to_local(collider.rotation, end - start) * shrink;
+    const float span = fmax(length3(path), 1e-20f), shortest = 0.5f / collider.lattice.density.x;
+    float share = 0.0f;
+    for (int march = 0; march < 48; march++) {
+        const float4 sample = mesh_distance(collider.lattice, from + path * share, tables) * side;
+        const float gap = sample.w - radius * shrink;
+        if (gap < 0.0f) {
+            const float3 normal = to_world(collider.rotation, unit_or(sample.xyz, (float3)(0, 1, 0)));
+            return make_hit(share, start + (end - start) * share - normal * (gap * collider.scale), normal);
+        }
+        if (share >= 1.0f || gap > span * (1.0f - share) + shortest)
+            break;
+        share = fmin(share + fmax(gap, shortest) / span, 1.0f);
+    }
+    return no_hit();
+}

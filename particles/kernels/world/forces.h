@@ -1,0 +1,109 @@
+// One function for each kind of force. scene/forces.py has their formulas and declares their parameters.
+#include "world/tables.h"
+
+// What a force may depend on.
+typedef struct {
+    float3 position;
+    float3 velocity;
+    float3 home; // the birth place
+    float age;
+    float time;
+    float random; // the particle's own number, from 0 to 1
+} Body;
+
+// The total is acceleration - drag * velocity. Drag stays apart so that integrators can treat it exactly.
+typedef struct {
+    float3 acceleration;
+    float drag;
+} Push;
+
+#define FORCE(kind, Parameters) Push force_##kind(Parameters force, Body body, global const float *tables)
+
+Push make_push(float3 acceleration, float drag)
+{
+    const Push push = {acceleration, drag};
+    return push;
+}
+
+Push add_push(Push total, Push part, float weight)
+{
+    return make_push(total.acceleration + part.acceleration * weight, total.drag + part.drag * weight);
+}
+
+// Each falloff takes (position - centre) / reach.
+float falloff_none(float3 offset) { return 1.0f; }
+float falloff_linear(float3 offset) { return saturate(1.0f - length3(offset)); }
+float falloff_inverse_square(float3 offset) { return reciprocal(1.0f + dot3(offset, offset)); }
+
+float falloff_smooth(float3 offset)
+{
+    const float inside = saturate(1.0f - dot3(offset, offset));
+    return inside * inside;
+}
+
+FORCE(gravity, Gravity) { return make_push(force.acceleration, 0.0f); }
+
+FORCE(drag, Drag) { return make_push((float3)(0.0f), force.strength); }
+
+FORCE(wind, Wind) { return make_push(force.velocity * force.strength, force.strength); }
+
+FORCE(spring, Spring) { return make_push((body.home - body.position) * force.strength, force.damping); }
+
+FORCE(attractor, Attractor)
+{
+    const float3 inward = force.position - body.position;
+    const float nearness = inverse_root(dot3(inward, inward) + force.radius * force.radius);
+    return make_push(inward * (force.strength * nearness * nearness * nearness), 0.0f);
+}
+
+FORCE(vortex, Vortex)
+{
+    const float3 offset = body.position - force.position;
+    const float3 radial = offset - force.axis * dot3(offset, force.axis);
+    const float profile = 2.0f * force.radius * reciprocal(dot3(radial, radial) + force.radius * force.radius);
+    const float3 along = force.axis * (0.5f * force.lift * force.radius);
+    return make_push((cross(force.axis, radial) * force.strength - radial * force.pull + along) * profile, 0.0f);
+}
+
+// CURL_OCTAVE_n(WAVE) lists octave n's waves: the wave vector in turns, a flow at right angles to it, the frequency
+// as a whole multiple of the phase, so that the phase can wrap, and an offset. solvers/world/curl.py makes them.
+#define CURL_WAVE(kx, ky, kz, flow_x, flow_y, flow_z, frequency, offset)                                    \
+    {                                                                                                       \
+        const float wave = quick_sine(kx * place.x + (ky * place.y + (kz * place.z + (frequency * force.phase + offset)))); \
+        octave += (float3)(flow_x, flow_y, flow_z) * wave;                                                  \
+    }
+#define CURL_ADD(number)                      \
+    if (force.octaves >= number) {            \
+        float3 octave = 0.0f;                 \
+        CURL_OCTAVE_##number(CURL_WAVE)       \
+        total += octave * strength;           \
+        strength *= force.roughness;          \
+    }
+
+FORCE(curl, Curl)
+{
+    const float3 place = (body.position - force.position) * reciprocal(force.scale);
+    float3 total = 0.0f;
+    float strength = force.strength;
+    CURL_ADD(1) CURL_ADD(2) CURL_ADD(3) CURL_ADD(4)
+    return make_push(total, 0.0f);
+}
+
+FORCE(field, VectorField)
+{
+    if (any(body.position < force.low || body.position > force.high))
+        return make_push((float3)(0.0f), 0.0f);
+    const Corner corner = lattice_corner(force.lattice, lattice_place(force.lattice, body.position), 3);
+    const float3 vector = (float3)(lattice_sample(tables, corner, 0).w, lattice_sample(tables, corner, 1).w,
+                                   lattice_sample(tables, corner, 2).w);
+    return make_push(vector * force.strength, 0.0f);
+}
+
+// Towards the line under the mouse pointer: strongest at `radius` from it, and fading quickly beyond.
+float3 pointer_pull(Pointer pointer, float3 position)
+{
+    const float3 offset = pointer.origin - position;
+    const float3 inward = (offset - pointer.direction * dot3(offset, pointer.direction)) * reciprocal(pointer.radius);
+    const float nearness = reciprocal(3.0f + dot3(inward, inward));
+    return inward * (16.0f * pointer.strength * nearness * nearness);
+}

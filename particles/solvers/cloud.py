@@ -1,0 +1,117 @@
+"""Particles as a renderer sees them. kernels/cloud.h is the device's side of this."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyopencl as cl
+
+from particles.compute.array import Array
+from particles.compute.runtime import Runtime
+from particles.compute.structs import Packed, Struct
+from particles.scene.look import Look
+from particles.scene.ramps import sample_curve, sample_gradient
+from particles.solvers.world.blocks import block_of, pack_block
+
+RAMP_STEPS = 1024
+HISTORY_SAMPLES = 32
+
+RING = Struct("Ring", born="ulong", head="uint", fresh="uint")
+LOOK = block_of(Look, color_by="uint", size_by="uint", lifetime="float2", slots="uint", seed="uint")
+SPLAT = Struct(
+    "Splat",
+    right="float4",  # each of these three gives one coordinate of view space: dot(xyz, position) + w
+    up="float4",
+    forward="float4",
+    size="uint2",  # of the picture, in pixels
+    focal="float",  # pixels for each metre, at a depth of 1 m
+    near="float",
+    lead="float",  # seconds by which drawing runs ahead of the last step
+    frame="uint",
+)
+
+CLOUD_STRUCTS = (RING, LOOK)
+CLOUD_DEFINES = {"RAMP_STEPS": RAMP_STEPS, "HISTORY_SAMPLES": HISTORY_SAMPLES}
+
+_DRIVERS = {"life": 0, "speed": 1, "value": 2}
+
+
+@dataclass(slots=True)
+class SplatTarget:
+    """Where splatted light adds up. Pass `*arguments` for kernels/splat.h's SPLAT_PARAMETERS."""
+
+    view: Packed
+    light: Array | None
+    carries: Array | None
+    layers: Array | None
+    depth: cl.Buffer | Array | None = None  # for each pixel, the view depth of the nearest solid
+
+    @property
+    def arguments(self) -> tuple[Any, ...]:
+        return self.view, self.light, self.carries, self.layers, self.depth
+
+
+@dataclass(slots=True)
+class History:
+    """Where particles have been, for ribbons."""
+
+    places: Array  # float32, HISTORY_SAMPLES × xyz for each slot; samples from before its birth hold its birth place
+    newest: int  # the latest sample's index; the one before is at (newest − 1) mod HISTORY_SAMPLES
+    age: float  # seconds since the latest sample
+    interval: float  # seconds between samples
+
+
+@dataclass(slots=True)
+class Cloud:
+    """Particles with one look. Kernels read them with `load_particle`, and get `*arguments` as CLOUD_PARAMETERS.
+
+    An effect's cloud has a `ring`: `position` is xyz and age, and `velocity` is xyz. In any other, every slot is alive,
+    both are float4, position's w is the solver's own, velocity's w is the look's "value" from 0 to 1, and `identity`
+    has the ids, unless they are the slots' numbers.
+    """
+
+    look: Look
+    ramps: Array  # from `Ramps.of(look)`
+    slots: int
+    position: Array
+    velocity: Array
+    identity: Array | None = None
+    size_scale: float = 1.0  # multiplies the look's size: 1 / sqrt(count / nominal count) keeps the brightness
+    seed: int = 0
+    ring: Array | None = None
+    lifetime: tuple[float, float] = (1.0, 1.0)
+    tint: Array | None = None
+    history: History | None = None
+    splatted: bool = False  # the latest step drew it into the splat target already
+
+    @property
+    def arguments(self) -> tuple[Any, ...]:
+        look = self.look
+        block = pack_block(
+            LOOK,
+            look,
+            size=look.size * self.size_scale,
+            color_by=_DRIVERS[look.color_by],
+            size_by=_DRIVERS[look.size_by],
+            lifetime=self.lifetime,
+            slots=self.slots,
+            seed=self.seed,
+        )
+        return block, self.position, self.velocity, self.ring, self.identity, self.tint, self.ramps
+
+
+class Ramps:
+    """A look's gradient and curve as a table on the device: RAMP_STEPS colours, then as many sizes."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._array = runtime.empty(5 * RAMP_STEPS, np.float32)
+        self._source: object = None
+
+    def of(self, look: Look) -> Array:
+        if (look.color, look.size_curve) != self._source:
+            self._source = look.color, look.size_curve
+            places = np.linspace(0, 1, RAMP_STEPS)
+            table = np.concatenate([sample_gradient(look.color, places).ravel(), sample_curve(look.size_curve, places)])
+            self._runtime.write(self._array, table)
+        return self._array

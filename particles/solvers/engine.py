@@ -1,0 +1,128 @@
+"""A running scene: its solver, its clock and its keyframes."""
+
+from collections import deque
+from dataclasses import dataclass
+from typing import Any
+
+import pyopencl as cl
+
+from particles.compute.runtime import Runtime
+from particles.errors import ParticlesError
+from particles.scene.animation import Animation
+from particles.scene.model import Scene
+from particles.solvers.base import Pointer, Saved, Solver, Tick
+from particles.solvers.cloud import Cloud, SplatTarget
+from particles.solvers.counts import with_count_for
+from particles.solvers.registry import solver_class
+
+_STEPS_BETWEEN_MARKS = 16  # at most two such batches wait in the queue
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A scene with its files read and its programs built."""
+
+    scene: Scene
+    plan: Any
+
+
+class Engine:
+    """Steps a scene on a runtime. The app and `Simulation` both drive one."""
+
+    def __init__(self, runtime: Runtime, prepared: Prepared, saved: Saved | None = None) -> None:
+        """Start a scene from time 0, or from what `save` returned."""
+        self.runtime = runtime
+        self.pointer: Pointer | None = None
+        self._marks: deque[cl.Event] = deque()
+        self._start(prepared, saved)
+
+    @staticmethod
+    def prepare(runtime: Runtime, scene: Scene, drawing_bytes: int = 0) -> Prepared:
+        """The slow part of starting or restructuring a scene. Any thread may call it."""
+        scene = with_count_for(runtime, scene, drawing_bytes)
+        return Prepared(scene, solver_class(scene.solver).prepare(runtime, scene))
+
+    @property
+    def scene(self) -> Scene:
+        """The scene as it was given, with its count settled."""
+        return self._prepared.scene
+
+    @property
+    def time(self) -> float:
+        return self._epoch + (self.steps - self._epoch_steps) * self.scene.step
+
+    def scene_at(self, time: float) -> Scene:
+        return self._animation.at(time)
+
+    def tune(self, scene: Scene, drawing_bytes: int = 0) -> bool:
+        """Carry on with `scene`, if it differs in numbers only. If not, return False: it needs `prepare`, `adopt`."""
+        kind = type(self.solver)
+        if scene.solver != self.scene.solver:
+            return False
+        scene = with_count_for(self.runtime, scene, drawing_bytes)
+        if kind.structure(scene) != kind.structure(self.scene):
+            return False
+        self.adopt(Prepared(scene, self._prepared.plan))
+        return True
+
+    def adopt(self, prepared: Prepared) -> None:
+        """Carry on with another scene. The particles stay, unless what they started from has changed."""
+        scene, kind = prepared.scene, type(self.solver)
+        if scene.solver != self.scene.solver or kind.origin(scene) != kind.origin(self.scene):
+            self.restart(prepared)
+            return
+        if prepared.plan is not self._prepared.plan:
+            self.solver.adopt(scene, prepared.plan)
+        if scene.step != self.scene.step:
+            self._epoch, self._epoch_steps = self.time, self.steps
+        self._use(prepared)
+
+    def restart(self, prepared: Prepared | None = None) -> None:
+        """Go back to time 0. If the new scene can't start, the old one starts again."""
+        previous = self._prepared
+        del self.solver  # the old particles and the new may not fit together
+        try:
+            self._start(prepared or previous, None)
+        except (ParticlesError, cl.Error):
+            self._start(previous, None)
+            raise
+
+    def step(self, count: int = 1, splat: SplatTarget | None = None) -> None:
+        """Queue `count` steps. The last one may draw into `splat`."""
+        for left in reversed(range(count)):
+            time, dt = self.time, self.scene.step
+            self.steps += 1
+            self.current = self.scene_at(self.time)
+            self.solver.step(Tick(self.current, time, dt, self.pointer, None if left else splat))
+            if left and left % _STEPS_BETWEEN_MARKS == 0:
+                self._marks.append(cl.enqueue_marker(self.runtime.queue))
+                if len(self._marks) > 1:
+                    self._marks.popleft().wait()
+
+    def clouds(self) -> list[Cloud]:
+        return self.solver.clouds(self.current)
+
+    def save(self) -> Saved:
+        clock = {"steps": self.steps, "epoch": self._epoch, "epoch_steps": self._epoch_steps}
+        return {"clock": clock, "solver": self.solver.save()}
+
+    def close(self) -> None:
+        self._marks.clear()
+        self.__dict__.pop("solver", None)
+
+    def _start(self, prepared: Prepared, saved: Saved | None) -> None:
+        clock = saved["clock"] if saved else {}
+        self.steps: int = clock.get("steps", 0)
+        self._epoch: float = clock.get("epoch", 0.0)  # the time, and the steps, when the step's length last changed
+        self._epoch_steps: int = clock.get("epoch_steps", 0)
+        self._use(prepared)
+        self.solver: Solver[Any] = solver_class(self.scene.solver)(self.runtime, self.current, prepared.plan)
+        if saved:
+            self.solver.restore(saved["solver"])
+        else:
+            self.solver.warm_up(self.scene_at)
+
+    def _use(self, prepared: Prepared) -> None:
+        self._prepared = prepared
+        self._animation = Animation(prepared.scene, prepared.scene.keyframe)
+        self.current = self.scene_at(self.time)  # the scene now, with its keyframes applied

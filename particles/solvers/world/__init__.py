@@ -1,0 +1,1 @@
+"""Forces and colliders, which every solver shares."""

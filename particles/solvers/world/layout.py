@@ -1,0 +1,137 @@
+"""The structure of a scene's forces and colliders: what is compiled, as against the numbers, which never are."""
+
+from collections.abc import Iterable, Mapping
+from typing import get_args
+
+from particles.compute.program import BuildError, Program
+from particles.compute.runtime import Runtime
+from particles.compute.structs import Struct
+from particles.errors import SceneError
+from particles.scene.code import source_of
+from particles.scene.colliders import Box, Closed, Collider, Mesh
+from particles.scene.forces import Code, Curl, Force, Spring, VectorField
+from particles.scene.model import Scene
+from particles.solvers.world import curl
+from particles.solvers.world.blocks import block_of
+from particles.solvers.world.source import scene_header
+from particles.solvers.world.tables import LATTICE, Table, table_of
+
+POINTER = Struct("Pointer", origin="float3", direction="float3", strength="float", radius="float")
+
+_EXTRA_MEMBERS: dict[type, dict[str, str | Struct]] = {
+    Curl: {"phase": "float"},
+    VectorField: {"lattice": LATTICE, "low": "float3", "high": "float3"},
+    Mesh: {"lattice": LATTICE},
+}
+_KINDS = [kind for union in (Force, Collider) for kind in get_args(get_args(union)[0]) if kind is not Code]
+_BLOCKS = {kind: block_of(kind, **_EXTRA_MEMBERS.get(kind, {})) for kind in _KINDS}
+
+
+class Layout:
+    """Making one reads the scene's files, so it can be slow. Any thread may."""
+
+    def __init__(self, scene: Scene, *, walls: bool = False) -> None:
+        """With `walls`, the scene's bounds are one more collider."""
+        if scene.needs_trust:
+            raise SceneError(
+                "This scene brings its own code, which would run on this machine. Read it, and if you trust it, "
+                "pass --trust, or trust=True to load_scene."
+            )
+        self.walls = walls
+        self._forces, self._colliders = active_forces(scene), active_colliders(scene, walls)
+        items: dict[str, Force | Collider] = {**self._forces, **self._colliders}
+        self.code = {member: source_of(item) for member, item in items.items() if isinstance(item, Code)}
+        self.tables: dict[str, Table] = {
+            member: table_of(item) for member, item in items.items() if isinstance(item, VectorField | Mesh)
+        }
+        self.blocks = {member: self._block(member, item) for member, item in items.items()}
+        self.struct = Struct("World", pointer=POINTER, time="float", **self.blocks)
+
+    def needs_home(self, emitter: str) -> bool:
+        """Whether a force on that emitter's particles reads their birth places."""
+        return any(isinstance(force, Spring) for force in self._forces_on(emitter).values())
+
+    def program(
+        self,
+        runtime: Runtime,
+        file: str,
+        *,
+        emitter: str | None = None,
+        structs: Iterable[Struct] = (),
+        defines: Mapping[str, object] | None = None,
+    ) -> Program:
+        """Build a file that includes world/world.h, with the forces that act on `emitter`; by default, all."""
+        headers = {
+            "world/scene.h": scene_header(self._forces_on(emitter), self._colliders),
+            "world/curl_waves.h": curl.header(),
+        }
+        try:
+            return runtime.program(
+                file, structs=(*_BLOCKS.values(), self.struct, *structs), defines=defines, headers=headers
+            )
+        except BuildError as error:
+            if self.code:
+                raise SceneError(f"The code of a force doesn't compile:\n{error.log}") from error
+            raise
+
+    def _forces_on(self, emitter: str | None) -> dict[str, Force]:
+        return {
+            member: force
+            for member, force in self._forces.items()
+            if emitter is None or not force.emitters or emitter in force.emitters
+        }
+
+    def _block(self, member: str, item: Force | Collider) -> Struct:
+        if not isinstance(item, Code):
+            return _BLOCKS[type(item)]
+        return block_of(
+            Code, member.title(), **{f"value_{entry.name}": "float" for entry in self.code[member].parameters}
+        )
+
+
+def active_forces(scene: Scene) -> dict[str, Force]:
+    """By member of the World struct. A field that has no file yet does nothing."""
+    return {
+        f"force{index}": force
+        for index, force in enumerate(scene.force)
+        if not force.muted and not (isinstance(force, VectorField) and force.file is None)
+    }
+
+
+def active_colliders(scene: Scene, walls: bool) -> dict[str, Collider]:
+    colliders: dict[str, Collider] = {
+        f"collider{index}": collider
+        for index, collider in enumerate(scene.collider)
+        if not collider.muted and not (isinstance(collider, Mesh) and collider.file is None)
+    }
+    if walls and scene.bounds:
+        corners = list(zip(scene.bounds.min, scene.bounds.max, strict=True))
+        middle, size = tuple((low + high) / 2 for low, high in corners), tuple(high - low for low, high in corners)
+        colliders["walls"] = Box(container=True, bounce=0).model_copy(update={"position": middle, "size": size})
+    return colliders
+
+
+def world_structure(scene: Scene) -> object:
+    """Equal for two scenes whose forces and colliders differ in numbers only. It reads no file."""
+    forces = [
+        (
+            force.kind,
+            force.muted,
+            force.falloff,
+            force.emitters,
+            getattr(force, "file", None),
+            getattr(force, "code", None),
+        )
+        for force in scene.force
+    ]
+    colliders = [
+        (
+            item.kind,
+            item.muted,
+            item.response,
+            isinstance(item, Closed) and item.container,
+            isinstance(item, Mesh) and (item.file, item.resolution),
+        )
+        for item in scene.collider
+    ]
+    return forces, colliders, scene.bounds is None, scene.needs_trust

@@ -1,0 +1,49 @@
+"""The generated part of the kernels: calls to just those forces and colliders that a scene has."""
+
+from collections.abc import Mapping
+
+from particles.scene.code import source_of
+from particles.scene.colliders import Collider
+from particles.scene.forces import Code, Force
+
+
+def scene_header(forces: Mapping[str, Force], colliders: Mapping[str, Collider]) -> str:
+    """The text of world/scene.h. The keys are the items' members in the World struct."""
+    lines = [f"#define HAS_COLLIDERS {int(bool(colliders))}"]
+    for member, force in forces.items():
+        if isinstance(force, Code):
+            lines += _code_function(member, force)
+    lines += ["Push scene_forces(WORLD_PARAMETERS, Body body) {", "Push push = make_push((float3)(0.0f), 0.0f);"]
+    for member, force in forces.items():
+        function, block = member if isinstance(force, Code) else force.kind, f"world->{member}"
+        weight = (
+            f"falloff_{force.falloff.replace('-', '_')}((body.position - {block}.position) * reciprocal({block}.reach))"
+        )
+        lines.append(f"push = add_push(push, force_{function}({block}, body, tables), {weight});")
+    lines += [
+        "return push; }",
+        "Hit first_hit(WORLD_PARAMETERS, float3 start, float3 end, float radius) {",
+        "Hit hit = no_hit();",
+    ]
+    for member, collider in colliders.items():
+        block, container = f"world->{member}", int(getattr(collider, "container", False))
+        hit = f"hit_{collider.kind}({block}, {container}, start, end, radius, tables)"
+        lines.append(
+            f"hit = earlier_hit(hit, {hit}, {block}.bounce, {block}.friction, RESPONSE_{collider.response.upper()});"
+        )
+    return "\n".join([*lines, "return hit; }"])
+
+
+def _code_function(member: str, force: Code) -> list[str]:
+    """The user's statements, numbered as in their own text, between world/code.h's opening and close."""
+    source = source_of(force)
+    return [
+        '#include "world/code.h"',
+        f"CODE_BEGIN({member}, {member.title()})",
+        *(f"const float {entry.name} = force_.value_{entry.name};" for entry in source.parameters),
+        f'{{\n#line 1 "{source.origin}"',
+        # The space keeps the assembler from taking a line for one of our own includes.
+        *(f" {line}" if line.startswith("#") else line for line in source.text.rstrip().split("\n")),
+        "} CODE_END",
+        '#line 1 "world/scene.h"',
+    ]

@@ -1,0 +1,49 @@
+"""The sampled fields of a scene's forces and colliders, gathered in one array."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from particles.compute.structs import Packed, Struct
+from particles.errors import SceneError
+from particles.scene.colliders import Mesh
+from particles.scene.forces import VectorField
+
+LATTICE = Struct("Lattice", origin="float3", density="float3", last="uint3", start="uint")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Samples [z][y][x], the outer ones on the two corners."""
+
+    values: NDArray[np.float32]
+    low: Any
+    high: Any
+
+    def bounds(self, item: VectorField | Mesh) -> tuple[Any, Any]:
+        if isinstance(item, Mesh):
+            return self.low, self.high
+        return item.min or self.low, item.max or self.high
+
+    def lattice(self, item: VectorField | Mesh, start: int) -> Packed:
+        low, high = self.bounds(item)
+        last = [size - 1 for size in self.values.shape[2::-1]]
+        density = [cells / max(top - bottom, 1e-12) for cells, bottom, top in zip(last, low, high, strict=True)]
+        return LATTICE.pack(origin=low, density=density, last=last, start=start)
+
+
+def table_of(item: VectorField | Mesh) -> Table:
+    """Read or bake the item's samples. The readers keep what they have read."""
+    if item.file is None:
+        raise SceneError(f"The {item.kind} '{item.name}' has no file. Name one.")
+    if isinstance(item, VectorField):
+        from particles.scene.readers.field import read_field
+
+        field = read_field(item.file)
+        return Table(field.vectors, *(field.bounds or ((-1.0,) * 3, (1.0,) * 3)))
+    from particles.scene.distance import bake_distance
+
+    baked = bake_distance(item.file, item.resolution)
+    return Table(baked.values, baked.minimum, baked.minimum + baked.cell * (np.array(baked.values.shape[::-1]) - 1))

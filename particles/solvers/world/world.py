@@ -1,0 +1,79 @@
+"""The numbers of a scene's forces and colliders, on the device."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from particles.compute.array import Array
+from particles.compute.runtime import Runtime
+from particles.compute.structs import Packed
+from particles.scene.code import values_of
+from particles.scene.colliders import Collider, Mesh
+from particles.scene.forces import Code, Curl, Force, VectorField
+from particles.solvers.base import Tick
+from particles.solvers.world import curl
+from particles.solvers.world.blocks import pack_block
+from particles.solvers.world.layout import POINTER, Layout, active_colliders, active_forces
+
+# A float32 time stops counting steps within days. Code forces get one that wraps, and where sin(time) doesn't jump.
+_TIME_WRAP = 600 * math.tau
+
+_NO_POINTER = POINTER.pack(origin=(0, 0, 0), direction=(0, 0, 1), strength=0, radius=1)
+
+
+class World:
+    """Call `use` with each new layout and `advance` once a step; pass `*arguments` for WORLD_PARAMETERS."""
+
+    layout: Layout
+    arguments: tuple[Array, Array]
+
+    def __init__(self, runtime: Runtime, layout: Layout) -> None:
+        self._runtime = runtime
+        self.phases: dict[str, float] = {}  # of the curl forces: the only state here, which snapshots must keep
+        self.use(layout)
+
+    def use(self, layout: Layout) -> None:
+        samples = [table.values.ravel() for table in layout.tables.values()]
+        tables = self._runtime.upload(np.concatenate([*samples, np.zeros(1, np.float32)]))
+        self.arguments = (self._runtime.empty(layout.struct.size, np.uint8), tables)
+        self.layout = layout
+        self._starts = dict(zip(layout.tables, np.cumsum([0, *map(len, samples)]).tolist(), strict=False))
+        self._packed: dict[str, tuple[Force | Collider, Packed]] = {}
+        self._written = b""
+
+    def advance(self, tick: Tick) -> None:
+        """Send the numbers for this step, if they differ from the last."""
+        scene, pointer = tick.scene, tick.pointer
+        values: dict[str, Any] = {
+            "time": (tick.time + tick.dt / 2) % _TIME_WRAP if self.layout.code else 0.0,
+            "pointer": _NO_POINTER,
+        }
+        if pointer:
+            strength = pointer.pull * scene.mouse.strength
+            values["pointer"] = POINTER.pack(
+                origin=pointer.origin, direction=pointer.direction, strength=strength, radius=scene.mouse.radius
+            )
+        items: dict[str, Force | Collider] = {**active_forces(scene), **active_colliders(scene, self.layout.walls)}
+        for member, item in items.items():
+            if isinstance(item, Curl):
+                # Summed, not speed × time, so that changing the speed doesn't make the pattern jump.
+                self.phases[member] = (self.phases.get(member, 0.0) + item.speed * tick.dt / curl.PERIOD) % 1
+            if isinstance(item, Curl) or self._packed.get(member, (None,))[0] is not item:
+                self._packed[member] = item, pack_block(self.layout.blocks[member], item, **self._extras(member, item))
+            values[member] = self._packed[member][1]
+        block = self.layout.struct.pack_from(values)
+        if block != self._written:
+            self._runtime.write(self.arguments[0], block)
+            self._written = block
+
+    def _extras(self, member: str, item: Force | Collider) -> dict[str, Any]:
+        if isinstance(item, Curl):
+            return {"phase": self.phases[member]}
+        if isinstance(item, Code):
+            return {f"value_{name}": value for name, value in values_of(item, self.layout.code[member]).items()}
+        if isinstance(item, VectorField | Mesh):
+            table = self.layout.tables[member]
+            low, high = table.bounds(item)
+            return {"lattice": table.lattice(item, self._starts[member]), "low": low, "high": high}
+        return {}

@@ -1,0 +1,103 @@
+"""What the overlay may see of the running app, and ask of it."""
+
+from pathlib import Path
+from typing import Protocol
+
+from particles.render.camera import Navigation, View
+from particles.scene.document import Document
+from particles.solvers.base import Pointer
+from particles.telemetry.history import History
+
+
+class Status(Protocol):
+    """Cheap to read on every frame."""
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds."""
+
+    @property
+    def particles(self) -> int | None:
+        """Alive, a few frames ago."""
+
+    @property
+    def count(self) -> int:
+        """The count in force: the scene's own, its budget's for this device, or its nominal one."""
+
+    @property
+    def view(self) -> View:
+        """The camera of the latest frame."""
+
+    @property
+    def problem(self) -> str:
+        """Why the document's scene isn't the one running, with any compiler messages; or empty."""
+
+    @property
+    def compiling(self) -> bool:
+        """Whether a structural edit is being prepared while the last scene runs on."""
+
+    @property
+    def notices(self) -> list[str]:
+        """Settings that the solver had to clamp."""
+
+    @property
+    def health(self) -> dict[str, tuple[float, str]]:
+        """The solver's checks on itself, as value and unit. Reading it starts the next measurement."""
+
+    @property
+    def device(self) -> str: ...
+
+    @property
+    def gl_renderer(self) -> str: ...
+
+    @property
+    def device_memory(self) -> int:
+        """Bytes in use."""
+
+    @property
+    def renderer(self) -> str: ...
+
+    @property
+    def mode(self) -> tuple[str, str]:
+        """The transport and the sync mode in use."""
+
+    @property
+    def modes(self) -> list[tuple[str, str]]:
+        """Those that work here, the best first."""
+
+    @property
+    def log_path(self) -> Path | None:
+        """The frame log that is being recorded."""
+
+    @property
+    def video_path(self) -> Path | None:
+        """The video that is being recorded."""
+
+
+class Controls(Status, Protocol):
+    """A request that fails raises a `ParticlesError`, and the app runs on."""
+
+    document: Document  # edit it, or replace it with another; the next frame follows
+    history: History
+    navigation: Navigation  # the user's orbit, pan and zoom, on top of the scene's camera
+    pointer: Pointer | None
+    paused: bool
+    time_scale: float
+    messages: list[str]  # things to tell the user; the overlay takes them out
+
+    def step_once(self) -> None: ...
+
+    def restart(self) -> None: ...
+
+    def switch(self, interop: str, sync: str) -> None: ...
+
+    def toggle_log(self) -> None:
+        """Start recording frame times to a new file, or stop. A message says where it went; likewise below."""
+
+    def toggle_video(self) -> None: ...
+
+    def save_screenshot(self) -> None: ...
+
+    def save_snapshot(self) -> None: ...
+
+    def open_snapshot(self, path: Path) -> None: ...
