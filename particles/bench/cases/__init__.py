@@ -1,0 +1,1 @@
+"""The benchmark's cases, one module for each part of the product."""

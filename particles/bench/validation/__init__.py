@@ -1,0 +1,1 @@
+"""Experiments that check the solvers against published results and conservation laws."""
