@@ -1,0 +1,143 @@
+"""The particles of time 0, from a scene's groups.
+
+Without a `spacing`, each group has its `count` of particles at random places, and the scene's count scales those.
+With one, solid shapes are filled on a lattice, and `spacing_for` finds the spacing that gives the scene's count.
+A file always gives exactly its rows.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from particles.scene.geometry import basis
+from particles.scene.groups import Group
+from particles.scene.model import Scene
+from particles.scene.readers.common import Floats
+from particles.solvers.shapes import lattice, scatter
+
+_REFINEMENTS = 6
+
+
+@dataclass(frozen=True)
+class Start:
+    """A row for each particle, group after group. The row's number is its id."""
+
+    position: Floats  # (n, 3)
+    velocity: Floats  # (n, 3)
+    mass: Floats
+    group: NDArray[np.uint8]  # its place in the scene's list
+
+
+def lay_out(scene: Scene, spacing: float | None = None) -> Start:
+    counts = _counts(scene, spacing, scene.count)
+    parts = [_lay_out_group(scene, index, count, spacing) for index, count in counts.items()]
+    nothing = np.empty((0, 3), np.float32), np.empty((0, 3), np.float32), np.empty(0, np.float32), np.empty(0, np.uint8)
+    return Start(*(np.concatenate(arrays) for arrays in zip(nothing, *parts, strict=True)))
+
+
+def written_count(scene: Scene, spacing: float | None = None) -> int:
+    """How many particles there are if the scene's count is left aside. It lays nothing out.
+
+    For a large lattice in any shape but a box it is an estimate, good to a few percent.
+    """
+    return sum(_counts(scene, spacing, None).values())
+
+
+def planned_count(scene: Scene, spacing: float | None = None) -> int:
+    """How many particles `lay_out` will give, as exactly as `written_count` knows."""
+    return sum(_counts(scene, spacing, scene.count).values())
+
+
+def spacing_for(scene: Scene, spacing: float) -> float:
+    """The spacing at which the groups hold about the scene's count; `spacing` itself if the scene has no count."""
+    filled = [group for group in _active(scene).values() if lattice.fills(group)]
+    if not scene.count or not filled:
+        return spacing
+    others = written_count(scene, spacing) - sum(lattice.count(group, spacing) for group in filled)
+    wanted = max(scene.count - others, 1)
+    tried: dict[float, int] = {}
+    for _ in range(_REFINEMENTS):
+        found = tried[spacing] = max(sum(lattice.count(group, spacing) for group in filled), 1)
+        if abs(found - wanted) <= 0.005 * wanted:
+            break
+        spacing *= max((found / wanted) ** (1 / 3), 1e-2)
+    return min(tried, key=lambda candidate: abs(tried[candidate] - wanted))
+
+
+def groups_origin(scene: Scene) -> object:
+    """Equal for two scenes whose groups give the same particles at the same spacing."""
+    groups = {index: group.__dict__ | {"name": ""} for index, group in _active(scene).items()}
+    return groups, scene.seed, scene.count
+
+
+def _active(scene: Scene) -> dict[int, Group]:
+    """A shape that has no file yet is empty."""
+    return {
+        index: group
+        for index, group in enumerate(scene.group)
+        if not group.muted and (group.file or group.shape not in ("mesh", "picture", "file"))
+    }
+
+
+def _counts(scene: Scene, spacing: float | None, total: int | None) -> dict[int, int]:
+    """By group. Those that go by their `count` share what the others leave of `total`."""
+    groups = _active(scene)
+    decided: dict[int, int] = {}
+    for index, group in groups.items():
+        if group.shape == "file" and group.file:
+            decided[index] = len(_read_rows(group.file)[0])
+        elif spacing and lattice.fills(group):
+            decided[index] = lattice.count(group, spacing)
+    free = {index: group.count for index, group in groups.items() if index not in decided}
+    written = sum(free.values())
+    if total and written and not (spacing and decided):
+        left = max(total - sum(decided.values()), 0)
+        # A lone heavy body, such as a star, must not be rounded away.
+        free = {index: max(round(count * left / written), min(count, 1)) for index, count in free.items()}
+    return dict(sorted((decided | free).items()))
+
+
+def _lay_out_group(
+    scene: Scene, index: int, count: int, spacing: float | None
+) -> tuple[Floats, Floats, Floats, NDArray[np.uint8]]:
+    group, rng = scene.group[index], np.random.default_rng([scene.seed, index])
+    velocity = mass = None
+    if group.shape == "file" and group.file:
+        position, velocity, mass = _read_rows(group.file)
+        position = position * np.float32(group.scale)
+    elif group.shape in ("plummer", "galaxy") and count:
+        position, velocity, mass = _model(scene, group, count, rng)
+    elif spacing and lattice.fills(group):
+        position = lattice.fill(group, spacing)
+    else:
+        position = scatter.places(group, count, rng)
+
+    count = len(position)
+    velocity = np.zeros((count, 3), np.float32) if velocity is None else _turned(velocity, group)
+    if group.scatter:
+        velocity = velocity + scatter.in_ball(count, rng) * np.float32(group.scatter)
+    return (
+        _turned(position, group) + np.array(group.position, np.float32),
+        velocity + np.array(group.velocity, np.float32),
+        np.full(count, group.mass / max(count, 1), np.float32) if mass is None else mass,
+        np.full(count, index, np.uint8),
+    )
+
+
+def _model(scene: Scene, group: Group, count: int, rng: np.random.Generator) -> tuple[Floats, Floats, Floats]:
+    from particles.solvers.nbody import models
+
+    return (models.plummer if group.shape == "plummer" else models.galaxy)(scene, group, count, rng)
+
+
+def _read_rows(path: Path) -> tuple[Floats, Floats, Floats]:
+    from particles.scene.readers.bodies import read_bodies
+
+    bodies = read_bodies(path)
+    return bodies.position, bodies.velocity, bodies.mass
+
+
+def _turned(vectors: Floats, group: Group) -> Floats:
+    return vectors @ np.array(basis(group.rotation), np.float32) if any(group.rotation) else vectors
