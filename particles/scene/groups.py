@@ -2,12 +2,15 @@
 
 from typing import Literal
 
-from particles.scene.params import FAR, ORIGIN, Vector, param
+from particles.scene.params import FAR, ORIGIN, Interval, Vector, param
 from particles.scene.shapes import Shaped
 
 GroupShape = Literal[
     "point", "sphere", "box", "disc", "ring", "cone", "line", "mesh", "picture", "text", "plummer", "galaxy", "file"
 ]
+
+
+_GALAXY = {"when": ("shape", ("galaxy",)), "section": "Shape"}
 
 
 class Group(Shaped):
@@ -32,3 +35,16 @@ class Group(Shaped):
     )
     velocity: Vector = param(ORIGIN, "Added to each particle's own.", unit="m/s", slider=(-5, 5))
     scatter: float = param(0.0, "Adds a random velocity of up to this.", unit="m/s", limits=(0, FAR), slider=(0, 5))
+    halo: float = param(0.7, "Share of the mass in a dark halo, whose value is 0.", limits=(0, 0.99), **_GALAXY)
+    bulge: float = param(0.2, "Share of the stars in the central bulge.", limits=(0, 1), **_GALAXY)
+    warmth: float = param(
+        1.3, "Toomre's Q: below 1 the disc breaks into clumps, above 2 it grows no arms.", limits=(0, 4), **_GALAXY
+    )
+    shades: Interval = param(
+        (0.1, 1.0),
+        "The look's value at the centre and at the rim.",
+        limits=(0, 1),
+        widget="interval",
+        when=("shape", ("plummer", "galaxy")),
+        section="Shape",
+    )

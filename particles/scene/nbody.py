@@ -1,7 +1,27 @@
 """The settings of the `nbody` solver."""
 
-from particles.scene.params import Model
+from typing import Literal
+
+from particles.scene.params import FAR, Model, param
 
 
 class NBody(Model):
-    """The settings of the `nbody` solver."""
+    """Every body pulls on every other with g m r / (r² + softening²)^(3/2)."""
+
+    g: float = param(1.0, "The gravitational constant.", unit="m³/(kg s²)", limits=(0, FAR), slider=(0, 5))
+    softening: float = param(
+        0.02,
+        "Distance within which gravity fades, so that close passes stay gentle. At 0 the bodies are points.",
+        unit="m",
+        limits=(0, FAR),
+        slider=(0, 0.3),
+    )
+    method: Literal["auto", "exact", "tree"] = param(
+        "auto", "Sum every pair, or take far bodies in bunches. Auto is exact while that is about as quick."
+    )
+    opening: float = param(
+        0.7,
+        "The tree takes a bunch as one body if its width is less than this share of its distance.",
+        limits=(0.2, 1),
+        when=("method", ("auto", "tree")),
+    )
