@@ -1,7 +1,7 @@
 """What the solvers share whose particles are all there from the start, and never die."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, TypeVar
+from typing import ClassVar, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +33,7 @@ class BodySolver(Solver[Plan]):
     """Holds the world and the particles. A solver may reorder them, or swap the arrays for others, between steps.
 
     `position` and `velocity` are float4. Position's w is the solver's own, and starts as the mass; velocity's w is the
-    look's "value", and starts at 0. `identity` has each slot's id, which is its row in `Start`.
+    look's "value". `identity` has each slot's id, which is its row in `Start`.
     """
 
     # The attributes that make up the state: arrays, and values that JSON can hold.
@@ -45,7 +45,7 @@ class BodySolver(Solver[Plan]):
         self.world = World(runtime, plan.layout)
         self.count = len(start.mass)
         self.position = runtime.upload(_with_w(start.position, start.mass))
-        self.velocity = runtime.upload(_with_w(start.velocity, 0.0))
+        self.velocity = runtime.upload(_with_w(start.velocity, start.value))
         self.identity = runtime.upload(np.arange(self.count, dtype=np.uint32))
         self._mass = start.mass
         self._ramps = Ramps(runtime)
@@ -108,7 +108,7 @@ def _matches(values: object, array: Array) -> bool:
     return isinstance(values, np.ndarray) and (values.shape, values.dtype) == (array.shape, array.dtype)
 
 
-def _with_w(vectors: NDArray[np.float32], w: Any) -> NDArray[np.float32]:
+def _with_w(vectors: NDArray[np.float32], w: NDArray[np.float32]) -> NDArray[np.float32]:
     rows = np.empty((len(vectors), 4), np.float32)
     rows[:, :3], rows[:, 3] = vectors, w
     return rows

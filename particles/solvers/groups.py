@@ -27,13 +27,15 @@ class Start:
     position: Floats  # (n, 3)
     velocity: Floats  # (n, 3)
     mass: Floats
+    value: Floats  # for the look: 0 unless the shape is a star system
     group: NDArray[np.uint8]  # its place in the scene's list
 
 
 def lay_out(scene: Scene, spacing: float | None = None) -> Start:
     counts = _counts(scene, spacing, scene.count)
     parts = [_lay_out_group(scene, index, count, spacing) for index, count in counts.items()]
-    nothing = np.empty((0, 3), np.float32), np.empty((0, 3), np.float32), np.empty(0, np.float32), np.empty(0, np.uint8)
+    vectors, numbers = np.empty((0, 3), np.float32), np.empty(0, np.float32)
+    nothing = vectors, vectors, numbers, numbers, np.empty(0, np.uint8)
     return Start(*(np.concatenate(arrays) for arrays in zip(nothing, *parts, strict=True)))
 
 
@@ -101,14 +103,14 @@ def _counts(scene: Scene, spacing: float | None, total: int | None) -> dict[int,
 
 def _lay_out_group(
     scene: Scene, index: int, count: int, spacing: float | None
-) -> tuple[Floats, Floats, Floats, NDArray[np.uint8]]:
+) -> tuple[Floats, Floats, Floats, Floats, NDArray[np.uint8]]:
     group, rng = scene.group[index], np.random.default_rng([scene.seed, index])
-    velocity = mass = None
+    velocity = mass = value = None
     if group.shape == "file" and group.file:
         position, velocity, mass = _read_rows(group.file)
         position = position * np.float32(group.scale)
     elif group.shape in ("plummer", "galaxy") and count:
-        position, velocity, mass = _model(scene, group, count, rng)
+        position, velocity, mass, value = _model(scene, group, count, rng)
     elif spacing and lattice.fills(group):
         position = lattice.fill(group, spacing)
     else:
@@ -122,14 +124,16 @@ def _lay_out_group(
         _turned(position, group) + np.array(group.position, np.float32),
         velocity + np.array(group.velocity, np.float32),
         np.full(count, group.mass / max(count, 1), np.float32) if mass is None else mass,
+        np.zeros(count, np.float32) if value is None else value,
         np.full(count, index, np.uint8),
     )
 
 
-def _model(scene: Scene, group: Group, count: int, rng: np.random.Generator) -> tuple[Floats, Floats, Floats]:
+def _model(scene: Scene, group: Group, count: int, rng: np.random.Generator) -> list[Floats]:
     from particles.solvers.nbody import models
 
-    return (models.plummer if group.shape == "plummer" else models.galaxy)(scene, group, count, rng)
+    stars = (models.plummer if group.shape == "plummer" else models.galaxy)(group, count, scene.nbody, rng)
+    return [column.astype(np.float32) for column in (stars.position, stars.velocity, stars.mass, stars.value)]
 
 
 def _read_rows(path: Path) -> tuple[Floats, Floats, Floats]:
