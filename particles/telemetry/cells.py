@@ -6,10 +6,12 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 import numpy as np
+from pydantic_core import from_json
 
 from particles.telemetry.statistics import Series
 
-_UNMEASURED = dict.fromkeys(("", "NA", "na", "N/A", "n/a", "#N/A", "-", "null", "NULL", "None"), "nan")
+_UNMEASURED = dict.fromkeys(("", "NA", "na", "N/A", "n/a", "#N/A", "-", "null", "NULL", "None"), "NaN")
+_TO_JSON = bytes.maketrans(b",;", b".,")
 _GROUPING = re.compile(r"[.,'’\s]")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,'’\s])\d{3}(?:\1\d{3})*(?=$|(?!\1)[.,]\d*$)")
 
@@ -30,13 +32,10 @@ def decimal_mark(times: Iterable[str]) -> str:
 
 def parse_numbers(cells: Sequence[str], mark: str, whole: bool) -> Series:
     """NaN where nothing was measured. In a column of `whole` numbers, 1.234 and 1,234 both mean 1234."""
-    joined = "\0".join(cells)
-    if not (("." in joined and (whole or mark == ",")) or ("," in joined and (whole or mark == "."))):
-        plain = joined.replace(",", ".").split("\0") if "," in joined else cells
-        with suppress(ValueError):
-            return np.array(plain, np.float64)
-        with suppress(ValueError):
-            return np.array(list(map(_UNMEASURED.get, plain, plain)), np.float64)
+    with suppress(ValueError, OverflowError):
+        return _parse_plain(cells, mark, whole)
+    with suppress(ValueError, OverflowError):
+        return _parse_plain(list(map(_UNMEASURED.get, cells, cells)), mark, whole)
     values = np.empty(len(cells))
     for index, cell in enumerate(cells):
         try:
@@ -44,6 +43,17 @@ def parse_numbers(cells: Sequence[str], mark: str, whole: bool) -> Series:
         except ValueError as cause:
             raise CellError(index) from cause
     return values
+
+
+def _parse_plain(cells: Sequence[str], mark: str, whole: bool) -> Series:
+    """Bare numbers make a JSON array, which pydantic's parser reads three times faster than `float` does."""
+    text = ";".join(cells).encode()
+    if text.translate(None, b"0123456789eE+- ;Na" + (b"" if whole else mark.encode())):
+        raise ValueError("not bare numbers")
+    values = from_json(b"[%b]" % text.translate(_TO_JSON))
+    if len(values) != len(cells):
+        raise ValueError("a cell isn't one number")
+    return np.fromiter(values, np.float64, len(cells))
 
 
 def _parse_number(cell: str, mark: str, whole: bool) -> float:

@@ -1,6 +1,7 @@
 """Turns a sheet's rows into one checked array for each column that reports use."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
@@ -64,7 +65,7 @@ def read_columns(sheet: Sheet) -> Columns:
     known: dict[str, dict[str, int]] = {key: defaultdict(count().__next__) for key in text_places}
     lines, mark = [], ""
     for chunk in sheet.chunks():
-        cells = list(zip(*chunk.rows, strict=True))
+        cells = chunk.columns
         mark = mark or decimal_mark(cell for key in numbers.keys() - _COUNTS for cell in cells[number_places[key]])
         for key, place in number_places.items():
             numbers[key].append(_parse(sheet, chunk, key, cells[place], mark))
@@ -90,13 +91,13 @@ def _places(sheet: Sheet, aliases: dict[str, tuple[str, ...]]) -> dict[str, int]
     return {key: sheet.names.index(name) for key, name in found.items() if name}
 
 
-def _encode(cells: tuple[str, ...], known: dict[str, int]) -> NDArray[np.int32]:
+def _encode(cells: Sequence[str], known: dict[str, int]) -> NDArray[np.int32]:
     if cells.count(cells[0]) == len(cells):
         return np.full(len(cells), known[cells[0]], np.int32)
     return np.fromiter(map(known.__getitem__, cells), np.int32, len(cells))
 
 
-def _parse(sheet: Sheet, chunk: Chunk, key: str, cells: tuple[str, ...], mark: str) -> Series:
+def _parse(sheet: Sheet, chunk: Chunk, key: str, cells: Sequence[str], mark: str) -> Series:
     try:
         return parse_numbers(cells, mark, whole=key in _COUNTS)
     except CellError as error:

@@ -26,11 +26,11 @@ def write_page(report: Report, path: Path) -> None:
     summaries = report.summaries
     subject = summaries[report.baseline_count :]
     title = subject[0].name if len(subject) == 1 else counted(len(subject), "run")
-    seconds = sum(summary.seconds for summary in summaries)
+    seconds = sum(summary.seconds for summary in subject)
     colours = {summary.name: index % _COLOURS for index, summary in enumerate(summaries)}
     page = Template(_part("page.html")).substitute(
         title=escape(title),
-        extent=f"{counted(sum(summary.frames for summary in summaries), 'frame')} over {number(seconds)} s",
+        extent=f"{counted(sum(summary.frames for summary in subject), 'frame')} over {number(seconds)} s",
         headline=_headline(subject[0]) if len(subject) == 1 else "",
         figures=_table(figures_grid(summaries), colours),
         stages=_table(stages_grid(summaries), colours),

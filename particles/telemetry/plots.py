@@ -11,6 +11,7 @@ from particles.telemetry.statistics import Series
 
 POINT_BUDGET = 60_000  # for all runs together
 _BINS = 90
+_FEWEST_AVERAGED = 20  # frames in a stretch; with fewer, the frames themselves can be told apart
 
 
 def keep_extremes(values: Series, budget: int) -> NDArray[np.intp]:
@@ -40,7 +41,22 @@ def _timeline(run: Run, budget: int) -> dict[str, Any]:
             {"key": stage, "name": STAGE_NAMES[stage], "ms": _packed(np.nan_to_num(times[kept]), "<f4")}
             for stage, times in run.stages.items()
         ],
+        "means": _means(run, min(budget // 4, 700)),
     }
+
+
+def _means(run: Run, stretches: int) -> dict[str, Any] | None:
+    """Among a million frames nearly every pixel has a spike, and only the means show what is usual."""
+    if len(run.frame) < stretches * _FEWEST_AVERAGED:
+        return None
+    starts = np.linspace(0, len(run.frame), stretches, endpoint=False).astype(int)
+
+    def means(values: Series) -> str:
+        measured = np.add.reduceat(~np.isnan(values), starts, dtype=np.int32)
+        return _packed(np.add.reduceat(np.nan_to_num(values), starts) / np.maximum(measured, 1), "<f4")
+
+    stages = {stage: means(times) for stage, times in run.stages.items()}
+    return {"seconds": means(run.seconds), "ms": means(run.frametime_ms), "stages": stages}
 
 
 def _distribution(run: Run, edges: Series) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from particles.errors import InputError
 from particles.telemetry.columns import FRAMETIME_NAMES, Columns, read_columns
@@ -84,6 +85,7 @@ def _presentmon_runs(path: Path, columns: Columns) -> list[Run]:
     chains = np.zeros(len(timed), np.int64)
     for key in keys:
         codes, texts = columns.labels[key]
+        _refuse_gaps(path, columns, key, np.array([not text for text in texts])[codes])
         same = np.unique(np.array(texts, object), return_inverse=True)[1]  # cells that differed only in padding
         chains = np.unique(chains * len(texts) + same[codes[timed]], return_inverse=True)[1]
     if chains.max() >= RUN_LIMIT:
@@ -118,9 +120,9 @@ def _plain_run(path: Path, columns: Columns, source: str) -> Run:
 
 def _check_frames(path: Path, columns: Columns) -> None:
     times = columns.numbers["frametime"]
-    if (missing := np.isnan(times)).any():
-        line = columns.lines[missing.argmax()]
-        raise InputError(f"{path}, line {line}: has no frametime. Fill it in, or remove the row if it isn't a frame.")
+    for key in ("frametime", "elapsed"):
+        if key in columns.numbers:
+            _refuse_gaps(path, columns, key, np.isnan(columns.numbers[key]))
     rates = columns.numbers.pop("fps", np.zeros_like(times))
     stated = (rates > 0) & (rates < 1e12) & (times > 0)
     if stated.any() and (product := np.median(rates[stated] * times[stated])) > 9000:
@@ -130,13 +132,20 @@ def _check_frames(path: Path, columns: Columns) -> None:
         )
 
 
+def _refuse_gaps(path: Path, columns: Columns, key: str, missing: NDArray[np.bool_]) -> None:
+    """A row without what all the frames have is something else, such as a spreadsheet's totals."""
+    if missing.any() and not missing.all():
+        line = columns.lines[missing.argmax()]
+        raise InputError(f"{path}, line {line}: has no {key}. Fill it in, or remove the row if it isn't a frame.")
+
+
 def _on_logged_clock(run: Run, elapsed_ns: Series, columns: Columns) -> Run:
     gaps_ms = np.diff(elapsed_ns) / 1e6
     if not len(gaps_ms):
         return run
     if not (forward := gaps_ms >= 0).all() or not gaps_ms.any():
         line = columns.lines[forward.argmin() + 1]
-        run.notes.append(f"`elapsed` is empty or doesn't advance at line {line}, so time is the sum of frame times.")
+        run.notes.append(f"`elapsed` doesn't advance at line {line}, so time is the sum of frame times.")
         return run
     times = run.frametime_ms[1:]
     if gaps_ms.sum() < times.sum() / 100:

@@ -2,10 +2,10 @@
 
 import codecs
 import csv
+import io
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
@@ -19,13 +19,18 @@ SIZE_LIMIT = 2**30
 LINE_LIMIT = 10_000_000
 LINE_LENGTH_LIMIT = 2**16
 HEADING_LIMIT = 100  # lines above the column names
-_CHUNK_ROWS = 512  # few enough that a chunk stays in the processor's cache
+_BLOCK_SIZE = 2**16  # small enough that a block's cells stay in the processor's cache
 _SEPARATORS = ",;\t|"
 
 
 class Chunk(NamedTuple):
     lines: NDArray[np.int32]  # each row's line in the file
-    rows: list[list[str]]  # each at least as wide as the column names
+    columns: list[Sequence[str]]
+
+
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
 
 
 class Sheet:
@@ -46,27 +51,17 @@ class Sheet:
 
     def chunks(self) -> Iterator[Chunk]:
         """The rows that aren't empty."""
-        reader = csv.reader(chain.from_iterable(self._blocks()), delimiter=self._separator, skipinitialspace=True)
-        held = Chunk(np.empty(0, np.int32), [])  # the newest rows wait, since the file's last may be cut off
-        while True:
-            line = self._first_line + reader.line_num
-            try:
-                rows = list(islice(reader, _CHUNK_ROWS))
-            except csv.Error as cause:
-                raise InputError(f"{self.path}: a quote after line {line - 1} is never closed. Remove it.") from cause
-            if not rows:
-                break
-            chunk = self._without_empty_rows(rows, line, self._first_line + reader.line_num - line)
-            if len(chunk.rows) > 1:
-                yield from self._squared(held)
-                held = chunk
-            else:  # a lone row needs its neighbours to be judged by
-                held = Chunk(np.append(held.lines, chunk.lines), held.rows + chunk.rows)
-        # Some spreadsheets drop empty cells from the end of every row, so the other rows set the standard.
-        if held.rows and len(held.rows[-1]) < min([len(self.names), *map(len, held.rows[:-1])]):
-            self.cut_line = int(held.lines[-1])
-            held = Chunk(held.lines[:-1], held.rows[:-1])
-        yield from self._squared(held)
+        held: list[_Row] = []  # a row with too few cells waits, since the file may end with it
+        fewest = len(self.names)  # some spreadsheets drop empty cells from the end of every row
+        for line, block in self._blocks():
+            if not held and (chunk := self._tidy_chunk(line, block)):
+                yield chunk
+            elif rows := held + self._rows(line, block):
+                fewest = min([fewest, *(len(row.cells) for row in rows[:-1])])
+                held = [rows.pop()] if len(rows[-1].cells) < fewest else []
+                if rows:
+                    yield self._squared(rows)
+        self.cut_line = held[0].line if held else None
 
     def _heading_line(self, lines_read: int) -> str:
         line = self._checked(self._stream.readline(LINE_LENGTH_LIMIT))
@@ -77,20 +72,22 @@ class Sheet:
             )
         return line
 
-    def _blocks(self) -> Iterator[list[str]]:
-        count = 0
-        while block := self._stream.read(LINE_LENGTH_LIMIT):
+    def _blocks(self) -> Iterator[tuple[int, str]]:
+        """Runs of whole lines, each with the number of its first."""
+        line = self._first_line
+        while block := self._stream.read(_BLOCK_SIZE):
             block += self._stream.readline(LINE_LENGTH_LIMIT)
+            for _ in range(HEADING_LIMIT):  # a quoted cell may hold line breaks
+                if '"' not in block or block.count('"') % 2 == 0:
+                    break
+                block += self._stream.readline(LINE_LENGTH_LIMIT)
             if block.endswith("\0") and not self._stream.read(2**24).strip("\0"):
                 block = block.rstrip("\0")  # what a power cut leaves at a file's end
-            lines = self._checked(block).split("\n")
-            self.ends_in_newline = not lines[-1]
-            if self.ends_in_newline:
-                lines.pop()
-            count += len(lines)
-            if count > LINE_LIMIT:
+            self.ends_in_newline = block.endswith("\n")
+            yield line, self._checked(block).removesuffix("\n")
+            line += block.count("\n")
+            if line - self._first_line > LINE_LIMIT:
                 raise InputError(f"{self.path}: has over {LINE_LIMIT:,} rows, which is the limit. Split it.")
-            yield [f"{line}\n" for line in lines] if '"' in block else lines
 
     def _checked(self, text: str) -> str:
         if "\0" in text:
@@ -99,32 +96,46 @@ class Sheet:
             raise InputError(f"{self.path}: isn't a frame log: a line is over {LINE_LENGTH_LIMIT:,} characters long.")
         return text
 
-    def _without_empty_rows(self, rows: list[list[str]], first_line: int, line_count: int) -> Chunk:
-        lines = np.arange(first_line, first_line + len(rows), dtype=np.int32)
-        if line_count != len(rows):
-            lines[1:] += np.cumsum([sum(cell.count("\n") for cell in row) for row in rows[:-1]], dtype=np.int32)
-            self._refuse_swallowed_rows(Chunk(lines, rows))
-        kept = [index for index, row in enumerate(rows) if row and (row[0].strip() or "".join(row).strip())]
-        return Chunk(lines, rows) if len(kept) == len(rows) else Chunk(lines[kept], [rows[index] for index in kept])
+    def _tidy_chunk(self, line: int, block: str) -> Chunk | None:
+        """A block with no quotes and no short or empty row needs one split, several times faster than `csv`."""
+        if '"' in block:
+            return None
+        width, separator = len(self.names), self._separator
+        cells = f"{block}\n".replace("\n", f"{separator}\n{separator}").split(separator)[:-1]
+        ends = cells[width :: width + 1]
+        if ends.count("\n") != block.count("\n") + 1 or len(cells) != ends.count("\n") * (width + 1):
+            return None
+        columns: list[Sequence[str]] = [cells[place :: width + 1] for place in range(width)]
+        lines = np.arange(line, line + len(ends), dtype=np.int32)
+        return Chunk(lines, columns) if all(map(str.strip, columns[0])) else None
 
-    def _refuse_swallowed_rows(self, chunk: Chunk) -> None:
-        """A quoted cell may hold a line break, but one that holds whole rows comes of a stray quote."""
-        for line, row in zip(chunk.lines, chunk.rows, strict=True):
-            if any(cell.partition("\n")[2].count(self._separator) >= len(self.names) - 1 for cell in row):
-                raise InputError(f"{self.path}, line {line}: a quote isn't closed in its row. Remove it.")
+    def _rows(self, first_line: int, block: str) -> list[_Row]:
+        reader = csv.reader(io.StringIO(block), delimiter=self._separator, skipinitialspace=True)
+        rows, line = [], first_line
+        try:
+            for cells in reader:
+                text = "".join(cells)
+                if "\n" in text and text.partition("\n")[2].count(self._separator) >= len(self.names) - 1:
+                    raise csv.Error("a stray quote swallowed whole rows")
+                if text.strip():
+                    rows.append(_Row(line, cells))
+                line = first_line + reader.line_num
+        except csv.Error as cause:
+            raise InputError(f"{self.path}, line {line}: a quote isn't closed in its row. Remove it.") from cause
+        return rows
 
-    def _squared(self, chunk: Chunk) -> Iterator[Chunk]:
+    def _squared(self, rows: list[_Row]) -> Chunk:
         width = len(self.names)
-        if set(map(len, chunk.rows)) != {width}:
-            for line, row in zip(chunk.lines, chunk.rows, strict=True):
-                if "".join(row[width:]).strip():
+        for line, cells in rows:
+            if len(cells) != width:
+                if "".join(cells[width:]).strip():
                     raise InputError(
-                        f"{self.path}, line {line}: has {len(row)} cells under {width} column names. "
+                        f"{self.path}, line {line}: has {len(cells)} cells under {width} column names. "
                         "If its numbers have decimal commas, save it with semicolons between the cells."
                     )
-                row[width:] = [""] * (width - len(row))
-        if chunk.rows:
-            yield chunk
+                cells[width:] = [""] * (width - len(cells))
+        lines, table = zip(*rows, strict=True)
+        return Chunk(np.array(lines, np.int32), list(zip(*table, strict=True)))
 
 
 @contextmanager

@@ -3,6 +3,8 @@
 
 const STRETCHES = 700; // about one for every two pixels
 const LABELS = 12; // with more changes than this in view, only hovering names them
+const LINES = 40; // and with more than this, they lose their dotted lines
+const FEWEST_MEANS = 100; // zoomed in further, the frames themselves are drawn
 const CONFIG = { responsive: true, displaylogo: false, doubleClick: "autosize", modeBarButtons: [["zoom2d", "pan2d", "autoScale2d", "toImage"]] };
 
 const element = (id) => document.getElementById(id);
@@ -44,15 +46,26 @@ function stretchesInView(run) {
   return stretches;
 }
 
+/** Over a long time, the mean frame and stages of each stretch; otherwise null. */
+function meansInView(run) {
+  if (!run.means) return null;
+  const [from, to] = timeAxis().range;
+  const seconds = unpack(run.means.seconds);
+  if (seconds.filter((time) => time >= from && time <= to).length < FEWEST_MEANS) return null;
+  const rows = [...seconds.keys()].filter((row) => !(seconds[row + 1] < from || seconds[row - 1] > to));
+  const line = { name: run.label, x: pick(seconds, rows), y: pick(unpack(run.means.ms), rows), mode: "lines", hovertemplate: "%{y:.3f} ms on average" };
+  return { line, stage: (stage) => pick(unpack(run.means.stages[stage.key]), rows) };
+}
+
 function layout(xaxis, yaxis, more = {}) {
-  const axis = { gridcolor: colour("line"), linecolor: colour("line"), zeroline: false, automargin: true };
+  const axis = { gridcolor: colour("line"), linecolor: colour("line"), zeroline: false, automargin: true, ticklabelstandoff: 6 };
   return {
     paper_bgcolor: colour("card"),
     plot_bgcolor: colour("card"),
     font: { family: getComputedStyle(document.body).fontFamily, color: colour("faint"), size: 12 },
     margin: { l: 64, r: 12, t: 26, b: 28 },
     showlegend: false,
-    legend: { orientation: "h", traceorder: "normal", x: 0, y: -0.12, yanchor: "top", font: { color: colour("text") } },
+    legend: { orientation: "h", traceorder: "normal", x: 0, y: -0.1, yanchor: "top", font: { color: colour("text") } },
     hoverlabel: { bgcolor: colour("card"), bordercolor: colour("line"), font: { color: colour("text") }, namelength: -1 },
     modebar: { bgcolor: colour("card"), color: colour("faint"), activecolor: colour("text") },
     xaxis: { ...axis, ...xaxis },
@@ -87,7 +100,7 @@ function marks(shownRuns) {
     hoverinfo: "text",
     hovertext: events.map((event) => plain(event.text)),
   };
-  const shapes = events.map((event) => ({
+  const shapes = (events.length > LINES ? [] : events).map((event) => ({
     type: "line", x0: event.seconds, x1: event.seconds, yref: "paper", y0: 0, y1: 1, opacity: 0.6, layer: "below",
     line: { color: runColour(event), width: 1, dash: "dot" },
   }));
@@ -116,9 +129,13 @@ function frameTimeLine(run, rows) {
 }
 
 function drawTimeline() {
-  const traces = runs.map((run, index) => {
+  const traces = runs.flatMap((run, index) => {
     const rows = stretchesInView(run).flatMap(({ fastest, slowest }) => [...new Set([fastest, slowest])].sort((a, b) => a - b));
-    return { ...frameTimeLine(run, rows), uid: `run${index}`, opacity: runs.length > 1 ? 0.85 : 1 };
+    const frames = { ...frameTimeLine(run, rows), uid: `frames${index}`, legendgroup: `${index}`, opacity: runs.length > 1 ? 0.85 : 1 };
+    const means = meansInView(run);
+    if (!means) return [frames];
+    const mean = { ...means.line, uid: `mean${index}`, legendgroup: `${index}`, line: { color: runColour(run), width: 2 } };
+    return [{ ...frames, opacity: 0.35, showlegend: false }, mean];
   });
   const { trace, ...marked } = marks(runs);
   const look = layout(timeAxis(), { ...frameTimeAxis(), fixedrange: true }, { ...marked, showlegend: runs.length > 1 });
@@ -130,17 +147,19 @@ function drawStages() {
   const run = runs[element("staged-run").value];
   if (!run) return null;
   const rows = stretchesInView(run).map(({ slowest }) => slowest);
+  const means = meansInView(run);
+  const frames = means?.line ?? frameTimeLine(run, rows);
   const traces = run.stages.map((stage) => ({
     name: stage.name,
-    x: pick(run.seconds, rows),
-    y: pick(stage.ms, rows),
+    x: frames.x,
+    y: means?.stage(stage) ?? pick(stage.ms, rows),
     stackgroup: "stages",
     mode: "lines",
     line: { width: 0, color: colour(stage.key) },
     fillcolor: `${colour(stage.key)}d9`,
     hovertemplate: "%{y:.3f} ms",
   }));
-  const whole = { ...frameTimeLine(run, rows), name: "whole frame", line: { color: colour("text"), width: 0.8 } };
+  const whole = { ...frames, name: means ? "mean frame" : "whole frame", line: { color: colour("text"), width: 0.8 } };
   const { trace, shapes, yaxis2 } = marks([run]);
   const yaxis = { ticksuffix: " ms", rangemode: "tozero", fixedrange: true };
   const look = layout(timeAxis(), yaxis, { shapes, yaxis2, showlegend: true, hovermode: "x unified" });
@@ -198,7 +217,7 @@ async function start() {
   runs.forEach((run, index) => run.stages.length && chooser.add(new Option(run.name, index, false, index === data.firstRun)));
   chooser.hidden = runs.length < 2;
   element("stages-section").hidden = !chooser.length;
-  element("thinned").hidden = !runs.some((run) => run.thinned);
+  element("thinned").hidden = !runs.some((run) => run.thinned || run.means);
   // One huge spike would flatten everything else on a linear scale.
   const typical = Math.min(...runs.map((run) => run.median));
   element("logarithmic").checked = runs.some((run) => run.ms.some((ms) => ms > 20 * typical));
