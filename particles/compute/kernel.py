@@ -58,14 +58,7 @@ class Kernel:
         return event
 
     def _check(self, arguments: tuple[object, ...]) -> list[Converter]:
-        handle, info = self._handle, cl.kernel_arg_info
-        signature = [
-            (
-                handle.get_arg_info(index, info.TYPE_NAME).replace("unsigned ", "u").replace(" ", ""),
-                handle.get_arg_info(index, info.NAME),
-            )
-            for index in range(handle.num_args)
-        ]
+        signature = signature_of(self._handle)
         if len(arguments) != len(signature):
             listing = ", ".join(f"{kind} {name}" for kind, name in signature)
             raise KernelError(f"{self.name}({listing}) takes {len(signature)} arguments, not {len(arguments)}.")
@@ -73,6 +66,16 @@ class Kernel:
             if not _fits(kind, argument):
                 raise KernelError(f"{self.name}: '{name}' is {kind}, but it was given {_describe(argument)}.")
         return [_converter(kind) for kind, _ in signature]
+
+
+def signature_of(handle: Any) -> list[tuple[str, str]]:
+    """The type and the name of each of a kernel's parameters."""
+    info = cl.kernel_arg_info
+    parameters = [
+        (handle.get_arg_info(index, info.TYPE_NAME), handle.get_arg_info(index, info.NAME))
+        for index in range(handle.num_args)
+    ]
+    return [(kind.replace("unsigned ", "u").replace(" ", ""), name) for kind, name in parameters]
 
 
 def largest_group(device: cl.Device) -> int:

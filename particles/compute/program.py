@@ -1,17 +1,20 @@
 """Building programs, so that a mistake is never silent."""
 
 import re
+import struct
 from typing import TYPE_CHECKING, Any
 
 import pyopencl as cl
 
-from particles.compute.kernel import Kernel, KernelError
+from particles.compute.kernel import Kernel, KernelError, signature_of
+from particles.compute.structs import TYPES, Struct, format_of
 from particles.errors import MachineError, suggest
 
 if TYPE_CHECKING:
     from particles.compute.runtime import Runtime
 
 _OPTIONS = b"-cl-std=CL1.2 -cl-kernel-arg-info"
+_LARGE_GRID = 2**16
 
 
 class BuildError(MachineError):
@@ -25,8 +28,9 @@ class BuildError(MachineError):
 class Program:
     """A built program; `Runtime.program` makes one. `program["name"]` is a kernel."""
 
-    def __init__(self, runtime: "Runtime", file: str, text: str) -> None:
+    def __init__(self, runtime: "Runtime", file: str, text: str, structs: tuple[Struct, ...]) -> None:
         self.file = file
+        self._runtime, self._structs, self._rehearsed = runtime, structs, False
         # pyopencl's own Program caches binaries, and a program made from a binary forgets its kernels' signatures.
         built: Any = cl._cl._Program(runtime.context, text)
         try:
@@ -34,7 +38,27 @@ class Program:
         except cl.Error as error:
             log = built.get_build_info(runtime.device, cl.program_build_info.LOG) or str(error)
             raise BuildError(file, _tidy(log)) from None
+        self._built = built
         self._kernels = {handle.function_name: Kernel(runtime, handle) for handle in built.all_kernels()}
+
+    def rehearse(self) -> None:
+        """Launch each kernel with nothing but zeros and null pointers, with which it must do nothing.
+
+        PoCL compiles a kernel at its first launch, once for small grids and once for large. This makes it do so now,
+        on a queue of its own, so that no frame has to wait.
+        """
+        if self._rehearsed or not self._runtime.is_cpu:
+            return
+        self._rehearsed = True
+        queue = cl.CommandQueue(self._runtime.context)
+        sizes = {kind: struct.calcsize("<" + format_of(kind)[0]) for kind in TYPES}
+        sizes |= {declared.name: declared.size for declared in self._structs}
+        for handle in self._built.all_kernels():
+            for index, (kind, _) in enumerate(signature_of(handle)):
+                handle.set_arg(index, None if kind.endswith("*") else bytes(sizes[kind]))
+            group = self[handle.function_name].group_size
+            for count in (group, _LARGE_GRID):
+                cl.enqueue_nd_range_kernel(queue, handle, (count,), (group,)).wait()
 
     def __getitem__(self, name: str) -> Kernel:
         try:

@@ -62,10 +62,11 @@ class Runtime:
 
         `headers` are generated include files by name. GROUP_SIZE and ON_CPU are always defined.
         """
+        structs = tuple(structs)
         text = assemble(
             file, structs, {"GROUP_SIZE": self.group_size, "ON_CPU": self.is_cpu, **(defines or {})}, headers or {}
         )
-        program = self._programs.get(text) or Program(self, file, text)
+        program = self._programs.get(text) or Program(self, file, text, structs)
         with self._programs_lock:
             program = self._programs.setdefault(text, program)
             self._programs.move_to_end(text)

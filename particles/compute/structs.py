@@ -48,6 +48,10 @@ class Struct:
         """The bytes of one value. Every field must be given; an inner struct is given packed."""
         return self.pack_from(values)
 
+    def blank(self) -> "Packed":
+        """A value that is all zeros."""
+        return self._typed(bytes(self.size))
+
     def pack_from(self, values: Mapping[str, Any]) -> "Packed":
         flat: list[Any] = []
         for field, is_vector in self._vectors:
@@ -55,7 +59,10 @@ class Struct:
                 flat.extend(values[field])
             else:
                 flat.append(0 if field == "unused" else values[field])
-        packed = Packed(self._packer.pack(*flat))
+        return self._typed(self._packer.pack(*flat))
+
+    def _typed(self, content: bytes) -> "Packed":
+        packed = Packed(content)
         packed.type_name = self.name
         return packed
 

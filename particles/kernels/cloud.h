@@ -36,6 +36,8 @@ uint key_in_ring(Ring ring, uint slot, Look look)
 
 float lifetime_of(Look look, uint key) { return look.lifetime.x + (look.lifetime.y - look.lifetime.x) * unit_float(key); }
 
+float life_of(Look look, Particle particle) { return saturate(particle.age * reciprocal(lifetime_of(look, particle.key))); }
+
 // False for an empty slot, and for one past the end.
 bool load_particle(CLOUD_PARAMETERS, uint slot, Particle *particle)
 {
@@ -56,7 +58,7 @@ bool load_particle(CLOUD_PARAMETERS, uint slot, Particle *particle)
     particle->velocity = vload3(slot, velocities);
     particle->age = place.w;
     particle->key = key_in_ring(*ring, slot, look);
-    particle->life = saturate(place.w * reciprocal(lifetime_of(look, particle->key)));
+    particle->life = life_of(look, *particle);
     return true;
 }
 

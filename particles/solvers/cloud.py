@@ -17,21 +17,38 @@ RAMP_STEPS = 1024
 HISTORY_SAMPLES = 32
 
 RING = Struct("Ring", born="ulong", head="uint", fresh="uint")
-LOOK = block_of(Look, color_by="uint", size_by="uint", lifetime="float2", slots="uint", seed="uint")
+LOOK = block_of(Look, color_by="uint", size_by="uint", lifetime="float2", slots="uint", seed="uint", coverage="float")
 SPLAT = Struct(
     "Splat",
     right="float4",  # each of these three gives one coordinate of view space: dot(xyz, position) + w
     up="float4",
     forward="float4",
     size="uint2",  # of the picture, in pixels
+    centre="float2",
     focal="float",  # pixels for each metre, at a depth of 1 m
     near="float",
     lead="float",  # seconds by which drawing runs ahead of the last step
-    frame="uint",
+    cells="uint",
 )
 
 CLOUD_STRUCTS = (RING, LOOK)
 CLOUD_DEFINES = {"RAMP_STEPS": RAMP_STEPS, "HISTORY_SAMPLES": HISTORY_SAMPLES}
+
+BAND_ROWS = 64
+LAYERS = 1
+
+
+def splat_defines(runtime: Runtime) -> dict[str, object]:
+    """What a program that includes kernels/splat.h is built with."""
+    wide = "cl_khr_int64_base_atomics" in runtime.device.extensions
+    return {
+        **CLOUD_DEFINES,
+        "WIDE_ATOMICS": wide,
+        "SCATTERED": not runtime.is_cpu,
+        "BAND_ROWS": BAND_ROWS,
+        "LAYERS": LAYERS,
+    }
+
 
 _DRIVERS = {"life": 0, "speed": 1, "value": 2}
 
@@ -43,12 +60,11 @@ class SplatTarget:
     view: Packed
     light: Array | None
     carries: Array | None
-    layers: Array | None
     depth: cl.Buffer | Array | None = None  # for each pixel, the view depth of the nearest solid
 
     @property
     def arguments(self) -> tuple[Any, ...]:
-        return self.view, self.light, self.carries, self.layers, self.depth
+        return self.view, self.light, self.carries, self.depth
 
 
 @dataclass(slots=True)
@@ -96,6 +112,7 @@ class Cloud:
             lifetime=self.lifetime,
             slots=self.slots,
             seed=self.seed,
+            coverage=0.25 if look.shape == "glow" else 1.0,
         )
         return block, self.position, self.velocity, self.ring, self.identity, self.tint, self.ramps
 

@@ -73,6 +73,7 @@ class Engine:
             return
         if prepared.plan is not self._prepared.plan:
             self.solver.adopt(scene, prepared.plan)
+        self.solver.retune(scene)
         if scene.step != self.scene.step:
             self._epoch, self._epoch_steps = self.time, self.steps
         self._use(prepared)
@@ -117,6 +118,7 @@ class Engine:
         self._epoch_steps: int = clock.get("epoch_steps", 0)
         self._use(prepared)
         self.solver: Solver[Any] = solver_class(self.scene.solver)(self.runtime, self.current, prepared.plan)
+        self.solver.retune(self.scene)
         if saved:
             self.solver.restore(saved["solver"])
         else:

@@ -9,7 +9,7 @@ from particles.compute.structs import Struct
 from particles.errors import SceneError
 from particles.scene.code import source_of
 from particles.scene.colliders import Box, Closed, Collider, Mesh
-from particles.scene.forces import Code, Curl, Force, Spring, VectorField
+from particles.scene.forces import Code, Curl, Force, VectorField
 from particles.scene.model import Scene
 from particles.solvers.world import curl
 from particles.solvers.world.blocks import block_of
@@ -46,10 +46,6 @@ class Layout:
         }
         self.blocks = {member: self._block(member, item) for member, item in items.items()}
         self.struct = Struct("World", pointer=POINTER, time="float", **self.blocks)
-
-    def needs_home(self, emitter: str) -> bool:
-        """Whether a force on that emitter's particles reads their birth places."""
-        return any(isinstance(force, Spring) for force in self._forces_on(emitter).values())
 
     def program(
         self,

@@ -1,0 +1,14 @@
+// A picture in linear light that kernels share with OpenGL, bottom row first: an image, or on a CPU, whose image
+// functions are slow, a buffer of float4.
+
+#if ON_CPU
+#define CANVAS_IN global const float4 *
+#define CANVAS_OUT global float4 *
+float4 read_canvas(CANVAS_IN canvas, uint width, uint x, uint y) { return canvas[y * width + x]; }
+void write_canvas(CANVAS_OUT canvas, uint width, uint x, uint y, float4 value) { canvas[y * width + x] = value; }
+#else
+#define CANVAS_IN read_only image2d_t
+#define CANVAS_OUT write_only image2d_t
+float4 read_canvas(CANVAS_IN canvas, uint width, uint x, uint y) { return read_imagef(canvas, (int2)(x, y)); }
+void write_canvas(CANVAS_OUT canvas, uint width, uint x, uint y, float4 value) { write_imagef(canvas, (int2)(x, y), value); }
+#endif

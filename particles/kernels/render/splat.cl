@@ -1,0 +1,36 @@
+// The splat renderer: particles into sums of light, and the sums into the shared texture.
+#include "render/canvas.h"
+#include "splat.h"
+
+kernel void splat(SPLAT_PARAMETERS, CLOUD_PARAMETERS)
+{
+    Particle particle;
+    if (load_particle(CLOUD, get_global_id(0), &particle))
+        splat_particle(SPLAT, CLOUD, get_global_id(0), particle);
+}
+
+// It leaves the sums at zero for the next frame.
+kernel void resolve(uint2 size, uint cells, global Light *light, global uint *carries, CANVAS_OUT canvas)
+{
+    const uint pixel = get_global_id(0), y = pixel / size.x, x = pixel - y * size.x;
+    if (y >= size.y)
+        return;
+    uint3 units = 0;
+    for (uint layer = 0; layer < LAYERS; layer++)
+        units += take_units(light, cell_of(size, x, y) + layer * cells);
+    const float3 total = convert_float3(units) * (1.0f / UNITS) + take_carries(carries, pixel);
+    write_canvas(canvas, size.x, x, y, (float4)(fmin(total, BRIGHTEST), 0.0f));
+}
+
+// Each work-item counts, among every `stride`th slot from its own, the particles alive and those in the picture.
+kernel void census(Splat splat, CLOUD_PARAMETERS, uint stride, global uint2 *counts)
+{
+    if (get_global_id(0) >= stride)
+        return;
+    uint2 count = 0;
+    Particle particle;
+    for (ulong slot = get_global_id(0); slot < look.slots; slot += stride)
+        if (load_particle(CLOUD, slot, &particle))
+            count += (uint2)(1, in_picture(splat, project(splat, particle.position), 0.0f));
+    counts[get_global_id(0)] = count;
+}
