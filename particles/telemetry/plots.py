@@ -62,7 +62,7 @@ def _means(run: Run, stretches: int) -> dict[str, Any] | None:
 def _distribution(run: Run, edges: Series) -> dict[str, Any]:
     """The percentile curve runs along "one frame in N is slower", which gives the tail the room that it deserves."""
     times = run.frametime_ms
-    one_in = np.geomspace(1, max(len(times), 2), 160)
+    one_in = np.geomspace(1, 10 * len(times), 160)  # far enough to come close to the slowest frame
     counts, _ = np.histogram(np.clip(times, edges[0], edges[-1]), edges)
     return {
         "oneIn": _packed(one_in, "<f4"),

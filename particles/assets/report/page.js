@@ -65,7 +65,7 @@ function layout(xaxis, yaxis, more = {}) {
     font: { family: getComputedStyle(document.body).fontFamily, color: colour("faint"), size: 12 },
     margin: { l: 64, r: 12, t: 26, b: 28 },
     showlegend: false,
-    legend: { orientation: "h", traceorder: "normal", x: 0, y: -0.1, yanchor: "top", font: { color: colour("text") } },
+    legend: { orientation: "h", traceorder: "normal", x: 0, y: -0.16, yanchor: "top", font: { color: colour("text") } },
     hoverlabel: { bgcolor: colour("card"), bordercolor: colour("line"), font: { color: colour("text") }, namelength: -1 },
     modebar: { bgcolor: colour("card"), color: colour("faint"), activecolor: colour("text") },
     xaxis: { ...axis, ...xaxis },
@@ -79,9 +79,16 @@ function timeAxis() {
   return { ticksuffix: " s", hoverformat: ",.3f", exponentformat: "none", range: [...(zoom ?? whole)] };
 }
 
+/** Plotly's own ticks crowd at 7, 8, 9, 10 on a wide range, so that gets 1, 2, 5, 10. */
+function logarithmicAxis(values) {
+  const axis = { type: "log", ticksuffix: " ms", tickformat: ",~r" };
+  if (Math.max(...values) < 5 * Math.min(...values)) return axis;
+  const tickvals = [0.001, 0.01, 0.1, 1, 10, 100, 1e3, 1e4, 1e5].flatMap((power) => [power, 2 * power, 5 * power]);
+  return { ...axis, tickvals, ticktext: tickvals.map((ms) => `${ms} ms`) };
+}
+
 function frameTimeAxis() {
-  const type = element("logarithmic").checked ? "log" : "linear";
-  return { ticksuffix: " ms", rangemode: "tozero", type, minorloglabels: "complete", exponentformat: "none" };
+  return element("logarithmic").checked ? logarithmicAxis(runs.flatMap((run) => [...unpack(run.percentiles)])) : { ticksuffix: " ms", rangemode: "tozero" };
 }
 
 /** The user's changes: a dotted line each, a marker to hover over, and a label where there is room. */
@@ -196,8 +203,7 @@ function drawHistogram() {
     fillcolor: `${runColour(run)}40`,
     hovertemplate: "%{y:.2f}% in the bin from %{x:.3f} ms",
   }));
-  const xaxis = { type: "log", ticksuffix: " ms", minorloglabels: "complete", exponentformat: "none" };
-  return Plotly.react("histogram", traces, layout(xaxis, { ticksuffix: "%", rangemode: "tozero" }), CONFIG);
+  return Plotly.react("histogram", traces, layout(logarithmicAxis(edges), { ticksuffix: "%", rangemode: "tozero" }), CONFIG);
 }
 
 const drawAll = () => Promise.all([drawTimeline(), drawStages(), drawPercentiles(), drawHistogram()]);
