@@ -47,7 +47,7 @@ class Program:
         PoCL compiles a kernel at its first launch, once for small grids and once for large. This makes it do so now,
         on a queue of its own, so that no frame has to wait.
         """
-        if self._rehearsed or not self._runtime.is_cpu:
+        if self._rehearsed or not self._runtime.is_pocl:
             return
         self._rehearsed = True
         queue = cl.CommandQueue(self._runtime.context)

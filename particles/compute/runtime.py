@@ -34,6 +34,7 @@ class Runtime:
         self.allocated = 0  # bytes in live arrays
         self.events: list[tuple[str, cl.Event]] | None = None  # a list here collects every launch, for timing
         self._programs: OrderedDict[object, Program] = OrderedDict()
+        self.is_pocl = self.is_cpu and "PoCL" in self.device.platform.version
         self._programs_lock = threading.Lock()
         self._writes: deque[cl.Event] = deque(maxlen=_PENDING_WRITES)
 
@@ -63,8 +64,9 @@ class Runtime:
         `headers` are generated include files by name. GROUP_SIZE and ON_CPU are always defined.
         """
         structs = tuple(structs)
+        files = ("compute/pocl_builtins.h", file, "compute/pocl_end.h") if self.is_pocl else (file,)
         text = assemble(
-            file, structs, {"GROUP_SIZE": self.group_size, "ON_CPU": self.is_cpu, **(defines or {})}, headers or {}
+            files, structs, {"GROUP_SIZE": self.group_size, "ON_CPU": self.is_cpu, **(defines or {})}, headers or {}
         )
         program = self._programs.get(text) or Program(self, file, text, structs)
         with self._programs_lock:

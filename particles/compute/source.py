@@ -14,14 +14,16 @@ from particles.resources import KERNELS
 _INCLUDE = re.compile(r'#include "([^"]+)"')
 
 
-def assemble(file: str, structs: Iterable[Struct], defines: Mapping[str, object], headers: Mapping[str, str]) -> str:
-    """`file`'s text after the `defines` and `structs`. Each include comes once, from `headers` or from kernels/."""
+def assemble(
+    files: Iterable[str], structs: Iterable[Struct], defines: Mapping[str, object], headers: Mapping[str, str]
+) -> str:
+    """The files' text after the `defines` and `structs`. Each include comes once, from `headers` or from kernels/."""
     lines = [f"#define {name} {int(value) if isinstance(value, bool) else value}" for name, value in defines.items()]
     declarations: dict[str, str] = {}
     for struct in structs:
         declarations |= struct.declarations()
     lines += declarations.values()
-    included = {file}
+    included: set[str] = set()
 
     def expand(name: str) -> None:
         lines.append(f'#line 1 "{name}"')
@@ -34,7 +36,8 @@ def assemble(file: str, structs: Iterable[Struct], defines: Mapping[str, object]
             else:
                 lines.append("" if found else line)
 
-    expand(file)
+    for file in files:
+        expand(file)
     return "\n".join(lines)
 
 

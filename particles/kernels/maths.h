@@ -24,17 +24,20 @@ float3 unit_or(float3 vector, float3 fallback)
 float saturate(float x) { return x > 0.0f ? (x < 1.0f ? x : 1.0f) : 0.0f; }
 
 // The sine of an angle in turns, to about 1e-3. It is for noise and flicker, where speed matters and digits don't.
-float quick_sine(float turns)
-{
 #if ON_CPU
-    const float nearest = (float)(int)(turns + (turns < 0.0f ? -0.5f : 0.5f));
-    const float x = turns - nearest;
-    const float parabola = x * (8.0f - 16.0f * fabs(x));
-    return parabola * (0.775f + 0.225f * fabs(parabola));
+#define QUICK_SINE(name, Type)                                   \
+    Type name(Type turns)                                        \
+    {                                                            \
+        const Type x = turns - floor(turns + 0.5f);              \
+        const Type parabola = x * (8.0f - 16.0f * fabs(x));      \
+        return parabola * (0.775f + 0.225f * fabs(parabola));    \
+    }
 #else
-    return native_sin(turns * TAU);
+#define QUICK_SINE(name, Type) \
+    Type name(Type turns) { return native_sin(turns * TAU); }
 #endif
-}
+QUICK_SINE(quick_sine, float)
+QUICK_SINE(quick_sines, float8)
 
 // Some unit vector at right angles to a unit vector.
 float3 perpendicular(float3 axis)

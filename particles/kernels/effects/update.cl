@@ -40,8 +40,9 @@ kernel void update(CLOUD_PARAMETERS, WORLD_PARAMETERS, SPLAT_PARAMETERS, global 
     bool dies = particle.age >= lifetime;
     float struck = MISS, end = unborn + span;
     if (!HAS_COLLIDERS || particle.velocity.x != STUCK) {
-        const Body body = {place.xyz + particle.velocity * (0.5f * span), particle.velocity, homes ? vload3(slot, homes) : place.xyz,
-                           place.w + unborn + 0.5f * span, world->time, trait(particle.key, TRAIT_VALUE)};
+        const float halfway = 0.5f * (dt - unborn);
+        const Body body = {place.xyz + particle.velocity * halfway, particle.velocity, homes ? vload3(slot, homes) : place.xyz,
+                           place.w + unborn + halfway, world->time, trait(particle.key, TRAIT_VALUE)};
         const Push push = world_push(WORLD, body);
         integrate(&particle.position, &particle.velocity, push, span);
         bool killed = false;

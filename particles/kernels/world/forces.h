@@ -65,28 +65,44 @@ FORCE(vortex, Vortex)
     return make_push((cross(force.axis, radial) * force.strength - radial * force.pull + along) * profile, 0.0f);
 }
 
-// CURL_OCTAVE_n(WAVE) lists octave n's waves: the wave vector in turns, a flow at right angles to it, the frequency
-// as a whole multiple of the phase, so that the phase can wrap, and an offset. solvers/world/curl.py makes them.
-#define CURL_WAVE(kx, ky, kz, flow_x, flow_y, flow_z, frequency, offset)                                    \
-    {                                                                                                       \
-        const float wave = quick_sine(kx * place.x + (ky * place.y + (kz * place.z + (frequency * force.phase + offset)))); \
-        octave += (float3)(flow_x, flow_y, flow_z) * wave;                                                  \
-    }
-#define CURL_ADD(number)                      \
-    if (force.octaves >= number) {            \
-        float3 octave = 0.0f;                 \
-        CURL_OCTAVE_##number(CURL_WAVE)       \
-        total += octave * strength;           \
-        strength *= force.roughness;          \
-    }
+// Six plane waves, one in each of the first six lanes: a CPU takes them at once, and a GPU drops the spare lanes.
+// Wave vectors are in turns, and frequencies are whole multiples of the phase, so that it can wrap.
+// solvers/world/curl.py makes CURL_OCTAVE_1 to CURL_OCTAVE_4.
+typedef struct {
+    float8 x, y, z;
+    float8 flow_x, flow_y, flow_z;
+    float8 frequency, offset;
+} Waves;
+
+float sum_of_six(float8 lanes)
+{
+#if ON_CPU
+    const float4 halves = lanes.lo + lanes.hi;
+    const float2 quarters = halves.lo + halves.hi;
+    return quarters.x + quarters.y;
+#else
+    return lanes.s0 + lanes.s1 + lanes.s2 + lanes.s3 + lanes.s4 + lanes.s5;
+#endif
+}
+
+float3 curl_octave(Waves waves, float3 place, float phase)
+{
+    const float8 sines = quick_sines(waves.x * place.x + (waves.y * place.y + (waves.z * place.z + (waves.frequency * phase + waves.offset))));
+    return (float3)(sum_of_six(waves.flow_x * sines), sum_of_six(waves.flow_y * sines), sum_of_six(waves.flow_z * sines));
+}
 
 FORCE(curl, Curl)
 {
     const float3 place = (body.position - force.position) * reciprocal(force.scale);
     float3 total = 0.0f;
-    float strength = force.strength;
-    CURL_ADD(1) CURL_ADD(2) CURL_ADD(3) CURL_ADD(4)
-    return make_push(total, 0.0f);
+    if (force.octaves >= 4)
+        total = curl_octave(CURL_OCTAVE_4, place, force.phase);
+    if (force.octaves >= 3)
+        total = total * force.roughness + curl_octave(CURL_OCTAVE_3, place, force.phase);
+    if (force.octaves >= 2)
+        total = total * force.roughness + curl_octave(CURL_OCTAVE_2, place, force.phase);
+    total = total * force.roughness + curl_octave(CURL_OCTAVE_1, place, force.phase);
+    return make_push(total * force.strength, 0.0f);
 }
 
 FORCE(field, VectorField)

@@ -41,8 +41,11 @@ def waves() -> NDArray[np.float64]:
 @cache
 def header() -> str:
     """The waves as macros, so that they compile into the instructions."""
+
+    def lanes(values: NDArray[np.float64]) -> str:
+        return f"(float8)({', '.join(f'{value:.7f}f' for value in (*values, 0, 0))})"
+
     return "\n".join(
-        f"#define CURL_OCTAVE_{number}(WAVE) "
-        + " ".join(f"WAVE({', '.join(f'{value:.7f}f' for value in wave)})" for wave in octave)
+        f"#define CURL_OCTAVE_{number} ((Waves){{{', '.join(map(lanes, octave.T))}}})"
         for number, octave in enumerate(waves(), 1)
     )

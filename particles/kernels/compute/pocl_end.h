@@ -1,0 +1,2 @@
+// Closes what pocl_builtins.h opens.
+#pragma clang attribute pop
