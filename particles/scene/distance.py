@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from particles.errors import SceneError
 from particles.scene.readers.common import Doubles, Floats, Integers, cached
@@ -18,11 +19,13 @@ from particles.scene.readers.numbers import count_within
 
 PADDING = 3  # cells between the mesh and the grid's border
 SHELL = 0.75  # cells on each side of a thin surface; interpolation would lose one of 0.5 or less
-_BAND = 2.0  # cells from the surface within which distances are measured to the triangles themselves
+_BAND = 2  # cells from the surface within which distances are measured to the triangles themselves
 _CANDIDATES = 6
 _BATCH = 500_000
 _MOST_TESTS = 100_000_000
 _NUDGE = np.array([1.1e-4, 1.7e-4, 2.3e-4])  # keeps the faces of tidy meshes from lying exactly on samples
+
+Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,37 +51,71 @@ def bake_distance(path: Path, resolution: int = 64) -> DistanceField:
     counts = np.ceil((high - low) / cell - 1e-6).astype(np.int64) + 2 * PADDING + 1
     minimum = (low + high - (counts - 1) * cell) / 2
     triangles = (corners - minimum) / cell + _NUDGE
-    if sum(_lines_near(triangles, axis)[1].prod(axis=1).sum() for axis in range(3)) > _MOST_TESTS:
+    spans = (_lines_near(triangles, axis)[1] for axis in range(3))
+    if sum(span[:, 0] @ span[:, 1] + span.sum() for span in spans) > _MOST_TESTS:
         raise SceneError(f"{path}: has too many large, overlapping faces. Simplify it or lower the resolution.")
     values = _signed_distances(triangles, tuple(counts)) * cell
     return DistanceField(np.ascontiguousarray(values.T, np.float32), minimum.astype(np.float32), cell)
 
 
-def _signed_distances(triangles: Doubles, shape: tuple[int, ...]) -> Doubles:
-    """In cells, indexed [x][y][z]."""
+def _signed_distances(triangles: Doubles, shape: tuple[int, ...]) -> Floats:
+    """In cells, indexed [x][y][z]. Close samples are measured; a far one borrows the nearest point of a close one."""
     from scipy import ndimage
 
-    # Samples lie at even places of this finer grid, and the links between them at the places in between.
-    passable = np.zeros([2 * count - 1 for count in shape], bool)
-    passable[:, ::2, ::2] = passable[::2, :, ::2] = passable[::2, ::2, :] = True
-    marks = [_thinned(*_scatter(triangles))]
+    blocked = np.zeros((3, *shape), bool)  # whether a triangle lies between a sample and the next along each axis
+    marks = [_thinned(points, owners) for points, owners in _outlines(triangles)]
     for axis in range(3):
         for points, owners in _crossings(triangles, axis):
-            links = 2 * np.floor(points).astype(np.int64)
-            links[:, axis] += 1
-            passable[tuple(links.T)] = False
+            blocked[axis][tuple(points.astype(np.int64).T)] = True
             marks.append(_thinned(points, owners))
-    regions = ndimage.label(passable)[0][::2, ::2, ::2]
-    inside = regions != regions[0, 0, 0]
+    inside = _enclosed(blocked)
 
     points, owners = _thinned(*(np.concatenate(parts) for parts in zip(*marks, strict=True)))
-    nearest = _nearest_points(triangles, points, owners, shape)
-    distances = np.linalg.norm(nearest - np.indices(shape), axis=0)
-    thickness: Doubles | float = SHELL
-    if inside.any():
-        to_inside = ndimage.map_coordinates(ndimage.distance_transform_edt(~inside), nearest, order=1)
-        thickness = np.clip(to_inside - 2, 0, SHELL)
-    return np.where(inside, -distances, distances - thickness)
+    close = np.zeros(shape, bool)
+    close[tuple(np.rint(points).astype(np.int64).T)] = True
+    source = ndimage.distance_transform_edt(~close, return_distances=False, return_indices=True)
+    close = ndimage.binary_dilation(close, iterations=_BAND)
+    samples = np.argwhere(close)
+    nearest = _nearest_points(samples, triangles, points, owners)
+    thickness = _thickness(nearest, samples[inside[close]])
+
+    numbers = np.zeros(shape, np.int32)
+    numbers[close] = np.arange(len(samples))
+    values = np.empty(shape, np.float32)
+    ys, zs = np.indices(shape[1:], sparse=True)
+    for x in range(shape[0]):  # a slab at a time, since the finest grids have 18 million samples
+        used = np.where(close[x], numbers[x], numbers[tuple(source[:, x])])
+        at = nearest[used]
+        distances = np.sqrt((at[..., 0] - x) ** 2 + (at[..., 1] - ys) ** 2 + (at[..., 2] - zs) ** 2)
+        values[x] = np.where(inside[x], -distances, distances - thickness[used])
+    return values
+
+
+def _enclosed(blocked: Mask) -> Mask:
+    """The samples that can't be reached from the border. Each unblocked run along z is one node of a graph."""
+    from scipy.sparse import coo_array, csgraph
+
+    begins = np.roll(blocked[2], 1, axis=2)
+    begins[..., 0] = True
+    runs = np.cumsum(begins, dtype=np.int32).reshape(begins.shape) - 1
+    links = []
+    for axis, here, beyond in ((0, np.s_[:-1], np.s_[1:]), (1, np.s_[:, :-1], np.s_[:, 1:])):
+        new = begins[here] | begins[beyond] | np.roll(blocked[axis][here], 1, axis=2)
+        joined = new & ~blocked[axis][here]
+        links.append((runs[here][joined], runs[beyond][joined]))
+    pairs = np.concatenate(links, axis=1)
+    graph = coo_array((np.ones(pairs.shape[1]), tuple(pairs)), shape=(runs.max() + 1,) * 2)
+    regions = csgraph.connected_components(graph, directed=False)[1]
+    inside: Mask = (regions != regions[0])[runs]
+    return inside
+
+
+def _thickness(surface: Doubles, inside: Integers) -> Doubles:
+    """0 at points of the surface that have an inside within 2 cells, rising to SHELL at those that don't."""
+    from scipy.spatial import KDTree
+
+    gaps: Doubles = KDTree(inside, balanced_tree=False).query(surface, distance_upper_bound=2 + SHELL)[0]
+    return np.clip(gaps - 2, 0, SHELL)
 
 
 def _lines_near(triangles: Doubles, axis: int) -> tuple[Integers, Integers]:
@@ -92,11 +129,8 @@ def _crossings(triangles: Doubles, axis: int) -> Iterator[tuple[Doubles, Integer
     """Batches of the points where grid lines along `axis` pierce triangles, and of those triangles' numbers."""
     across = [(axis + 1) % 3, (axis + 2) % 3]
     first, spans = _lines_near(triangles, axis)
-    tests = spans[:, 0] * spans[:, 1]
-    splits = np.searchsorted(np.cumsum(tests), np.arange(_BATCH, tests.sum(), _BATCH))
-    for batch in np.split(np.arange(len(triangles)), splits):
-        owners = np.repeat(batch, tests[batch])
-        lines = first[owners] + np.stack(np.divmod(count_within(tests[batch]), spans[owners, 1]), axis=1)
+    for owners, line in _batches(spans[:, 0] * spans[:, 1]):
+        lines = first[owners] + np.stack(np.divmod(line, spans[owners, 1]), axis=1)
         u, v = (triangles[owners, :, side] - lines[:, [place]] for place, side in enumerate(across))
         weights = u[:, [1, 2, 0]] * v[:, [2, 0, 1]] - u[:, [2, 0, 1]] * v[:, [1, 2, 0]]
         total = weights.sum(axis=1)
@@ -107,15 +141,23 @@ def _crossings(triangles: Doubles, axis: int) -> Iterator[tuple[Doubles, Integer
         yield points, owners[hit]
 
 
-def _scatter(triangles: Doubles) -> tuple[Doubles, Integers]:
-    """Points along each triangle's medians, a cell or less apart, for the small and slim ones that lines miss."""
+def _outlines(triangles: Doubles) -> Iterator[tuple[Doubles, Integers]]:
+    """Batches of triangles' centres and of points along their edges, where grid lines may pass them by."""
     centres = (triangles[:, 0] + triangles[:, 1] + triangles[:, 2]) / 3
-    spokes = (triangles - centres[:, None]).reshape(-1, 3)
-    steps = (np.sqrt(_dot(spokes, spokes)) + 0.75).astype(np.int64)
-    spoke = np.repeat(np.arange(len(spokes)), steps)
-    along = (count_within(steps) + 0.9) / steps[spoke]
-    points = np.concatenate([centres, centres[spoke // 3] + along[:, None] * spokes[spoke]])
-    return points, np.concatenate([np.arange(len(triangles)), spoke // 3])
+    yield centres, np.arange(len(triangles))
+    for corner in range(3):
+        edges = triangles[:, corner - 1] - triangles[:, corner]
+        steps = (np.sqrt(_dot(edges, edges)) + 0.5).astype(np.int64)
+        for owners, step in _batches(steps):
+            points = triangles[owners, corner] + (step / steps[owners])[:, None] * edges[owners]
+            yield points + 1e-3 * (centres[owners] - points), owners
+
+
+def _batches(counts: Integers) -> Iterator[tuple[Integers, Integers]]:
+    """Each triangle's number, as often as `counts` says, beside 0, 1, 2... for each."""
+    splits = np.searchsorted(np.cumsum(counts), np.arange(_BATCH, counts.sum(), _BATCH))
+    for batch in np.split(np.arange(len(counts)), splits):
+        yield np.repeat(batch, counts[batch]), count_within(counts[batch])
 
 
 def _thinned(points: Doubles, owners: Integers) -> tuple[Doubles, Integers]:
@@ -124,24 +166,17 @@ def _thinned(points: Doubles, owners: Integers) -> tuple[Doubles, Integers]:
     return points[kept], owners[kept]
 
 
-def _nearest_points(triangles: Doubles, points: Doubles, owners: Integers, shape: tuple[int, ...]) -> Doubles:
-    """The surface's nearest point to each sample, as [3][x][y][z]. Far samples borrow that of the nearest close one."""
-    from scipy import ndimage
+def _nearest_points(samples: Integers, triangles: Doubles, points: Doubles, owners: Integers) -> Doubles:
+    """The surface's nearest point to each sample, sought on the triangles that own the nearest few of `points`."""
     from scipy.spatial import KDTree
 
-    untouched = np.ones(shape, bool)
-    untouched[tuple(np.rint(points).astype(np.int64).T)] = False
-    reach, source = ndimage.distance_transform_edt(untouched, return_indices=True)
-    nearest, tree = np.zeros((*shape, 3)), KDTree(points)
-    band = np.argwhere(reach <= _BAND)
-    for samples in np.array_split(band, len(band) * _CANDIDATES // 50_000 + 1):
-        found = tree.query(samples, list(range(1, min(_CANDIDATES, len(points)) + 1)))[1]
-        origins = np.repeat(samples, found.shape[1], axis=0)
+    nearest, tree = [], KDTree(points, balanced_tree=False)
+    for batch in np.array_split(samples, len(samples) // 4000 + 1):
+        found = tree.query(batch, list(range(1, min(_CANDIDATES, len(points)) + 1)))[1]
+        origins = np.repeat(batch, found.shape[1], axis=0)
         offsets = _closest_to_origin(triangles[owners[found.ravel()]] - origins[:, None]).reshape(*found.shape, 3)
-        nearest[tuple(samples.T)] = samples + offsets[np.arange(len(samples)), _dot(offsets, offsets).argmin(axis=1)]
-    far = reach > _BAND
-    nearest[far] = nearest[tuple(source[:, far])]
-    return np.moveaxis(nearest, -1, 0)
+        nearest.append(batch + offsets[np.arange(len(batch)), _dot(offsets, offsets).argmin(axis=1)])
+    return np.concatenate(nearest)
 
 
 def _closest_to_origin(triangles: Doubles) -> Doubles:

@@ -146,7 +146,7 @@ class Document:
         if is_bundled(target):
             raise SceneError(f"{target}: bundled scenes are never overwritten. Use Save as, in a folder of your own.")
         check_writable(target)
-        text = self._revision.text(target.parent)
+        text = self._revision.text(target.parent).encode(errors="replace").decode()
         if not same_scene(scene_from_text(text, target.parent, origin=str(target)), self.scene):
             raise SceneError(f"{target}: wouldn't load as this scene, so it wasn't saved. Check its files' names.")
         with atomic_write(target) as written:
@@ -243,9 +243,10 @@ class Document:
         """On the worker, since a large mesh takes seconds. What it reads stays in the readers' cache."""
         if reload and self.path:
             text = read_text(self.path, SCENE_BYTES, SceneError)
-            self._named_on_disk = set(
-                named_files(scene_from_text(text, self.path.parent, origin=str(self.path))).values()
-            )
+            on_disk = scene_from_text(text, self.path.parent, origin=str(self.path))
+            self._named_on_disk = set(named_files(on_disk).values())
+            for file in self._named_on_disk:
+                self._watcher.notice(file)
             return read_scene_file(self.path, thorough=True)
         if problems := unreadable_files(scene):
             raise SceneError("\n".join(map(str, problems)))

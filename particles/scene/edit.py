@@ -41,6 +41,8 @@ def apply_setting(scene: Scene, setting: str) -> Scene:
     path, equals, text = (part.strip() for part in setting.partition("="))
     if not path or not equals:
         raise SceneError(f"--set {printable(setting)}: write PATH=VALUE, as in --set force.0.strength=2.")
+    if re.search(r"[\ud800-\udfff]", setting):
+        raise SceneError(f"--set {printable(setting)}: has bytes that aren't text. Type it again.")
     try:
         scene = _with_table_for(scene, path)
         steps = resolve(scene, path)

@@ -92,5 +92,7 @@ def _read_input(model: Model, key: str) -> None:
             read_field(file)
         case colliders.Mesh(file=Path() as file):
             bake_distance(file, model.resolution)
+        case Shaped(shape="mesh" | "picture" | "file") | VectorField() | colliders.Mesh():
+            raise SceneError('is missing. Name a file, as in file = "folder/name".')
         case _ if key == "texture" and (texture := getattr(model, key)):
             read_picture(texture)

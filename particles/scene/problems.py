@@ -53,7 +53,8 @@ def problems_of(error: ValidationError, model: type[Model] = Scene, above: tuple
 def _problem_of(detail: ErrorDetails, root: type[Model]) -> Problem:
     """Follows pydantic's location through the models, leaving out the labels that it adds for unions."""
     steps: tuple[Step, ...] = ()
-    owner, key, tables = root, "", (root,)
+    owner, key = root, ""
+    tables: tuple[type[Model], ...] = (root,)
     siblings: tuple[type[Model], ...] = ()
     for part in detail["loc"]:
         if not tables:
@@ -101,7 +102,8 @@ def _wrong_value(detail: ErrorDetails, model: type[Model], key: str) -> str:
     expected = expected_value(model, key) + (f", from {limits} {specs(model)[key].unit}".rstrip() if limits else "")
     message = f"must be {expected}, not {_shown(given)}."
     if detail["type"] == "literal_error" and isinstance(given, str):
-        hint = suggest(given[:99], [str(choice) for choice in get_args(model.model_fields[key].annotation)])
+        choices = get_args(model.model_fields[key].annotation)
+        hint = suggest(given[:99], [choice for choice in choices if isinstance(choice, str)])
         return f"{message} {hint}" if hint.startswith("Did") else message
     return message
 

@@ -64,7 +64,7 @@ def mesh_surface(path: Path) -> Surface:
         normals = _at_each_corner(flat)
     else:
         normals = mesh.normals.take(faces, axis=0)
-        entry, corner = np.nonzero(~mesh.normals.any(axis=1)[faces])
+        entry, corner = np.nonzero(~np.take(mesh.normals.any(axis=1), faces))
         normals[entry, corner] = unit_vectors(flat[entry])
     colors = np.ones((len(faces), 3, 4), np.float32) if mesh.colors is None else mesh.colors.take(faces, axis=0)
     return Surface(mesh.vertices.take(faces, axis=0), normals, colors, cumulative)

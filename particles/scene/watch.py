@@ -15,6 +15,10 @@ class Watcher:
         """The file as it is now is no news."""
         self._known[path] = stamp_of(path)
 
+    def notice(self, path: Path) -> None:
+        """Start from the file as it is now, unless it is watched already."""
+        self._known.setdefault(path, stamp_of(path))
+
     def changed(self, paths: Iterable[Path]) -> set[Path]:
         """Those that changed and have held still since the last call: editors and exporters save in several steps."""
         before, self._seen = self._seen, {path: stamp_of(path) for path in paths}

@@ -81,14 +81,13 @@ def checked_floats(values: NDArray[Any], item: str) -> Floats:
 
 def linear_from_srgb(values: NDArray[Any]) -> Floats:
     values = np.clip(values, 0, 1).astype(np.float32)
-    return np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4).astype(np.float32)
+    return np.asarray(np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4), np.float32)
 
 
 def unit_vectors(vectors: Floats) -> Floats:
     """Each of `vectors` at length 1, or 0 where it has no direction."""
     lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
-    units: Floats = vectors / np.where(lengths > 0, lengths, np.float32(np.inf))
-    return units
+    return np.asarray(vectors / np.where(lengths > 0, lengths, np.inf), np.float32)
 
 
 def stamp_of(path: Path) -> Stamp:

@@ -1,6 +1,7 @@
 """Millions of numbers written as text, parsed without a Python loop."""
 
 import warnings
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,24 @@ from numpy.typing import NDArray
 
 from particles.scene.readers.common import ContentError, Integers, printable
 
+_PIECE_BYTES = 2**19
+
+
+def pieces(text: bytes) -> Iterator[bytes]:
+    """`text` in runs of whole lines: small enough for the processor's cache, and for other threads to get a turn."""
+    start = 0
+    while end := text.find(b"\n", start + _PIECE_BYTES) + 1:
+        yield text[start:end]
+        start = end
+    yield text[start:]
+
 
 def parse_numbers(text: bytes, kind: type[float] | type[int] = float) -> NDArray[Any]:
     """Every number in `text`, which has nothing else but white space."""
+    return np.concatenate([_parse_piece(piece, kind) for piece in pieces(text)])
+
+
+def _parse_piece(text: bytes, kind: type[float] | type[int]) -> NDArray[Any]:
     if text.isspace():  # NumPy would make a number up
         return np.empty(0, kind)
     with warnings.catch_warnings():

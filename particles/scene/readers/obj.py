@@ -6,7 +6,7 @@ import numpy as np
 
 from particles.scene.readers.common import ContentError, Doubles, Integers
 from particles.scene.readers.geometry import Mesh, check_indices, checked_mesh, fan_triangles, linear_colors
-from particles.scene.readers.numbers import count_by_line, line_ends, parse_numbers, starts_of, word_starts
+from particles.scene.readers.numbers import count_by_line, line_ends, parse_numbers, pieces, starts_of, word_starts
 
 _SLASH = ord("/")
 
@@ -15,12 +15,12 @@ class _Statements:
     """The lines of an OBJ file, found by their keyword."""
 
     def __init__(self, text: bytes) -> None:
-        text = b"\n" + text.replace(b"\t", b" ") + b"\n"
+        text = b"\n%b\n" % text.replace(b"\t", b" ")
         if b"#" in text:
             text = re.sub(rb"#.*", b"", text)
         if b"\\" in text:
             text = text.replace(b"\\\n", b" ") + b"\n"
-        self._text = re.sub(rb"\n +", b"\n", text) + b"   "
+        self._text = re.sub(rb"\n  *", b"\n", text) + b"   "
         self._starts = line_ends(self._text) + 1
 
     def lines(self, keyword: bytes) -> Integers:
@@ -46,7 +46,8 @@ def parse_obj(text: bytes) -> Mesh:
     vertices, stored_colors = _vectors(statements.block(b"v"), "vertex")
     colors = None if stored_colors is None else linear_colors(stored_colors)
     normals, _ = _vectors(statements.block(b"vn"), "normal")
-    sides, vertex_numbers, normal_numbers = _corners(statements.block(b"f"))
+    corners = [_corners(piece) for piece in pieces(statements.block(b"f"))]
+    sides, vertex_numbers, normal_numbers = (np.concatenate(parts) for parts in zip(*corners, strict=True))
     if len(sides) == 0:
         return checked_mesh(vertices, sides, normals if len(normals) == len(vertices) else None, colors)
 
@@ -69,7 +70,8 @@ def parse_obj(text: bytes) -> Mesh:
 
 def _vectors(block: bytes, item: str) -> tuple[Doubles, Doubles | None]:
     """The first three numbers of each line, and the next three if any line has them (white where not)."""
-    values, counts = parse_numbers(block), count_by_line(block, word_starts(block))
+    values = parse_numbers(block)
+    counts = np.concatenate([count_by_line(piece, word_starts(piece)) for piece in pieces(block)])
     if (counts < 3).any():
         raise ContentError(f"{item} {np.argmax(counts < 3) + 1} has fewer than 3 numbers. Is the file cut short?")
     places, colored = starts_of(counts)[:, None] + np.arange(3), counts >= 6

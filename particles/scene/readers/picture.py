@@ -56,7 +56,7 @@ def read_picture(path: Path, most_pixels: int = MOST_PIXELS) -> Floats:
 
 def _open(data: bytes) -> "Image.Image":
     """Reads only the header, so a small file that would unpack to gigabytes is refused before it does."""
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     too_big = ContentError(f"has more than the limit of {MOST_PIXELS:,} pixels (8192×8192). Scale it down.")
     try:
@@ -64,7 +64,7 @@ def _open(data: bytes) -> "Image.Image":
             picture = Image.open(io.BytesIO(data), formats=("PNG", "JPEG"))
     except Image.DecompressionBombError:
         raise too_big from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise ContentError("isn't a PNG or JPEG picture, or its header is damaged. Export it as one.") from None
     if picture.width * picture.height > MOST_PIXELS:
         raise too_big

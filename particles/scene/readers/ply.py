@@ -12,7 +12,7 @@ from particles.scene.readers.geometry import Mesh, checked_mesh, fan_triangles, 
 from particles.scene.readers.numbers import count_within, parse_numbers
 
 HEADER_BYTES = 2**20
-_ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
+_ORDERS: dict[str, Any] = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
 _CLASSIC_TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4", "float": "f4"}
 
 Columns = dict[str, NDArray[Any]]
@@ -64,7 +64,8 @@ def parse_elements(data: bytes) -> dict[str, Columns]:
 
 
 def _parse_header(header: str) -> tuple[str, list[_Element]]:
-    layout, elements = "ascii", []
+    layout = "ascii"
+    elements: list[_Element] = []
 
     def dtype(name: str) -> np.dtype[Any]:
         return np.dtype(_CLASSIC_TYPES.get(name, name)).newbyteorder(_ORDERS[layout])
@@ -119,7 +120,7 @@ class _Body:
                 columns[f"{each.name} lengths"] = all_counts = np.broadcast_to(counts, element.count)
                 items = np.repeat(places, all_counts) + size * count_within(all_counts)
             values = self._view(each.value)[items]
-            columns[each.name] = values.astype(np.int64) if each.value.kind != "f" else values
+            columns[each.name] = values if each.value.kind == "f" else _whole(values, each.name)
             places = places + size * counts
         return columns
 
@@ -155,7 +156,8 @@ class _Body:
 
     def _row_sizes(self, element: _Element, lengths: Integers) -> Integers:
         fixed = sum(self._stored(each.length).itemsize for each in element.properties if each.length is not None)
-        return fixed + lengths @ np.array([self._stored(each.value).itemsize for each in element.properties])
+        sizes: Integers = fixed + lengths @ [self._stored(each.value).itemsize for each in element.properties]
+        return sizes
 
     def _stored(self, declared: np.dtype[Any]) -> np.dtype[Any]:
         return np.dtype(np.float64) if self._is_text else declared
@@ -168,6 +170,13 @@ class _Body:
     def _require(self, size: int, element: _Element) -> None:
         if size > len(self._data):
             raise _cut_short(element)
+
+
+def _whole(values: NDArray[Any], name: str) -> Integers:
+    whole = values.astype(np.int64)
+    if (whole != values).any():
+        raise ContentError(f"'{printable(name)}' has a value that isn't the whole number that its header promises.")
+    return whole
 
 
 def _cut_short(element: _Element) -> ContentError:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from particles.scene.readers.common import ContentError
 from particles.scene.readers.geometry import Mesh, checked_mesh
-from particles.scene.readers.numbers import parse_numbers
+from particles.scene.readers.numbers import parse_numbers, pieces
 
 _HEADER_BYTES = 84
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
@@ -17,7 +17,7 @@ _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute
 def parse_stl(data: bytes) -> Mesh:
     # Binary files often begin with "solid" too, but the top byte of their count of triangles is zero.
     is_text = b"solid" in data[:_HEADER_BYTES].lower() and b"\0" not in data[:_HEADER_BYTES]
-    vertices = _text_corners(data.lower()) if is_text else _binary_corners(data)
+    vertices = _text_corners(data) if is_text else _binary_corners(data)
     return checked_mesh(vertices, np.arange(len(vertices)).reshape(-1, 3), None, None)
 
 
@@ -29,8 +29,17 @@ def _binary_corners(data: bytes) -> NDArray[Any]:
 
 
 def _text_corners(text: bytes) -> NDArray[Any]:
-    corners = re.findall(rb"vertex[ \t]+([-+.\dni][^\r\n]*)", text)
-    numbers = parse_numbers(b" ".join(corners))
-    if len(corners) % 3 or len(numbers) != 3 * len(corners) or b"endsolid" not in text[-1024:]:
-        raise ContentError("is cut short, or a facet lacks 3 corners of 3 numbers. Export it again.")
-    return numbers.reshape(-1, 3)
+    corners = np.concatenate([_corners_in(piece.lower().replace(b"\r", b"\n")) for piece in pieces(text)])
+    if len(corners) % 3 or b"endsolid" not in text[-1024:].lower():
+        raise ContentError("is cut short, or a facet lacks 3 corners. Export it again.")
+    return corners
+
+
+def _corners_in(text: bytes) -> NDArray[Any]:
+    """Neighbouring facets repeat their corners, so each distinct one is parsed only once."""
+    distinct: dict[bytes, int] = {}
+    order = [distinct.setdefault(corner, len(distinct)) for corner in re.findall(rb"vertex[ \t]+([-+.\dni].*)", text)]
+    numbers = parse_numbers(b" ".join(distinct))
+    if len(numbers) != 3 * len(distinct):
+        raise ContentError("is cut short, or a corner lacks 3 numbers. Export it again.")
+    return numbers.reshape(-1, 3).take(order, axis=0)

@@ -63,7 +63,7 @@ def _parse_plain(body: str, delimiter: str, width: int, places: dict[str, int]) 
 def _parse_carefully(body: str, above: int, delimiter: str, headings: list[str], places: dict[str, int]) -> Doubles:
     rows = []
     for number, cells in enumerate(_rows(body, delimiter), above + 1):
-        if not "".join(cells).strip() or cells[0].startswith("#") or cells == headings:
+        if not "".join(cells).strip() or _is_comment(cells) or cells == headings:
             continue
         if "".join(cells[len(headings) :]).strip():
             raise ContentError(
@@ -83,6 +83,11 @@ def _parse_carefully(body: str, above: int, delimiter: str, headings: list[str],
                 heading = printable(headings[place].strip())
                 raise ContentError(f"row {number}, column {place + 1} ({heading}): {cause}") from None
     return values
+
+
+def _is_comment(cells: list[str]) -> bool:
+    """A row that begins with a spreadsheet's #DIV/0!, or with a name such as #1, is data."""
+    return cells[0].startswith("#") and (len(cells) == 1 or cells[0][1:2] in ("", " "))
 
 
 def _decimal_mark(cells: list[str], delimiter: str) -> str | None:

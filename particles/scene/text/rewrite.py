@@ -16,16 +16,31 @@ Origins = Mapping[str, tuple[int | None, ...]]
 
 def rewrite(text: str, written: Scene, scene: Scene, origins: Origins, folder: Path | None) -> str:
     """`text`, which means `written` when it lies in `folder`, changed so that it means `scene`."""
-    sections = []
-    for section in outline(text):
+    original = outline(text)
+    ending = _take_detached_comments(original[-1])
+    sections: list[Section] = []
+    for section in original:
         steps = _moved(section.steps, origins)
         if steps is not None and _lookup(scene, steps) is not None:
             _update_entries(section, steps, written, scene, folder)
             sections.append(section)
-    for table in origins:
-        _restore_order(sections, table)
-    _add_missing(sections, (), table_of(scene, folder))
-    return "".join(map(str, sections))
+        else:
+            sections[-1].below += _take_detached_comments(section)
+    table = table_of(scene, folder)
+    for key, places in origins.items():
+        _restore_order(sections, key)
+        for index, place in enumerate(places):
+            if place is not None and type(getattr(written, key)[place]) is type(getattr(scene, key)[index]):
+                table[key][index].pop("kind", None)  # the text says it, or leaves it to the default
+    _add_missing(sections, (), table)
+    return "".join(map(str, sections)) + ending
+
+
+def _take_detached_comments(section: Section) -> str:
+    """What follows a blank line at a table's end is about more than that table, so it doesn't move or go with it."""
+    attached, blank, detached = f"\n{section.below}".partition("\n\n")
+    section.below = (attached + blank[:1])[1:]
+    return blank[1:] + detached
 
 
 def _moved(steps: Steps, origins: Origins) -> Steps | None:

@@ -1,0 +1,29 @@
+from particles.scene.load import bundled_scenes
+
+NO_OPENCL = {"PYOPENCL_CTX": "none", "OCL_ICD_VENDORS": "none", "DISPLAY": None}
+
+
+def test_every_bundled_scene_is_listed_and_valid(cli):
+    names = [line.split()[0] for line in cli("scenes", env=NO_OPENCL).stdout.splitlines()]
+    assert names == list(bundled_scenes())
+    result = cli("check", *names, env=NO_OPENCL)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert result.stdout.splitlines() == [f"{name}: ok" for name in names]
+
+
+def test_check_reports_every_scene_and_reads_the_files_they_name(cli, tmp_path):
+    files = {
+        "code.toml": 'format = 1\n[[force]]\nkind = "code"\ncode = "never compiled"',
+        "range.toml": "format = 1\n[camera]\nfov = 500",
+        "mesh.toml": 'format = 1\n[[emitter]]\nshape = "mesh"\nfile = "a.obj"\n[[force]]\nkind = "field"',
+        "a.obj": "v 0 0 nan",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    result = cli("check", "range.toml", "code.toml", "mesh.toml", cwd=tmp_path, env=NO_OPENCL)
+    assert result.returncode == 2
+    assert result.stdout == "code.toml: ok; it brings its own code, which needs --trust to run\n"
+    first, second, third = result.stderr.splitlines()
+    assert "range.toml:3: camera.fov: must be from 1 to 150" in first
+    assert second.startswith(f"mesh.toml:4: emitter.0.file: {tmp_path / 'a.obj'}: vertex 1 holds NaN")
+    assert third.startswith("mesh.toml:5: force.0.file: is missing")
