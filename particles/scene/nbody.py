@@ -20,8 +20,8 @@ class NBody(Model):
         "auto", "Sum every pair, or take far bodies in bunches. Auto is exact while that is about as quick."
     )
     opening: float = param(
-        0.7,
-        "The tree takes a bunch as one body if its width is less than this share of its distance.",
-        limits=(0.2, 1),
+        0.55,
+        "The tree takes a bunch as one body if its radius is less than this share of its distance.",
+        limits=(0.1, 1),
         when=("method", ("auto", "tree")),
     )

@@ -35,8 +35,7 @@ def plummer(group: Group, count: int, gravity: NBody, random: np.random.Generato
     scale = max(group.radius, _LEAST_RADIUS)
     radii = _plummer_radii(count, _PLUMMER_EDGE, random)
     escape = np.sqrt(2 * gravity.g * group.mass / scale / np.hypot(1, radii))
-    # A speed's share q of the escape speed has the density q² (1 − q²)^(7/2), so q² has a beta distribution.
-    speeds = escape * np.sqrt(random.beta(1.5, 4.5, count))
+    speeds = escape * _speed_shares(count, random) * np.sqrt(_softened_virial(gravity.softening / scale))
     return Stars(
         _centred(_scattered(radii * scale, random)),
         _centred(_scattered(speeds, random)),
@@ -94,7 +93,7 @@ def _disc(
     mean = np.maximum(circular + radial - along + _RADII * (np.gradient(radial, _RADII) - radial), 0)
 
     inside = _RADII[_RADII <= _DISC_EDGE]
-    radii = np.interp(random.random(count), _disc_share(inside), inside)
+    radii = np.interp(_even_shares(count, random), _disc_share(inside), inside)
     angles = random.uniform(0, 2 * np.pi, count)
     cosine, sine = np.cos(angles), -np.sin(angles)
     heights = height * np.arctanh(random.uniform(-0.999, 0.999, count))
@@ -128,7 +127,7 @@ def _spheroid(
     radii = scale * _plummer_radii(count, edge / scale, random)
     spread = _look_up(np.sqrt(pressure / density), radii)
     # The same shape as a lone Plummer sphere's speeds, which unlike a Gaussian has no tail that escapes.
-    speeds = spread * np.sqrt(12 * random.beta(1.5, 4.5, count))
+    speeds = spread * np.sqrt(12) * _speed_shares(count, random)
     return _scattered(radii, random), _scattered(speeds, random)
 
 
@@ -140,8 +139,35 @@ def _plummer_pull(scale: float, edge: float, softening: float) -> Numbers:
 
 
 def _plummer_radii(count: int, edge: float, random: np.random.Generator) -> Numbers:
-    root = np.cbrt(random.random(count)) * edge / np.hypot(1, edge)
+    root = np.cbrt(_even_shares(count, random)) * edge / np.hypot(1, edge)
     return np.asarray(root / np.sqrt(1 - root**2))
+
+
+def _speed_shares(count: int, random: np.random.Generator) -> Numbers:
+    """Shares q of the escape speed in a Plummer sphere, whose density is q² (1 − q²)^(7/2).
+
+    Golden-ratio steps give every shell its due of slow and fast bodies; chance would set a small sphere pulsing.
+    """
+    edges = np.linspace(0, 1, 1001)
+    middles = (edges[1:] + edges[:-1]) / 2
+    below = np.concatenate([[0], np.cumsum(middles**2 * (1 - middles**2) ** 3.5)])
+    return np.interp((random.random() + np.arange(count) * (np.sqrt(5) - 1) / 2) % 1, below / below[-1], edges)
+
+
+def _softened_virial(softening: float) -> float:
+    """The share of its kinetic energy that a Plummer sphere of scale 1 needs under softened gravity."""
+    from scipy.special import k0, k1
+
+    softening = max(softening, 1e-9)
+    waves = np.geomspace(1e-7, 20, 2000) / max(softening, 1)
+    power, damped = (waves * k1(waves)) ** 2, waves * softening
+    virial = np.trapezoid(power * damped * (k1(damped) - damped * k0(damped)), waves)
+    return max(float(virial) / (3 * np.pi**2 / 32), 0.0)
+
+
+def _even_shares(count: int, random: np.random.Generator) -> Numbers:
+    """Rising from 0 to 1, one in each equal part, so that even a small system starts with the right profile."""
+    return (np.arange(count) + random.random(count)) / max(count, 1)
 
 
 def _exponential_share(radii: Numbers) -> Numbers:
