@@ -11,7 +11,7 @@ from particles.scene.params import Model, Spec
 from particles.scene.paths import AnyModel, Step, replaced, resolve, spec_at, value_at
 
 # These decide what is built or stored, or what time itself means.
-_FIXED = ("format", "seed", "step", "count", "budget", "group", "keyframe", "resolution")
+_FIXED = ("format", "seed", "step", "count", "budget", "group", "keyframe", "resolution", "spacing")
 
 
 @dataclass(frozen=True)
