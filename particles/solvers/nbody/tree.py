@@ -13,11 +13,11 @@ from particles.solvers.nbody.troubles import TROUBLES
 NODE_BYTES = 2 * 32  # for each body: at worst, every one is a leaf
 TREE_BYTES = NODE_BYTES + 84  # with the keys, the sort, the pyramid and a second copy of the bodies
 
-_CPU_TEAM, _GPU_TEAM = Team(1, 2), Team(32, 2)
+_CPU_TEAM, _GPU_TEAM = Team(1, 2), Team(32, 4)
 _LEAF_BODIES = 8
 _FAN = 8
 _WALKERS_IN_A_GROUP = 2
-_WALKERS_IN_A_LAUNCH = 1 << 16  # some three million bodies, which keeps a launch within a desktop's watchdog
+_WALKERS_IN_A_LAUNCH = 1 << 15  # some three million bodies, which keeps a launch within a desktop's watchdog
 
 
 class Tree:
