@@ -1,0 +1,158 @@
+// A liquid's surface, found in screen space (after van der Laan, Green and Sainz, 2009): the nearest depth of the
+// particles' spheres, smoothed. Thickness and colour are summed on a coarser grid, in integers, so that order is no matter.
+#include "render/canvas.h"
+#include "render/sprite.h"
+
+#define SWELL 1.45f       // spheres are drawn larger, so that packed ones leave no gaps
+#define WIDEST 48.0f      // pixels; bounds one work-item's loop
+#define SKIN 2.5f         // diameters under the surface, within which a particle colours it
+#define UNITS 256.0f      // of the sums, for one particle
+#define COLOR_RANGE 16.0f // the brightest colour that the sums hold
+#define TAPS (ON_CPU ? 4 : 8)
+
+enum Sum { SUM_VOLUME, SUM_WEIGHT, SUM_COLOR, SUMS = SUM_COLOR + 3 };
+
+typedef struct {
+    float3 spot;
+    Appearance appearance;
+} Drop;
+
+bool load_drop(CLOUD_PARAMETERS, Lens view, Drop *drop)
+{
+    Particle particle;
+    const uint slot = get_global_id(0);
+    if (!load_particle(CLOUD, slot, &particle))
+        return false;
+    drop->spot = on_screen(view, particle.position + view.lead * particle.velocity);
+    drop->appearance = appearance_of(CLOUD, slot, particle);
+    drop->appearance.size *= sqrt(drop->appearance.color.w);
+    return in_view(view, drop->spot, WIDEST) && drop->appearance.size > 0.0f;
+}
+
+// Positive floats order as their bits do.
+kernel void liquid_front(CLOUD_PARAMETERS, Lens view, global float *depths)
+{
+    Drop drop;
+    if (!load_drop(CLOUD, view, &drop))
+        return;
+    const float size = SWELL * drop.appearance.size;
+    const float radius = clamp(pixel_radius(view, size, drop.spot.z), 0.75f, WIDEST), scale = 1.0f / (radius * radius);
+    const int2 low = max(convert_int2(ceil(drop.spot.xy - radius - 0.5f)), 0);
+    const int2 high = min(convert_int2(floor(drop.spot.xy + radius - 0.5f)), convert_int2(view.size) - 1);
+    for (int y = low.y; y <= high.y; ++y)
+        for (int x = low.x; x <= high.x; ++x) {
+            const float2 offset = (float2)(x, y) + 0.5f - drop.spot.xy;
+            const float inside = 1.0f - (offset.x * offset.x + offset.y * offset.y) * scale;
+            if (inside > 0.0f)
+                atomic_min((global uint *)depths + y * view.size.x + x, as_uint(fmax(drop.spot.z - 0.5f * size * sqrt(inside), view.near)));
+        }
+}
+
+// `grid.cell` is in pixels, and the grid has a margin of two cells.
+kernel void liquid_sums(CLOUD_PARAMETERS, Lens view, Grid grid, global const float *depths, global uint *sums)
+{
+    Drop drop;
+    if (!load_drop(CLOUD, view, &drop) || !in_view(view, drop.spot, grid.cell))
+        return;
+    const int2 pixel = clamp(convert_int2(drop.spot.xy), (int2)(0), convert_int2(view.size) - 1);
+    const float buried = (drop.spot.z - depths[pixel.y * view.size.x + pixel.x]) / (SKIN * grid.diameter);
+    const float share = fmin(drop.appearance.size / grid.diameter, 4.0f), weight = saturate(1.5f - buried);
+    const float3 color = fmin(drop.appearance.color.xyz, COLOR_RANGE) * weight * COLOR_RANGE;
+    const float2 place = drop.spot.xy / grid.cell + 2.0f, corner = floor(place), part = place - corner;
+    for (int index = 0; index < 4; ++index) {
+        const int2 side = (int2)(index & 1, index >> 1);
+        const float amount = UNITS * (side.x ? part.x : 1.0f - part.x) * (side.y ? part.y : 1.0f - part.y);
+        global uint *cell = sums + SUMS * (((int)corner.y + side.y) * grid.columns + (int)corner.x + side.x);
+        atomic_add(cell + SUM_VOLUME, (uint)(amount * share * share * share + 0.5f));
+        if (weight > 0.0f) {
+            atomic_add(cell + SUM_WEIGHT, (uint)(amount * weight * COLOR_RANGE + 0.5f));
+            atomic_add(cell + SUM_COLOR, (uint)(amount * color.x + 0.5f));
+            atomic_add(cell + SUM_COLOR + 1, (uint)(amount * color.y + 0.5f));
+            atomic_add(cell + SUM_COLOR + 2, (uint)(amount * color.z + 0.5f));
+        }
+    }
+}
+
+float depth_at(global const float *depths, uint2 size, int2 pixel)
+{
+    return (uint)pixel.x < size.x && (uint)pixel.y < size.y ? depths[pixel.y * size.x + pixel.x] : INFINITY;
+}
+
+// Blurs along a line. Taps count in opposite pairs, by how nearly straight the surface runs between them: so a slope
+// stays a slope however steep, and a drop in front of the liquid doesn't melt into it.
+kernel void liquid_smooth(Lens view, Grid grid, float2 direction, global const float *depths, global float *smoothed)
+{
+    const uint index = get_global_id(0);
+    if (index >= view.size.x * view.size.y)
+        return;
+    const float depth = depths[index];
+    float change = 0.0f, total = 1.0f;
+    if (depth < INFINITY) {
+        const int2 pixel = (int2)(index % view.size.x, index / view.size.x);
+        const float stride = clamp(grid.diameter * view.focal / depth, 1.0f, 2.0f * WIDEST) / TAPS;
+        const float strictness = 1.0f / (4.0f * grid.diameter);
+        for (int tap = 1; tap <= TAPS; ++tap) {
+            const int2 offset = convert_int2(direction * (stride * tap) + copysign((float2)(0.5f), direction));
+            const float bend = depth_at(depths, view.size, pixel + offset) + depth_at(depths, view.size, pixel - offset) - 2.0f * depth;
+            const float near = 1.0f - tap * tap / ((TAPS + 1.0f) * (TAPS + 1.0f)), straight = 1.0f - fabs(bend) * strictness;
+            if (straight > 0.0f) {
+                change += near * near * straight * bend;
+                total += 2.0f * near * near * straight;
+            }
+        }
+    }
+    smoothed[index] = depth + change / total;
+}
+
+// The change of depth from one pixel to the next, taken on the gentler side where the other is an edge.
+float slope_at(global const float *depths, uint2 size, int2 pixel, int2 step, float depth, float edge)
+{
+    const float ahead = depth_at(depths, size, pixel + step) - depth, behind = depth - depth_at(depths, size, pixel - step);
+    if (fabs(ahead - behind) < edge)
+        return 0.5f * (ahead + behind);
+    const float gentler = fabs(ahead) < fabs(behind) ? ahead : behind;
+    return isfinite(gentler) ? gentler : 0.0f;
+}
+
+// The colour, and the number of particles in a cell, through a quadratic B-spline.
+float4 sums_at(global const uint *sums, Grid grid, float2 spot)
+{
+    const float2 place = spot / grid.cell + 2.0f, nearest = floor(place + 0.5f), part = place - nearest;
+    const float2 weights[3] = {0.5f * (0.5f - part) * (0.5f - part), 0.75f - part * part, 0.5f * (0.5f + part) * (0.5f + part)};
+    float4 total = 0.0f;
+    float weight = 1e-6f;
+    for (int y = 0; y < 3; ++y)
+        for (int x = 0; x < 3; ++x) {
+            global const uint *cell = sums + SUMS * (((int)nearest.y + y - 1) * grid.columns + (int)nearest.x + x - 1);
+            const float share = weights[x].x * weights[y].y;
+            total += share * convert_float4((uint4)(cell[SUM_COLOR], cell[SUM_COLOR + 1], cell[SUM_COLOR + 2], cell[SUM_VOLUME]));
+            weight += share * cell[SUM_WEIGHT];
+        }
+    return (float4)(total.xyz / weight, total.w / UNITS);
+}
+
+kernel void liquid_surface(Lens view, Grid grid, global const float *depths, global const uint *sums, CANVAS_OUT surface,
+                           CANVAS_OUT tints)
+{
+    const uint index = get_global_id(0);
+    if (index >= view.size.x * view.size.y)
+        return;
+    const int2 pixel = (int2)(index % view.size.x, index / view.size.x);
+    const float depth = depths[index];
+    float4 found = 0.0f, tint = 0.0f;
+    if (depth < INFINITY) {
+        const float2 spot = convert_float2(pixel) + 0.5f, tangent = (spot - 0.5f * convert_float2(view.size)) / view.focal;
+        const float2 slope = view.focal / depth * (float2)(slope_at(depths, view.size, pixel, (int2)(1, 0), depth, grid.diameter),
+                                                           slope_at(depths, view.size, pixel, (int2)(0, 1), depth, grid.diameter));
+        const float3 ray = unit_or((float3)(tangent, 1.0f), (float3)(0, 0, 1));
+        const float3 normal = unit_or((float3)(slope, -1.0f - slope.x * tangent.x - slope.y * tangent.y), -ray);
+        const float3 right = unit_or((float3)(ray.z, 0.0f, -ray.x), (float3)(1, 0, 0));
+        const float4 summed = sums_at(sums, grid, spot);
+        const float across = grid.diameter * view.focal / (depth * grid.cell); // a particle's width, in cells
+        const float thickness = grid.diameter * (0.5f + summed.w * across * across);
+        found = (float4)(dot3(normal, right), dot3(normal, cross(ray, right)), depth, thickness);
+        tint = (float4)(summed.xyz, 1.0f);
+    }
+    write_canvas(surface, view.size.x, pixel.x, pixel.y, found);
+    write_canvas(tints, view.size.x, pixel.x, pixel.y, tint);
+}

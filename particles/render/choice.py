@@ -1,0 +1,81 @@
+"""Which renderer draws a scene, and how much memory that takes."""
+
+import math
+
+from particles.render.camera import View
+from particles.render.vertices import KNOTS, SORTING_BYTES, SPRITE_BYTES
+from particles.scene.emitters import Emitter
+from particles.scene.look import Look
+from particles.scene.model import Scene
+
+# Splat draws a particle of up to this many pixels across as well as a sprite does.
+_POINT_DIAMETER = 1.5
+# The most sprites that leave time for a frame, and the fewest at which splat gains anything: by OpenGL's kind.
+_MOST_SPRITES = {"software": 30_000, "hardware": 2_000_000}
+_FEWEST_POINTS = {"software": 5_000, "hardware": 300_000}
+_HYSTERESIS = 1.25
+
+
+def looks_of(scene: Scene) -> list[Look]:
+    if scene.solver != "effects":
+        return [scene.look]
+    return [emitter.look for emitter in scene.emitter if not emitter.muted]
+
+
+def is_solid(look: Look) -> bool:
+    return look.shape in ("sphere", "liquid")
+
+
+def covers(look: Look) -> bool:
+    """Whether it hides what lies behind it."""
+    return look.blend == "alpha" or is_solid(look)
+
+
+def is_plain(look: Look) -> bool:
+    """Whether splat can show all of it."""
+    return not (covers(look) or look.texture or look.ribbon)
+
+
+def wants_splat(scene: Scene, view: View, count: int, software: bool, splatting: bool) -> bool:
+    """Whether to splat the plain looks. The thresholds lean towards `splatting`, the last answer, so it can't flicker."""
+    if scene.render.renderer != "auto":
+        return scene.render.renderer == "splat"
+    looks = looks_of(scene)
+    plain = [look for look in looks if is_plain(look)]
+    if not plain or any(map(covers, looks)):
+        return False
+    kind, leaning = "software" if software else "hardware", _HYSTERESIS if splatting else 1.0
+    if count * leaning > _MOST_SPRITES[kind]:
+        return True
+    if count * leaning < _FEWEST_POINTS[kind]:
+        return False
+    return max(look.size for look in plain) * view.focal / view.distance < _POINT_DIAMETER * leaning
+
+
+def drawing_bytes(scene: Scene) -> int:
+    """The device memory that drawing takes for each particle, at counts large enough for that to matter."""
+    if scene.render.renderer == "splat":
+        return 0
+    shares = [(scene.look, 1.0)]
+    if scene.solver == "effects":
+        shares = [(emitter.look, _alive(scene, emitter)) for emitter in scene.emitter if not emitter.muted]
+    splat = scene.render.renderer == "auto" and not any(covers(look) for look, _ in shares)
+    sorted_ = any(look.blend == "alpha" and not is_solid(look) for look, _ in shares)
+
+    def bytes_of(look: Look) -> int:
+        if look.shape == "liquid" or (splat and is_plain(look)):
+            return 0
+        return SPRITE_BYTES * (1 + KNOTS * bool(look.ribbon)) + SORTING_BYTES * (sorted_ and not is_solid(look))
+
+    total = sum(share for _, share in shares)
+    return math.ceil(sum(bytes_of(look) * share for look, share in shares) / total) if total else 0
+
+
+def _alive(scene: Scene, emitter: Emitter) -> float:
+    """Roughly how many of an emitter's particles there are at once."""
+    life = emitter.lifetime[1]
+    parent = scene.parent_of(emitter)
+    if parent is None:
+        return emitter.rate * life + emitter.burst * (1 + (emitter.burst_interval and life / emitter.burst_interval))
+    each = emitter.rate if emitter.trigger == "trail" else emitter.burst / parent.lifetime[1]
+    return _alive(scene, parent) * each * life

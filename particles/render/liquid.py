@@ -1,0 +1,98 @@
+"""Particles as one smooth, refracting surface. Kernels find the surface, and a shader lights it."""
+
+import math
+from dataclasses import replace
+
+import moderngl
+import numpy as np
+
+from particles.compute.array import Array
+from particles.compute.structs import Struct
+from particles.interop import Shared
+from particles.render.batches import SOLID_DEPTHS_UNIT
+from particles.render.graphics import Owner
+from particles.render.stage import Canvas, Frame, Stage
+from particles.render.uniforms import LENS, background_uniforms, lens_uniforms, lighting_uniforms, pack_lens
+from particles.solvers.cloud import CLOUD_DEFINES, CLOUD_STRUCTS, Cloud
+
+GRID = Struct("Grid", diameter="float", cell="float", columns="int")
+
+SOLIDS_UNIT = 2
+
+_MOST_ROWS = {True: 400, False: 1440}  # at which the surface is found, by `Runtime.is_cpu`
+_SUMS = 5  # for each cell; kernels/render/liquid.cl names them
+_SMALLEST_CELL = 3.0  # pixels
+_CELL_DIAMETERS = 1.6
+_MARGIN = 6  # cells, of both sides together
+_CLARITY = 0.07  # of the scene's camera distance, which stands for the scene's scale
+# The lines along which depth is blurred, each as long as its reach in particle diameters.
+_BLURS = ((3.0, 0.0), (0.0, 3.0), (2.0, 2.0), (2.0, -2.0), (1.2, 0.0), (0.0, 1.2))
+
+
+class Liquid(Owner):
+    """It takes the same three calls as a `Batch`."""
+
+    name = "liquid"
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__()
+        self._stage = stage
+        runtime, (width, height) = stage.runtime, stage.size
+        self._reduction = math.ceil(height / _MOST_ROWS[runtime.is_cpu])
+        self._size = width, height = -(-width // self._reduction), -(-height // self._reduction)
+        self._program = runtime.program("render/liquid.cl", structs=(*CLOUD_STRUCTS, LENS, GRID), defines=CLOUD_DEFINES)
+        self._depths = [runtime.empty(width * height, np.float32) for _ in range(2)]
+        self._sums = runtime.empty(math.prod(self._cells(_SMALLEST_CELL)), np.uint32, _SUMS)
+        self._surface = self.own(Canvas(stage, "write", size=self._size))
+        self._tints = self.own(Canvas(stage, "write", precise=False, size=self._size))
+
+    def plan(self, clouds: list[Cloud]) -> list[Shared]:
+        return [self._surface.shared, self._tints.shared]
+
+    def pack(self, clouds: list[Cloud], frame: Frame) -> None:
+        runtime, program, pixels = self._stage.runtime, self._program, math.prod(self._size)
+        view = replace(frame.view, size=self._size, focal=frame.view.focal / self._reduction)
+        diameter = max(1e-9, *(cloud.look.size * cloud.size_scale for cloud in clouds))
+        cell = max(_CELL_DIAMETERS * diameter * view.focal / view.distance, _SMALLEST_CELL)
+        columns, rows = self._cells(cell)
+        lens, grid = pack_lens(view, frame.lead), GRID.pack(diameter=diameter, cell=cell, columns=columns)
+        depths, spare = self._depths
+        runtime.fill(depths, math.inf)
+        runtime.fill(Array(self._sums.buffer, columns * rows, _SUMS, self._sums.dtype), 0)
+        for cloud in clouds:
+            program["liquid_front"](cloud.slots, *cloud.arguments, lens, depths)
+        for cloud in clouds:
+            program["liquid_sums"](cloud.slots, *cloud.arguments, lens, grid, depths, self._sums)
+        for direction in _BLURS:
+            program["liquid_smooth"](pixels, lens, grid, direction, depths, spare)
+            depths, spare = spare, depths
+        program["liquid_surface"](
+            pixels, lens, grid, depths, self._sums, self._surface.shared.cl, self._tints.shared.cl
+        )
+
+    def draw(self, frame: Frame, target: moderngl.Framebuffer, solids: bool) -> None:
+        stage, settings, (width, height) = self._stage, frame.scene.render, self._size
+        shader = stage.graphics.shader("particles/liquid.frag", SOLIDS=solids, TRANSPARENT=stage.transparent)
+        self._surface.texture.use(0)
+        self._tints.texture.use(3)
+        scale = 1 / (width * self._reduction), 1 / (height * self._reduction)
+        # Reading between texels smooths the outline, even where nothing was reduced.
+        between = 0.35 if self._reduction == 1 else 0.0
+        shader.set(
+            tints=3,
+            solids=SOLIDS_UNIT,
+            solid_depths=SOLID_DEPTHS_UNIT,
+            surface_scale=scale,
+            surface_shift=(
+                0.5 - stage.size[0] / 2 * scale[0] + between / width,
+                0.5 - stage.size[1] / 2 * scale[1] + between / height,
+            ),
+            clarity=_CLARITY * frame.scene.camera.distance,
+            **lens_uniforms(frame.view),
+            **lighting_uniforms(frame.view, settings.light),
+            **background_uniforms(settings.background, settings.horizon),
+        )
+        shader.cover()
+
+    def _cells(self, cell: float) -> tuple[int, int]:
+        return math.ceil(self._size[0] / cell) + _MARGIN, math.ceil(self._size[1] / cell) + _MARGIN

@@ -1,0 +1,79 @@
+"""The triangles that colliders are drawn with."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from particles.scene.params import Vector
+from particles.scene.readers.common import Floats, unit_vectors
+from particles.scene.readers.mesh import read_mesh
+
+_SPHERE_RINGS = 48
+_CREASE_COSINE = 0.85  # a corner whose smooth normal leans further than this from its face's is on a sharp edge
+_MOST_CREASED_FACES = 300_000  # beyond, faces are too small for creases to show, and too many to unshare
+
+
+@dataclass(frozen=True)
+class Triangles:
+    """Anticlockwise from outside."""
+
+    corners: Floats  # (n, 6): position and normal
+    faces: NDArray[np.int32]
+    middle: Vector  # of the bounding box
+    extent: Vector  # half its size
+
+
+def square() -> Triangles:
+    """From -1 to 1 in x and z, facing up."""
+    return _shaded(np.array([[-1, 0, -1], [-1, 0, 1], [1, 0, 1], [1, 0, -1]]), np.array([[0, 1, 2], [0, 2, 3]]))
+
+
+def cube() -> Triangles:
+    """From -1 to 1."""
+    vertices = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
+    sides = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])
+    return _shaded(vertices, _halves(sides), np.zeros((8, 3)))
+
+
+def ball() -> Triangles:
+    """Of radius 1."""
+    rings, columns = _SPHERE_RINGS + 1, 2 * _SPHERE_RINGS + 1
+    down, around = np.meshgrid(np.linspace(0, np.pi, rings), np.linspace(0, 2 * np.pi, columns), indexing="ij")
+    vertices = np.stack([np.sin(down) * np.sin(around), np.cos(down), np.sin(down) * np.cos(around)], -1).reshape(-1, 3)
+    first = np.arange(rings * columns).reshape(rings, columns)[:-1, :-1].reshape(-1, 1)
+    faces = _halves(first + np.array([0, columns, columns + 1, 1]))
+    return Triangles(np.hstack([vertices, vertices]).astype(np.float32), faces.astype(np.int32), (0, 0, 0), (1, 1, 1))
+
+
+def from_file(path: Path) -> Triangles:
+    mesh = read_mesh(path)
+    return _shaded(mesh.vertices, mesh.faces, mesh.normals)
+
+
+def _halves(quads: NDArray[np.int64]) -> NDArray[np.int64]:
+    return quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+
+
+def _shaded(
+    vertices: NDArray[np.generic], faces: NDArray[np.integer], normals: NDArray[np.generic] | None = None
+) -> Triangles:
+    """With normals that are smooth except at creases. The shader gives a normal of 0 its face's."""
+    places = vertices.astype(np.float32)
+    low, high = places.min(axis=0), places.max(axis=0)
+    middle, extent = (low + high) / 2, (high - low) / 2
+    a, b, c = ((places[faces[:, corner]] - middle) / max(extent.max(), 1e-20) for corner in range(3))
+    areas = np.cross(b - a, c - a)
+    if (a * areas).sum(dtype=np.float64) < -1e-6:  # a negative volume: the file is inside out
+        faces, areas = faces[:, ::-1], -areas
+    if normals is None:
+        sums = [np.bincount(faces.ravel(), np.repeat(areas[:, axis], 3), len(places)) for axis in range(3)]
+        normals = unit_vectors(np.stack(sums, axis=1).astype(np.float32))
+    corners = np.hstack([places, normals], dtype=np.float32)
+    if len(faces) <= _MOST_CREASED_FACES:
+        corners, flat = corners[faces.ravel()], np.repeat(unit_vectors(areas), 3, axis=0)
+        creased = np.abs((corners[:, 3:] * flat).sum(axis=1)) < _CREASE_COSINE
+        corners[creased, 3:] = flat[creased]
+        faces = np.arange(len(corners)).reshape(-1, 3)
+    return Triangles(corners, np.ascontiguousarray(faces, np.int32), tuple(middle.tolist()), tuple(extent.tolist()))

@@ -1,0 +1,211 @@
+"""One frame's picture: `begin`, the solver's steps, `gather` in OpenCL, and `draw` in OpenGL."""
+
+from collections.abc import Callable
+
+import moderngl
+
+from particles.compute.runtime import Runtime
+from particles.interop import Link, Shared
+from particles.render.camera import View
+from particles.render.choice import drawing_bytes, is_plain, looks_of, wants_splat
+from particles.render.graphics import Graphics, Owner, Size, Surface, check_size
+from particles.render.post import Post
+from particles.render.solids import Solids, drawn_colliders
+from particles.render.splat import Splatter
+from particles.render.sprites import SpritePasses
+from particles.render.stage import Canvas, Frame, Stage
+from particles.render.trails import Trails
+from particles.scene.model import Scene
+from particles.solvers.cloud import Cloud, SplatTarget
+
+__all__ = ["Renderer", "drawing_bytes"]
+
+
+class Points(Owner):
+    """The splat renderer's sums, and the texture that they are resolved into."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__()
+        self.splatter = Splatter(stage.runtime, stage.size)
+        self.canvas = self.own(Canvas(stage, "write", precise=False))
+
+
+class Renderer(Owner):
+    """Each part is made when a scene first needs it, and released when it no longer does."""
+
+    def __init__(self, gl: moderngl.Context, link: Link, runtime: Runtime, size: Size, transparent: bool = False):
+        super().__init__()
+        self.name = "sprites"  # or "splat": the renderer of the latest frame
+        self._graphics = self.own(Graphics(gl))
+        self._parts = self.own(Owner())
+        self._start(Stage(self._graphics, link, runtime, check_size(gl, size), transparent))
+
+    @property
+    def size(self) -> Size:
+        return self._stage.size
+
+    @property
+    def on_pass(self) -> Callable[[str], None] | None:
+        """Called with each OpenGL pass's name as it starts."""
+        return self._graphics.on_pass
+
+    @on_pass.setter
+    def on_pass(self, listener: Callable[[str], None] | None) -> None:
+        self._graphics.on_pass = listener
+
+    def resize(self, size: Size) -> None:
+        stage, size = self._stage, check_size(self._graphics.gl, size)
+        if size != stage.size:
+            self._start(Stage(stage.graphics, stage.link, stage.runtime, size, stage.transparent))
+
+    def reload(self) -> None:
+        """Read the pictures and meshes again, as their files have changed."""
+        self._start(self._stage)
+
+    def close(self) -> None:
+        self.release()
+        self._points = self._sprites = self._target = None
+
+    def clear_trails(self) -> None:
+        self._picture = None
+
+    def begin(self, scene: Scene, view: View, count: int, lead: float, elapsed: float) -> SplatTarget | None:
+        """Choose the renderer. The result, if any, is for the solver to splat into during its last step.
+
+        `lead` is the seconds by which to run ahead of that step, and `elapsed` the simulated seconds since the last frame.
+        """
+        last, self._frame = self._frame, Frame(scene, view, lead, elapsed)
+        if last and not elapsed and (last.view != view or looks_of(last.scene) != looks_of(scene)):
+            self.clear_trails()  # while paused, they would never make way for the change
+        splat = wants_splat(scene, view, count, self._graphics.software, self.name == "splat")
+        self.name = "splat" if splat else "sprites"
+        self._colliders = drawn_colliders(scene)
+        self._all_points = splat and (scene.render.renderer == "splat" or all(map(is_plain, looks_of(scene))))
+        self._target = None
+        if splat:
+            self._points = self._points or self._parts.own(Points(self._stage))
+            if self._all_points and not self._colliders:
+                self._target = self._points.splatter.target(view, lead)
+        return self._target
+
+    def gather(self, clouds: list[Cloud]) -> None:
+        """Everything that OpenCL does for the picture, in one hand-over."""
+        frame, link = self._current(), self._stage.link
+        self._keep_parts(frame)
+        points = self._points if self.name == "splat" else None
+        sprites = None if self._all_points else self._sprites
+        clouds = [cloud for cloud in clouds if cloud.slots]
+        splatted = [cloud for cloud in clouds if points and (self._all_points or is_plain(cloud.look))]
+        changing: list[Shared] = []
+        unchanged: list[Shared] = []
+        if sprites:
+            changing += sprites.plan([cloud for cloud in clouds if not (points and is_plain(cloud.look))])
+        if points:
+            changing.append(points.canvas.shared)
+        if self._solids:
+            self._solids.draw(self._colliders, frame)
+            if points:
+                (changing if self._solids.depths_changed else unchanged).append(self._solids.shared_depths)
+                self._solids.depths_changed = False
+        trails, last = self._trails, self._picture
+        if trails and last and frame.elapsed > 0:
+            changing.append(trails.next.shared)
+            unchanged.append(trails.last.shared)
+            if last.shared not in changing:
+                (changing if last.shared.access == "read" else unchanged).append(last.shared)
+
+        with link.acquire(*changing, unchanged=unchanged):
+            if trails and last and frame.elapsed > 0:
+                trails.add(last.shared, frame.elapsed, frame.scene.render.trails)
+            if points:
+                self._splat(points, splatted, frame)
+            if sprites:
+                sprites.pack(frame)
+
+        self._drop_unused(points, sprites)
+        self._light = self._developed = None
+
+    def light(self) -> moderngl.Texture:
+        """The frame in premultiplied linear light, before exposure and bloom and without the background."""
+        if self._light is None:
+            frame, points = self._current(), self._points
+            if self._sprites:
+                self._sprites.draw(frame, self._solids, points.canvas.texture if points else None)
+            source = self._sprites or points
+            assert source, "gather() comes first"
+            self._picture = source.canvas
+            self._light = self._layer(source.canvas.texture, frame)
+        return self._light
+
+    def draw(self, framebuffer: moderngl.Framebuffer) -> None:
+        """The finished picture. Drawing it into a second framebuffer repeats only the tone map."""
+        light = self.light()
+        self._post.draw(light, self._current().scene.render, framebuffer, again=self._developed is light)
+        self._developed = light
+
+    def _start(self, stage: Stage) -> None:
+        self._parts.release()
+        self._stage = stage
+        self._frame: Frame | None = None
+        self._target: SplatTarget | None = None
+        self._points: Points | None = None
+        self._sprites: SpritePasses | None = None
+        self._solids: Solids | None = None
+        self._trails: Trails | None = None
+        self._layers: Surface | None = None
+        self._picture: Canvas | None = None  # the particles alone, as last drawn
+        self._light: moderngl.Texture | None = None
+        self._developed: moderngl.Texture | None = None  # what the post-processor's bloom was made from
+        self._post = self._parts.own(Post(stage.graphics, stage.size, stage.transparent))
+
+    def _current(self) -> Frame:
+        assert self._frame, "begin() comes first"
+        return self._frame
+
+    def _keep_parts(self, frame: Frame) -> None:
+        parts, stage = self._parts, self._stage
+        if not self._all_points:
+            self._sprites = self._sprites or parts.own(SpritePasses(stage))
+        if bool(self._colliders) != bool(self._solids):
+            parts.drop(self._solids)
+            self._solids = parts.own(Solids(stage)) if self._colliders else None
+        if bool(frame.scene.render.trails) != bool(self._trails):
+            parts.drop(self._trails)
+            self._trails = parts.own(Trails(stage)) if frame.scene.render.trails else None
+        if self._trails and not self._picture:
+            self._trails.clear()
+
+    def _drop_unused(self, points: Points | None, sprites: SpritePasses | None) -> None:
+        """Only after the hand-over, in which the trails take in the other renderer's last picture."""
+        if points is not self._points or sprites is not self._sprites:
+            self._parts.drop(None if points else self._points)
+            self._parts.drop(None if sprites else self._sprites)
+            self._points, self._sprites, self._picture = points, sprites, None
+
+    def _splat(self, points: Points, clouds: list[Cloud], frame: Frame) -> None:
+        depths = self._solids.shared_depths.cl if self._solids else None
+        target = self._target or points.splatter.target(frame.view, frame.lead, depth=depths)
+        for cloud in clouds:
+            if not (self._target and cloud.splatted):
+                points.splatter.add(cloud, target)
+        points.splatter.resolve(points.canvas.shared.cl)
+
+    def _layer(self, particles: moderngl.Texture, frame: Frame) -> moderngl.Texture:
+        """The particles with their trails and the colliders, where there are any."""
+        graphics, trails, solids = self._graphics, self._trails, self._solids
+        if not (trails or solids):
+            return particles
+        graphics.start("layers")
+        self._layers = self._layers or self._parts.own(Surface(graphics.gl, self.size, "f2"))
+        graphics.gl.enable_only(moderngl.NOTHING)
+        self._layers.framebuffer.use()
+        shader = graphics.shader("post/layers.frag", TRAILS=bool(trails), SOLIDS=bool(solids))
+        particles.use(0)
+        if trails:
+            trails.texture.use(1)
+            shader.set(trails=1, trail_share=trails.share(frame.scene.render.trails))
+        if solids:
+            solids.picture.texture.use(2)
+            shader.set(solids=2)
+        shader.cover()
+        return self._layers.texture

@@ -1,0 +1,192 @@
+"""Drawn colliders: their picture, and the depths at which they hide particles."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import moderngl
+
+from particles.render import models
+from particles.render.camera import View, dot
+from particles.render.graphics import OVER, Graphics, Owner, Shader, Surface
+from particles.render.stage import Frame, Stage
+from particles.render.uniforms import lens_uniforms, lighting_uniforms, seen_direction, seen_point
+from particles.scene.colliders import Box, Collider, Mesh, Plane, Sphere
+from particles.scene.geometry import Basis, basis, unit
+from particles.scene.model import Scene
+from particles.scene.params import ORIGIN, Vector
+from particles.scene.ramps import linear_rgba
+
+_NO_SOLID = 1e30  # the depth where there is none
+_MOST_BLOCKERS = 4
+_POOL_DISTANCES = 3.0  # a plane has faded out at this many camera distances from the target
+_SAMPLES = 4
+_MOST_SAMPLED_PIXELS = 3840 * 2160
+_BUILT_IN = {"plane": models.square, "sphere": models.ball, "box": models.cube}
+
+_albedo = lru_cache(maxsize=128)(lambda color: linear_rgba(color)[:3])
+
+
+def drawn_colliders(scene: Scene) -> list[Collider]:
+    return [
+        collider
+        for collider in scene.collider
+        if collider.visible and not collider.muted and (collider.kind != "mesh" or collider.file)
+    ]
+
+
+class Model(Owner):
+    def __init__(self, graphics: Graphics, shader: Shader, triangles: models.Triangles) -> None:
+        super().__init__()
+        gl = graphics.gl
+        self.middle, self.extent = triangles.middle, triangles.extent
+        self._array = None
+        if len(triangles.faces):  # a point cloud has none
+            corners, faces = self.own(gl.buffer(triangles.corners)), self.own(gl.buffer(triangles.faces))
+            self._array = self.own(gl.vertex_array(shader.program, [(corners, "3f 3f", "position", "normal")], faces))
+
+    def draw(self) -> None:
+        if self._array:
+            self._array.render()
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    """A collider's model in view space."""
+
+    collider: Collider
+    model: Model
+    centre: Vector
+    turn: tuple[float, ...]  # a 3×3 matrix, column after column
+    extent: Vector
+
+    @property
+    def reach(self) -> float:
+        return self.extent[0] * self.model.extent[0] + self.extent[1] * self.model.extent[1]
+
+
+class Solids(Owner):
+    """They are drawn again only when they, the lamp or the view have changed."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__()
+        self._graphics = graphics = stage.graphics
+        gl, size = graphics.gl, stage.size
+        self._shader = graphics.shader("solids/solid.frag", "solids/solid.vert", MOST_BLOCKERS=_MOST_BLOCKERS)
+        self.picture, self.depths = self.own(Surface(gl, size, "f2")), self.own(Surface(gl, size, "f4", 1))
+        self.depths.texture.filter = moderngl.NEAREST, moderngl.NEAREST
+        self.shared_depths = self.own(stage.link.share_texture(self.depths.texture, "read", as_buffer=True))
+        self.depths_changed = True  # since kernels last saw them
+        self._targets: dict[int, tuple[moderngl.Framebuffer, moderngl.Framebuffer]] = {}
+        self._models: dict[str | Path | None, Model] = {}
+        self._drawn: object = None
+
+    def draw(self, colliders: list[Collider], frame: Frame) -> None:
+        view, light = frame.view, frame.scene.render.light
+        if self._drawn == (colliders, view, light):
+            return
+        self._drawn, self.depths_changed = (colliders, view, light), True
+        self._graphics.start("colliders")
+        self._load(colliders)
+        # Planes fade, so they come last.
+        placed = [self._place(each, view) for each in sorted(colliders, key=lambda each: each.kind == "plane")]
+        samples = self._samples(colliders)
+        target, depths = self._target(samples)
+        target.clear()
+        depths.clear(_NO_SOLID)
+        target.use()
+        self._shader.set(**lens_uniforms(view), **lighting_uniforms(view, light))
+        self._draw_models(placed, view)
+        if samples:
+            self._graphics.gl.copy_framebuffer(self.picture.framebuffer, target)
+            self._graphics.gl.copy_framebuffer(self.depths.framebuffer, depths)
+
+    def _draw_models(self, placed: list[Placed], view: View) -> None:
+        gl, shader = self._graphics.gl, self._shader
+        solid = [each for each in placed if not isinstance(each.collider, Plane) and not each.collider.container]
+        blockers = sorted(solid, key=lambda each: -each.reach)[:_MOST_BLOCKERS]
+        for index, blocker in enumerate(blockers):
+            shader.set(**{f"blockers[{index}].{name}": value for name, value in _blocker_uniforms(blocker).items()})
+        gl.blend_func = OVER
+        for each in placed:
+            plane = isinstance(each.collider, Plane)
+            # View space is left-handed, but the picture isn't mirrored. A mesh may be open, so it shows both sides.
+            culled = each not in solid or each.collider.kind != "mesh"
+            gl.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND * plane | moderngl.CULL_FACE * culled)
+            gl.cull_face = "back" if plane or each in solid else "front"
+            shader.set(
+                turn=each.turn,
+                extent=each.extent,
+                centre=each.centre,
+                albedo=_albedo(each.collider.color),
+                pool=(*each.centre, 1 / each.extent[0] if plane else 0.0),
+                blocker_count=len(blockers),
+                own_blocker=blockers.index(each) if each in blockers else -1,
+            )
+            each.model.draw()
+        gl.cull_face = "back"
+
+    def _load(self, colliders: list[Collider]) -> None:
+        wanted = {_model_key(collider) for collider in colliders}
+        for key in self._models.keys() - wanted:
+            self.drop(self._models.pop(key))
+        for key in wanted - self._models.keys():
+            triangles = models.from_file(key) if isinstance(key, Path) else _BUILT_IN[str(key)]()
+            self._models[key] = self.own(Model(self._graphics, self._shader, triangles))
+
+    def _place(self, collider: Collider, view: View) -> Placed:
+        centre, axes = collider.position, basis(ORIGIN)
+        match collider:
+            case Plane():
+                centre, axes, extent = _pool(collider, view)
+            case Sphere(radius=radius):
+                extent = radius, radius, radius
+            case Box(size=(x, y, z)):
+                axes, extent = basis(collider.rotation), (x / 2, y / 2, z / 2)
+            case Mesh(scale=scale):
+                axes, extent = basis(collider.rotation), (scale, scale, scale)
+        turn = (*seen_direction(view, axes[0]), *seen_direction(view, axes[1]), *seen_direction(view, axes[2]))
+        return Placed(collider, self._models[_model_key(collider)], seen_point(view, centre), turn, extent)
+
+    def _samples(self, colliders: list[Collider]) -> int:
+        """Multisampling is for outlines, which planes lack."""
+        graphics = self._graphics
+        affordable = not graphics.software and math.prod(self.picture.size) <= _MOST_SAMPLED_PIXELS
+        return min(_SAMPLES, graphics.gl.max_samples) * (affordable and any(each.kind != "plane" for each in colliders))
+
+    def _target(self, samples: int) -> tuple[moderngl.Framebuffer, moderngl.Framebuffer]:
+        """The framebuffer to draw into, and one of its depths alone, which are cleared to another value."""
+        if samples not in self._targets:
+            gl, size = self._graphics.gl, self.picture.size
+            layers: list[moderngl.Texture | moderngl.Renderbuffer] = [self.picture.texture, self.depths.texture]
+            if samples:
+                layers = [self.own(gl.renderbuffer(size, *kind)) for kind in ((4, samples, "f2"), (1, samples, "f4"))]
+            nearest = self.own(gl.depth_renderbuffer(size, samples=samples))
+            self._targets[samples] = self.own(gl.framebuffer(layers, nearest)), self.own(gl.framebuffer(layers[1]))
+        return self._targets[samples]
+
+
+def _model_key(collider: Collider) -> str | Path | None:
+    return collider.file if isinstance(collider, Mesh) else collider.kind
+
+
+def _pool(plane: Plane, view: View) -> tuple[Vector, Basis, Vector]:
+    """The centre, axes and extent of the part of a plane that is lit: the part around the camera's target."""
+    x, y, z = normal = unit(plane.normal)
+    tx, ty, tz = (eye + view.distance * forward for eye, forward in zip(view.eye, view.forward, strict=True))
+    height = dot(normal, (tx, ty, tz)) - dot(normal, plane.position)
+    a, b, c = across = unit((y, -x, 0.0) if abs(z) < 0.9 else (0.0, z, -y))
+    radius = _POOL_DISTANCES * (view.distance + abs(height))
+    axes = across, normal, (b * z - c * y, c * x - a * z, a * y - b * x)
+    return (tx - height * x, ty - height * y, tz - height * z), axes, (radius, radius, radius)
+
+
+def _blocker_uniforms(placed: Placed) -> dict[str, object]:
+    """A rounded box that stands in for the shape. A mesh fills only part of its bounding box."""
+    kind, model, turn = placed.collider.kind, placed.model, placed.turn
+    half = [(0.75 if kind == "mesh" else 1.0) * a * b for a, b in zip(placed.extent, model.extent, strict=True)]
+    rounding = max(min(half) * (0.05 if kind == "box" else 1.0), 1e-9)
+    x, y, z = (a * b for a, b in zip(placed.extent, model.middle, strict=True))
+    centre = (placed.centre[row] + turn[row] * x + turn[3 + row] * y + turn[6 + row] * z for row in range(3))
+    return {"turn": turn, "centre": (*centre, rounding), "extent": tuple(side - rounding for side in half)}

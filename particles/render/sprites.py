@@ -1,0 +1,84 @@
+"""The sprites renderer: each cloud goes to the pass that suits its look, and the passes draw in order."""
+
+import moderngl
+
+from particles.interop import Shared
+from particles.render.batches import SOLID_DEPTHS_UNIT, Ribbons, Spheres, Sprites, write_depth
+from particles.render.graphics import OVER, Owner
+from particles.render.liquid import SOLIDS_UNIT, Liquid
+from particles.render.solids import Solids
+from particles.render.stage import Canvas, Frame, Stage
+from particles.solvers.cloud import Cloud
+
+Pass = Spheres | Liquid | Ribbons | Sprites
+
+_ORDER: tuple[type[Pass], ...] = (Spheres, Liquid, Ribbons, Sprites)
+_BY_SHAPE: dict[str, type[Pass]] = {"sphere": Spheres, "liquid": Liquid, "glow": Sprites, "disc": Sprites}
+
+
+class SpritePasses(Owner):
+    """They draw into single floats: in half floats, a sum stops growing once each sprite adds under 1/2048 of it."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__()
+        self._stage = stage
+        self.canvas = self.own(Canvas(stage, "read"))
+        self._with_depth: moderngl.Framebuffer | None = None
+        self._passes: dict[type[Pass], Pass] = {}
+        self._work: list[tuple[Pass, list[Cloud]]] = []
+
+    def plan(self, clouds: list[Cloud]) -> list[Shared]:
+        """Make room for these clouds, and name what `pack` writes."""
+        sorted_: dict[type[Pass], list[Cloud]] = {kind: [] for kind in _ORDER}
+        for cloud in clouds:
+            sorted_[_BY_SHAPE[cloud.look.shape]].append(cloud)
+            if cloud.history and cloud.look.ribbon:
+                sorted_[Ribbons].append(cloud)
+        self._work = []
+        for kind, chosen in sorted_.items():
+            if not chosen:
+                self.drop(self._passes.pop(kind, None))
+                continue
+            if kind not in self._passes:
+                self._passes[kind] = self.own(kind(self._stage))
+            self._work.append((self._passes[kind], chosen))
+        return [shared for each, chosen in self._work for shared in each.plan(chosen)]
+
+    def pack(self, frame: Frame) -> None:
+        for each, clouds in self._work:
+            each.pack(clouds, frame)
+        self._work = [(each, []) for each, _ in self._work]  # a cloud would keep its solver's memory alive
+
+    def draw(self, frame: Frame, solids: Solids | None, under: moderngl.Texture | None) -> None:
+        """`under` is light that is there already."""
+        graphics, gl = self._stage.graphics, self._stage.graphics.gl
+        deep = Spheres in self._passes or Liquid in self._passes
+        target = self._depth_target() if deep else self.canvas.framebuffer
+        for index, (each, _) in enumerate(self._work):
+            graphics.start(each.name)
+            if index == 0:
+                self._start(target, under)
+                gl.enable_only(moderngl.BLEND | moderngl.DEPTH_TEST * deep)
+                gl.blend_func = OVER
+                if solids:
+                    solids.depths.texture.use(SOLID_DEPTHS_UNIT)
+                    solids.picture.texture.use(SOLIDS_UNIT)
+            write_depth(target, isinstance(each, Spheres | Liquid))
+            each.draw(frame, target, solids is not None)
+        if not self._work:
+            self._start(target, under)
+
+    def _start(self, target: moderngl.Framebuffer, under: moderngl.Texture | None) -> None:
+        write_depth(target, True)
+        target.clear()
+        if under:
+            self._stage.graphics.gl.enable_only(moderngl.NOTHING)
+            under.use(0)
+            self._stage.graphics.shader("post/layers.frag", TRAILS=False, SOLIDS=False).cover()
+
+    def _depth_target(self) -> moderngl.Framebuffer:
+        if self._with_depth is None:
+            gl = self._stage.graphics.gl
+            nearest = self.own(gl.depth_renderbuffer(self._stage.size))
+            self._with_depth = self.own(gl.framebuffer(self.canvas.texture, nearest))
+        return self._with_depth

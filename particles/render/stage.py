@@ -1,0 +1,35 @@
+"""What the renderer's parts work with: both APIs, the link between them, and the frame in hand."""
+
+from dataclasses import dataclass
+
+from particles.compute.runtime import Runtime
+from particles.interop import Link
+from particles.render.camera import View
+from particles.render.graphics import Graphics, Size, Surface
+from particles.scene.model import Scene
+
+
+@dataclass(frozen=True)
+class Stage:
+    graphics: Graphics
+    link: Link
+    runtime: Runtime
+    size: Size
+    transparent: bool
+
+
+@dataclass(slots=True)
+class Frame:
+    scene: Scene
+    view: View
+    lead: float  # seconds by which drawing runs ahead of the last step
+    elapsed: float  # simulated seconds since the frame before
+
+
+class Canvas(Surface):
+    """A texture that kernels see as kernels/render/canvas.h describes. `access` is what they do with it."""
+
+    def __init__(self, stage: Stage, access: str, precise: bool = True, size: Size | None = None) -> None:
+        on_cpu = stage.runtime.is_cpu
+        super().__init__(stage.graphics.gl, size or stage.size, "f4" if precise or on_cpu else "f2")
+        self.shared = self.own(stage.link.share_texture(self.texture, access, as_buffer=on_cpu))

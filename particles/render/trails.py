@@ -1,0 +1,42 @@
+"""Light trails, by feedback between two shared textures."""
+
+import math
+
+import moderngl
+
+from particles.interop import Shared
+from particles.render.graphics import BRIGHTEST, Owner
+from particles.render.stage import Canvas, Stage
+
+_TRAIL_SHARE = 0.75  # of a particle's light; the rest stays where the particle is
+_SHORTEST = 0.02  # seconds; a trail this short gets half that share, so that none starts from nothing
+
+
+class Trails(Owner):
+    """The trail is a mean of the earlier pictures, each weighted by exp(−its age / duration), so it adds no light."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__()
+        self._size = stage.size
+        self._feed_back = stage.runtime.program("render/trails.cl", defines={"BRIGHTEST": f"{BRIGHTEST}f"})["feed_back"]
+        self.last, self.next = self.own(Canvas(stage, "write")), self.own(Canvas(stage, "write"))
+        self._weight = 0.0  # of all the pictures so far; it tends to 1
+
+    @property
+    def texture(self) -> moderngl.Texture:
+        return self.last.texture
+
+    def share(self, duration: float) -> float:
+        return _TRAIL_SHARE * duration / (duration + _SHORTEST) if self._weight else 0.0
+
+    def clear(self) -> None:
+        self._weight = 0.0
+
+    def add(self, picture: Shared, elapsed: float, duration: float) -> None:
+        """Take in the last frame's picture. It, `last` and `next` must be acquired."""
+        fresh = -math.expm1(-elapsed / duration)
+        old = self._weight * (1 - fresh)
+        self._weight = old + fresh
+        pixels, kept = self._size[0] * self._size[1], old / self._weight if old else 0.0
+        self._feed_back(pixels, self._size, kept, picture.cl, self.last.shared.cl, self.next.shared.cl)
+        self.last, self.next = self.next, self.last

@@ -1,0 +1,41 @@
+"""A view and a scene's settings, as the shared parts of shaders and kernels take them."""
+
+from functools import lru_cache
+
+from particles.compute.structs import Packed, Struct
+from particles.render.camera import View, dot
+from particles.scene.geometry import unit
+from particles.scene.params import Color, Vector
+from particles.scene.ramps import linear_rgba
+
+LENS = Struct(
+    "Lens", right="float4", up="float4", forward="float4", size="uint2", focal="float", near="float", lead="float"
+)
+
+
+def pack_lens(view: View, lead: float) -> Packed:
+    right, up, forward = view.rows
+    return LENS.pack(right=right, up=up, forward=forward, size=view.size, focal=view.focal, near=view.near, lead=lead)
+
+
+def lens_uniforms(view: View) -> dict[str, object]:
+    return {"half_size": (view.size[0] / 2, view.size[1] / 2), "focal": view.focal, "near": view.near}
+
+
+def lighting_uniforms(view: View, light: Vector) -> dict[str, object]:
+    x, y, z = to_lamp = seen_direction(view, unit(light))
+    return {"to_lamp": to_lamp, "to_sky": seen_direction(view, (0.0, 1.0, 0.0)), "halfway": unit((x, y, z - 1))}
+
+
+@lru_cache(maxsize=8)
+def background_uniforms(top: Color, bottom: Color | None) -> dict[str, object]:
+    roots = [tuple(channel**0.5 for channel in linear_rgba(color)[:3]) for color in (top, bottom or top)]
+    return {"background_top": roots[0], "background_bottom": roots[1]}
+
+
+def seen_direction(view: View, direction: Vector) -> Vector:
+    return dot(view.right, direction), dot(view.up, direction), dot(view.forward, direction)
+
+
+def seen_point(view: View, point: Vector) -> Vector:
+    return seen_direction(view, (point[0] - view.eye[0], point[1] - view.eye[1], point[2] - view.eye[2]))

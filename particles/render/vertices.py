@@ -1,0 +1,51 @@
+"""A shared vertex buffer of sprites, as kernels/render/sprite.h lays them out."""
+
+import moderngl
+
+from particles.errors import MachineError
+from particles.render.graphics import Owner, Shader
+from particles.render.stage import Stage
+from particles.solvers.cloud import HISTORY_SAMPLES
+
+SPRITE_BYTES = 48
+SORTING_BYTES = SPRITE_BYTES + 16  # an unsorted copy, and two of each key and index
+KNOTS = HISTORY_SAMPLES + 1
+
+_ATTRIBUTES = ("place", "shape", "light")
+_MOST_BYTES = 2**31 - 1  # moderngl counts a buffer's bytes in 32 bits in places
+_HEADROOM = 1.125
+
+
+class Vertices(Owner):
+    """Room for `capacity` sprites, and one more, which the last joint of a ribbon reads."""
+
+    def __init__(self, stage: Stage, count: int) -> None:
+        super().__init__()
+        most = min(_MOST_BYTES, stage.runtime.device.max_mem_alloc_size) // SPRITE_BYTES - 1
+        if count > most:
+            raise MachineError(
+                f"{count:,} sprites are more than the {most:,} that one vertex buffer holds; a ribbon counts as {KNOTS}."
+                " Lower the count, or use --renderer splat."
+            )
+        self.capacity = min(int(count * _HEADROOM), most)
+        self._gl = stage.graphics.gl
+        self._buffer = self.own(self._gl.buffer(reserve=(self.capacity + 1) * SPRITE_BYTES, dynamic=True))
+        self.shared = self.own(stage.link.share_buffer(self._buffer, "write"))
+        self._arrays: dict[Shader, moderngl.VertexArray] = {}
+
+    def holds(self, count: int) -> bool:
+        """Whether it suits `count`: large enough, and not wasteful."""
+        return count <= self.capacity <= 4 * count
+
+    def draw(self, shader: Shader, count: int) -> None:
+        if shader not in self._arrays:
+            self._arrays[shader] = self._bind(shader.program)
+        self._arrays[shader].render(moderngl.TRIANGLE_STRIP, 4, 0, count)
+
+    def _bind(self, program: moderngl.Program) -> moderngl.VertexArray:
+        array = self.own(self._gl.vertex_array(program, []))
+        for index, name in enumerate((*_ATTRIBUTES, *(f"next_{name}" for name in _ATTRIBUTES))):
+            attribute = program.get(name, None)
+            if isinstance(attribute, moderngl.Attribute):
+                array.bind(attribute.location, "f", self._buffer, "4f", 16 * index, SPRITE_BYTES, 1)
+        return array

@@ -1,0 +1,41 @@
+#if !RIM && defined(GL_ARB_conservative_depth)
+// The promise that depth only grows lets the hardware drop hidden pixels before it shades them.
+#extension GL_ARB_conservative_depth : enable
+layout(depth_greater) out float gl_FragDepth;
+#endif
+#include "lens.glsl"
+#include "lighting.glsl"
+#include "particles/hiding.glsl"
+#include "particles/profile.glsl"
+
+uniform vec3 halfway; // between the lamp and the eye
+
+in vec2 corner;
+flat in vec4 tint;
+flat in vec3 ball;
+flat in float edge;
+
+out vec4 color;
+
+void main()
+{
+    vec2 offset = corner * ball.z;
+#if RIM
+    // A speck smaller than its pixel takes the light of a sphere's average normal.
+    offset = edge > 0.0 ? offset * inversesqrt(max(dot(offset, offset), 1.0)) : vec2(0.0, -0.2);
+#endif
+    float facing = sqrt(max(1.0 - dot(offset, offset), 0.0));
+    float depth = ball.x - ball.y * facing, seen = unhidden(vec2(depth, 1e20));
+#if RIM
+    float cover = profile(corner, edge) * seen;
+#else
+    const float cover = 1.0;
+    if (dot(corner, corner) > 1.0 || seen == 0.0)
+        discard;
+    gl_FragDepth = window_depth(depth);
+#endif
+    vec3 normal = vec3(offset, -facing);
+    // Its neighbours shade a sphere's flanks, which also sets it off from those behind.
+    vec3 lit = (LAMP * diffuse(normal) + ambient(normal)) * (0.62 + 0.58 * facing);
+    color = vec4(tint.rgb * (lit + 0.5 * highlight(dot(normal, halfway), 24.0)), tint.a) * cover;
+}

@@ -1,0 +1,81 @@
+"""Draws particles that a test places itself, with no solver."""
+
+import numpy as np
+
+from particles.compute.runtime import Runtime
+from particles.interop import connect
+from particles.interop.contexts import close_context, headless_context
+from particles.render.camera import View
+from particles.render.renderer import Renderer
+from particles.scene.look import Look
+from particles.scene.model import Scene
+from particles.solvers.cloud import Cloud, Ramps
+
+SIZE = 160, 120
+FACING = {"distance": 6.0, "pitch": 0.0, "fov": 2 * np.degrees(np.arctan(0.1))}  # at SIZE, 100 pixels for each metre
+
+
+class Studio:
+    def __init__(self):
+        self.gl = headless_context()
+        self.link = connect(self.gl)
+        self.runtime = Runtime(self.link.queue)
+        self.renderer = None
+        self._screen = None
+        self._idle = self.gl.simple_framebuffer((1, 1))
+        self.start()
+
+    def start(self, size=SIZE, transparent=False):
+        """A new renderer."""
+        self._release()
+        self.renderer = Renderer(self.gl, self.link, self.runtime, size, transparent)
+        self._screen = self.gl.simple_framebuffer(size)
+
+    def close(self):
+        self._release()
+        self.runtime.close()
+        close_context(self.gl)
+
+    def cloud(self, positions, velocities=(0, 0, 0), values=0.0, **look):
+        positions = np.atleast_2d(positions)
+        places, motions = np.zeros((2, len(positions), 4), np.float32)
+        places[:, :3], motions[:, :3], motions[:, 3] = positions, velocities, values
+        look = Look(**{"color": "#ffffff"} | look)
+        upload = self.runtime.upload
+        return Cloud(look, Ramps(self.runtime).of(look), len(places), upload(places), upload(motions))
+
+    def gather(self, *clouds, camera=FACING, collider=(), lead=0.0, elapsed=1 / 60, **render):
+        scene = Scene(
+            emitter=[{"look": cloud.look} for cloud in clouds],
+            collider=[{"visible": True} | each for each in collider],
+            camera=camera,
+            render={"renderer": "sprites"} | render,
+        )
+        view = View.of(scene.camera, 0.0, self.renderer.size)
+        self.renderer.begin(scene, view, sum(cloud.slots for cloud in clouds), lead, elapsed)
+        self.renderer.gather(list(clouds))
+
+    def light(self, *clouds, **keys):
+        """The frame's linear RGBA, top row first."""
+        self.gather(*clouds, **keys)
+        texture = self.renderer.light()
+        pixels = np.frombuffer(texture.read(), texture.dtype).reshape(texture.height, texture.width, 4)
+        return pixels[::-1].astype(np.float64)
+
+    def picture(self, *clouds, **keys):
+        """The frame's 8-bit RGBA, top row first."""
+        self.gather(*clouds, **keys)
+        return self.shown()
+
+    def shown(self):
+        self.renderer.draw(self._screen)
+        assert self.gl.error == "GL_NO_ERROR"
+        width, height = self._screen.size
+        return np.frombuffer(self._screen.read(components=4), np.uint8).reshape(height, width, 4)[::-1]
+
+    def _release(self):
+        self._idle.use()  # moderngl would go on binding a released framebuffer
+        if self.renderer:
+            self.renderer.close()
+            for thing in (self._screen, *self._screen.color_attachments, self._screen.depth_attachment):
+                thing.release()
