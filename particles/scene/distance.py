@@ -19,7 +19,6 @@ from particles.scene.readers.numbers import count_within
 
 PADDING = 3  # cells between the mesh and the grid's border
 SHELL = 0.75  # cells on each side of a thin surface; interpolation would lose one of 0.5 or less
-_BAND = 2  # cells from the surface within which distances are measured to the triangles themselves
 _CANDIDATES = 6
 _BATCH = 500_000
 _MOST_TESTS = 100_000_000
@@ -74,7 +73,7 @@ def _signed_distances(triangles: Doubles, shape: tuple[int, ...]) -> Floats:
     close = np.zeros(shape, bool)
     close[tuple(np.rint(points).astype(np.int64).T)] = True
     source = ndimage.distance_transform_edt(~close, return_distances=False, return_indices=True)
-    close = ndimage.binary_dilation(close, iterations=_BAND)
+    close = ndimage.binary_dilation(ndimage.maximum_filter(close, 3))  # about 2 cells each way
     samples = np.argwhere(close)
     nearest = _nearest_points(samples, triangles, points, owners)
     thickness = _thickness(nearest, samples[inside[close]])

@@ -29,8 +29,8 @@ def test_a_box_matches_its_formula_however_it_is_wound(write, angles, miswound):
     exact = box_distance((positions(field) - 5) @ turn, half)
     error = np.abs(field.values - exact) / field.cell
     assert max(field.values.shape) == 32 + 2 * PADDING + 1
-    assert error[np.abs(exact) < field.cell].max() < 0.15
-    assert error.max() < 0.6
+    assert error[np.abs(exact) < 2 * field.cell].max() < 0.01
+    assert error.max() < 1  # far samples borrow a neighbour's nearest point
 
 
 def test_a_torus_of_tiny_triangles_keeps_its_hole(write):

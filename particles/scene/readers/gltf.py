@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from particles.errors import SceneError
+from particles.errors import InputError
 from particles.files import read_bytes
 from particles.scene.readers.common import ContentError, Floats, printable
 from particles.scene.readers.geometry import MESH_BYTES, MOST_VERTICES, Mesh, check_indices, check_size, checked_mesh
@@ -24,7 +24,10 @@ class _Neighbours:
         self._folder = folder
 
     def __getitem__(self, uri: str) -> bytes:
-        return read_bytes(self._folder / unquote(uri), MESH_BYTES, SceneError)
+        try:
+            return read_bytes(self._folder / unquote(uri), MESH_BYTES)
+        except InputError as cause:
+            raise ContentError(f"its buffer {printable(str(cause), 400)} Keep the two files together.") from cause
 
 
 def parse_gltf(data: bytes, folder: Path) -> Mesh:

@@ -1,6 +1,7 @@
 """Wavefront OBJ. Whole blocks of lines go to NumPy at once, which is what makes a million triangles quick."""
 
 import re
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from particles.scene.readers.common import ContentError, Doubles, Integers
 from particles.scene.readers.geometry import Mesh, check_indices, checked_mesh, fan_triangles, linear_colors
 from particles.scene.readers.numbers import count_by_line, line_ends, parse_numbers, pieces, starts_of, word_starts
 
+_BLOCK_LINES = 10_000
 _SLASH = ord("/")
 
 
@@ -15,12 +17,7 @@ class _Statements:
     """The lines of an OBJ file, found by their keyword."""
 
     def __init__(self, text: bytes) -> None:
-        text = b"\n%b\n" % text.replace(b"\t", b" ")
-        if b"#" in text:
-            text = re.sub(rb"#.*", b"", text)
-        if b"\\" in text:
-            text = text.replace(b"\\\n", b" ") + b"\n"
-        self._text = re.sub(rb"\n  *", b"\n", text) + b"   "
+        self._text = b"".join([b"\n", *map(_tidied, pieces(text)), b"\n   "])
         self._starts = line_ends(self._text) + 1
 
     def lines(self, keyword: bytes) -> Integers:
@@ -28,25 +25,38 @@ class _Statements:
         matches = [characters[self._starts + place] == letter for place, letter in enumerate(keyword + b" ")]
         return np.flatnonzero(np.logical_and.reduce(matches))
 
-    def block(self, keyword: bytes) -> bytes:
-        """Those lines, one after the other, with the keyword blanked out."""
+    def blocks(self, keyword: bytes) -> Iterator[bytes]:
+        """Those lines, in at least one block, with the keyword blanked out."""
         lines = self.lines(keyword)
         if len(lines) == 0:
-            return b""
+            yield b""
+        for first in range(0, len(lines), _BLOCK_LINES):
+            yield self._block(lines[first : first + _BLOCK_LINES], len(keyword))
+
+    def _block(self, lines: Integers, blanked: int) -> bytes:
         gaps = np.flatnonzero(np.diff(lines) > 1)
         begins, ends = self._starts[lines[np.r_[0, gaps + 1]]], self._starts[lines[np.r_[gaps, -1]] + 1]
         block = bytearray().join(self._text[a:b] for a, b in zip(begins.tolist(), ends.tolist(), strict=True))
         starts = starts_of(self._starts[lines + 1] - self._starts[lines])
-        np.frombuffer(block, np.uint8)[starts[:, None] + np.arange(len(keyword))] = ord(" ")
+        np.frombuffer(block, np.uint8)[starts[:, None] + np.arange(blanked)] = ord(" ")
         return bytes(block)
+
+
+def _tidied(text: bytes) -> bytes:
+    """Whole lines without tabs, comments, continuations or indentation."""
+    if b"#" in text:
+        text = re.sub(rb"#.*", b"", text)
+    if b"\\" in text:
+        text = text.replace(b"\\\n", b" ")
+    return re.sub(rb"\n  *", b"\n", text.replace(b"\t", b" ")).lstrip(b" ")
 
 
 def parse_obj(text: bytes) -> Mesh:
     statements = _Statements(text)
-    vertices, stored_colors = _vectors(statements.block(b"v"), "vertex")
+    vertices, stored_colors = _vectors(statements.blocks(b"v"), "vertex")
     colors = None if stored_colors is None else linear_colors(stored_colors)
-    normals, _ = _vectors(statements.block(b"vn"), "normal")
-    corners = [_corners(piece) for piece in pieces(statements.block(b"f"))]
+    normals, _ = _vectors(statements.blocks(b"vn"), "normal")
+    corners = map(_corners, statements.blocks(b"f"))
     sides, vertex_numbers, normal_numbers = (np.concatenate(parts) for parts in zip(*corners, strict=True))
     if len(sides) == 0:
         return checked_mesh(vertices, sides, normals if len(normals) == len(vertices) else None, colors)
@@ -68,10 +78,10 @@ def parse_obj(text: bytes) -> Mesh:
     return checked_mesh(points[vertex_of], triangles, normals[normal_of], None if colors is None else colors[vertex_of])
 
 
-def _vectors(block: bytes, item: str) -> tuple[Doubles, Doubles | None]:
+def _vectors(blocks: Iterable[bytes], item: str) -> tuple[Doubles, Doubles | None]:
     """The first three numbers of each line, and the next three if any line has them (white where not)."""
-    values = parse_numbers(block)
-    counts = np.concatenate([count_by_line(piece, word_starts(piece)) for piece in pieces(block)])
+    parsed = ((parse_numbers(block), count_by_line(block, word_starts(block))) for block in blocks)
+    values, counts = (np.concatenate(parts) for parts in zip(*parsed, strict=True))
     if (counts < 3).any():
         raise ContentError(f"{item} {np.argmax(counts < 3) + 1} has fewer than 3 numbers. Is the file cut short?")
     places, colored = starts_of(counts)[:, None] + np.arange(3), counts >= 6

@@ -156,8 +156,9 @@ class _Body:
 
     def _row_sizes(self, element: _Element, lengths: Integers) -> Integers:
         fixed = sum(self._stored(each.length).itemsize for each in element.properties if each.length is not None)
-        sizes: Integers = fixed + lengths @ [self._stored(each.value).itemsize for each in element.properties]
-        return sizes
+        return np.asarray(
+            fixed + lengths @ [self._stored(each.value).itemsize for each in element.properties], np.int64
+        )
 
     def _stored(self, declared: np.dtype[Any]) -> np.dtype[Any]:
         return np.dtype(np.float64) if self._is_text else declared

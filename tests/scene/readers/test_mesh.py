@@ -19,6 +19,7 @@ def volume(mesh):
 @pytest.mark.parametrize("piece", [16, 2**19])
 def test_every_format_gives_the_same_triangles(write, monkeypatch, name, piece):
     monkeypatch.setattr(numbers, "_PIECE_BYTES", piece)
+    monkeypatch.setattr("particles.scene.readers.obj._BLOCK_LINES", piece // 4)
     mesh = read_mesh(write(name, CUBES[name]))
     assert (mesh.vertices.dtype, mesh.faces.dtype) == (np.float32, np.int32)
     np.testing.assert_array_equal(mesh.vertices[mesh.faces], CORNERS[TRIANGLES])
@@ -79,8 +80,7 @@ def test_gltf_reads_the_buffer_beside_it(write):
     header, buffer = gltf_parts()
     header["buffers"][0]["uri"] = "my%20cube.bin"
     path = write("a.gltf", json.dumps(header))
-    with pytest.raises(ValueError, match=r"my cube\.bin: can't be read"):
-        read_mesh(path)
+    assert "my cube.bin: can't be read" in refusal(read_mesh, path)
     write("my cube.bin", buffer)
     assert volume(read_mesh(path)) == pytest.approx(8)
 
