@@ -45,7 +45,7 @@ class Engine:
     @property
     def scene(self) -> Scene:
         """The scene as it was given, with its count settled."""
-        return self._prepared.scene
+        return self.prepared.scene
 
     @property
     def time(self) -> float:
@@ -62,7 +62,7 @@ class Engine:
         scene = with_count_for(self.runtime, scene, drawing_bytes)
         if kind.structure(scene) != kind.structure(self.scene):
             return False
-        self.adopt(Prepared(scene, self._prepared.plan))
+        self.adopt(Prepared(scene, self.prepared.plan))
         return True
 
     def adopt(self, prepared: Prepared) -> None:
@@ -71,7 +71,7 @@ class Engine:
         if scene.solver != self.scene.solver or kind.origin(scene) != kind.origin(self.scene):
             self.restart(prepared)
             return
-        if prepared.plan is not self._prepared.plan:
+        if prepared.plan is not self.prepared.plan:
             self.solver.adopt(scene, prepared.plan)
         self.solver.retune(scene)
         if scene.step != self.scene.step:
@@ -80,7 +80,7 @@ class Engine:
 
     def restart(self, prepared: Prepared | None = None) -> None:
         """Go back to time 0. If the new scene can't start, the old one starts again."""
-        previous = self._prepared
+        previous = self.prepared
         del self.solver  # the old particles and the new may not fit together
         try:
             self._start(prepared or previous, None)
@@ -125,6 +125,6 @@ class Engine:
             self.solver.warm_up(self.scene_at)
 
     def _use(self, prepared: Prepared) -> None:
-        self._prepared = prepared
+        self.prepared = prepared
         self._animation = Animation(prepared.scene, prepared.scene.keyframe)
         self.current = self.scene_at(self.time)  # the scene now, with its keyframes applied

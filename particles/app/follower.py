@@ -1,0 +1,84 @@
+"""Keeping the running scene in step with the edited one, without ever holding up a frame for the compiler."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import pyopencl as cl
+
+from particles.app.stage import Stage
+from particles.errors import ParticlesError
+from particles.render.renderer import drawing_bytes
+from particles.scene.model import Scene
+from particles.solvers.engine import Engine, Prepared
+from particles.solvers.registry import solver_class
+
+
+class Follower:
+    """Numbers apply at once. Structure is prepared on another thread, while the last good scene runs on."""
+
+    def __init__(self, stage: Stage, scene: Scene) -> None:
+        self.problem = ""  # why the scene that was last asked for isn't the one running
+        self._stage = stage
+        self._wanted = self._tried = scene
+        self._reread = self._restart = False
+        self._worker = ThreadPoolExecutor(1, "prepare")
+        self._pending: Future[Prepared] | None = None
+
+    @property
+    def busy(self) -> bool:
+        return self._pending is not None
+
+    def want(self, scene: Scene, *, reread: bool = False, restart: bool = False) -> None:
+        """`reread` says that files have changed; `restart`, that this is another scene, which starts from time 0."""
+        self._wanted = scene
+        self._reread |= reread or restart
+        self._restart |= restart
+
+    def follow(self) -> bool:
+        """Call this once a frame. Returns whether the running scene, or the problem with it, changed."""
+        if self._pending is None and self._wanted is self._tried and not self._reread:
+            return False
+        try:
+            changed = self._finish() if self._pending else self._begin()
+        except (ParticlesError, cl.Error) as error:
+            self.problem = str(error)
+            return True
+        if changed:
+            self.problem = ""
+        return changed
+
+    def rehearse(self) -> None:
+        """Have the first scene's rarely used kernels compiled before a slider needs them."""
+        prepared = self._stage.engine.prepared
+        self._worker.submit(solver_class(prepared.scene.solver).rehearse, prepared.plan)
+
+    def close(self) -> None:
+        self._worker.shutdown(cancel_futures=True)
+        self._pending = None
+
+    def _begin(self) -> bool:
+        scene = self._tried = self._wanted
+        slow, self._reread = self._reread or self._restart, False
+        if not slow and self._stage.engine.tune(scene, drawing_bytes(scene)):
+            return True
+        self._pending = self._worker.submit(self._prepare, scene)
+        return False
+
+    def _prepare(self, scene: Scene) -> Prepared:
+        prepared = Engine.prepare(self._stage.runtime, scene, drawing_bytes(scene))
+        solver_class(scene.solver).rehearse(prepared.plan)
+        return prepared
+
+    def _finish(self) -> bool:
+        assert self._pending
+        if not self._pending.done():
+            return False
+        future, self._pending = self._pending, None
+        if self._restart and self._reread:  # yet another scene was opened meanwhile
+            return False
+        if self._restart:
+            self._stage.engine.restart(future.result())
+            self._stage.renderer.clear_trails()
+            self._restart = False
+        else:
+            self._stage.engine.adopt(future.result())
+        return True

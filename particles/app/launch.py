@@ -1,0 +1,104 @@
+"""Starting the app, and shutting it down in the order that drivers need."""
+
+from contextlib import ExitStack, closing
+from os import PathLike
+from pathlib import Path
+
+from particles.app.loop import finishing, run_headless, run_window
+from particles.app.offscreen import Offscreen
+from particles.app.options import Options
+from particles.app.outputs import save_framebuffer
+from particles.app.studio import Studio
+from particles.errors import InputError
+from particles.files import check_writable
+from particles.interop import connect
+from particles.interop.contexts import close_context, headless_context
+from particles.scene.document import Document
+from particles.scene.model import Scene
+from particles.solvers.base import Saved
+
+DEFAULT_SCENE = "nebula"
+_HEADLESS_SIZE = (1280, 720)
+
+
+def run(
+    scene: Scene | str | PathLike[str] = DEFAULT_SCENE,
+    *,
+    size: tuple[int, int] | None = None,
+    device: str | None = None,
+    headless: bool = False,
+    frames: int | None = None,
+    seconds: float | None = None,
+    log: str | PathLike[str] | None = None,
+    screenshot: str | PathLike[str] | None = None,
+) -> None:
+    """Open the window on a scene, and return when it closes. The keywords are those of `particles run`."""
+    document = Document(scene) if isinstance(scene, Scene) else Document.open(scene)
+    files = {"log": Path(log) if log else None, "screenshot": Path(screenshot) if screenshot else None}
+    launch(
+        document,
+        Options(
+            size,
+            device,
+            headless=headless,
+            frames=frames,
+            seconds=seconds,
+            log=files["log"],
+            screenshot=files["screenshot"],
+        ),
+    )
+
+
+def launch(document: Document, options: Options, saved: Saved | None = None) -> None:
+    _check(options)
+    (_launch_headless if options.headless else _launch_window)(document, options, saved)
+
+
+def _check(options: Options) -> None:
+    if options.frames is not None and options.seconds is not None:
+        raise InputError("Give --frames or --seconds, not both.")
+    for flag, value in (("--frames", options.frames), ("--seconds", options.seconds)):
+        if value is not None and not value > 0:
+            raise InputError(f"{flag} must be more than 0, not {value}.")
+    if options.screenshot and options.screenshot.suffix.lower() != ".png":
+        raise InputError(f"{options.screenshot}: a screenshot is a PNG. Give its name the suffix .png.")
+    outputs = [path for path in (options.log, options.trace, options.screenshot) if path]
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise InputError("--log, --trace and --screenshot each need a file of their own.")
+    for path in outputs:
+        check_writable(path)
+
+
+def _launch_headless(document: Document, options: Options, saved: Saved | None) -> None:
+    with ExitStack() as stack:
+        gl = headless_context()
+        stack.callback(close_context, gl)
+        surface = stack.enter_context(closing(Offscreen(gl, options.size or _HEADLESS_SIZE)))
+        link = stack.enter_context(connect(gl, options.interop, options.sync, options.device))
+        studio = stack.enter_context(closing(Studio(gl, link, surface.size, document, options, saved)))
+        with finishing(options) as finish:
+            studio.stage.timer.restart()
+            run_headless(studio, surface, finish)
+        if options.screenshot:
+            save_framebuffer(surface.framebuffer, surface.size, options.screenshot)
+
+
+def _launch_window(document: Document, options: Options, saved: Saved | None) -> None:
+    from particles.app.window import Window
+    from particles.ui.overlay import Overlay
+
+    with ExitStack() as stack:
+        window = stack.enter_context(Window(options.size, fullscreen=options.fullscreen, vsync=options.vsync))
+        link = stack.enter_context(connect(window.gl, options.interop, options.sync, options.device))
+        studio = stack.enter_context(closing(Studio(window.gl, link, window.size, document, options, saved)))
+        stack.callback(lambda: studio.document.close())  # unsaved edits stay in a draft
+        overlay = stack.enter_context(closing(Overlay(window, studio, visible=options.gui)))
+        with finishing(options) as finish:
+            studio.stage.timer.restart()
+            run_window(studio, window, overlay, finish)
+        if options.screenshot and not window.minimised:
+            # What was swapped can't be read back, so the last frame is drawn once more.
+            overlay.update()
+            studio.stage.renderer.draw(window.framebuffer)
+            overlay.draw()
+            save_framebuffer(window.framebuffer, window.size, options.screenshot)

@@ -1,0 +1,85 @@
+"""The frame loop, in a window and without one."""
+
+import math
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from particles.app.offscreen import Offscreen
+from particles.app.options import Options
+from particles.app.studio import Studio
+
+if TYPE_CHECKING:
+    from particles.app.window import Window
+    from particles.ui.overlay import Overlay
+
+_NAP = 0.1  # seconds between looks at files and signals, while nothing moves
+
+
+class Finish:
+    """When to stop: after the frames or seconds asked for, or on Ctrl-C or SIGTERM."""
+
+    def __init__(self, options: Options) -> None:
+        self.signalled = False
+        self._frames = options.frames or math.inf
+        self._deadline = time.perf_counter() + (options.seconds or math.inf)
+
+    def reached(self, frames: int) -> bool:
+        return self.signalled or frames >= self._frames or (frames > 0 and time.perf_counter() >= self._deadline)
+
+
+def run_window(studio: Studio, window: "Window", overlay: "Overlay", finish: Finish) -> None:
+    timer = studio.stage.timer
+    while not (overlay.finished or finish.reached(timer.record.frame)):
+        idle = window.minimised or (studio.at_rest and not overlay.busy)
+        touched = window.poll(_NAP if idle else 0.0)
+        if idle:
+            timer.rest("idle")
+            studio.rest()
+            if not (studio.follow_edits() or touched):
+                continue
+        overlay.update()  # input becomes edits to the scene
+        studio.follow_edits()
+        timer.lap("input and edits")
+        if not window.minimised:
+            studio.draw(window.framebuffer, window.size)  # see Stage.frame
+            timer.start_pass("overlay")
+        overlay.draw()
+        timer.start_pass("")
+        timer.lap("overlay")
+        window.swap()
+        timer.rest("swap")
+        timer.end_frame()  # waits for the frame before this one, and logs it
+
+
+def run_headless(studio: Studio, surface: Offscreen, finish: Finish) -> None:
+    timer = studio.stage.timer
+    while not finish.reached(timer.record.frame):
+        studio.draw(surface.framebuffer, surface.size)
+        timer.end_frame()
+
+
+@contextmanager
+def finishing(options: Options) -> Iterator[Finish]:
+    """The first signal ends the loop after its frame, so that logs are finished. A second one acts as usual."""
+    finish = Finish(options)
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    handlers = {number: signal.getsignal(number) for number in numbers}
+
+    def restore() -> None:
+        for number, handler in handlers.items():
+            signal.signal(number, handler or signal.SIG_DFL)
+
+    def on_signal(*_: object) -> None:
+        finish.signalled = True
+        restore()
+
+    for number in numbers:
+        signal.signal(number, on_signal)
+    try:
+        yield finish
+    finally:
+        restore()

@@ -1,0 +1,228 @@
+"""The running app, as the overlay sees it: see ui/controls.py."""
+
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import moderngl
+import pyopencl as cl
+
+from particles.app.changes import describe_change
+from particles.app.follower import Follower
+from particles.app.logs import Logs
+from particles.app.options import Options
+from particles.app.outputs import Outputs, fresh_path
+from particles.app.pacing import Pacer
+from particles.app.stage import Stage
+from particles.compute.devices import describe
+from particles.errors import MachineError
+from particles.interop.link import Link
+from particles.render.camera import View
+from particles.scene.document import Document
+from particles.solvers.base import Pointer, Saved
+from particles.telemetry.record import FrameRecord
+
+
+class Studio:
+    def __init__(
+        self,
+        gl: moderngl.Context,
+        link: Link,
+        size: tuple[int, int],
+        document: Document,
+        options: Options,
+        saved: Saved | None = None,
+    ) -> None:
+        self.document = self._followed = document
+        self.pointer: Pointer | None = None
+        self.paused = False
+        self.time_scale = 1.0
+        self.messages: list[str] = []
+        self.logs = Logs()
+        self.history = self.logs.history
+        self._options = options
+        self._pacer = Pacer(options.lockstep or options.headless)
+        self._requested_steps = 0
+        self._failure = ""  # a device error that has stopped the scene
+        with ExitStack() as stack:
+            self.stage = stack.enter_context(Stage(gl, link, document.scene, size, self._record, saved))
+            stack.callback(self.logs.close)
+            self.outputs = Outputs(self.stage)
+            stack.callback(self.outputs.close)
+            self._follower = Follower(self.stage, document.scene)
+            stack.callback(self._follower.close)
+            if options.log:
+                self._start_log(options.log)
+            if options.trace:
+                self.logs.start_trace(options.trace)
+            self._cleanup = stack.pop_all()
+        self.navigation = self.stage.navigation
+        self.device, self.gl_renderer = describe(link.device), gl.info["GL_RENDERER"]
+
+    def follow_edits(self) -> bool:
+        """Bring the running scene up to the document's. Returns whether there is anything new to show."""
+        opened, self._followed = self.document is not self._followed, self.document
+        reread = not self._options.headless and self.document.poll()
+        self._follower.want(self.document.scene, reread=reread, restart=opened)
+        if opened:
+            self.navigation.reset()
+            self._note(f"scene: {self.document.title}")
+        before = self.stage.engine.scene
+        if not self._follower.follow():
+            return reread
+        self._failure = ""
+        self._note(describe_change(before, self.stage.engine.scene))
+        return True
+
+    def draw(self, framebuffer: moderngl.Framebuffer, size: tuple[int, int]) -> None:
+        """Simulate and draw one frame. In a window, a device error stops the scene and leaves the overlay working."""
+        stage = self.stage
+        stage.timer.record.scene = self.document.title
+        if self._failure:
+            framebuffer.clear()
+            return
+        stage.engine.pointer = self.pointer
+        try:
+            stage.resize(size)
+            stage.frame(framebuffer, self._steps_due(), self._pacer.lead)
+            self.outputs.after_frame(framebuffer)
+        except (cl.Error, MachineError) as error:
+            cause = str(error) if isinstance(error, MachineError) else f"{self.device} failed: {error}."
+            if self._options.headless or not self._options.gui:
+                raise MachineError(cause) from error
+            self._failure = (
+                f"{cause}\nThe scene has stopped. Your edits are kept: save them, or lower the count and restart."
+            )
+        if stage.timer.record.frame == 30 and not self._options.headless:
+            self._follower.rehearse()
+
+    @property
+    def at_rest(self) -> bool:
+        """Whether the picture would stay the same without input."""
+        return bool((self.paused and not self._requested_steps) or self._failure) and not self.video_path
+
+    def rest(self) -> None:
+        """The loop slept: that time isn't to be caught up, and isn't a slow frame."""
+        self._pacer.hold()
+        self.logs.idle_frames.add(self.stage.timer.record.frame)
+
+    def close(self) -> None:
+        try:
+            self.stage.timer.drain()
+        finally:
+            self._cleanup.close()
+
+    # What follows is ui.controls.Controls.
+
+    @property
+    def time(self) -> float:
+        return self.stage.engine.time
+
+    @property
+    def particles(self) -> int | None:
+        return self.history.latest.particles if self.history.latest else None
+
+    @property
+    def count(self) -> int:
+        return self.stage.count
+
+    @property
+    def view(self) -> View:
+        return self.stage.view
+
+    @property
+    def problem(self) -> str:
+        return self._failure or self._follower.problem
+
+    @property
+    def compiling(self) -> bool:
+        return self._follower.busy
+
+    @property
+    def notices(self) -> list[str]:
+        return self.stage.engine.solver.notices()
+
+    @property
+    def health(self) -> dict[str, tuple[float, str]]:
+        solver = self.stage.engine.solver
+        figures = {} if self._failure else solver.health()
+        return {name: (value, solver.HEALTH.get(name, "")) for name, value in figures.items()}
+
+    @property
+    def device_memory(self) -> int:
+        return self.stage.runtime.allocated + self.stage.renderer.device_bytes
+
+    @property
+    def renderer(self) -> str:
+        return self.stage.renderer.name
+
+    @property
+    def mode(self) -> tuple[str, str]:
+        return self.stage.link.interop, self.stage.link.sync
+
+    @property
+    def modes(self) -> list[tuple[str, str]]:
+        return list(self.stage.link.modes)
+
+    @property
+    def log_path(self) -> Path | None:
+        return self.logs.log.path if self.logs.log else None
+
+    @property
+    def video_path(self) -> Path | None:
+        return self.outputs.video_path
+
+    def step_once(self) -> None:
+        self.paused = True
+        self._requested_steps += 1
+
+    def restart(self) -> None:
+        self._follower.want(self.document.scene, restart=True)
+        self._note("restart")
+
+    def switch(self, interop: str, sync: str) -> None:
+        self.stage.link.switch(interop, sync)
+        self._note(f"transport: {'/'.join(self.mode)}")
+
+    def toggle_log(self) -> None:
+        self.stage.timer.drain()
+        if log := self.logs.log:
+            self.logs.stop_log()
+            self.messages.append(f"Saved {log.frames:,} frames to {log.path}")
+        else:
+            self._start_log(fresh_path(self.document.title, ".csv"))
+            self.messages.append(f"Recording frame times to {self.log_path}")
+
+    def save_screenshot(self) -> None:
+        self.messages.append(self.outputs.save_screenshot(self.document.title))
+
+    def _start_log(self, path: Path) -> None:
+        options = self._options
+        run = {
+            "scene": self.document.title,
+            "vsync": options.vsync and not options.headless,
+            "headless": options.headless,
+        }
+        self.logs.start_log(path, run | {"lockstep": options.lockstep or options.headless} | self.stage.setup())
+
+    def _steps_due(self) -> int:
+        if self.paused:
+            self._pacer.hold()
+            steps, self._requested_steps = self._requested_steps, 0
+            return steps
+        return self._pacer.steps(time.perf_counter(), self.stage.engine.scene.step, self.time_scale)
+
+    def _note(self, event: str) -> None:
+        record = self.stage.timer.record
+        record.event = " & ".join(filter(None, (record.event, event)))
+
+    def _record(self, record: FrameRecord) -> None:
+        if record.steps and record.sim_ms:
+            self._pacer.step_cost += 0.25 * (record.sim_ms / 1e3 / record.steps - self._pacer.step_cost)
+        try:
+            self.logs.add(record)
+        except MachineError as error:
+            if self._options.headless or not self._options.gui:
+                raise
+            self.messages.append(f"Recording has stopped. {error}")
+            self.logs.abandon()

@@ -1,0 +1,175 @@
+"""Timing frames on the host and on both APIs, and keeping at most two of them in flight.
+
+Device times are read once a frame is known to be finished, which is when the frame after next may start.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from time import perf_counter_ns
+
+import pyopencl as cl
+
+from particles.compute.runtime import Runtime
+from particles.interop.gl import RawGL
+from particles.telemetry.record import FrameRecord, Span, Stage
+
+_WAIT_NS = 100_000_000
+_CALIBRATION_NS = 2_000_000_000  # the clocks drift apart by microseconds a second
+
+_START, _END = cl.profiling_info.START, cl.profiling_info.END
+
+
+@dataclass(slots=True)
+class _Frame:
+    record: FrameRecord
+    commands: list[tuple[Stage, list[tuple[str, cl.Event]]]] = field(default_factory=list)
+    stamps: list[tuple[str, int]] = field(default_factory=list)  # where each OpenGL pass starts, and the last ends
+    fence: int = 0
+
+
+class FrameTimer:
+    """Finished records go to `sink`, in order."""
+
+    def __init__(self, raw: RawGL, runtime: Runtime, sink: Callable[[FrameRecord], None]) -> None:
+        self._raw, self._runtime, self._sink = raw, runtime, sink
+        self._in_flight: deque[_Frame] = deque()
+        self._spare_queries: list[int] = []
+        self._frame = _Frame(FrameRecord(0, 0.0, 0))
+        self._opengl_done = 0  # when the last collected frame's drawing ended
+        self._marker: tuple[int, cl.Event] | None = None
+        self.restart()
+
+    @property
+    def record(self) -> FrameRecord:
+        """The frame in progress, for the loop to fill in."""
+        return self._frame.record
+
+    def restart(self) -> None:
+        """Begin the next frame now, leaving out the time since the last."""
+        self._runtime.finish()
+        self._calibrate()
+        self._runtime.finish()
+        self._runtime.events = []
+        self._frame_began = self._lap_began = perf_counter_ns()
+        self._waited = 0
+
+    def lap(self, name: str, stage: Stage = "cpu", waited: int = 0) -> None:
+        """End a piece of host work, `waited` ns of which were waiting. The commands that it queued belong to `stage`."""
+        now, runtime = perf_counter_ns(), self._runtime
+        self._frame.record.spans.append(Span("host", "cpu", name, self._lap_began, now))
+        self._lap_began = now
+        self._waited += waited
+        if runtime.events:
+            self._frame.commands.append(("sim" if stage == "cpu" else stage, runtime.events))
+            runtime.events = []
+
+    def rest(self, name: str) -> None:
+        """End a piece that was all waiting."""
+        now, spans = perf_counter_ns(), self._frame.record.spans
+        began = spans.pop().start_ns if spans and spans[-1].name == name else self._lap_began
+        spans.append(Span("host", "sync", name, began, now))
+        self._waited += now - self._lap_began
+        self._lap_began = now
+
+    def hand_over(self, events: list[tuple[str, cl.Event]]) -> None:
+        self._frame.commands.append(("sync", events))
+
+    def start_pass(self, name: str) -> None:
+        """An OpenGL pass starts here, and the one before ends. With an empty name, none starts."""
+        query = self._spare_queries.pop() if self._spare_queries else self._raw.new_queries(1)[0]
+        self._raw.stamp(query)
+        self._frame.stamps.append((name, query))
+
+    def end_frame(self) -> None:
+        frame = self._frame
+        frame.fence = self._raw.fence()
+        self._raw.flush()
+        self._in_flight.append(frame)
+        if len(self._in_flight) > 1:
+            self._wait_for(self._in_flight[0])
+            self.rest("wait for the device")
+            self._collect(self._in_flight.popleft())
+        if self._lap_began - self._calibrated > _CALIBRATION_NS and not self._marker:
+            self._calibrate()
+        self.lap("telemetry")
+        record, total = frame.record, self._lap_began - self._frame_began
+        record.elapsed_ns, record.frametime_ms = self._lap_began, total / 1e6
+        record.cpu_ms, record.wait_ms = (total - self._waited) / 1e6, self._waited / 1e6
+        self._frame = _Frame(FrameRecord(record.frame + 1, 0.0, 0))
+        self._frame_began, self._waited = self._lap_began, 0
+
+    def drain(self) -> None:
+        """Wait for the frames in flight, and deliver their records."""
+        while self._in_flight:
+            self._wait_for(self._in_flight[0])
+            self._collect(self._in_flight.popleft())
+
+    def close(self) -> None:
+        self._runtime.events = self._marker = None
+        frames = [*self._in_flight, self._frame]
+        for frame in self._in_flight:
+            self._raw.delete_fence(frame.fence)
+        self._raw.delete_queries([*self._spare_queries, *(query for frame in frames for _, query in frame.stamps)])
+        self._in_flight.clear()
+        self._spare_queries, self._frame = [], _Frame(self.record)
+
+    def _calibrate(self) -> None:
+        """Note what each API's clock says now. OpenCL says so only once its marker has run."""
+        self._opengl_offset = -self._raw.now_ns() + perf_counter_ns()
+        self._calibrated = perf_counter_ns()
+        self._marker = self._calibrated, cl.enqueue_marker(self._runtime.queue)
+
+    def _wait_for(self, frame: _Frame) -> None:
+        while not self._raw.wait(frame.fence, _WAIT_NS):
+            pass
+        for _, events in frame.commands:
+            if events:
+                events[-1][1].wait()
+
+    def _collect(self, frame: _Frame) -> None:
+        self._raw.delete_fence(frame.fence)
+        if self._marker and self._marker[1].command_execution_status == cl.command_execution_status.COMPLETE:
+            self._opencl_offset = self._marker[0] - self._marker[1].get_profiling_info(cl.profiling_info.QUEUED)
+            self._marker = None
+        spans: dict[Stage, list[Span]] = {"sim": [], "sync": [], "draw": []}
+        for stage, events in frame.commands:
+            spans[stage] += filter(None, (self._command_span(stage, name, event) for name, event in events))
+        times = [self._raw.stamp_ns(query) + self._opengl_offset for _, query in frame.stamps]
+        self._spare_queries += [query for _, query in frame.stamps]
+        passes = [
+            Span("opengl", "draw", name, start, max(start, end))
+            for (name, _), start, end in zip(frame.stamps, times, times[1:], strict=False)
+            if name
+        ]
+        record = frame.record
+        record.sim_ms, record.draw_ms = _total_ms(spans["sim"]), _total_ms(spans["draw"] + passes)
+        record.sync_ms = self._hand_over_ms(spans, passes)
+        record.spans += spans["sim"] + spans["sync"] + spans["draw"] + passes
+        self._opengl_done = times[-1] if times else self._opengl_done
+        self._sink(record)
+
+    def _command_span(self, stage: Stage, name: str, event: cl.Event) -> Span | None:
+        try:
+            start, end = event.get_profiling_info(_START), event.get_profiling_info(_END)
+        except cl.Error:  # not every driver times its sharing commands
+            return None
+        return (
+            Span("opencl", stage, name, start + self._opencl_offset, end + self._opencl_offset)
+            if 0 < start <= end
+            else None
+        )
+
+    def _hand_over_ms(self, spans: dict[Stage, list[Span]], passes: list[Span]) -> float | None:
+        """The time around the kernels that use shared memory in which neither API got on with its work."""
+        shared = spans["draw"]
+        if not shared or not passes:
+            return _total_ms(spans["sync"])
+        asked = min(span.start_ns for span in (*spans["sync"], shared[0]))
+        ready = max(self._opengl_done, spans["sim"][-1].end_ns if spans["sim"] else asked)
+        drawing = next((span.start_ns for span in passes if span.start_ns >= shared[0].start_ns), passes[-1].start_ns)
+        return (max(shared[0].start_ns - ready, 0) + max(drawing - shared[-1].end_ns, 0)) / 1e6
+
+
+def _total_ms(spans: list[Span]) -> float | None:
+    return sum(span.end_ns - span.start_ns for span in spans) / 1e6 if spans else None

@@ -1,0 +1,35 @@
+"""Arguments and flags that several commands share."""
+
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+SceneArgument = Annotated[str, Argument(metavar="SCENE", help="A bundled scene's name, a .toml file or a .snapshot.")]
+Count = Annotated[str | None, Option(metavar="N", help="About this many particles alive: 250000, 250k or 16M.")]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="PATH=VALUE", help="Any scene value, as in force.0.strength=2. Repeatable."),
+]
+Seed = Annotated[int | None, Option(metavar="N", help="Picks the random numbers.")]
+Size = Annotated[str | None, Option(metavar="WxH", help="Of the picture, in pixels.")]
+Device = Annotated[str | None, Option(metavar="TEXT", help="The OpenCL device whose name contains this.")]
+Interop = Annotated[
+    Literal["auto", "gl-sharing", "external-memory", "copy"], Option(help="How OpenCL and OpenGL share memory.")
+]
+Sync = Annotated[Literal["auto", "fence", "finish"], Option(help="How they wait for each other.")]
+RendererFlag = Annotated[
+    Literal["auto", "sprites", "splat"] | None, Option("--renderer", help="By default, as the scene says.")
+]
+Trust = Annotated[
+    bool, Option("--trust", help="Run the scene's own code. On a CPU device that is native code: read it first.")
+]
+
+
+def scene_settings(
+    settings: list[str] | None, count: str | None = None, seed: int | None = None, renderer: str | None = None
+) -> list[str]:
+    """The flags that change the scene, each as PATH=VALUE."""
+    from particles.scene.edit import parse_count
+
+    values = {"count": None if count is None else parse_count(count), "seed": seed, "render.renderer": renderer}
+    return [*(settings or ()), *(f"{path}={value}" for path, value in values.items() if value is not None)]

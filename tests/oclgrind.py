@@ -1,0 +1,39 @@
+"""Running kernels under Oclgrind, which reports invalid accesses and races."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+_DRIVERS = [
+    path
+    for pattern in ("lib/*/", "lib/*/*/", "local/lib/")
+    for path in Path("/usr").glob(f"{pattern}liboclgrind-rt-icd.so")
+]
+
+
+def run_under_oclgrind(python_source):
+    """Run a program with Oclgrind as its only OpenCL device, and return what Oclgrind reported."""
+    if not _DRIVERS:
+        pytest.skip("needs oclgrind")
+    with tempfile.TemporaryDirectory() as folder:
+        vendors, log = Path(folder), Path(folder, "reports.log")
+        (vendors / "oclgrind.icd").write_text(f"{_DRIVERS[0]}\n")
+        settings = {"OCL_ICD_VENDORS": folder, "OCLGRIND_DATA_RACES": "1", "OCLGRIND_LOG": str(log)}
+        # pyopencl's loader adds the CPU driver that came with it, whatever OCL_ICD_VENDORS says.
+        only_oclgrind = (
+            "import pyopencl\n"
+            "platforms = [platform for platform in pyopencl.get_platforms() if platform.name == 'Oclgrind']\n"
+            "assert platforms\n"
+            "pyopencl.get_platforms = lambda: platforms\n"
+        )
+        command = [sys.executable, "-c", only_oclgrind + python_source]
+        root = Path(__file__).parent.parent
+        result = subprocess.run(
+            command, env=os.environ | settings, cwd=root, capture_output=True, text=True, timeout=300
+        )
+        assert result.returncode == 0, result.stderr
+        return log.read_text() if log.exists() else ""
