@@ -38,7 +38,8 @@ class Window:
         self.size: tuple[int, int] = glfw.get_framebuffer_size(self.handle)  # in pixels; may be 0 while minimised
         self.dropped: list[Path] = []  # files that were dropped on the window; whoever handles them takes them out
         self._iconified = False
-        self._touched = True
+        self.events = 1  # counts whatever calls for a new picture
+        self._polled = 0
         self._windowed: tuple[int, int, int, int] | None = None  # where to return to from fullscreen
         try:
             glfw.make_context_current(self.handle)
@@ -76,11 +77,11 @@ class Window:
 
     def poll(self, wait: float = 0.0) -> bool:
         """Handle events, sleeping up to `wait` seconds for the first. True if the window should be drawn again."""
-        if wait > 0 and not self._touched:
+        if wait > 0 and self.events == self._polled:
             glfw.wait_events_timeout(wait)
         else:
             glfw.poll_events()
-        touched, self._touched = self._touched, False
+        touched, self._polled = self.events != self._polled, self.events
         return touched
 
     def swap(self) -> None:
@@ -97,6 +98,7 @@ class Window:
             mode = glfw.get_video_mode(monitor)
             glfw.set_window_monitor(self.handle, monitor, 0, 0, *mode.size, mode.refresh_rate)
             self._windowed = place
+        self._on_resize(None, *glfw.get_framebuffer_size(self.handle))
         glfw.swap_interval(int(self.vsync))  # Windows forgets it when the monitor changes
 
     def close(self) -> None:
@@ -116,17 +118,19 @@ class Window:
         glfw.set_drop_callback(self.handle, self._on_drop)
 
     def _on_input(self, *_: object) -> None:
-        self._touched = True
+        self.events += 1
 
     def _on_resize(self, _: object, width: int, height: int) -> None:
-        self.size, self._touched = (width, height), True
+        self.size = width, height
+        self.events += 1
 
     def _on_iconify(self, _: object, iconified: int) -> None:
-        self._iconified, self._touched = bool(iconified), True
+        self._iconified = bool(iconified)
+        self.events += 1
 
     def _on_drop(self, _: object, paths: list[str]) -> None:
         self.dropped.extend(map(Path, paths))
-        self._touched = True
+        self.events += 1
 
 
 def _create(size: tuple[int, int] | None, visible: bool) -> Any:

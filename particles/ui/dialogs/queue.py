@@ -1,0 +1,80 @@
+"""Dialogs show one at a time, the newest first."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Protocol
+
+from imgui_bundle import imgui
+
+from particles.ui import theme
+from particles.ui.editing.editor import Editor
+from particles.ui.theme import px
+from particles.ui.widgets import basic
+
+Answer = Callable[[], object]
+
+_FLAGS = imgui.WindowFlags_.no_decoration | imgui.WindowFlags_.no_move | imgui.WindowFlags_.no_nav
+
+
+class Dialog(Protocol):
+    title: str
+    width: float
+
+    def draw(self) -> Answer | None:
+        """Once the user has answered, what to do about it."""
+
+
+def nothing() -> None:
+    """The answer that cancels."""
+
+
+class Dialogs:
+    def __init__(self, editor: Editor) -> None:
+        self._editor = editor
+        self._open: list[Dialog] = []
+        self._showing: Dialog | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self._open)
+
+    @property
+    def folder(self) -> Path:
+        """Where a search for a file starts."""
+        document = self._editor.controls.document
+        if document.path and document.can_save_in_place:
+            return document.path.parent
+        try:
+            return Path.cwd()
+        except OSError:  # it has been deleted
+            return Path.home()
+
+    def ask(self, dialog: Dialog) -> None:
+        self._open.append(dialog)
+
+    def withdraw(self, dialog: Dialog | None) -> None:
+        if dialog and dialog in self._open:
+            self._open.remove(dialog)
+
+    def draw(self) -> None:
+        if not self._open:
+            return
+        dialog, (width, height) = self._open[-1], imgui.get_io().display_size
+        name = f"dialog {len(self._open)}"
+        if dialog is not self._showing or not imgui.is_popup_open(name):
+            self._showing = dialog
+            imgui.open_popup(name)
+        imgui.set_next_window_pos((width // 2, height // 2), imgui.Cond_.always, (0.5, 0.5))
+        imgui.set_next_window_size((min(px(dialog.width), width), 0), imgui.Cond_.always)
+        imgui.push_style_var(imgui.StyleVar_.window_padding, (px(16), px(14)))
+        shows, _ = imgui.begin_popup_modal(name, None, _FLAGS)
+        imgui.pop_style_var()
+        if not shows:
+            return
+        basic.heading(dialog.title, theme.FONT_SIZE + 2)
+        imgui.dummy((1, px(4)))
+        if answer := dialog.draw():
+            self._open.remove(dialog)
+            imgui.close_current_popup()
+        imgui.end_popup()
+        if answer:
+            self._editor.attempt(answer)

@@ -1,0 +1,12 @@
+"""Finding the user's own lines in a compiler's messages."""
+
+import re
+
+
+def faults_in(problem: str, origin: str, text: str) -> dict[int, str]:
+    """The first message for each line of the code called `origin`. One past its end goes to the last line."""
+    last, faults = text.rstrip().count("\n") + 1, dict[int, str]()
+    for found in re.finditer(rf"(?:^|: ){re.escape(origin)}:(\d+)(?::\d+)?: *(.*)", problem, re.MULTILINE):
+        if not found[2].startswith(("note:", "warning:")):
+            faults.setdefault(min(max(int(found[1]), 1), last), found[2].removeprefix("error: "))
+    return faults

@@ -1,0 +1,99 @@
+"""Which control each of a model's keys gets, and on which page. It all follows from the models' declarations."""
+
+from dataclasses import dataclass
+from functools import cache
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+from particles.scene.model import Scene
+from particles.scene.params import Model, Spec, specs
+from particles.scene.schema import defaults_of, is_list_of_tables, is_optional, tables_of
+from particles.ui.editing.numbers import Scale
+
+_VIEW = ("camera", "render", "mouse")
+_ELSEWHERE = ("format", "kind", "name", "muted", "code", "values", "target", "times")  # these have panels of their own
+_OWN_CONTROL = ("color", "curve", "gradient", "file", "names")
+_SCALARS = {bool: "switch", int: "number", float: "number", str: "text"}
+_TITLES = {"nbody": "Gravity", "granular": "Grains", "keyframe": "Keys", "fov": "Field of view", "render": "Picture"}
+
+
+@dataclass(frozen=True)
+class Field:
+    key: str
+    label: str
+    control: str  # switch, number, numbers, text, choice, emitter, table, or one of a Spec's widgets
+    spec: Spec
+    default: Any
+    scale: Scale
+    choices: tuple[Any, ...] = ()
+    optional: bool = False
+
+
+@dataclass(frozen=True)
+class Page:
+    """A tab of the sidebar: one list of items, or some of the scene's own keys and tables."""
+
+    name: str
+    title: str
+    keys: tuple[str, ...] = ()  # none on a list's page, whose name is the list's key
+
+
+def title_of(key: str) -> str:
+    return _TITLES.get(key) or (key.upper() if key in ("cpu", "gpu") else key.replace("_", " ").capitalize())
+
+
+@cache
+def fields_of(model: type[Model]) -> dict[str, Field]:
+    return {
+        key: _field(model, key) for key in specs(model) if key not in _ELSEWHERE and not is_list_of_tables(model, key)
+    }
+
+
+@cache
+def sections_of(model: type[Model]) -> dict[str, list[Field]]:
+    """The keys without a section come first, under the title ""."""
+    sections: dict[str, list[Field]] = {"": []}
+    for field in fields_of(model).values():
+        sections.setdefault(field.spec.section, []).append(field)
+    return sections
+
+
+@cache
+def pages_for(solver: str) -> tuple[Page, ...]:
+    scene = defaults_of(Scene).model_copy(update={"solver": solver})
+    keys = [key for key, spec in specs(Scene).items() if spec.applies_to(scene) and key not in _ELSEWHERE]
+    lists = [key for key in keys if is_list_of_tables(Scene, key)]
+    own = tuple(key for key in keys if key not in lists and specs(Scene)[key].when)
+    return (
+        *([Page("solver", title_of(solver), own)] if own else []),
+        *(Page(key, _TITLES.get(key) or f"{title_of(key)}s") for key in lists),
+        Page("view", "View", _VIEW),
+        Page("scene", "Scene", tuple(key for key in keys if key not in (*lists, *own, *_VIEW))),
+    )
+
+
+def _field(model: type[Model], key: str) -> Field:
+    spec, kind = specs(model)[key], _bare(model.model_fields[key].annotation)
+    parts = get_args(kind)
+    if tables_of(model, key):
+        control = "table"
+    elif spec.widget in _OWN_CONTROL:
+        control = spec.widget
+    elif get_origin(kind) is Literal:
+        control = "choice"
+    elif get_origin(kind) is tuple:
+        control = "numbers"
+    else:
+        control = "emitter" if key == "parent" else _SCALARS[kind]
+    scale = Scale.of(spec, whole=int in (kind, *parts))
+    choices = parts if control == "choice" else ()
+    return Field(
+        key, title_of(key), control, spec, getattr(defaults_of(model), key), scale, choices, is_optional(model, key)
+    )
+
+
+def _bare(annotation: Any) -> Any:
+    """The type without its validators, and without None."""
+    if get_origin(annotation) in (Annotated, Union, UnionType):
+        return _bare(next(part for part in get_args(annotation) if part is not NoneType))
+    return annotation

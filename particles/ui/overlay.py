@@ -1,0 +1,191 @@
+"""The overlay: it turns input into edits and requests, and lays the panels out around the scene."""
+
+import time
+from functools import partial
+
+from imgui_bundle import imgui
+
+from particles.ui import theme
+from particles.ui.backend import Backend, Host
+from particles.ui.commands import build_commands, pressed
+from particles.ui.controls import Controls
+from particles.ui.dialogs.help import Help
+from particles.ui.dialogs.queue import Dialogs
+from particles.ui.editing.editor import Editor
+from particles.ui.mouse import GESTURES, Mouse
+from particles.ui.panels import notices
+from particles.ui.panels.code import CodePanel
+from particles.ui.panels.gizmo import Gizmo
+from particles.ui.panels.monitor import Monitor
+from particles.ui.panels.sidebar import Sidebar
+from particles.ui.panels.toolbar import Toolbar
+from particles.ui.theme import Icon, px
+from particles.ui.toolkit import glfw
+from particles.ui.workflow import Workflow
+
+_SETTLING_FRAMES = 4  # panels find their size a frame or two after a change
+_SETTLING_SECONDS = 0.6  # and a tooltip appears this long after the last input
+_ZOOM_STEP = 1.15
+_ANY_POPUP = imgui.PopupFlags_.any_popup
+
+
+class Overlay:
+    """Call `update` after the window's `poll`, and `draw` over the finished picture."""
+
+    def __init__(self, window: Host, controls: Controls, *, visible: bool = True) -> None:
+        self.visible = visible
+        self._window = window
+        self._controls = controls
+        self._backend = Backend(window)
+        self._editor = editor = Editor(controls)
+        self._dialogs = Dialogs(editor)
+        self._workflow = Workflow(editor, self._dialogs)
+        self._commands = build_commands(editor, self._workflow, self)
+        self._toolbar = Toolbar(editor, self._workflow, self._commands)
+        self._code = CodePanel(editor)
+        self._sidebar = Sidebar(editor, self._dialogs, self._code)
+        self._monitor = Monitor(editor)
+        self._gizmo = Gizmo(editor)
+        self._mouse = Mouse(controls)
+        self._events = window.events
+        self._frames_owed, self._settled_at = _SETTLING_FRAMES if visible else 0, 0.0
+        self._quiet = not visible  # started hidden, it shows no notes until the user asks for something
+        self._occupied = self._built = False
+        self._title = ""
+        self._state: object = None
+        if visible:
+            editor.attempt(self._workflow.offer_recovery)
+
+    @property
+    def finished(self) -> bool:
+        """Closing was asked for, and any unsaved edits are settled."""
+        return self._workflow.finished
+
+    @property
+    def busy(self) -> bool:
+        """Whether it would look different if it were drawn again, though nothing else has happened."""
+        editor = self._editor
+        if notices.expire_notes(editor) or self._controls.messages or self._workflow.has_work or self._has_news():
+            self._frames_owed = _SETTLING_FRAMES
+        return bool(self._frames_owed or self._code.pending or time.monotonic() < self._settled_at)
+
+    def update(self) -> None:
+        if self._window.events != self._events:
+            self._events, self._frames_owed = self._window.events, _SETTLING_FRAMES
+            self._settled_at = time.monotonic() + _SETTLING_SECONDS * self.visible
+        showing = self.visible or self._dialogs or (self._editor.notes and not self._quiet)
+        self._built = bool(self.busy or showing or self._controls.pointer)
+        if self._built:
+            self._backend.begin()
+            self._build()
+            imgui.render()
+            self._frames_owed = _SETTLING_FRAMES if self._backend.has_input else max(self._frames_owed - 1, 0)
+
+    def draw(self) -> None:
+        if self._built:
+            self._backend.draw()
+
+    def close(self) -> None:
+        """What was being typed reaches the document, and so its recovery draft."""
+        self._code.commit()
+        self._workflow.close()
+        self._backend.close()
+
+    def toggle_visible(self) -> None:
+        self.visible = not self.visible
+        if not self.visible:
+            self._editor.tell("Press H to show the overlay again.")
+
+    def toggle_performance(self) -> None:
+        self._monitor.detailed = not (self._monitor.detailed and self.visible)
+        self.visible = True
+
+    def toggle_fullscreen(self) -> None:
+        self._window.toggle_fullscreen()
+
+    def show_help(self) -> None:
+        keys = ((command.keys, command.title) for command in self._commands.values())
+        self._dialogs.ask(Help([*GESTURES.items(), *keys]))
+
+    def back_out(self) -> None:
+        if self._editor.tool and self.visible:
+            self._editor.tool = None
+        elif self._window.fullscreen:
+            self._window.toggle_fullscreen()
+
+    def zoom(self, steps: int) -> None:
+        self._backend.zoom = min(max(self._backend.zoom * _ZOOM_STEP**steps, 0.6), 3.0)
+
+    def _build(self) -> None:
+        editor = self._editor
+        editor.follow()
+        self._code.follow()
+        self._take_requests()
+        if self.visible:
+            self._panels()
+        elif not self._quiet:
+            notices.draw_notices(editor, [], 0, imgui.get_io().display_size.x)
+        asking = bool(self._dialogs)
+        self._dialogs.draw()
+        if not asking:
+            self._keys()
+        self._mouse.update(taken=imgui.get_io().want_capture_mouse or (self.visible and self._gizmo.has_mouse))
+        if not imgui.is_any_mouse_down():
+            editor.end_gesture()
+        self._set_title()
+
+    def _take_requests(self) -> None:
+        """From the app and the window, as opposed to the panels."""
+        editor, window = self._editor, self._window
+        while self._controls.messages:
+            editor.tell(self._controls.messages.pop(0))
+        while window.dropped:
+            self._quiet = False
+            self._code.commit()
+            editor.attempt(partial(self._workflow.drop, window.dropped.pop(0)))
+        if glfw.window_should_close(window.handle):
+            glfw.set_window_should_close(window.handle, False)
+            self._code.commit()
+            self._workflow.quit()
+            if not self.finished and glfw.get_window_attrib(window.handle, glfw.ICONIFIED):
+                glfw.restore_window(window.handle)
+        self._workflow.advance()
+
+    def _panels(self) -> None:
+        width, margin = imgui.get_io().display_size.x, px(theme.MARGIN)
+        left, right = px(theme.SIDEBAR) + 2 * margin, width - self._monitor.width - 2 * margin
+        self._toolbar.draw(self._monitor.detailed)
+        self._sidebar.draw()
+        self._code.draw(left, right if right - left > px(380) else width - margin)
+        if not self._code.shows or right - left > px(380):
+            self._monitor.draw()
+        self._gizmo.draw()
+        lasting = notices.lasting_problems(self._editor, code_shows_it=bool(self._code.faults))
+        if self._workflow.reading or (self._controls.compiling and not self._code.shows):
+            lasting.append((Icon.TURN, "Reading…" if self._workflow.reading else "Preparing…", theme.DIM))
+        notices.draw_notices(self._editor, lasting, left, right if self._monitor.detailed else width - margin)
+
+    def _keys(self) -> None:
+        """A key that ends typing or shuts a menu does nothing else, so the last frame's occupation counts too."""
+        io, popup = imgui.get_io(), imgui.is_popup_open("", _ANY_POPUP)
+        occupied = io.want_text_input or imgui.is_any_item_active() or imgui.is_mouse_down(0) or popup
+        if popup and not io.want_text_input and imgui.is_key_pressed(imgui.Key.escape):
+            imgui.internal.close_popups_except_modals()
+        for command in pressed(self._commands, occupied=occupied or self._occupied, visible=self.visible):
+            self._quiet = False
+            self._code.commit()
+            self._editor.attempt(command.run)
+        self._occupied = io.want_text_input or popup
+
+    def _has_news(self) -> bool:
+        """Whether something that the panels show has changed without any input."""
+        controls, before = self._controls, self._state
+        self._state = id(controls.document.scene), controls.document.problem, controls.problem, controls.compiling
+        return self._state != before
+
+    def _set_title(self) -> None:
+        document = self._controls.document
+        title = f"{document.title}{' •' if document.dirty else ''} – particles"
+        if title != self._title:
+            self._title = title
+            glfw.set_window_title(self._window.handle, title.encode(errors="replace").decode())

@@ -1,0 +1,1 @@
+"""The parts of the overlay that stay on screen."""

@@ -1,0 +1,184 @@
+"""A row for each key of a table: its label, its control, and buttons to animate and reset it."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from imgui_bundle import imgui
+
+from particles.scene.params import FAR, Model
+from particles.ui import theme
+from particles.ui.dialogs.files import FileDialog
+from particles.ui.dialogs.queue import Dialogs
+from particles.ui.editing import keys
+from particles.ui.editing.drops import suffixes_for
+from particles.ui.editing.editor import Editor
+from particles.ui.editing.forms import Field, fields_of, sections_of
+from particles.ui.editing.numbers import brief
+from particles.ui.theme import Icon, px
+from particles.ui.widgets import basic, entry, ramps
+
+_LABEL = 104
+_BUTTON = 16
+_HEIGHTS = {"curve": ramps.CURVE_HEIGHT, "gradient": ramps.GRADIENT_HEIGHT}
+_PROSE = ("text", "description")  # these get several lines
+_PROSE_LINES = 3
+_FOLDED = ("Sprite", "Sub-emitter", "Range")  # sections that start shut, while all in them is at its default
+
+
+class Inspector:
+    def __init__(self, editor: Editor, dialogs: Dialogs) -> None:
+        self._editor = editor
+        self._dialogs = dialogs
+
+    def table(self, path: str, model: Model) -> None:
+        """All the keys that matter, in their sections."""
+        for title, fields in sections_of(type(model)).items():
+            fields = [field for field in fields if field.spec.applies_to(model)]
+            opened = title not in _FOLDED or any(getattr(model, field.key) != field.default for field in fields)
+            if fields and (not title or basic.section(f"{path} {title}", title, opened=opened)):
+                for field in fields:
+                    if field.control == "table":
+                        self.table(f"{path}.{field.key}", getattr(model, field.key))
+                    else:
+                        self.row(f"{path}.{field.key}", field, getattr(model, field.key), model)
+
+    def page(self, scene: Model, names: tuple[str, ...]) -> None:
+        """Some of the scene's own keys. Each table among them is a section."""
+        for field in (fields_of(type(scene))[name] for name in names):
+            value = getattr(scene, field.key)
+            if field.control != "table":
+                self.row(field.key, field, value, scene)
+            elif basic.section(f"{field.key} section", field.label):
+                if field.optional and imgui.checkbox(f"{field.spec.help}###{field.key}", value is not None)[0]:
+                    self._editor.set(field.key, {} if value is None else None)
+                if value is not None:
+                    self.table(field.key, value)
+
+    def row(self, path: str, field: Field, value: Any, owner: Model) -> None:
+        x, y = imgui.get_cursor_screen_pos()
+        width = imgui.get_content_region_avail().x
+        height = px(
+            theme.FONT_SIZE * _PROSE_LINES + 7 if field.key in _PROSE else _HEIGHTS.get(field.control, theme.ROW)
+        )
+        if not imgui.is_rect_visible((width, height)) and not imgui.is_any_item_active():
+            imgui.dummy((width, height))
+            return
+        self._label(path, field, x, y)
+        imgui.same_line(0, 0)
+        changed = self._control(path, field, value, owner, width - px(_LABEL) - 2 * px(_BUTTON))
+        if changed is not None:
+            self._editor.set(path, changed)
+        pointed = imgui.is_mouse_hovering_rect((x, y), (x + width, y + height))
+        self._buttons(
+            path,
+            field,
+            value,
+            pointed and imgui.is_window_hovered(imgui.HoveredFlags_.allow_when_blocked_by_active_item),
+        )
+
+    def _label(self, path: str, field: Field, x: float, y: float) -> None:
+        imgui.invisible_button(f"{path} label", (px(_LABEL), px(theme.ROW)))
+        if basic.is_hinting():
+            basic.hint(field.spec.help or field.label, _footnote(path, field))
+        basic.put_text(field.label, x, y, px(_LABEL - 2), theme.LABEL)
+        if field.control == "numbers" and field.spec.unit:
+            used = imgui.calc_text_size(field.label).x + px(4)
+            basic.put_text(field.spec.unit, x + used, y, max(px(_LABEL) - used, px(26)), theme.DIM)
+
+    def _buttons(self, path: str, field: Field, value: Any, pointed: bool) -> None:
+        editor = self._editor
+        animated, altered = path in editor.animated, value != field.default
+        if not (animated or altered or pointed):
+            return
+        imgui.push_font(None, theme.SMALL_SIZE)
+        imgui.same_line(0, 0)
+        if altered and not animated:
+            if basic.icon_button(f"{path} reset", Icon.UNDO, "Reset", theme.DIM, width=_BUTTON):
+                editor.set(path, field.default)
+        else:
+            imgui.dummy((px(_BUTTON), 1))
+        if animated or (pointed and field.control in ("number", "numbers") and keys.can_animate(editor.scene, path)):
+            imgui.same_line(0, 0)
+            tip, color = ("Edit its keyframes", theme.KEYED) if animated else ("Animate with keyframes", theme.DIM)
+            if basic.icon_button(f"{path} animate", Icon.KEY, tip, color, width=_BUTTON):
+                editor.animate(path)
+        imgui.pop_font()
+
+    def _control(self, path: str, field: Field, value: Any, owner: Model, width: float) -> Any:
+        match field.control:
+            case "number" | "numbers":
+                return self._numeric(path, field, value, width)
+            case "switch":
+                changed, checked = imgui.checkbox(f"##{path}", value)
+                imgui.same_line(0, 0)
+                imgui.dummy((width - px(theme.ROW), 1))
+                return checked if changed else None
+            case "choice":
+                return basic.choice(path, value, field.choices, width)
+            case "text":
+                return entry.text_box(path, value, width, lines=_PROSE_LINES if field.key in _PROSE else 1)
+            case "color":
+                return ramps.color(path, value or "#00000000", width) if value else _first_color(path, width)
+            case "curve":
+                return ramps.curve(path, value, field.scale, width)
+            case "gradient":
+                return ramps.gradient(path, value, width)
+            case "file":
+                return self._file(path, field, value, owner, width)
+        names = [other.name for other in self._editor.scene.emitter if other.name]
+        if field.control == "names":
+            return _names(path, value, names, width)
+        return basic.choice(path, value, ["", *(name for name in names if name != dict(owner).get("name"))], width)
+
+    def _numeric(self, path: str, field: Field, value: Any, width: float) -> Any:
+        color, words = theme.KEYED if path in self._editor.animated else theme.TEXT, ""
+        if value is None:
+            value, words = self._stand_in(field)
+            color = theme.DIM
+        if field.control == "number":
+            return entry.number(path, value, field.scale, width, color, words)
+        changed = entry.numbers(path, value, field.scale, width, color, words)
+        if changed and field.spec.widget == "interval" and changed[0] > changed[1]:  # one end pushes the other along
+            return (changed[0],) * 2 if changed[0] != value[0] else (changed[1],) * 2
+        return changed
+
+    def _stand_in(self, field: Field) -> tuple[Any, str]:
+        """Where a drag starts from for a key that isn't set, and what the box says meanwhile."""
+        if field.key == "count":
+            return self._editor.controls.count, f"auto: {brief(self._editor.controls.count)}"
+        if field.control == "numbers":
+            return (-1.0 if field.key == "min" else 1.0,) * 3, "auto"
+        return field.scale.value(0.5), "auto"
+
+    def _file(self, path: str, field: Field, value: Path | None, owner: Model, width: float) -> None:
+        x, y = imgui.get_cursor_screen_pos()
+        if imgui.button(f"##{path}", (width, 0)):
+            kind = field.key if field.key != "file" else getattr(owner, "shape", None) or dict(owner)["kind"]
+            start = value or self._dialogs.folder
+            self._dialogs.ask(FileDialog("Choose a file", start, suffixes_for(kind), partial(self._editor.set, path)))
+        basic.hint(str(value or ""))
+        words = f"{Icon.FOLDER}  {value.name if value else 'Choose…'}"
+        basic.put_text(words, x + px(7), y, width - px(12), theme.TEXT if value else theme.DIM)
+
+
+def _first_color(path: str, width: float) -> str | None:
+    return "#10182c" if imgui.button(f"Add a colour###{path}", (width, 0)) else None
+
+
+def _names(path: str, value: tuple[str, ...], names: list[str], width: float) -> tuple[str, ...] | None:
+    changed = None
+    with basic.dropdown(path, ", ".join(value) or "all", width) as opened:
+        if opened and basic.list_row(f"{path}=all", "all", not value):
+            changed = ()
+        for index, name in enumerate(names if opened else ()):
+            if basic.list_row(f"{path}={index}", name, name in value):
+                changed = tuple(other for other in names if (other in value) != (other == name))
+    return changed
+
+
+def _footnote(path: str, field: Field) -> str:
+    low, high = field.spec.limits
+    if field.control not in ("number", "numbers") or (low, high) == (-FAR, FAR):
+        return f"{path}   {field.spec.unit}"
+    return f"{path}   {brief(low)} to {brief(high)} {field.spec.unit}"

@@ -1,0 +1,131 @@
+"""The corner card: frame times, the solver's health, and what it all runs on. It opens into the performance panel."""
+
+import math
+import time
+from collections import deque
+
+import numpy as np
+from imgui_bundle import imgui
+
+from particles.ui import theme
+from particles.ui.editing.editor import Editor
+from particles.ui.editing.forms import title_of
+from particles.ui.editing.numbers import brief
+from particles.ui.panels.performance import STAGES, Performance
+from particles.ui.theme import px
+from particles.ui.widgets import basic, plots
+
+_FRAMES = 240
+_REFRESH_SECONDS = 0.25  # figures that changed on every frame couldn't be read
+_HEALTH_POINTS = 240
+_WIDE = 316
+
+
+class Monitor:
+    def __init__(self, editor: Editor) -> None:
+        self.detailed = False
+        self._editor = editor
+        self._controls = editor.controls
+        self._performance = Performance(editor.controls)
+        self._figures = self._controls.history.figures()
+        self._next_refresh = 0.0
+        self._health: dict[tuple[str, str], deque[tuple[float, float]]] = {}
+
+    @property
+    def width(self) -> float:
+        return px(_WIDE if self.detailed else theme.MONITOR)
+
+    def draw(self) -> None:
+        if (now := time.monotonic()) >= self._next_refresh:
+            self._next_refresh, self._figures = now + _REFRESH_SECONDS, self._controls.history.figures()
+            self._sample_health()
+            self._performance.note_recordings()
+        (width, height), margin = imgui.get_io().display_size, px(theme.MARGIN)
+        with (
+            basic.panel("monitor", (width - margin, height - margin), (self.width, 0), (1.0, 1.0)),
+            basic.scrolling("figures", height - px(theme.BAR) - 4 * margin),
+        ):
+            if self.detailed:
+                self._performance.draw(self._figures)
+            if self._health and basic.section("health", "Health"):
+                self._health_plots()
+            self._frame_times()
+            self._machine()
+
+    def _sample_health(self) -> None:
+        """A restart or another solver begins the plots again."""
+        moment, health = self._controls.time, self._controls.health
+        self._health = {
+            (name, unit): self._health.get((name, unit), deque(maxlen=_HEALTH_POINTS))
+            for name, (_, unit) in health.items()
+        }
+        for (name, _), points in self._health.items():
+            if points and moment < points[-1][0]:
+                points.clear()
+            if math.isfinite(health[name][0]) and (not points or moment > points[-1][0]):
+                points.append((moment, health[name][0]))
+
+    def _health_plots(self) -> None:
+        """The most telling figure comes first, and is the only one while the panel is small."""
+        for (name, unit), points in list(self._health.items())[: None if self.detailed else 1]:
+            if not points:
+                continue
+            _pair(title_of(name), f"{brief(points[-1][1])} {unit}".rstrip())
+            times, values = np.array(points).T.copy()
+            low, high = float(values.min()), float(values.max())
+            room = (high - low) * 0.1 or abs(high) * 0.01 or 1.0
+            across = times[0], max(times[-1], times[0] + 1e-6)
+            with plots.plot(
+                f"health {name}", px(40), across, (low - room, high + room), brief(high), brief(low)
+            ) as shows:
+                if shows:
+                    plots.line(times, values, theme.GOOD)
+        imgui.spacing()
+
+    def _frame_times(self) -> None:
+        figures, history, particles = self._figures, self._controls.history, self._controls.particles
+        rate = "Paused" if self._controls.paused else f"{figures.fps:,.0f} fps" if figures.frames else "Starting"
+        _pair(rate, "" if particles is None else f"{brief(particles)} particles", bold=True)
+        frames = history.series("frametime")[-_FRAMES:]
+        top = _round_up(max(figures.p99_ms, figures.median_ms * 1.3, 0.1))
+        with plots.plot("frame times", px(46), (-_FRAMES + 1, 0), (0, top), f"{top:g} ms") as shows:
+            if shows and len(frames) > 1:
+                across = np.arange(1.0 - len(frames), 1.0)
+                plots.stack(across, [(history.series(stage)[-_FRAMES:], color) for stage, (_, color) in STAGES.items()])
+                plots.line(across, frames, theme.TEXT)
+        basic.hint("Each frame's time, as the white line, over the time that its stages took.")
+        imgui.push_font(None, theme.SMALL_SIZE)
+        for stage, (title, color) in STAGES.items():
+            mean = figures.stage_ms.get(stage)
+            basic.text(f"{title} {'–' if mean is None else f'{mean:.2f}' if mean < 10 else f'{mean:.1f}'}", color)
+            imgui.same_line(0, px(10))
+        basic.text("ms", theme.DIM)
+        imgui.pop_font()
+
+    def _machine(self) -> None:
+        controls, width = self._controls, imgui.get_content_region_avail().x
+        imgui.push_font(None, theme.SMALL_SIZE)
+        basic.text(basic.shortened(controls.device, width)[0], theme.DIM)
+        basic.hint(f"OpenCL: {controls.device}\nOpenGL: {controls.gl_renderer}")
+        imgui.pop_font()
+        with basic.dropdown("transport", " · ".join((*controls.mode, controls.renderer)), width, theme.LABEL) as opened:
+            for mode in controls.modes if opened else ():
+                if basic.list_row(f"transport {' '.join(mode)}", " · ".join(mode), mode == controls.mode):
+                    self._switch(*mode)
+        basic.hint("The transport from OpenCL to OpenGL, its sync mode, and the renderer. Those listed work here.")
+
+    def _switch(self, interop: str, sync: str) -> None:
+        self._editor.attempt(lambda: self._controls.switch(interop, sync))
+
+
+def _pair(left: str, right: str, *, bold: bool = False) -> None:
+    x, y = imgui.get_cursor_screen_pos()
+    width = imgui.get_content_region_avail().x
+    basic.put_text(right, x, y - px(3), width, theme.LABEL, 1.0)
+    (basic.heading if bold else basic.text)(left)
+
+
+def _round_up(value: float) -> float:
+    """To a round number, so that the plot's scale rests."""
+    decade = 10.0 ** math.floor(math.log10(value))
+    return next(step * decade for step in (1, 2, 3, 5, 10) if step * decade >= value * 0.999)

@@ -1,0 +1,192 @@
+"""The scene's pages: tabs, the list of a page's items, and the chosen one's keys."""
+
+from imgui_bundle import imgui
+
+from particles.ui import theme
+from particles.ui.dialogs.queue import Dialogs
+from particles.ui.editing import keys, placement, templates
+from particles.ui.editing.editor import Editor
+from particles.ui.editing.forms import pages_for, title_of
+from particles.ui.panels.code import CodePanel
+from particles.ui.panels.inspector import Inspector
+from particles.ui.panels.keyframes import draw_keyframes
+from particles.ui.theme import Icon, px
+from particles.ui.widgets import basic, entry
+
+_ICONS = {
+    "solver": Icon.SOLVER,
+    "emitter": Icon.EMITTER,
+    "group": Icon.GROUP,
+    "force": Icon.FORCE,
+    "collider": Icon.COLLIDER,
+    "keyframe": Icon.KEY,
+    "view": Icon.PHOTO,
+    "scene": Icon.SCENE,
+}
+_TOOLS: dict[placement.Tool, tuple[Icon, str]] = {
+    "move": (Icon.MOVE, "W"),
+    "turn": (Icon.TURN, "E"),
+    "size": (Icon.SIZE, "S"),
+}
+_EMPTY = {
+    "emitter": "No emitters yet. Add one, or drop a mesh or a picture on the window.",
+    "group": "No groups yet. Add one, or drop a mesh or a particle list on the window.",
+    "force": "No forces yet. Add one, or drop a vector field on the window.",
+    "collider": "No colliders yet. Add one, or drop a mesh on the window.",
+    "keyframe": "Nothing is animated yet. Point at any number and click its diamond, or add one here.",
+}
+_TAB_HEIGHT = 40
+_LIST_ROWS = 5.5  # a longer list scrolls, and half a row shows that it does
+
+
+class Sidebar:
+    def __init__(self, editor: Editor, dialogs: Dialogs, code: CodePanel) -> None:
+        self._editor = editor
+        self._code = code
+        self._inspector = Inspector(editor, dialogs)
+        self._shown: tuple[str, int] | None = None
+        self._targets: dict[str, str] = {}  # worked out when the menu opens
+
+    def draw(self) -> None:
+        margin = px(theme.MARGIN)
+        with basic.panel("sidebar", (margin, px(theme.BAR) + margin), (px(theme.SIDEBAR), 0)):
+            self._tabs()
+            page = self._editor.page
+            if not page.keys:
+                self._list(page.name)
+                self._list_buttons(page.name)
+            if page.keys or self._editor.selection:
+                room = imgui.get_io().display_size.y - imgui.get_cursor_screen_pos().y - 2 * margin
+                with basic.scrolling(f"{page.name} keys", room):
+                    self._keys()
+
+    def _tabs(self) -> None:
+        pages, current = pages_for(self._editor.scene.solver), self._editor.page
+        width, draw = imgui.get_content_region_avail().x / len(pages), imgui.get_window_draw_list()
+        for index, page in enumerate(pages):
+            if index:
+                imgui.same_line(0, 0)
+            x, y = imgui.get_cursor_screen_pos()
+            if imgui.invisible_button(f"{page.name} tab", (width, px(_TAB_HEIGHT))):
+                self._editor.select(page.name)
+            if page is current or imgui.is_item_hovered():
+                draw.add_rect_filled((x, y), (x + width, y + px(_TAB_HEIGHT)), theme.FIELD, px(5))
+            basic.put_text(_ICONS[page.name], x, y + px(1), width, theme.ACCENT if page is current else theme.DIM, 0.5)
+            imgui.push_font(None, theme.SMALL_SIZE - 0.5)
+            basic.put_text(
+                page.title, x - px(3), y + px(20), width + px(6), theme.TEXT if page is current else theme.LABEL, 0.5
+            )
+            imgui.pop_font()
+        imgui.spacing()
+
+    def _list(self, table: str) -> None:
+        editor = self._editor
+        scene, selection = editor.scene, editor.selection
+        if not selection:
+            basic.text(_EMPTY[table], theme.DIM, wrap=0)
+            return
+        with basic.scrolling(f"{table} list", px(theme.ROW + 3) * _LIST_ROWS):
+            for index, item in enumerate(getattr(scene, table)):
+                x, y = imgui.get_cursor_screen_pos()
+                width, chosen = imgui.get_content_region_avail().x - px(26), selection[1] == index
+                title = keys.item_title(scene, table, index)
+                if basic.list_row(
+                    f"{table}.{index}", title, chosen, color=theme.DIM if item.muted else theme.TEXT, width=width
+                ):
+                    editor.select(table, index)
+                if chosen and selection != self._shown:
+                    imgui.set_scroll_here_y()
+                if (note := _note_on(item)) and (room := width - basic.shortened(title, width)[1] - px(24)) > px(30):
+                    basic.put_text(
+                        note, x + width - room - px(5), y - px(1), room, theme.LABEL if chosen else theme.DIM, 1.0
+                    )
+                imgui.same_line()
+                icon, tip = (Icon.MUTED, "Unmute") if item.muted else (Icon.SHOWN, "Mute")
+                if basic.icon_button(f"{table}.{index}.muted", icon, tip, theme.DIM, width=22, keys="M"):
+                    editor.toggle_mute((table, index))
+        self._shown = selection
+
+    def _list_buttons(self, table: str) -> None:
+        editor = self._editor
+        if basic.button(f"{Icon.ADD}  Add###add", primary=not editor.selection):
+            self._targets = {
+                path: keys.describe(editor.scene, path) for path in keys.targets(editor.scene) if table == "keyframe"
+            }
+            imgui.open_popup("add")
+        self._add_menu(table)
+        if not editor.selection:
+            return
+        item = getattr(editor.scene, table)[editor.selection[1]]
+        tools = [tool for tool in _TOOLS if placement.is_placed(item) and placement.key_for(item, tool)]
+        imgui.same_line()
+        room = imgui.get_content_region_avail().x - px(24) * (2 + len(tools)) - px(2)
+        if (name := entry.text_box(f"{table}.{editor.selection[1]}.name", item.name, room, "name")) is not None:
+            editor.rename(name)
+        basic.hint("Rename it. Whatever refers to it follows.")
+        imgui.same_line(0, px(2))
+        for tool in tools:
+            (icon, key), color = _TOOLS[tool], theme.ACCENT if editor.tool == tool else theme.LABEL
+            if basic.icon_button(
+                f"{tool} tool", icon, f"{tool.capitalize()} it in the view", color, width=24, keys=key
+            ):
+                editor.tool = None if editor.tool == tool else tool
+            imgui.same_line(0, 0)
+        if basic.icon_button("duplicate", Icon.COPY, "Duplicate", width=24, keys="Ctrl+D"):
+            editor.duplicate()
+        imgui.same_line(0, 0)
+        if basic.icon_button("delete", Icon.TRASH, "Delete", width=24, keys="Delete"):
+            editor.delete()
+        imgui.spacing()
+
+    def _add_menu(self, table: str) -> None:
+        if not imgui.is_popup_open("add"):
+            return
+        imgui.set_next_window_size_constraints((0, 0), (1e6, px(420)))
+        if not imgui.begin_popup("add"):
+            return
+        editor, width = self._editor, px(290 if table == "keyframe" else 190)
+        for path, title in self._targets.items():
+            if basic.list_row(f"add {path}", title, width=width):
+                editor.animate(path)
+        for kind, about in templates.kinds_for(editor.scene, table).items() if table != "keyframe" else ():
+            if basic.list_row(f"add {kind}", title_of(kind), width=width):
+                editor.add(table, kind)
+            basic.hint(about)
+        if table == "emitter" and (selection := editor.selection):
+            imgui.separator()
+            basic.small(basic.shortened(f"Born of {keys.item_title(editor.scene, *selection)}'s particles", width)[0])
+            for trigger in templates.SUB_EMITTERS:
+                if basic.list_row(
+                    f"add {trigger}", "Along their way" if trigger == "trail" else f"On {trigger}", width=width
+                ):
+                    editor.add_sub_emitter(selection[1], trigger)
+        imgui.end_popup()
+
+    def _keys(self) -> None:
+        editor = self._editor
+        scene = editor.scene_now
+        if not editor.selection:
+            if editor.page.name == "view" and editor.controls.navigation.moved:
+                self._view_buttons()
+            self._inspector.page(scene, editor.page.keys)
+            return
+        table, index = editor.selection
+        self._code.draw_parameters(self._inspector, scene)
+        self._inspector.table(f"{table}.{index}", getattr(scene, table)[index])
+        if table == "keyframe":
+            draw_keyframes(editor, index)
+
+    def _view_buttons(self) -> None:
+        if basic.button("Keep this view", primary=True):
+            self._editor.keep_view()
+        basic.hint("Make your orbit, pan and zoom the scene's own camera.")
+        imgui.same_line()
+        if basic.button("Back to the scene's"):
+            self._editor.controls.navigation.reset()
+
+
+def _note_on(item: object) -> str:
+    if parent := getattr(item, "parent", ""):
+        return f"{getattr(item, 'trigger', '')} of {parent}"
+    kind, name = getattr(item, "shape", "") or getattr(item, "kind", ""), getattr(item, "name", "")
+    return "" if name.startswith(kind) or (not name and hasattr(item, "kind")) else kind

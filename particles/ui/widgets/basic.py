@@ -1,0 +1,174 @@
+"""Text, buttons, lists and panels.
+
+Dear ImGui reads % in some texts and ## in labels. Everything here draws its text as it is, and takes its identity
+from a separate `name`, so that anything a user wrote can pass through.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+
+from imgui_bundle import imgui
+
+from particles.ui import theme
+from particles.ui.theme import Icon, px
+
+Choice = TypeVar("Choice")
+Point = tuple[float, float]
+
+_LONGEST = 4000  # characters of one text that are laid out
+_PANEL = (
+    imgui.WindowFlags_.no_decoration
+    | imgui.WindowFlags_.no_move
+    | imgui.WindowFlags_.no_focus_on_appearing
+    | imgui.WindowFlags_.no_nav
+)
+
+
+def encodable(words: str) -> str:
+    """A file's name may hold bytes that aren't text."""
+    return words if words.isascii() else words.encode(errors="replace").decode()
+
+
+def text(words: str, color: int = theme.TEXT, *, wrap: float | None = None) -> None:
+    """`wrap` is a width, or 0 for the panel's."""
+    imgui.push_style_color(imgui.Col_.text, color)
+    imgui.push_text_wrap_pos(-1.0 if wrap is None else wrap and imgui.get_cursor_pos_x() + wrap)
+    imgui.text_unformatted(encodable(words[:_LONGEST]))
+    imgui.pop_text_wrap_pos()
+    imgui.pop_style_color()
+
+
+def heading(words: str, size: float = theme.FONT_SIZE, color: int = theme.TEXT) -> None:
+    imgui.push_font(theme.current.bold, size)
+    text(words, color)
+    imgui.pop_font()
+
+
+def small(words: str, color: int = theme.DIM, *, wrap: float | None = None) -> None:
+    imgui.push_font(None, theme.SMALL_SIZE)
+    text(words, color, wrap=wrap)
+    imgui.pop_font()
+
+
+def shortened(words: str, width: float) -> tuple[str, float]:
+    """One line that fits, and its width."""
+    words = encodable(words[:300]).replace("\n", " ")
+    while (needed := imgui.calc_text_size(words).x) > width and len(words) > 1:
+        words = words[: max(min(int(len(words) * width / needed), len(words) - 2), 0)] + "…"
+    return words, needed
+
+
+def put_text(words: str, x: float, y: float, width: float, color: int = theme.TEXT, align: float = 0.0) -> None:
+    """Draws one line in a row whose top is at `y`, without making an item. `align` is 0 for left, 1 for right."""
+    words, needed = shortened(words, width)
+    imgui.get_window_draw_list().add_text((x + (width - needed) * align, y + px(3)), color, words)
+
+
+def is_hinting() -> bool:
+    """Whether the pointer has rested on the last item."""
+    return imgui.is_item_hovered(imgui.HoveredFlags_.for_tooltip) and not imgui.is_any_item_active()
+
+
+def hint(words: str, footnote: str = "") -> None:
+    if words and is_hinting() and imgui.begin_tooltip():
+        text(words, wrap=px(300))
+        if footnote:
+            small(footnote, wrap=px(300))
+        imgui.end_tooltip()
+
+
+def icon_button(name: str, icon: str, tip: str, color: int = theme.LABEL, *, width: float = 26, keys: str = "") -> bool:
+    x, y = imgui.get_cursor_screen_pos()
+    width, height = px(width), px(theme.ROW)
+    pressed = imgui.invisible_button(name, (width, height))
+    draw = imgui.get_window_draw_list()
+    if imgui.is_item_hovered():
+        draw.add_rect_filled((x, y), (x + width, y + height), theme.FIELD_HOVERED, px(4))
+        hint(tip, keys)
+    draw.add_text((x + (width - imgui.calc_text_size(icon).x) / 2, y + px(3)), color, icon)
+    return pressed
+
+
+def button(label: str, *, primary: bool = False, width: float = 0.0) -> bool:
+    """`label` is the product's own text, never a user's."""
+    imgui.push_style_color(imgui.Col_.button, theme.FILL if primary else theme.FIELD)
+    pressed = imgui.button(label, (width, 0))
+    imgui.pop_style_color()
+    return pressed
+
+
+def list_row(name: str, words: str, selected: bool = False, *, color: int = theme.TEXT, width: float = 0.0) -> bool:
+    """In a popup, choosing it closes the popup."""
+    x, y = imgui.get_cursor_screen_pos()
+    width = width or imgui.get_content_region_avail().x
+    pressed, _ = imgui.selectable(f"##{name}", selected, 0, (width, px(theme.ROW - 2)))
+    put_text(words, x + px(5), y - px(1), width - px(8), color)
+    return pressed
+
+
+@contextmanager
+def dropdown(name: str, words: str, width: float, color: int = theme.TEXT) -> Iterator[bool]:
+    """A box that shows `words`. Yields whether its list is open."""
+    x, y = imgui.get_cursor_screen_pos()
+    imgui.set_next_item_width(width)
+    opened = imgui.begin_combo(f"##{name}", "", imgui.ComboFlags_.no_arrow_button | imgui.ComboFlags_.height_large)
+    yield opened
+    if opened:
+        imgui.end_combo()
+    put_text(words, x + px(7), y, width - px(26), color)
+    put_text(Icon.DOWN, x + width - px(20), y, px(16), theme.DIM, 0.5)
+
+
+def choice(name: str, value: Choice, choices: Sequence[Choice], width: float, empty: str = "none") -> Choice | None:
+    chosen = None
+    with dropdown(name, str(value) or empty, width) as opened:
+        for index, option in enumerate(choices if opened else ()):
+            if list_row(f"{name}={index}", str(option) or empty, option == value):
+                chosen = option
+    return chosen
+
+
+def section(name: str, title: str, *, opened: bool = True) -> bool:
+    """A title that folds what is under it. Returns whether that shows."""
+    storage, key = imgui.get_state_storage(), imgui.get_id(name)
+    opened = storage.get_bool(key, opened)
+    x, y = imgui.get_cursor_screen_pos()
+    width = imgui.get_content_region_avail().x
+    if imgui.invisible_button(name, (width, px(theme.ROW + 3))):
+        storage.set_bool(key, not opened)
+    if imgui.is_item_visible():
+        color, y = theme.TEXT if opened or imgui.is_item_hovered() else theme.LABEL, y + px(3)
+        imgui.get_window_draw_list().add_line_h(x, x + width, y - px(1), theme.LINE)
+        put_text(Icon.DOWN if opened else Icon.RIGHT, x, y, px(14), theme.DIM, 0.5)
+        imgui.push_font(theme.current.bold, 0.0)
+        put_text(title, x + px(17), y, width - px(17), color)
+        imgui.pop_font()
+    return opened
+
+
+@contextmanager
+def panel(name: str, place: Point, size: Point, pivot: Point = (0.0, 0.0), flags: int = 0) -> Iterator[None]:
+    """A fixed window. A side of 0 fits what is in it."""
+    imgui.set_next_window_pos(place, imgui.Cond_.always, pivot)
+    imgui.set_next_window_size(size, imgui.Cond_.always)
+    imgui.begin(name, None, _PANEL | flags)
+    yield
+    imgui.end()
+
+
+@contextmanager
+def scrolling(name: str, tallest: float) -> Iterator[None]:
+    """As tall as what is in it, up to a height at which it scrolls."""
+    imgui.set_next_window_size_constraints((0, 0), (1e6, max(tallest, px(theme.ROW))))
+    imgui.begin_child(name, (0, 0), imgui.ChildFlags_.auto_resize_y | imgui.ChildFlags_.always_auto_resize)
+    yield
+    imgui.end_child()
+
+
+def visible_rows(count: int) -> Iterator[int]:
+    """The indices of those of many equally tall rows that are in view."""
+    clipper = imgui.ListClipper()
+    clipper.begin(count)
+    while clipper.step():
+        yield from range(clipper.display_start, clipper.display_end)

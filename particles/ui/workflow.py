@@ -1,0 +1,138 @@
+"""New, open, save, drop, recover and quit, with the questions that keep edits from being lost."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from particles.scene.document import Document, Draft, recoverable_drafts
+from particles.ui.dialogs.files import FileDialog
+from particles.ui.dialogs.question import Question, TrustQuestion
+from particles.ui.dialogs.queue import Answer, Dialogs, nothing
+from particles.ui.editing import drops
+from particles.ui.editing.editor import Editor
+from particles.ui.editing.templates import empty_scene
+
+
+class Workflow:
+    def __init__(self, editor: Editor, dialogs: Dialogs) -> None:
+        self.finished = False
+        self._editor = editor
+        self._controls = editor.controls
+        self._dialogs = dialogs
+        self._reader = ThreadPoolExecutor(1, "dropped files")
+        self._imports: deque[Future[drops.Import]] = deque()
+        self._asking: Question | None = None  # about unsaved edits
+
+    @property
+    def has_work(self) -> bool:
+        """Whether `advance` would do anything."""
+        return bool(self._imports and self._imports[0].done()) or (self._editor.scene.needs_trust and not self._dialogs)
+
+    def advance(self) -> None:
+        while self._imports and self._imports[0].done():
+            self._editor.attempt(partial(self._add, self._imports.popleft()))
+        if self._editor.scene.needs_trust and not self._dialogs:
+            self._dialogs.ask(TrustQuestion(self._editor))
+
+    def new(self) -> None:
+        self._when_saved(lambda: self._replace(Document(empty_scene())))
+
+    def browse(self) -> None:
+        self._dialogs.ask(FileDialog("Open a scene", self._dialogs.folder, drops.SCENE_SUFFIXES, self.drop))
+
+    def open(self, source: str | Path) -> None:
+        """A bundled scene's name, a scene's file, or a snapshot."""
+        if Path(source).suffix.lower() == ".snapshot":
+            self._when_saved(partial(self._open_snapshot, Path(source)))
+        else:
+            self._when_saved(lambda: self._replace(Document.open(source)))
+
+    def drop(self, path: Path) -> None:
+        """Anything but a scene is read on another thread, and then added to the open one."""
+        if path.suffix.lower() in drops.SCENE_SUFFIXES:
+            self.open(path)
+            return
+        scene = self._editor.scene
+        table, kind = drops.choose_use(path, scene, self._editor.page.name)
+        self._imports.append(self._reader.submit(drops.read_import, path, table, kind, scene))
+
+    @property
+    def reading(self) -> bool:
+        return bool(self._imports)
+
+    def save(self, then: Answer = nothing) -> None:
+        document = self._controls.document
+        if document.path and document.can_save_in_place:
+            self._save_to(document.path, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Answer = nothing) -> None:
+        start = self._dialogs.folder / f"{self._controls.document.title}.toml"
+        self._dialogs.ask(
+            FileDialog("Save the scene", start, (".toml",), partial(self._save_to, then=then), saving=True)
+        )
+
+    def quit(self) -> None:
+        self._when_saved(self._finish)
+
+    def offer_recovery(self) -> None:
+        """Of the newest draft. Any older one is offered at a later start."""
+        for draft in recoverable_drafts()[:1]:
+            moment = time.strftime("%d %B at %H:%M", time.localtime(min(max(draft.time, 0), time.time())))
+            answers: dict[str, Answer] = {
+                "Recover": partial(self._when_saved, partial(self._recover, draft)),
+                "Discard": draft.discard,
+                "Later": nothing,
+            }
+            text = f"The app ended before your edits to “{draft.title}” were saved. They are from {moment}."
+            self._dialogs.ask(Question("Recover unsaved edits?", text, answers))
+
+    def close(self) -> None:
+        self._reader.shutdown(wait=False, cancel_futures=True)
+
+    def _when_saved(self, action: Callable[[], None]) -> None:
+        document = self._controls.document
+        if not document.dirty:
+            self._editor.attempt(action)
+            return
+        answers: dict[str, Answer] = {"Save": partial(self.save, action), "Don't save": action, "Cancel": nothing}
+        self._dialogs.withdraw(self._asking)
+        self._asking = Question("Save your edits?", f"“{document.title}” has edits that aren't saved.", answers)
+        self._dialogs.ask(self._asking)
+
+    def _save_to(self, path: Path, then: Answer) -> None:
+        self._controls.document.save_as(path)
+        self._editor.tell(f"Saved {self._controls.document.path}")
+        then()
+
+    def _add(self, reading: Future[drops.Import]) -> None:
+        item = reading.result()
+        self._editor.add(item.table, item.kind, **item.keys)
+
+    def _recover(self, draft: Draft) -> None:
+        self._replace(Document.recover(draft))
+
+    def _open_snapshot(self, path: Path) -> None:
+        old = self._controls.document
+        self._controls.open_snapshot(path)
+        self._leave(old)
+
+    def _replace(self, document: Document) -> None:
+        old, self._controls.document = self._controls.document, document
+        self._leave(old)
+
+    def _leave(self, old: Document) -> None:
+        """The user has saved its edits or given them up, so its recovery draft goes too."""
+        old.close(discard=True)
+        self._imports.clear()
+        self._controls.navigation.reset()
+        self._editor.follow()
+
+    def _finish(self) -> None:
+        if (document := self._controls.document).dirty:  # the app closes what it finds here, and would keep the draft
+            self._replace(Document(document.scene, document.title))
+        self.finished = True
