@@ -1,0 +1,1 @@
+"""A liquid: position-based fluids in small steps."""
