@@ -1,0 +1,169 @@
+"""What cases measure with: whole frames, offscreen, in lockstep."""
+
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from typing import Any, Self
+
+import moderngl
+
+from particles.app.offscreen import Offscreen
+from particles.app.stage import Stage
+from particles.compute.devices import is_cpu
+from particles.compute.runtime import Runtime
+from particles.errors import MachineError
+from particles.interop import connect
+from particles.interop.contexts import close_context, headless_context
+from particles.render.splat import Splatter
+from particles.scene.edit import apply_setting
+from particles.scene.load import load_scene
+from particles.scene.model import Scene
+from particles.telemetry.record import FrameRecord
+
+FULL_HD = (1920, 1080)
+
+_WARM_UP_FRAMES = 10
+_FEWEST_FRAMES = 10
+
+
+@dataclass(frozen=True)
+class Timing:
+    records: list[FrameRecord]
+    alive: int  # counted on the device after the last frame
+    in_view: int
+    device_bytes: int
+    health: dict[str, float]
+
+    @property
+    def frame_ms(self) -> float:
+        """The mean: the wall time over the number of frames."""
+        return statistics.fmean(record.frametime_ms for record in self.records)
+
+    def median(self, column: str) -> float:
+        """Of a log column, such as "sim_ms"."""
+        return float(statistics.median(getattr(record, column) or 0.0 for record in self.records))
+
+    @property
+    def note(self) -> str:
+        last = self.records[-1]
+        stages = ", ".join(f"{stage} {self.median(f'{stage}_ms'):.2f}" for stage in ("sim", "sync", "draw"))
+        return f"{last.renderer}, {last.interop}/{last.sync}; {self.in_view / max(self.alive, 1):.0%} in view; {stages}"
+
+
+class Rig:
+    """A scene that is ready to be timed, as often as needed."""
+
+    def __init__(self, stage: Stage, surface: Offscreen, records: list[FrameRecord]) -> None:
+        self.stage, self.surface, self._records = stage, surface, records
+
+    def run(self, frames: int, seconds: float) -> list[FrameRecord]:
+        """Warm up, then time `frames` frames, or fewer if they take more than `seconds`."""
+        stage, timer = self.stage, self.stage.timer
+        self._records.clear()
+        timer.restart()
+        deadline = None
+        for number in range(-_WARM_UP_FRAMES, frames):
+            if number == 0:
+                deadline = time.perf_counter() + seconds
+            if deadline and number >= _FEWEST_FRAMES and time.perf_counter() > deadline:
+                break
+            stage.frame(self.surface.framebuffer)
+            timer.end_frame()
+        timer.drain()
+        return self._records[_WARM_UP_FRAMES:]
+
+    def timing(self, frames: int = 300, seconds: float = 1.5) -> Timing:
+        stage, records = self.stage, self.run(frames, seconds)
+        memory = stage.runtime.allocated + stage.renderer.device_bytes + 4 * stage.size[0] * stage.size[1]
+        alive, in_view = Splatter(stage.runtime, stage.size).census(stage.engine.clouds(), stage.view)
+        return Timing(records, alive, in_view, memory, stage.engine.solver.health(wait=True))
+
+
+class Bench:
+    """One OpenGL context and one link for all cases: a hidden window's if there is a display, or else headless."""
+
+    def __init__(self, device: str | None = None, headless: bool = False) -> None:
+        with ExitStack() as stack:
+            self.gl, self.surface_kind = _open_context(stack, headless)
+            self.link = stack.enter_context(connect(self.gl, device=device))
+            self.runtime = stack.enter_context(closing(Runtime(self.link.queue)))
+            self._cleanup = stack.pop_all()
+        self.on_cpu = is_cpu(self.link.device)
+        self.machine = (
+            "cpu"
+            if self.on_cpu
+            else "reference"
+            if any(card in self.link.device.name for card in ("H100", "H200"))
+            else "other"
+        )
+
+    def count(self, reference: int, *, cpu: int) -> int:
+        """The count that a target names; on a CPU, a smaller one that shows that the case runs."""
+        return cpu if self.on_cpu else reference
+
+    def scene(self, name: str, count: int | None = None, *settings: str) -> Scene:
+        """A bundled scene with a count, and settings as for `--set`."""
+        scene = load_scene(name)
+        for setting in (*settings, *([f"count={count}"] if count else [])):
+            scene = apply_setting(scene, setting)
+        return scene
+
+    @contextmanager
+    def rig(
+        self, scene: Scene, size: tuple[int, int] = FULL_HD, sink: Callable[[FrameRecord], None] | None = None
+    ) -> Iterator[Rig]:
+        records: list[FrameRecord] = []
+
+        def collect(record: FrameRecord) -> None:
+            records.append(record)
+            if sink:
+                sink(record)
+
+        with closing(Offscreen(self.gl, size)) as surface, Stage(self.gl, self.link, scene, size, collect) as stage:
+            try:
+                yield Rig(stage, surface, records)
+            finally:
+                stage.timer.drain()
+                self.link.switch()
+
+    def frames(
+        self, scene: Scene, *, skip: int = 0, frames: int = 300, seconds: float = 1.5, size: tuple[int, int] = FULL_HD
+    ) -> Timing:
+        """Time whole frames of a scene, after `skip` steps that bring it to the part worth timing."""
+        with self.rig(scene, size) as rig:
+            rig.stage.runtime.events = None
+            rig.stage.engine.step(skip)
+            return rig.timing(frames, seconds)
+
+    def repeat_ms(self, queue_work: Callable[[], Any], repeats: int = 20) -> float:
+        """The wall time of some work on `runtime`'s queue, queued `repeats` times in a row: the median of 5 rounds."""
+        rounds = []
+        for _ in range(6):
+            self.runtime.finish()
+            began = time.perf_counter()
+            for _ in range(repeats):
+                queue_work()
+            self.runtime.finish()
+            rounds.append((time.perf_counter() - began) * 1e3 / repeats)
+        return statistics.median(rounds[1:])
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+
+def _open_context(stack: ExitStack, headless: bool) -> tuple[moderngl.Context, str]:
+    if not headless:
+        from particles.app.window import Window
+
+        try:
+            return stack.enter_context(Window((64, 64), vsync=False, visible=False)).gl, "window"
+        except MachineError:
+            pass
+    gl = headless_context()
+    stack.callback(close_context, gl)
+    return gl, "headless"
