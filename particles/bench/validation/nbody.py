@@ -32,7 +32,7 @@ def figure_eight(runtime: Runtime, steps: int = 1000) -> Check:
         {"shape": "point", "count": 1, "position": (x, 0, 0), "velocity": tuple(share * _EIGHT_VELOCITY)}
         for x, share in ((-1, 1), (1, 1), (0, -2))
     ]
-    engine = _start(runtime, step=_EIGHT_PERIOD / steps, nbody={"g": 1, "softening": 0}, group=bodies)
+    engine = start_nbody(runtime, step=_EIGHT_PERIOD / steps, nbody={"g": 1, "softening": 0}, group=bodies)
     states = [engine.solver.read(0)]
     while engine.steps < steps:
         engine.step(min(10, steps - engine.steps))
@@ -57,7 +57,7 @@ def figure_eight(runtime: Runtime, steps: int = 1000) -> Check:
 
 def plummer_sphere(runtime: Runtime, count: int, method: str, steps_to_cross: int = 100) -> list[Check]:
     """The half-mass radius and the energy, over ten crossing times."""
-    engine = _start(
+    engine = start_nbody(
         runtime,
         step=_CROSSING_TIME / steps_to_cross,
         nbody={"softening": 0.04, "method": method},
@@ -110,7 +110,7 @@ def force_errors(engine: Engine, samples: int = 200) -> NDArray[np.float64]:
     return np.asarray(np.linalg.norm(found - exact, axis=1) / np.linalg.norm(exact, axis=1))
 
 
-def _start(runtime: Runtime, **keys: object) -> Engine:
+def start_nbody(runtime: Runtime, **keys: object) -> Engine:
     return Engine(runtime, Engine.prepare(runtime, Scene.model_validate({"solver": "nbody", **keys})))
 
 

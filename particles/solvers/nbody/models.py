@@ -151,7 +151,8 @@ def _speed_shares(count: int, random: np.random.Generator) -> Numbers:
     edges = np.linspace(0, 1, 1001)
     middles = (edges[1:] + edges[:-1]) / 2
     below = np.concatenate([[0], np.cumsum(middles**2 * (1 - middles**2) ** 3.5)])
-    return np.interp((random.random() + np.arange(count) * (np.sqrt(5) - 1) / 2) % 1, below / below[-1], edges)
+    quantiles = (random.random() + np.arange(count) * (np.sqrt(5) - 1) / 2) % 1
+    return np.asarray(np.interp(quantiles, below / below[-1], edges))
 
 
 def _softened_virial(softening: float) -> float:
