@@ -1,49 +1,41 @@
 """Clouds that one draw call shows: kernels pack them into a shared vertex buffer, and OpenGL draws it as quads."""
 
+import math
+
 import moderngl
 import numpy as np
 
-from particles.compute.array import Array
-from particles.compute.program import Program
 from particles.compute.sort import Sort
-from particles.compute.structs import Packed, Struct
+from particles.compute.structs import Packed
 from particles.interop import Shared
 from particles.render.graphics import Owner, Shader
-from particles.render.sheets import Sheet, Sheets, Source, read_sources
-from particles.render.stage import Frame, Stage
-from particles.render.uniforms import LENS, lens_uniforms, lighting_uniforms, pack_lens
+from particles.render.programs import CROWD, KEY_BITS, PAST, STYLE, program_for
+from particles.render.sheets import Sheet, Sheets, Source
+from particles.render.stage import SOLID_DEPTHS_UNIT, Frame, Stage
+from particles.render.uniforms import lens_uniforms, lighting_uniforms, pack_lens
 from particles.render.vertices import KNOTS, SPRITE_BYTES, Vertices
+from particles.scene.geometry import unit
 from particles.scene.look import Look
-from particles.solvers.cloud import CLOUD_DEFINES, CLOUD_STRUCTS, Cloud
+from particles.solvers.cloud import Cloud
 
-STYLE = Struct(
-    "Style", sphere="uint", disc="uint", covers="uint", first_layer="uint", frames="uint", proportions="float2"
-)
-PAST = Struct("Past", newest="uint", phase="float", gain="float")
-
-SOLID_DEPTHS_UNIT, SHEETS_UNIT = 1, 0
-
-_KEY_BITS = 24
 _NO_SHEET = Sheet(0, 0, (1.0, 1.0))
 _MOST_RIMS = {True: 20_000, False: 400_000}  # spheres that are few enough to draw twice, by `Graphics.software`
-_RIM_INSET = 0.75  # half of kernels/render/sprite.h's DISC_EDGE
+_CROWD_SIDE = {True: 64, False: 160}  # cells, by `Runtime.is_cpu`
+_CROWD_DISTANCES = 1.5  # the grid's side, in distances of the scene's camera
+_CROWD_DIAMETERS = 1.3  # the smallest cell, so that a sphere doesn't shade itself
 
 
 class Batch(Owner):
     """In each frame: `plan`, then `pack` while its objects are acquired, then `draw`."""
 
-    name = ""
+    name = ""  # of its pass, and of its file of kernels
     sprites_each = 1
-    kernels = "render/sprites.cl"
 
     def __init__(self, stage: Stage) -> None:
         super().__init__()
         self._stage = stage
         self._graphics = stage.graphics
-        defines = CLOUD_DEFINES | {"KEY_BITS": _KEY_BITS, "KNOTS": KNOTS}
-        self._program: Program = stage.runtime.program(
-            self.kernels, structs=(*CLOUD_STRUCTS, LENS, STYLE, PAST), defines=defines
-        )
+        self._program = program_for(stage.runtime, self.name)
         self._vertices = self.own(Vertices(stage, 0))
         self._count = 0
 
@@ -55,28 +47,6 @@ class Batch(Owner):
             self.drop(old)
         self._vertices.shared.used = self._count * SPRITE_BYTES
         return [self._vertices.shared]
-
-    def pack(self, clouds: list[Cloud], frame: Frame) -> None:
-        self._pack_into(self._vertices.shared.cl, None, None, clouds, frame)
-
-    def _pack_into(
-        self, sprites: object, keys: Array | None, order: Array | None, clouds: list[Cloud], frame: Frame
-    ) -> None:
-        lens, first = pack_lens(frame.view, frame.lead), 0
-        for cloud in clouds:
-            style = self._style(cloud.look)
-            self._program["pack_sprites"](cloud.slots, *cloud.arguments, lens, style, first, sprites, keys, order)
-            first += cloud.slots
-
-    def _style(self, look: Look, sheet: Sheet = _NO_SHEET) -> Packed:
-        return STYLE.pack(
-            sphere=look.shape == "sphere",
-            disc=look.shape != "glow",
-            covers=look.blend == "alpha" or look.shape == "sphere",
-            first_layer=sheet.first_layer,
-            frames=sheet.frames,
-            proportions=sheet.proportions,
-        )
 
     def _shader(self, kind: str, frame: Frame, **defines: int) -> Shader:
         shader = self._graphics.shader(f"particles/{kind}.frag", f"particles/{kind}.vert", **defines)
@@ -107,30 +77,29 @@ class Sprites(Batch):
         return written
 
     def pack(self, clouds: list[Cloud], frame: Frame) -> None:
-        sorting, count = self._sorting, self._count
-        if sorting is None:
-            super().pack(clouds, frame)
-            return
-        self._pack_into(sorting.unsorted, sorting.keys, sorting.order, clouds, frame)
-        sorting.sorter.sort(sorting.keys, sorting.order, count, _KEY_BITS)
-        self._program["reorder_sprites"](count, count, sorting.order, sorting.unsorted, self._vertices.shared.cl)
+        sorting, count, sprites = self._sorting, self._count, self._vertices.shared.cl
+        lens, first = pack_lens(frame.view, frame.lead), 0
+        into = (sorting.unsorted, sorting.keys, sorting.order) if sorting else (sprites, None, None)
+        for cloud in clouds:
+            look = cloud.look
+            sheet = self._sheets.sheets[look.texture, look.flipbook] if self._sheets and look.texture else _NO_SHEET
+            self._program["pack_sprites"](cloud.slots, *cloud.arguments, lens, _style(look, sheet), first, *into)
+            first += cloud.slots
+        if sorting:
+            sorting.sorter.sort(sorting.keys, sorting.order, count, KEY_BITS)
+            self._program["reorder_sprites"](count, count, sorting.order, sorting.unsorted, sprites)
 
     def draw(self, frame: Frame, target: moderngl.Framebuffer, solids: bool) -> None:
         shader = self._shader("sprite", frame, SOLIDS=solids, TEXTURES=bool(self._sheets), FLIPBOOKS=self._flipping)
         if self._sheets:
-            self._sheets.texture.use(SHEETS_UNIT)
+            self._sheets.texture.use(0)
             shader.set(sheet_side=self._sheets.side)
         self._vertices.draw(shader, self._count)
-
-    def _style(self, look: Look, sheet: Sheet = _NO_SHEET) -> Packed:
-        if look.texture and self._sheets:
-            sheet = self._sheets.sheets[look.texture, look.flipbook]
-        return super()._style(look, sheet)
 
     def _load_sheets(self, wanted: list[Source]) -> None:
         """Files are read when the set of them changes, not in every frame."""
         if set(wanted) != (self._sheets.sheets.keys() if self._sheets else set()):
-            sheets = self.own(Sheets(self._graphics, read_sources(wanted))) if wanted else None
+            sheets = self.own(Sheets(self._graphics, wanted)) if wanted else None
             self.drop(self._sheets)
             self._sheets = sheets
 
@@ -140,11 +109,26 @@ class Spheres(Batch):
 
     name = "spheres"
 
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self._side = _CROWD_SIDE[stage.runtime.is_cpu]
+        self._cells = stage.runtime.empty(self._side**3, np.uint32)
+
+    def pack(self, clouds: list[Cloud], frame: Frame) -> None:
+        shading = pack_lens(frame.view, frame.lead), self._crowd(clouds, frame), self._cells
+        self._stage.runtime.fill(self._cells, 0)
+        for cloud in clouds:
+            self._program["crowd_spheres"](cloud.slots, *cloud.arguments, *shading)
+        first = 0
+        for cloud in clouds:
+            self._program["pack_spheres"](cloud.slots, *cloud.arguments, *shading, first, self._vertices.shared.cl)
+            first += cloud.slots
+
     def draw(self, frame: Frame, target: moderngl.Framebuffer, solids: bool) -> None:
         gl, lighting = self._graphics.gl, lighting_uniforms(frame.view, frame.scene.render.light)
         rims = self._count <= _MOST_RIMS[self._graphics.software]
         core = self._shader("sphere", frame, SOLIDS=solids, RIM=False)
-        core.set(inset=_RIM_INSET if rims else 0.0, **lighting)
+        core.set(rimmed=rims, **lighting)
         gl.disable(moderngl.BLEND)
         self._vertices.draw(core, self._count)
         gl.enable(moderngl.BLEND)
@@ -154,21 +138,27 @@ class Spheres(Batch):
             write_depth(target, False)
             self._vertices.draw(rim, self._count)
 
+    def _crowd(self, clouds: list[Cloud], frame: Frame) -> Packed:
+        """The grid lies around the scene's own target, in whole cells, so that shading stays put as the view moves."""
+        camera, side = frame.scene.camera, self._side
+        diameter = max(cloud.look.size * cloud.size_scale for cloud in clouds)
+        cell = max(_CROWD_DISTANCES * camera.distance / side, _CROWD_DIAMETERS * diameter)
+        corner = [(math.floor(middle / cell) - side // 2) * cell for middle in camera.target]
+        return CROWD.pack(corner=corner, to_lamp=unit(frame.scene.render.light), cell=cell, side=side)
+
 
 class Ribbons(Batch):
     name = "ribbons"
     sprites_each = KNOTS
-    kernels = "render/ribbons.cl"
 
     def pack(self, clouds: list[Cloud], frame: Frame) -> None:
         lens, first, knots = pack_lens(frame.view, frame.lead), 0, self._vertices.shared.cl
         for cloud in clouds:
-            history, count = cloud.history, KNOTS * cloud.slots
+            history, count, style = cloud.history, KNOTS * cloud.slots, _style(cloud.look, _NO_SHEET)
             assert history
+            phase = min(max((history.age + frame.lead) / history.interval, 0.0), 1.0)
             # More particles are narrower but no shorter, so only a second `size_scale` keeps the ribbons' light.
-            phase = min((history.age + frame.lead) / history.interval, 1.0)
             past = PAST.pack(newest=history.newest, phase=phase, gain=cloud.size_scale)
-            style = self._style(cloud.look)
             self._program["pack_ribbons"](count, *cloud.arguments, lens, style, history.places, past, first, knots)
             first += count
 
@@ -187,3 +177,7 @@ class _Sorting:
 def write_depth(target: moderngl.Framebuffer, wanted: bool) -> None:
     target.depth_mask = wanted
     target.use()
+
+
+def _style(look: Look, sheet: Sheet) -> Packed:
+    return STYLE.pack(disc=look.shape != "glow", covers=look.blend == "alpha", **vars(sheet))

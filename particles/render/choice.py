@@ -37,7 +37,7 @@ def is_plain(look: Look) -> bool:
 
 
 def wants_splat(scene: Scene, view: View, count: int, software: bool, splatting: bool) -> bool:
-    """Whether to splat the plain looks. The thresholds lean towards `splatting`, the last answer, so it can't flicker."""
+    """Whether to splat the plain looks. The thresholds lean to the last answer, `splatting`, against flicker."""
     if scene.render.renderer != "auto":
         return scene.render.renderer == "splat"
     looks = looks_of(scene)

@@ -7,17 +7,12 @@ import moderngl
 import numpy as np
 
 from particles.compute.array import Array
-from particles.compute.structs import Struct
 from particles.interop import Shared
-from particles.render.batches import SOLID_DEPTHS_UNIT
 from particles.render.graphics import Owner
-from particles.render.stage import Canvas, Frame, Stage
-from particles.render.uniforms import LENS, background_uniforms, lens_uniforms, lighting_uniforms, pack_lens
-from particles.solvers.cloud import CLOUD_DEFINES, CLOUD_STRUCTS, Cloud
-
-GRID = Struct("Grid", diameter="float", cell="float", columns="int")
-
-SOLIDS_UNIT = 2
+from particles.render.programs import GRID, program_for
+from particles.render.stage import SOLID_DEPTHS_UNIT, SOLIDS_UNIT, Canvas, Frame, Stage
+from particles.render.uniforms import background_uniforms, lens_uniforms, lighting_uniforms, pack_lens
+from particles.solvers.cloud import Cloud
 
 _MOST_ROWS = {True: 400, False: 1440}  # at which the surface is found, by `Runtime.is_cpu`
 _SUMS = 5  # for each cell; kernels/render/liquid.cl names them
@@ -25,8 +20,9 @@ _SMALLEST_CELL = 3.0  # pixels
 _CELL_DIAMETERS = 1.6
 _MARGIN = 6  # cells, of both sides together
 _CLARITY = 0.07  # of the scene's camera distance, which stands for the scene's scale
-# The lines along which depth is blurred, each as long as its reach in particle diameters.
-_BLURS = ((3.0, 0.0), (0.0, 3.0), (2.0, 2.0), (2.0, -2.0), (1.2, 0.0), (0.0, 1.2))
+# The lines along which depth is blurred, each as long as its reach in particle diameters. Each pair fills the gaps
+# between the taps of the pair before.
+_BLURS = ((3.5, 0.0), (0.0, 3.5), (1.7, 1.7), (1.7, -1.7), (1.1, 0.0), (0.0, 1.1), (0.3, 0.3), (0.3, -0.3))
 
 
 class Liquid(Owner):
@@ -40,7 +36,7 @@ class Liquid(Owner):
         runtime, (width, height) = stage.runtime, stage.size
         self._reduction = math.ceil(height / _MOST_ROWS[runtime.is_cpu])
         self._size = width, height = -(-width // self._reduction), -(-height // self._reduction)
-        self._program = runtime.program("render/liquid.cl", structs=(*CLOUD_STRUCTS, LENS, GRID), defines=CLOUD_DEFINES)
+        self._program = program_for(runtime, self.name)
         self._depths = [runtime.empty(width * height, np.float32) for _ in range(2)]
         self._sums = runtime.empty(math.prod(self._cells(_SMALLEST_CELL)), np.uint32, _SUMS)
         self._surface = self.own(Canvas(stage, "write", size=self._size))

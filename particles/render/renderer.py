@@ -10,6 +10,7 @@ from particles.render.camera import View
 from particles.render.choice import drawing_bytes, is_plain, looks_of, wants_splat
 from particles.render.graphics import Graphics, Owner, Size, Surface, check_size
 from particles.render.post import Post
+from particles.render.programs import prepare_drawing
 from particles.render.solids import Solids, drawn_colliders
 from particles.render.splat import Splatter
 from particles.render.sprites import SpritePasses
@@ -18,7 +19,7 @@ from particles.render.trails import Trails
 from particles.scene.model import Scene
 from particles.solvers.cloud import Cloud, SplatTarget
 
-__all__ = ["Renderer", "drawing_bytes"]
+__all__ = ["Renderer", "drawing_bytes", "prepare_drawing"]
 
 
 class Points(Owner):
@@ -72,7 +73,7 @@ class Renderer(Owner):
     def begin(self, scene: Scene, view: View, count: int, lead: float, elapsed: float) -> SplatTarget | None:
         """Choose the renderer. The result, if any, is for the solver to splat into during its last step.
 
-        `lead` is the seconds by which to run ahead of that step, and `elapsed` the simulated seconds since the last frame.
+        `lead` is the seconds by which to run ahead of that step, and `elapsed` those simulated since the last frame.
         """
         last, self._frame = self._frame, Frame(scene, view, lead, elapsed)
         if last and not elapsed and (last.view != view or looks_of(last.scene) != looks_of(scene)):

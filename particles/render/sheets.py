@@ -15,7 +15,6 @@ Source = tuple[Path, tuple[int, int]]  # a file, and its columns and rows of fra
 
 _LARGEST_SIDE = 1024
 _MOST_TEXELS = 2**24  # in all layers together
-_MOST_READ_PIXELS = 4096 * 4096
 
 
 @dataclass(frozen=True)
@@ -28,12 +27,11 @@ class Sheet:
 class Sheets(Owner):
     """Layer 0 is white, for sprites without a picture. Each frame has a layer, so mip levels never mix frames."""
 
-    def __init__(self, graphics: Graphics, sources: dict[Source, NDArray[np.float32]]) -> None:
+    def __init__(self, graphics: Graphics, sources: list[Source]) -> None:
         super().__init__()
-        self.sources = sources
         gl = graphics.gl
         most_frames = (gl.info["GL_MAX_ARRAY_TEXTURE_LAYERS"] - 2) // len(sources) - 1
-        books = {source: _frames(picture, *source[1], most_frames) for source, picture in sources.items()}
+        books = {source: _frames(read_picture(source[0]), *source[1], most_frames) for source in sources}
         layer_count = 2 + sum(len(frames) + 1 for frames in books.values())
         wanted = max(max(frames[0].shape[:2]) for frames in books.values())
         allowed = min(_LARGEST_SIDE, math.isqrt(_MOST_TEXELS // layer_count))
@@ -53,11 +51,6 @@ class Sheets(Owner):
         self.texture.build_mipmaps()
         between_levels = moderngl.LINEAR_MIPMAP_NEAREST if graphics.software else moderngl.LINEAR_MIPMAP_LINEAR
         self.texture.filter = between_levels, moderngl.LINEAR
-
-
-def read_sources(sources: list[Source]) -> dict[Source, NDArray[np.float32]]:
-    """The reader's cache gives the very same array until the file changes."""
-    return {source: read_picture(source[0], _MOST_READ_PIXELS) for source in sources}
 
 
 def _frames(picture: NDArray[np.float32], columns: int, rows: int, most: int) -> list[NDArray[np.float32]]:

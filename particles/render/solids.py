@@ -121,6 +121,7 @@ class Solids(Owner):
                 centre=each.centre,
                 albedo=_albedo(each.collider.color),
                 pool=(*each.centre, 1 / each.extent[0] if plane else 0.0),
+                room=each.extent if each.collider.kind == "box" and each not in solid else ORIGIN,
                 blocker_count=len(blockers),
                 own_blocker=blockers.index(each) if each in blockers else -1,
             )

@@ -3,11 +3,11 @@
 import moderngl
 
 from particles.interop import Shared
-from particles.render.batches import SOLID_DEPTHS_UNIT, Ribbons, Spheres, Sprites, write_depth
+from particles.render.batches import Ribbons, Spheres, Sprites, write_depth
 from particles.render.graphics import OVER, Owner
-from particles.render.liquid import SOLIDS_UNIT, Liquid
+from particles.render.liquid import Liquid
 from particles.render.solids import Solids
-from particles.render.stage import Canvas, Frame, Stage
+from particles.render.stage import SOLID_DEPTHS_UNIT, SOLIDS_UNIT, Canvas, Frame, Stage
 from particles.solvers.cloud import Cloud
 
 Pass = Spheres | Liquid | Ribbons | Sprites

@@ -8,6 +8,8 @@ from particles.render.camera import View
 from particles.render.graphics import Graphics, Size, Surface
 from particles.scene.model import Scene
 
+SOLID_DEPTHS_UNIT, SOLIDS_UNIT = 1, 2  # where the drawn colliders' textures are bound while particles are drawn
+
 
 @dataclass(frozen=True)
 class Stage:

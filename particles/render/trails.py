@@ -5,7 +5,8 @@ import math
 import moderngl
 
 from particles.interop import Shared
-from particles.render.graphics import BRIGHTEST, Owner
+from particles.render.graphics import Owner
+from particles.render.programs import program_for
 from particles.render.stage import Canvas, Stage
 
 _TRAIL_SHARE = 0.75  # of a particle's light; the rest stays where the particle is
@@ -18,7 +19,7 @@ class Trails(Owner):
     def __init__(self, stage: Stage) -> None:
         super().__init__()
         self._size = stage.size
-        self._feed_back = stage.runtime.program("render/trails.cl", defines={"BRIGHTEST": f"{BRIGHTEST}f"})["feed_back"]
+        self._feed_back = program_for(stage.runtime, "trails")["feed_back"]
         self.last, self.next = self.own(Canvas(stage, "write")), self.own(Canvas(stage, "write"))
         self._weight = 0.0  # of all the pictures so far; it tends to 1
 

@@ -24,7 +24,7 @@ class Vertices(Owner):
         most = min(_MOST_BYTES, stage.runtime.device.max_mem_alloc_size) // SPRITE_BYTES - 1
         if count > most:
             raise MachineError(
-                f"{count:,} sprites are more than the {most:,} that one vertex buffer holds; a ribbon counts as {KNOTS}."
+                f"{count:,} sprites are more than the {most:,} that a vertex buffer holds (a ribbon is {KNOTS})."
                 " Lower the count, or use --renderer splat."
             )
         self.capacity = min(int(count * _HEADROOM), most)

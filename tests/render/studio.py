@@ -16,14 +16,14 @@ FACING = {"distance": 6.0, "pitch": 0.0, "fov": 2 * np.degrees(np.arctan(0.1))} 
 
 
 class Studio:
-    def __init__(self):
+    def __init__(self, size=SIZE):
         self.gl = headless_context()
         self.link = connect(self.gl)
         self.runtime = Runtime(self.link.queue)
         self.renderer = None
         self._screen = None
-        self._idle = self.gl.simple_framebuffer((1, 1))
-        self.start()
+        self.idle = self.gl.simple_framebuffer((1, 1))
+        self.start(size)
 
     def start(self, size=SIZE, transparent=False):
         """A new renderer."""
@@ -59,6 +59,7 @@ class Studio:
         """The frame's linear RGBA, top row first."""
         self.gather(*clouds, **keys)
         texture = self.renderer.light()
+        self.idle.use()
         pixels = np.frombuffer(texture.read(), texture.dtype).reshape(texture.height, texture.width, 4)
         return pixels[::-1].astype(np.float64)
 
@@ -74,7 +75,7 @@ class Studio:
         return np.frombuffer(self._screen.read(components=4), np.uint8).reshape(height, width, 4)[::-1]
 
     def _release(self):
-        self._idle.use()  # moderngl would go on binding a released framebuffer
+        self.idle.use()  # moderngl would go on binding a released framebuffer
         if self.renderer:
             self.renderer.close()
             for thing in (self._screen, *self._screen.color_attachments, self._screen.depth_attachment):

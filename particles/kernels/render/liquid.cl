@@ -8,7 +8,7 @@
 #define SKIN 2.5f         // diameters under the surface, within which a particle colours it
 #define UNITS 256.0f      // of the sums, for one particle
 #define COLOR_RANGE 16.0f // the brightest colour that the sums hold
-#define TAPS (ON_CPU ? 4 : 8)
+#define TAPS (ON_CPU ? 3 : 8)
 
 enum Sum { SUM_VOLUME, SUM_WEIGHT, SUM_COLOR, SUMS = SUM_COLOR + 3 };
 
@@ -90,14 +90,15 @@ kernel void liquid_smooth(Lens view, Grid grid, float2 direction, global const f
     if (depth < INFINITY) {
         const int2 pixel = (int2)(index % view.size.x, index / view.size.x);
         const float stride = clamp(grid.diameter * view.focal / depth, 1.0f, 2.0f * WIDEST) / TAPS;
-        const float strictness = 1.0f / (4.0f * grid.diameter);
+        const float strictness = 1.0f / (12.0f * grid.diameter);
         for (int tap = 1; tap <= TAPS; ++tap) {
             const int2 offset = convert_int2(direction * (stride * tap) + copysign((float2)(0.5f), direction));
             const float bend = depth_at(depths, view.size, pixel + offset) + depth_at(depths, view.size, pixel - offset) - 2.0f * depth;
             const float near = 1.0f - tap * tap / ((TAPS + 1.0f) * (TAPS + 1.0f)), straight = 1.0f - fabs(bend) * strictness;
             if (straight > 0.0f) {
-                change += near * near * straight * bend;
-                total += 2.0f * near * near * straight;
+                const float weight = near * near * straight * straight * straight;
+                change += weight * bend;
+                total += 2.0f * weight;
             }
         }
     }

@@ -48,9 +48,10 @@ Footprint footprint_of(float radius, bool disc)
 {
     Footprint footprint;
     if (disc && radius > 0.5f * SMALLEST_GLOW) {
-        footprint.radius = radius + 0.5f * DISC_EDGE;
+        // The fading edge adds to the area, so it lies a little inside the radius.
+        footprint.radius = sqrt(radius * radius - DISC_EDGE * DISC_EDGE / 12.0f) + 0.5f * DISC_EDGE;
         footprint.edge = footprint.radius / DISC_EDGE;
-        footprint.gain = radius * radius / (radius * radius + DISC_EDGE * DISC_EDGE / 12.0f);
+        footprint.gain = 1.0f;
         return footprint;
     }
     const float wanted = disc ? 2.0f * radius : radius;

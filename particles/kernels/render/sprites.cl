@@ -46,16 +46,6 @@ Sprite sprite_of(CLOUD_PARAMETERS, uint slot, Lens view, Style style)
     const Appearance appearance = appearance_of(CLOUD, slot, particle);
     const float3 spot = on_screen(view, particle.position);
     const float radius = pixel_radius(view, appearance.size, spot.z);
-
-    if (style.sphere) {
-        // A solid fades by shrinking.
-        const float shrunk = radius * sqrt(appearance.color.w);
-        const Footprint rim = footprint_of(shrunk, true);
-        const Sprite sphere = {(float4)(spot, shrunk), (float4)(rim.radius, 0.0f, 1.0f, rim.edge),
-                               premultiplied((float4)(appearance.color.xyz, 1.0f), rim.gain, true)};
-        return in_view(view, spot, rim.radius) ? sphere : no_sprite();
-    }
-
     const float2 streak = half_streak(view, particle, spot, ring ? fmin(look.stretch, particle.age) : look.stretch);
     const float stretch = sqrt(streak.x * streak.x + streak.y * streak.y);
     float2 heading = stretch > 1e-6f ? streak / stretch : (float2)(1.0f, 0.0f), sides;

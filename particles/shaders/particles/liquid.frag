@@ -61,7 +61,7 @@ void main()
     float depths = thickness / clarity, peak = max(own.r, max(own.g, own.b));
     vec3 hue = own / max(peak, 1e-6);
     // Pale liquid is foam, which scatters within a much shorter way.
-    float foam = min(min(own.r, min(own.g, own.b)), 1.0), murk = 1.0 - exp(-depths * (0.7 + 12.0 * foam * foam) - foam);
+    float foam = min(min(own.r, min(own.g, own.b)), 1.0), murk = 1.0 - exp(-depths * (0.45 + 12.0 * foam * foam) - 0.7 * foam);
     vec3 scattered = own * pow(hue + 1e-4, vec3(0.12 * min(depths, 4.0))) * (0.55 * LAMP * diffuse(normal) + ambient(normal));
     vec3 body = mix(through.rgb * pow(hue + 1e-4, vec3(0.6 * depths)), scattered, murk);
 

@@ -13,7 +13,7 @@ uniform vec3 halfway; // between the lamp and the eye
 in vec2 corner;
 flat in vec4 tint;
 flat in vec3 ball;
-flat in float edge;
+flat in vec3 shade;
 
 out vec4 color;
 
@@ -22,12 +22,12 @@ void main()
     vec2 offset = corner * ball.z;
 #if RIM
     // A speck smaller than its pixel takes the light of a sphere's average normal.
-    offset = edge > 0.0 ? offset * inversesqrt(max(dot(offset, offset), 1.0)) : vec2(0.0, -0.2);
+    offset = shade.z > 0.0 ? offset * inversesqrt(max(dot(offset, offset), 1.0)) : vec2(0.0, -0.2);
 #endif
     float facing = sqrt(max(1.0 - dot(offset, offset), 0.0));
     float depth = ball.x - ball.y * facing, seen = unhidden(vec2(depth, 1e20));
 #if RIM
-    float cover = profile(corner, edge) * seen;
+    float cover = profile(corner, shade.z) * seen;
 #else
     const float cover = 1.0;
     if (dot(corner, corner) > 1.0 || seen == 0.0)
@@ -36,6 +36,7 @@ void main()
 #endif
     vec3 normal = vec3(offset, -facing);
     // Its neighbours shade a sphere's flanks, which also sets it off from those behind.
-    vec3 lit = (LAMP * diffuse(normal) + ambient(normal)) * (0.62 + 0.58 * facing);
-    color = vec4(tint.rgb * (lit + 0.5 * highlight(dot(normal, halfway), 24.0)), tint.a) * cover;
+    float lamp = shade.x * (diffuse(normal) + 0.6 * highlight(dot(normal, halfway), 24.0));
+    vec3 lit = (LAMP * lamp + 1.4 * shade.y * ambient(normal)) * (0.55 + 0.55 * facing);
+    color = vec4(tint.rgb * lit, tint.a) * cover;
 }

@@ -9,10 +9,12 @@ in vec3 normal;
 
 centroid out vec3 point;
 centroid out vec3 outward;
+centroid out vec3 local;
 
 void main()
 {
-    point = centre + turn * (extent * position);
+    local = extent * position;
+    point = centre + turn * local;
     outward = turn * normal;
     gl_Position = perspective_position(point);
 }

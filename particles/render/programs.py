@@ -1,0 +1,38 @@
+"""The renderer's OpenCL programs, and building them ahead of the frame that needs them."""
+
+from particles.compute.program import Program
+from particles.compute.runtime import Runtime
+from particles.compute.sort import Sort
+from particles.compute.structs import Struct
+from particles.render.choice import looks_of
+from particles.render.graphics import BRIGHTEST
+from particles.render.splat import Splatter
+from particles.render.uniforms import LENS
+from particles.render.vertices import KNOTS
+from particles.scene.model import Scene
+from particles.solvers.cloud import CLOUD_DEFINES, CLOUD_STRUCTS
+
+KEY_BITS = 24  # of the depths that sprites are sorted by
+
+STYLE = Struct("Style", disc="uint", covers="uint", first_layer="uint", frames="uint", proportions="float2")
+PAST = Struct("Past", newest="uint", phase="float", gain="float")
+GRID = Struct("Grid", diameter="float", cell="float", columns="int")
+CROWD = Struct("Crowd", corner="float3", to_lamp="float3", cell="float", side="int")
+
+_STRUCTS = (*CLOUD_STRUCTS, LENS, STYLE, PAST, GRID, CROWD)
+_DEFINES = CLOUD_DEFINES | {"KEY_BITS": KEY_BITS, "KNOTS": KNOTS, "BRIGHTEST": f"{BRIGHTEST}f"}
+_BY_SHAPE = {"glow": "sprites", "disc": "sprites", "sphere": "spheres", "liquid": "liquid"}
+
+
+def program_for(runtime: Runtime, name: str) -> Program:
+    return runtime.program(f"render/{name}.cl", structs=_STRUCTS, defines=_DEFINES)
+
+
+def prepare_drawing(runtime: Runtime, scene: Scene) -> None:
+    """Build every program that the scene's sliders can call for, so that no frame has to. Any thread may call it."""
+    looks = looks_of(scene)
+    for name in {"trails", *(_BY_SHAPE[look.shape] for look in looks), *("ribbons" for look in looks if look.ribbon)}:
+        program_for(runtime, name)
+    Splatter(runtime, (1, 1))
+    if any(look.blend == "alpha" for look in looks):
+        Sort(runtime, 1)
