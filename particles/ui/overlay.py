@@ -121,6 +121,8 @@ class Overlay:
         editor.follow()
         self._code.follow()
         self._take_requests()
+        if min(imgui.get_io().display_size) < 1:  # minimised
+            return
         if self.visible:
             self._panels()
         elif not self._quiet:
@@ -156,14 +158,13 @@ class Overlay:
         left, right = px(theme.SIDEBAR) + 2 * margin, width - self._monitor.width - 2 * margin
         self._toolbar.draw(self._monitor.detailed)
         self._sidebar.draw()
-        self._code.draw(left, right if right - left > px(380) else width - margin)
-        if not self._code.shows or right - left > px(380):
-            self._monitor.draw()
+        self._monitor.draw()
+        self._code.draw(left, right if self._monitor.detailed else width - margin)
         self._gizmo.draw()
         lasting = notices.lasting_problems(self._editor, code_shows_it=bool(self._code.faults))
         if self._workflow.reading or (self._controls.compiling and not self._code.shows):
             lasting.append((Icon.TURN, "Reading…" if self._workflow.reading else "Preparing…", theme.DIM))
-        notices.draw_notices(self._editor, lasting, left, right if self._monitor.detailed else width - margin)
+        notices.draw_notices(self._editor, lasting, left, right)
 
     def _keys(self) -> None:
         """A key that ends typing or shuts a menu does nothing else, so the last frame's occupation counts too."""

@@ -129,7 +129,6 @@ class Workflow:
         """The user has saved its edits or given them up, so its recovery draft goes too."""
         old.close(discard=True)
         self._imports.clear()
-        self._controls.navigation.reset()
         self._editor.follow()
 
     def _finish(self) -> None:

@@ -39,7 +39,9 @@ class Page:
 
 
 def title_of(key: str) -> str:
-    return _TITLES.get(key) or (key.upper() if key in ("cpu", "gpu") else key.replace("_", " ").capitalize())
+    return _TITLES.get(key) or (
+        key.upper() if key in ("cpu", "gpu") else key.replace("_", " ").replace("color", "colour").capitalize()
+    )
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import bisect
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from particles.scene.model import Scene
 from particles.scene.params import Model, specs
 from particles.scene.paths import resolve, value_at
 from particles.ui.editing.forms import title_of
+from particles.ui.editing.numbers import Scale
 
 NEAR = 0.01  # seconds: keys are no closer than this
 _FIRST_TIMES = (0.0, 2.0, 4.0)
@@ -46,10 +48,20 @@ def targets(scene: Scene) -> list[str]:
 def describe(scene: Scene, path: str) -> str:
     """Such as "rocket › Look › Size"."""
     steps = resolve(scene, path)
-    words = [title_of(step) if isinstance(step, str) else str(step) for step in steps]
+    words = [title_of(step) if isinstance(step, str) else str(step) for step in steps if step != "values"]
     if isinstance(steps[1:] and steps[1], int):
         words[:2] = [item_title(scene, str(steps[0]), int(steps[1]))]
     return " › ".join(words)
+
+
+def scale_of(scene: Scene, track: Track) -> Scale:
+    """The range of a code's parameter is in the code."""
+    if track.steps[2:3] == ("values",) and isinstance(force := value_at(scene, track.steps[:2]), Code):
+        with suppress(SceneError):
+            for entry in source_of(force).parameters:
+                if entry.name == track.steps[3]:
+                    return Scale(*entry.slider, track.spec.limits)
+    return Scale.of(track.spec, whole=track.whole)
 
 
 def item_title(scene: Scene, table: str, index: int) -> str:

@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 
-from particles.scene.params import Spec
+from particles.scene.params import FAR, Spec
 
 _MULTIPLES = {"": 1.0, "k": 1e3, "m": 1e6, "g": 1e9}
 
@@ -22,7 +22,10 @@ class Scale:
 
     @classmethod
     def of(cls, spec: Spec, *, whole: bool = False) -> "Scale":
-        return cls(*(spec.slider or spec.limits), spec.limits, spec.log, whole, spec.unit)
+        """A range that is open at either end is no guide to the usual one."""
+        low, high = spec.limits
+        usual = spec.slider or (low if low > -FAR else -10.0, high if high < FAR else max(low, 0.0) + 10.0)
+        return cls(*usual, spec.limits, spec.log, whole, spec.unit)
 
     def share(self, value: float) -> float:
         low = self._warp(self.low)

@@ -120,7 +120,7 @@ class CodePanel:
             self.faults = faults
             box.clear_markers()
             for line in faults:  # the words are shown under the box
-                box.add_marker(line - 1, packed("#b3362f"), packed("#ff7b7230"), "", "")
+                box.add_marker(line - 1, packed("#ff7b7250"), packed("#ff7b7230"), "", "")
 
     def _status(self, force: Code) -> None:
         controls = self._editor.controls

@@ -10,7 +10,7 @@ from particles.scene.params import FAR, Model
 from particles.ui import theme
 from particles.ui.dialogs.files import FileDialog
 from particles.ui.dialogs.queue import Dialogs
-from particles.ui.editing import keys
+from particles.ui.editing import keys, placement
 from particles.ui.editing.drops import suffixes_for
 from particles.ui.editing.editor import Editor
 from particles.ui.editing.forms import Field, fields_of, sections_of
@@ -34,7 +34,7 @@ class Inspector:
     def table(self, path: str, model: Model) -> None:
         """All the keys that matter, in their sections."""
         for title, fields in sections_of(type(model)).items():
-            fields = [field for field in fields if field.spec.applies_to(model)]
+            fields = [field for field in fields if _matters(field, model)]
             opened = title not in _FOLDED or any(getattr(model, field.key) != field.default for field in fields)
             if fields and (not title or basic.section(f"{path} {title}", title, opened=opened)):
                 for field in fields:
@@ -119,7 +119,7 @@ class Inspector:
             case "text":
                 return entry.text_box(path, value, width, lines=_PROSE_LINES if field.key in _PROSE else 1)
             case "color":
-                return ramps.color(path, value or "#00000000", width) if value else _first_color(path, width)
+                return ramps.color(path, value, width) if value else _first_color(path, width)
             case "curve":
                 return ramps.curve(path, value, field.scale, width)
             case "gradient":
@@ -160,6 +160,10 @@ class Inspector:
         basic.hint(str(value or ""))
         words = f"{Icon.FOLDER}  {value.name if value else 'Choose…'}"
         basic.put_text(words, x + px(7), y, width - px(12), theme.TEXT if value else theme.DIM)
+
+
+def _matters(field: Field, model: Model) -> bool:
+    return placement.is_placed(model) if field.key == "position" else field.spec.applies_to(model)
 
 
 def _first_color(path: str, width: float) -> str | None:

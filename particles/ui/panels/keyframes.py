@@ -26,7 +26,7 @@ _sampled: tuple[Keyframes, Any, Any] | None = None
 
 def draw_keyframes(editor: Editor, index: int) -> None:
     track = Track.bind(editor.scene, editor.scene.keyframe[index])
-    scale, now = Scale.of(track.spec, whole=track.whole), keys.local_time(track.keys, editor.controls.time)
+    scale, now = keys.scale_of(editor.scene, track), keys.local_time(track.keys, editor.controls.time)
     _graph(editor, index, track.keys, scale, now)
     for place in basic.visible_rows(len(track.keys.times)):
         _row(editor, index, track.keys, place, scale)
@@ -67,7 +67,7 @@ def _graph(editor: Editor, index: int, track: Keyframes, scale: Scale, now: floa
     for part in range(curves.shape[1]):
         graph.line(zip(times.tolist(), curves[:, part].tolist(), strict=True), colors[part % len(colors)])
     imgui.push_font(None, theme.SMALL_SIZE)
-    basic.put_text(brief(round(graph.upward[1], 3)), graph.left + px(4), graph.top, size[0], theme.DIM)
+    basic.put_text(brief(round(graph.upward[1], 3)), graph.left + px(10), graph.top, size[0], theme.DIM)
     basic.put_text(f"{graph.across[1]:.3g} s", graph.left, graph.bottom - px(19), size[0] - px(4), theme.DIM, 1.0)
     imgui.pop_font()
     if len(track.times) > _MOST_DOTS:

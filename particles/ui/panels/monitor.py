@@ -42,15 +42,15 @@ class Monitor:
             self._performance.note_recordings()
         (width, height), margin = imgui.get_io().display_size, px(theme.MARGIN)
         with (
-            basic.panel("monitor", (width - margin, height - margin), (self.width, 0), (1.0, 1.0)),
+            basic.panel("monitor", (width - margin, px(theme.BAR) + margin), (self.width, 0), (1.0, 0.0)),
             basic.scrolling("figures", height - px(theme.BAR) - 4 * margin),
         ):
-            if self.detailed:
-                self._performance.draw(self._figures)
-            if self._health and basic.section("health", "Health"):
-                self._health_plots()
             self._frame_times()
             self._machine()
+            if self._health and basic.section("health", "Health"):
+                self._health_plots()
+            if self.detailed:
+                self._performance.draw(self._figures)
 
     def _sample_health(self) -> None:
         """A restart or another solver begins the plots again."""
@@ -80,7 +80,6 @@ class Monitor:
             ) as shows:
                 if shows:
                     plots.line(times, values, theme.GOOD)
-        imgui.spacing()
 
     def _frame_times(self) -> None:
         figures, history, particles = self._figures, self._controls.history, self._controls.particles

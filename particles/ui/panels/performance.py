@@ -36,6 +36,7 @@ class Performance:
     def draw(self, figures: Figures) -> None:
         if figures is not self._figures:
             self._figures, self._rows = figures, rows_of(figures, self._controls.device_memory)
+        imgui.dummy((1, px(4)))
         self._buttons(figures)
         for title, rows in self._rows.items():
             before = self._pinned.get(title, {}) if self._pinned else None
@@ -45,7 +46,6 @@ class Performance:
                     _row(name, rows.get(name), before)
                 imgui.pop_font()
         self._recordings()
-        imgui.separator()
 
     def _buttons(self, figures: Figures) -> None:
         x, y = imgui.get_cursor_screen_pos()

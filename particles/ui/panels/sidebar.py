@@ -45,13 +45,17 @@ class Sidebar:
         self._code = code
         self._inspector = Inspector(editor, dialogs)
         self._shown: tuple[str, int] | None = None
+        self._folded: object = None  # what was selected when the user folded it; selecting anything else opens it
         self._targets: dict[str, str] = {}  # worked out when the menu opens
 
     def draw(self) -> None:
         margin = px(theme.MARGIN)
         with basic.panel("sidebar", (margin, px(theme.BAR) + margin), (px(theme.SIDEBAR), 0)):
             self._tabs()
-            page = self._editor.page
+            if self._folded and self._folded == (self._editor.page, self._editor.selection):
+                return
+            self._folded, page = None, self._editor.page
+            imgui.spacing()
             if not page.keys:
                 self._list(page.name)
                 self._list_buttons(page.name)
@@ -68,7 +72,10 @@ class Sidebar:
                 imgui.same_line(0, 0)
             x, y = imgui.get_cursor_screen_pos()
             if imgui.invisible_button(f"{page.name} tab", (width, px(_TAB_HEIGHT))):
+                self._folded = (page, self._editor.selection) if page is current and not self._folded else None
                 self._editor.select(page.name)
+            if page is current:
+                basic.hint("Click to open this page." if self._folded else "Click to fold the sidebar away.")
             if page is current or imgui.is_item_hovered():
                 draw.add_rect_filled((x, y), (x + width, y + px(_TAB_HEIGHT)), theme.FIELD, px(5))
             basic.put_text(_ICONS[page.name], x, y + px(1), width, theme.ACCENT if page is current else theme.DIM, 0.5)
@@ -77,7 +84,6 @@ class Sidebar:
                 page.title, x - px(3), y + px(20), width + px(6), theme.TEXT if page is current else theme.LABEL, 0.5
             )
             imgui.pop_font()
-        imgui.spacing()
 
     def _list(self, table: str) -> None:
         editor = self._editor

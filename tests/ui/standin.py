@@ -1,0 +1,63 @@
+"""The app as the overlay sees it, with no simulation behind it."""
+
+from pathlib import Path
+
+from particles.errors import MachineError
+from particles.render.camera import Navigation, View
+from particles.scene.document import Document
+from particles.telemetry.history import History
+from particles.telemetry.record import FrameRecord, Span
+
+
+class StandIn:
+    device, gl_renderer, renderer = "A device", "A renderer", "splat"
+    device_memory, particles, count = 48 * 2**20, 123_456, 250_000
+
+    def __init__(self, document=None):
+        self.document = document or Document.new()
+        self.history, self.navigation = History(), Navigation()
+        self.pointer, self.paused, self.time_scale, self.time = None, False, 1.0, 0.0
+        self.problem, self.compiling = "", False
+        self.messages, self.notices, self.health = [], [], {}
+        self.modes = [("gl-sharing", "fence"), ("gl-sharing", "finish"), ("copy", "finish")]
+        self.mode = self.modes[0]
+        self.log_path = self.video_path = None
+        self.size = (1280, 720)
+        self.requests = []
+
+    @property
+    def view(self):
+        return View.of(self.navigation.apply(self.document.scene.camera), self.time, self.size)
+
+    def add_frames(self, count, milliseconds):
+        spans = [
+            Span("opencl", "sim", "update", 0, round(milliseconds * 5e5)),
+            Span("opengl", "draw", "bloom", 0, 10**6),
+        ]
+        for frame in range(count):
+            times = {"sim_ms": milliseconds / 2, "sync_ms": None, "draw_ms": 1.0, "cpu_ms": 0.5}
+            self.history.add(FrameRecord(frame, milliseconds, 0, spans=spans, **times))
+
+    def step_once(self):
+        self.requests.append("step")
+
+    def restart(self):
+        self.requests.append("restart")
+
+    def switch(self, interop, sync):
+        self.mode = interop, sync
+
+    def toggle_log(self):
+        self.log_path = None if self.log_path else Path("frames.csv")
+
+    def toggle_video(self):
+        self.video_path = None if self.video_path else Path("video.mp4")
+
+    def save_screenshot(self):
+        self.requests.append("screenshot")
+
+    def save_snapshot(self):
+        raise MachineError("The disk is full.")
+
+    def open_snapshot(self, path):
+        self.document = Document(self.document.scene, path.stem)

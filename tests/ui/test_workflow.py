@@ -1,0 +1,121 @@
+"""Files, drops and the questions about them, in a real window."""
+
+import pytest
+from PIL import Image
+
+from particles.scene.document import Document, recoverable_drafts
+from particles.scene.edit import with_value
+from particles.ui.toolkit import glfw
+
+CODE = 'format = 1\n[[force]]\nkind = "code"\ncode = "drag = 7;"\n'
+
+
+def touch_up(document):
+    document.edit(with_value(document.scene, "seed", 5), "Seed")
+
+
+def drop(user, path):
+    user.window.dropped.append(path)
+    user.settle()
+
+
+def close(user):
+    glfw.set_window_should_close(user.window.handle, True)
+    user.settle()
+
+
+def test_closing_asks_only_about_unsaved_edits(user, app):
+    touch_up(app.document)
+    close(user)
+    close(user)
+    user.click("Cancel")
+    assert not user.overlay.finished
+    assert "Cancel" not in user.places
+
+    user.press("ctrl+z", "ctrl+q")
+    assert user.overlay.finished
+
+
+def test_edits_that_are_given_up_leave_no_draft(user, app):
+    touch_up(app.document)
+    app.document.poll()
+    close(user)
+    user.click("Don't save")
+    assert user.overlay.finished
+    app.document.close()
+    assert recoverable_drafts() == []
+
+
+def test_saving_on_the_way_out_asks_for_a_name_and_before_replacing(user, app, tmp_path):
+    (tmp_path / "untitled.toml").write_text("precious")
+    touch_up(app.document)
+    close(user)
+    user.press("Return", "Return")
+    assert user.sees("exists already")
+    assert (tmp_path / "untitled.toml").read_text() == "precious"
+
+    user.fill("file name", "missing/x")
+    assert user.sees("can't be written")
+    assert not user.overlay.finished
+
+    user.fill("file name", "untitled.toml")
+    user.click("Replace")
+    assert "seed = 5" in (tmp_path / "untitled.toml").read_text()
+    assert user.overlay.finished
+
+
+def test_switching_scenes_asks_first_and_a_bundled_one_is_saved_elsewhere(user, app, tmp_path):
+    touch_up(app.document)
+    user.click("scenes", "scene galaxies")
+    assert app.document.title == "untitled"
+    user.click("Don't save")
+    assert app.document.title == "galaxies"
+
+    user.press("ctrl+s", "Return")
+    assert app.document.path == tmp_path / "galaxies.toml"
+
+
+def test_a_broken_file_keeps_the_scene_and_its_edits(user, app, tmp_path):
+    touch_up(app.document)
+    (tmp_path / "broken.toml").write_text("format = 1\nsed = 3\n")
+    drop(user, tmp_path / "broken.toml")
+    user.click("Don't save")
+    assert user.sees("broken.toml:2")
+
+    (tmp_path / "cut\udcff%s.ply").write_bytes(b"ply\nformat")
+    drop(user, tmp_path / "cut\udcff%s.ply")
+    user.wait(lambda: user.sees("cut?%s.ply"))
+    assert (app.document.scene.seed, app.document.scene.emitter, app.document.dirty) == (5, (), True)
+
+
+def test_a_dropped_picture_becomes_an_emitter_and_a_snapshot_opens(user, app, tmp_path):
+    Image.new("RGB", (4, 4), "red").save(tmp_path / "logo.png")
+    drop(user, tmp_path / "logo.png")
+    user.wait(lambda: app.document.scene.emitter)
+    assert app.document.scene.emitter[0].file == tmp_path / "logo.png"
+
+    drop(user, tmp_path / "moment.snapshot")
+    user.click("Don't save")
+    assert app.document.title == "moment"
+
+
+@pytest.mark.parametrize(("answer", "trusted"), [("Run the code", True), ("Go on without it", False)])
+def test_code_in_a_scene_waits_for_consent(sit_down, app, tmp_path, answer, trusted):
+    user = sit_down(visible=False)
+    (tmp_path / "gift.toml").write_text(CODE)
+    drop(user, tmp_path / "gift.toml")
+    user.press("Return", "space")
+    assert app.document.scene.needs_trust
+    assert "drag = 7;" in user.overlay._dialogs._open[0]._box.get_text()
+
+    user.click(answer)
+    assert (app.document.scene.trusted, app.document.scene.force[0].muted) == (trusted, not trusted)
+
+
+@pytest.mark.parametrize(("answer", "seed", "left"), [("Recover", 5, 0), ("Discard", 0, 0), ("Later", 0, 1)])
+def test_edits_that_outlived_a_run_are_offered(sit_down, app, answer, seed, left):
+    lost = Document.new()
+    touch_up(lost)
+    lost.close()
+    sit_down().click(answer)
+    assert (app.document.scene.seed, len(recoverable_drafts())) == (seed, left)
