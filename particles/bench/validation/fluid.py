@@ -105,7 +105,7 @@ def stirring(runtime: Runtime) -> Check:
         "stirring",
         "Violently stirred water stays in its box",
         "no particle outside, at any time",
-        f"{max(escaped)} of {len(inside[0]):,} outside, at speeds up to {max(speeds):.0f} m/s",
+        f"{max(escaped)} of {len(history[0]):,} outside, at speeds up to {max(speeds):.0f} m/s",
         max(escaped) == 0,
         "time (s)",
         "particles; m/s",

@@ -54,6 +54,8 @@ class FluidSolver(BodySolver[BodyPlan]):
     HEALTH: ClassVar[dict[str, str]] = {"density error": "%", "speed": "m/s"}
     KEPT = (*BodySolver.KEPT, "count", "pose", "posed")
 
+    _solids: object  # the colliders and bounds of the last step
+
     def __init__(self, runtime: Runtime, scene: Scene, plan: BodyPlan) -> None:
         self.spacing = spacing_for(scene, scene.fluid.spacing)
         start = lay_out(scene, self.spacing)
@@ -179,7 +181,7 @@ class FluidSolver(BodySolver[BodyPlan]):
         self.pose = self.runtime.zeros(size, np.uint8)  # the world's numbers as the last step left its colliders
         self.posed = False
         self._between = self.runtime.empty(size, np.uint8)
-        self._solids: object = None
+        self._solids = None
 
     def _tune(self, scene: Scene) -> None:
         fluid, spacing = scene.fluid, self.spacing
@@ -202,7 +204,7 @@ class FluidSolver(BodySolver[BodyPlan]):
 
     def _begin_round(self, scene: Scene, substeps: int) -> None:
         """Sort the particles, list their neighbours and blend their velocities."""
-        program, box = self.plan.program, scene.bounds and (scene.bounds.min, scene.bounds.max)
+        program, box = self.plan.program, (scene.bounds.min, scene.bounds.max) if scene.bounds else None
         self._grid.sort(self.count, _REACH * self.spacing, box, self._columns, self._spare)
         position, velocity, identity = self._spare
         self._spare = [self.position, velocity, self.identity]

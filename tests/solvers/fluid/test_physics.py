@@ -47,9 +47,9 @@ def test_collapsed_water_settles_at_the_depth_of_its_volume(start):
 
 
 def test_health_is_the_mean_compression_by_brute_force(start):
-    blocks = [block((-0.2, 0, 0), (0, 0.2, 0.2), velocity=(1, 0, 0), scatter=0.5), block((0, 0, 0), (0.2, 0.2, 0.2))]
-    engine = start(afloat(blocks, step=0.001))  # one sub-step, which measures before it moves
-    engine.step(8)
+    blocks = [block((-0.2, 0, 0), (0, 0.2, 0.2), velocity=(2, 0, 0), scatter=0.2), block((0, 0, 0), (0.2, 0.2, 0.2))]
+    engine = start(afloat(blocks, step=0.0005))  # one sub-step, which measures before it moves
+    engine.step(5)
     position = after(engine, 0).position.astype(float)
     velocity = after(engine, 1).velocity
     far = np.minimum(cdist(position, position) / (2 * SPACING), 1)
