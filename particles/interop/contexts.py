@@ -36,7 +36,7 @@ def standalone_context(kind: str | None, renderer: str | None = None) -> moderng
     try:
         return _best_egl_context(renderer) if kind == "EGL" else _create(_SETTINGS.get(kind or "", {}))
     except Exception as cause:  # glcontext raises nothing more specific
-        raise MachineError(f"No OpenGL 3.3 context could be made without a window: {cause}. {_REMEDY}") from cause
+        raise MachineError(f"No OpenGL 3.3 context could be made: {cause}. {_REMEDY}") from cause
 
 
 def window_context(get_proc_address: Callable[[str], int | None]) -> moderngl.Context:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from ctypes import byref, c_uint, c_uint64, create_string_buffer
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import moderngl
 import pyopencl as cl
@@ -40,7 +40,7 @@ class _Semaphore(NamedTuple):
 class ImportedTwin(Twin):
     """`memory` is `imported` itself, unless kernels see an image."""
 
-    imported: cl.Buffer
+    imported: cl.Buffer | cl.Image
     staging: moderngl.Buffer
     """The same memory as `imported`."""
     owner: ExitStack
@@ -69,10 +69,10 @@ class ExternalMemory(Transport[ImportedTwin]):
             properties = self._properties(
                 _CL_MEMORY_OPAQUE_FD, self._exporter.memory_fd(allocation), _CL_MEMORY_DEVICES
             )
-            arguments = (self.context.int_ptr, properties, cl.mem_flags.READ_WRITE, resource.size, None)
-            imported = cl.Buffer.from_int_ptr(self.raw_cl.create("clCreateBufferWithProperties", *arguments), False)
+            arguments = (self.context, properties, cl.mem_flags.READ_WRITE, resource.size, None)
+            imported = self.raw_cl.create_memory("clCreateBufferWithProperties", *arguments)
             owner.callback(imported.release)
-            memory: cl.Buffer | cl.Image = imported
+            memory = imported
             if resource.image_format:
                 memory = resource.new_memory(self.context)
                 owner.callback(memory.release)
@@ -80,7 +80,7 @@ class ExternalMemory(Transport[ImportedTwin]):
 
     def to_opencl(self, twins: Sequence[ImportedTwin], moves: Moves[ImportedTwin]) -> None:
         for twin, size in moves:
-            twin.resource.copy_to(twin.staging, size)
+            self.copier.stage(twin.resource, twin.staging, size)
         if self.fenced:
             self.raw_gl.call.glSignalSemaphoreEXT(self._drawn.gl, *_barriers(twins))
             self.raw_gl.flush()  # a binary semaphore's signal must be submitted before its wait
@@ -102,7 +102,7 @@ class ExternalMemory(Transport[ImportedTwin]):
         else:
             self.queue.finish()
         for twin, size in moves:
-            twin.resource.copy_from(twin.staging, size)
+            self.copier.unstage(twin.resource, twin.staging, size)
 
     def close(self) -> None:
         super().close()
@@ -111,10 +111,10 @@ class ExternalMemory(Transport[ImportedTwin]):
     def _enqueue(self, name: str, function: str, handles: list[int]) -> None:
         self.events.append((name, self.raw_cl.enqueue(function, self.queue, handles)))
 
-    def _copy_image(self, twin: ImportedTwin, target: cl.Buffer | cl.Image, source: cl.Buffer | cl.Image) -> None:
+    def _copy_image(self, twin: ImportedTwin, target: Any, source: Any) -> None:
         if twin.resource.image_format:
-            event = cl.enqueue_copy(self.queue, target, source, offset=0, origin=(0, 0), region=twin.resource.shape)
-            self.events.append(("copy", event))
+            place: dict[str, Any] = {"offset": 0, "origin": (0, 0), "region": twin.resource.shape}
+            self.events.append(("copy", cl.enqueue_copy(self.queue, target, source, **place)))
 
     def _import_into_opengl(self, allocation: int, allocated: int, size: int, owner: ExitStack) -> moderngl.Buffer:
         call = self.raw_gl.call

@@ -16,6 +16,7 @@ Bytes = NDArray[np.uint8]
 TEXTURE_2D = 0x0DE1
 COPY_READ_BUFFER = 0x8F36
 COPY_WRITE_BUFFER = 0x8F37
+_BUFFER_SIZE = 0x8764
 _TEXTURE_WIDTH = 0x1000
 _TEXTURE_INTERNAL_FORMAT = 0x1003
 _QUERY_RESULT = 0x8866
@@ -43,6 +44,7 @@ _SIGNATURES: dict[str, Signature] = {
     "glGenBuffers": _NAMES,
     "glDeleteBuffers": _NAMES,
     "glBindBuffer": (None, c_uint, c_uint),
+    "glBindBufferRange": (None, c_uint, c_uint, c_uint, c_ssize_t, c_ssize_t),
     "glBufferSubData": (None, c_uint, c_ssize_t, c_ssize_t, c_void_p),
     "glGetBufferSubData": (None, c_uint, c_ssize_t, c_ssize_t, c_void_p),
     "glCopyBufferSubData": (None, c_uint, c_uint, c_ssize_t, c_ssize_t, c_ssize_t),
@@ -58,7 +60,6 @@ _SIGNATURES: dict[str, Signature] = {
     "glSignalSemaphoreEXT": _SEMAPHORE_USE,
     "glWaitSemaphoreEXT": _SEMAPHORE_USE,
 }
-_BUFFER_SIZE = 0x8764
 
 
 class RawGL:
@@ -120,8 +121,11 @@ class RawGL:
 
     def now_ns(self) -> int:
         """The time on the stamps' clock."""
+        return self.integer(_TIMESTAMP)
+
+    def integer(self, name: int) -> int:
         value = c_int64()
-        self.call.glGetInteger64v(_TIMESTAMP, byref(value))
+        self.call.glGetInteger64v(name, byref(value))
         return value.value
 
     def buffer_size(self, buffer: int) -> int:
@@ -139,10 +143,10 @@ class RawGL:
         self.call.glBindBuffer(COPY_READ_BUFFER, buffer)
         self.call.glGetBufferSubData(COPY_READ_BUFFER, offset, data.nbytes, data.ctypes.data)
 
-    def copy_buffer(self, source: int, target: int, size: int) -> None:
+    def copy_buffer(self, source: int, target: int, offset: int, size: int) -> None:
         self.call.glBindBuffer(COPY_READ_BUFFER, source)
         self.call.glBindBuffer(COPY_WRITE_BUFFER, target)
-        self.call.glCopyBufferSubData(COPY_READ_BUFFER, COPY_WRITE_BUFFER, 0, 0, size)
+        self.call.glCopyBufferSubData(COPY_READ_BUFFER, COPY_WRITE_BUFFER, offset, offset, size)
 
     def internal_format(self, texture: moderngl.Texture) -> int:
         return self._level_parameter(texture, 0, _TEXTURE_INTERNAL_FORMAT)

@@ -18,7 +18,7 @@ class SharedTwin(Twin):
     """For a texture that kernels see as a buffer: the OpenGL buffer that is really shared."""
 
     def release(self) -> None:
-        super().release()
+        self.memory.release()
         if self.staging:
             self.staging.release()
 
@@ -30,13 +30,11 @@ class GLSharing(Transport[SharedTwin]):
         """Each with the acquire that waits for it."""
 
     def attach(self, resource: Resource) -> SharedTwin:
-        if isinstance(resource.gl, moderngl.Buffer):
-            return SharedTwin(resource, self._share_buffer(resource.gl, resource.flags))
-        if resource.image_format:
-            return SharedTwin(resource, self._share_texture(resource.gl, resource.flags))
+        if isinstance(resource.gl, moderngl.Buffer) or resource.image_format:
+            return SharedTwin(resource, self._share(resource.gl, resource.flags))
         staging = self.raw_gl.gl.buffer(reserve=resource.size)
         try:
-            return SharedTwin(resource, self._share_buffer(staging, resource.flags), staging)
+            return SharedTwin(resource, self._share(staging, resource.flags), staging)
         except BaseException:
             staging.release()
             raise
@@ -44,7 +42,7 @@ class GLSharing(Transport[SharedTwin]):
     def to_opencl(self, twins: Sequence[SharedTwin], moves: Moves[SharedTwin]) -> None:
         for twin, size in moves:
             if twin.staging:
-                twin.resource.copy_to(twin.staging, size)
+                self.copier.stage(twin.resource, twin.staging, size)
         handles = [twin.memory.int_ptr for twin in twins]
         if self.fenced:
             acquired = self._acquire_after_fence(handles)
@@ -62,7 +60,7 @@ class GLSharing(Transport[SharedTwin]):
             self.queue.finish()
         for twin, size in moves:
             if twin.staging:
-                twin.resource.copy_from(twin.staging, size)
+                self.copier.unstage(twin.resource, twin.staging, size)
 
     def settle(self) -> None:
         super().settle()
@@ -87,12 +85,8 @@ class GLSharing(Transport[SharedTwin]):
         while self._fences and self._fences[0][1].command_execution_status <= cl.command_execution_status.COMPLETE:
             self.raw_gl.delete_fence(self._fences.popleft()[0])
 
-    def _share_buffer(self, buffer: moderngl.Buffer, flags: int) -> cl.Buffer:
+    def _share(self, thing: moderngl.Buffer | moderngl.Texture, flags: int) -> cl.Buffer | cl.Image:
         self.raw_gl.finish()  # the storage must exist before OpenCL looks for it
-        handle = self.raw_cl.create("clCreateFromGLBuffer", self.context.int_ptr, flags, buffer.glo)
-        return cl.Buffer.from_int_ptr(handle, retain=False)
-
-    def _share_texture(self, texture: moderngl.Texture, flags: int) -> cl.Image:
-        self.raw_gl.finish()
-        handle = self.raw_cl.create("clCreateFromGLTexture", self.context.int_ptr, flags, TEXTURE_2D, 0, texture.glo)
-        return cl.Image.from_int_ptr(handle, retain=False)
+        if isinstance(thing, moderngl.Buffer):
+            return self.raw_cl.create_memory("clCreateFromGLBuffer", self.context, flags, thing.glo)
+        return self.raw_cl.create_memory("clCreateFromGLTexture", self.context, flags, TEXTURE_2D, 0, thing.glo)

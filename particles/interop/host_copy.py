@@ -25,7 +25,7 @@ class CopiedTwin(Twin):
     def release(self) -> None:
         while self.pinned:
             _unmap(self.pinned.pop()).wait()
-        super().release()
+        del self.memory  # not released by force, so that a reference that a program kept stays harmless
 
 
 class HostCopy(Transport[CopiedTwin]):
@@ -103,8 +103,9 @@ def _place(twin: CopiedTwin, **in_buffer: int) -> dict[str, Any]:
     return {"origin": (0, 0), "region": twin.resource.shape} if twin.resource.image_format else in_buffer
 
 
-def _map(queue: cl.CommandQueue, buffer: Any, flags: int, size: int) -> tuple[Bytes, cl.Event]:
-    return cl.enqueue_map_buffer(queue, buffer, flags, 0, (size,), np.dtype(np.uint8))
+def _map(queue: cl.CommandQueue, buffer: Any, flags: Any, size: int) -> tuple[Bytes, cl.Event]:
+    mapped, event = cl.enqueue_map_buffer(queue, buffer, flags, 0, (size,), np.dtype(np.uint8))
+    return mapped, event
 
 
 def _unmap(mapped: Any) -> cl.Event:

@@ -45,4 +45,4 @@ def load_library(name: str, *, everywhere: bool = False) -> ctypes.CDLL | None:
 
 def symbol(library: ctypes.CDLL | None, name: str) -> int:
     """The address of an exported function, or 0."""
-    return ctypes.cast(getattr(library, name, None), ctypes.c_void_p).value or 0
+    return ctypes.cast(getattr(library, name, 0), ctypes.c_void_p).value or 0

@@ -17,7 +17,10 @@ _CONTEXT_PLATFORM = 0x1084
 _CURRENT_DEVICE_FOR_GL_CONTEXT = 0x2006
 _DEVICE_UUID = 0x106A
 _OUT_OF_MEMORY = (-4, -5, -6)
-_EXTENSION_STATUSES = {-1000: "INVALID_GL_SHAREGROUP_REFERENCE_KHR", -1142: "INVALID_SEMAPHORE_KHR"}
+_STATUS_NAMES = {value: name for name, value in vars(cl.status_code).items() if name.isupper()} | {
+    -1000: "INVALID_GL_SHAREGROUP_REFERENCE_KHR",
+    -1142: "INVALID_SEMAPHORE_KHR",
+}
 
 _INFO = (c_int, c_void_p, c_uint, c_size_t, c_void_p, c_void_p)
 _ENQUEUE_OBJECTS = (c_int, c_void_p, c_uint, c_void_p, c_uint, c_void_p, c_void_p)
@@ -59,6 +62,12 @@ class RawCL:
         if not handle:  # Intel's Linux driver does this in clCreateEventFromGLsyncKHR
             raise MachineError(f"{function} reported success and returned nothing")
         return handle
+
+    def create_memory(self, function: str, context: cl.Context, *arguments: Any) -> cl.Buffer | cl.Image:
+        """A pyopencl buffer or image, whichever the function makes."""
+        memory = cl.MemoryObject.from_int_ptr(self.create(function, context.int_ptr, *arguments), retain=False)
+        assert isinstance(memory, cl.Buffer | cl.Image)
+        return memory
 
     def enqueue(self, function: str, queue: cl.CommandQueue, handles: Sequence[int], after: int = 0) -> cl.Event:
         """Enqueue a command on memory objects or semaphores, after the event with the handle `after`, if any."""
@@ -128,5 +137,5 @@ def _loader() -> ctypes.CDLL | None:
 
 def _check(action: str, status: int) -> None:
     if status:
-        name = _EXTENSION_STATUSES.get(status) or cl.status_code.to_string(status, "error %d")
+        name = _STATUS_NAMES.get(status, "an error")
         raise (ExhaustedError if status in _OUT_OF_MEMORY else MachineError)(f"{action} failed with {name} ({status})")

@@ -50,18 +50,6 @@ class Resource:
             return cl.create_image(context, self.flags, self.image_format, shape=self.shape)
         return cl.Buffer(context, self.flags, self.size)
 
-    def copy_to(self, staging: moderngl.Buffer, size: int) -> None:
-        if isinstance(self.gl, moderngl.Texture):
-            self.gl.read_into(staging)
-        else:
-            self.raw.copy_buffer(self.gl.glo, staging.glo, size)
-
-    def copy_from(self, staging: moderngl.Buffer, size: int) -> None:
-        if isinstance(self.gl, moderngl.Texture):
-            self.gl.write(staging)
-        else:
-            self.raw.copy_buffer(staging.glo, self.gl.glo, size)
-
     def read(self, data: Bytes, offset: int = 0) -> None:
         """Fill `data` from part of a buffer or from a whole texture."""
         if isinstance(self.gl, moderngl.Texture):

@@ -1,5 +1,6 @@
 """The stale-frame test: every frame's number goes from OpenGL to a kernel and back, by a buffer and a texture."""
 
+import warnings
 from contextlib import ExitStack
 from typing import Protocol, TypeVar
 
@@ -31,7 +32,8 @@ def count_stale_frames(gl: moderngl.Context, link: Link, frames: int = 1000) -> 
     The host reads nothing until the end, because a read would itself synchronise.
     """
     side, rounds = _CPU_LOAD if is_cpu(link.device) else _GPU_LOAD
-    stamp = cl.Program(link.context, (KERNELS / "interop" / "stamp.cl").read_text()).build().stamp
+    with warnings.catch_warnings(action="ignore", category=cl.CompilerWarning):  # NVIDIA remarks on every kernel
+        stamp = cl.Program(link.context, (KERNELS / "interop" / "stamp.cl").read_text()).build().stamp
     with ExitStack() as owner:
 
         def own(thing: _Owned) -> _Owned:

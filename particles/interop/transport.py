@@ -7,20 +7,21 @@ from typing import Generic, TypeVar
 
 import pyopencl as cl
 
+from particles.interop.device_copy import DeviceCopier
 from particles.interop.gl import RawGL
 from particles.interop.opencl import RawCL
 from particles.interop.resource import Resource
 
 
 @dataclass(eq=False)
-class Twin:
+class Twin(ABC):
     resource: Resource
     memory: cl.Buffer | cl.Image
     """What kernels are given."""
 
+    @abstractmethod
     def release(self) -> None:
-        """Both APIs have finished with it."""
-        self.memory.release()
+        """Called once both APIs have finished with it."""
 
 
 AnyTwin = TypeVar("AnyTwin", bound=Twin)
@@ -32,6 +33,7 @@ class Transport(ABC, Generic[AnyTwin]):
     def __init__(self, raw_gl: RawGL, queue: cl.CommandQueue) -> None:
         self.raw_gl = raw_gl
         self.raw_cl = RawCL(queue.device)
+        self.copier = DeviceCopier(raw_gl)
         self.context = queue.context
         self.queue = queue
         self.fenced = False
@@ -59,3 +61,4 @@ class Transport(ABC, Generic[AnyTwin]):
     def close(self) -> None:
         """Free what the transport holds, once its twins are released."""
         self.events = []
+        self.copier.release()

@@ -5,6 +5,7 @@ import os
 import sys
 from typing import Any
 
+import moderngl
 import pyopencl as cl
 
 from particles.compute.devices import list_devices
@@ -59,10 +60,10 @@ def _judge(raw: RawGL, device: cl.Device, mode: Mode) -> Verdict:
             return Verdict(f"the OpenCL driver has no {_FENCE_EXTENSIONS[mode[0]]}")
         with Link(raw, context, mode, dict.fromkeys(MODES, Verdict())) as link:
             stale = count_stale_frames(raw.gl, link, _FRAMES)
-    except (MachineError, cl.Error) as cause:
+    except (MachineError, cl.Error, moderngl.Error) as cause:
         root = cause.__cause__ or cause
         exhausted = isinstance(root, opencl.ExhaustedError | cl.MemoryError) or "OUT_OF_" in str(root)
-        return Verdict(str(root).splitlines()[0], passing=exhausted)
+        return Verdict(" ".join(str(root).split())[:300], passing=exhausted)
     return Verdict(f"{stale} of {_FRAMES} stamped frames arrived stale or wrong" if stale else None)
 
 

@@ -137,7 +137,7 @@ class Exporter:
         devices = (c_void_p * 64)()
         count = c_uint32(len(devices))
         self._checked("vkEnumeratePhysicalDevices", instance, byref(count), devices)
-        for device in devices[: count.value]:
+        for device in filter(None, devices[: count.value]):
             identity = _info("identity", uuid=(c_ubyte * 16)(), unread=(c_uint32 * 8)())
             properties = _info("properties", identity, unread=(c_uint64 * 128)())
             self._call.vkGetPhysicalDeviceProperties2(device, byref(properties))
