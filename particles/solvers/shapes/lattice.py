@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from particles.errors import SceneError
 from particles.scene.groups import Group
-from particles.scene.readers.common import Floats
+from particles.scene.readers.common import Floats, stamp_of
 from particles.solvers.shapes.scatter import surface_of
 
 MOST_SITES = 4_000_000_000  # in a shape's bounding box
@@ -45,8 +45,7 @@ def fills(group: Group) -> bool:
 
 def count(group: Group, spacing: float) -> int:
     """Exact for a box and for a small lattice; otherwise estimated from a sample of its sites."""
-    from_file = group.shape in ("mesh", "picture")  # which may have changed
-    return (_count.__wrapped__ if from_file else _count)(group, spacing)
+    return _count(group, spacing, group.file and stamp_of(group.file))
 
 
 def fill(group: Group, spacing: float) -> Floats:
@@ -70,7 +69,8 @@ def fill(group: Group, spacing: float) -> Floats:
 
 
 @lru_cache(maxsize=1024)
-def _count(group: Group, spacing: float) -> int:
+def _count(group: Group, spacing: float, stamp: object) -> int:
+    """`stamp` keeps the cache from outliving a change to the group's file."""
     solid = _SOLIDS[group.shape](group, spacing)
     sites = solid.sites(spacing)
     total = math.prod(sites)

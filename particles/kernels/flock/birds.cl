@@ -1,0 +1,137 @@
+// Boids (Reynolds, 1987). A position's w is the bird's number of neighbours, negative if that is an estimate.
+#include "compute/grid.h"
+#include "crowd.h"
+#include "flock/predator.h"
+#include "gauge.h"
+
+#define SURVEYED 8192    // birds at most, spread evenly over the sorted slots
+#define SLOWEST 0.3f     // of the cruising speed
+#define FASTEST 2.5f
+#define FULL_TURN 1.5f   // radians a second, at which the look's value is 1
+#define BANKING_TIME 0.2f
+
+// One work-group finds the flock's centre and mean velocity, and then moves the predators.
+kernel WHOLE_GROUP void flock_survey(Flock flock, WORLD_PARAMETERS, global const float4 *positions, global const float4 *velocities,
+                                     global Survey *survey, global float4 *predator_positions, global float4 *predator_velocities)
+{
+    local float8 sums[GROUP_SIZE];
+    if (!flock.count)
+        return;
+    const uint item = get_local_id(0), sampled = min(flock.count, (uint)SURVEYED);
+    const float3 anchor = positions[0].xyz; // sums of offsets from a bird keep their digits far from the origin
+    float8 own = 0.0f;
+    for (uint sample = item; sample < sampled; sample += GROUP_SIZE) {
+        const uint slot = (2ul * sample + 1) * flock.count / (2 * sampled);
+        const float3 offset = positions[slot].xyz - anchor;
+        own += (float8)(offset, dot3(offset, offset), velocities[slot]);
+    }
+    const float8 mean = group_sum(own, sums) / (float)sampled;
+    const float3 centre = anchor + mean.s012;
+    if (item == 0) {
+        survey->centre = (float4)(centre, 0.0f);
+        survey->velocity = mean.hi;
+    }
+    const float spread = sqrt(fmax(mean.s3 - dot3(mean.s012, mean.s012), 0.0f));
+    for (uint predator = item; predator < flock.predators; predator += GROUP_SIZE)
+        predator_step(WORLD, flock, predator_aim(flock, predator, centre, spread), predator_positions + predator,
+                      predator_velocities + predator);
+}
+
+// Sums over the neighbours that a bird sees.
+typedef struct {
+    float3 offset;
+    float3 velocity;
+    float3 crowding; // points to where the closest are
+    float count;
+    bool sampled;
+} Neighbours;
+
+Neighbours look_around(Flock flock, GRID_PARAMETERS, global const float4 *positions, global const float4 *velocities,
+                       uint slot, float3 heading)
+{
+    Neighbours seen = {(float3)(0.0f), (float3)(0.0f), (float3)(0.0f), 0.0f, false};
+    const float3 here = positions[slot].xyz;
+    const float reach_square = flock.radius * flock.radius, per_reach = reciprocal(flock.radius);
+    const Cell cell = grid_cell(grid, here);
+    for (int row = 0; row < GRID_ROWS; row++) {
+        const uint2 range = grid_range(GRID, cell, row);
+        const uint stride = crowd_stride(range, flock.longest_range);
+        const float weight = stride;
+        seen.sampled |= stride > 1;
+        for (uint other = range.x + (stride > 1 ? slot % stride : 0); other < range.y; other += stride) {
+            const float3 offset = positions[other].xyz - here;
+            const float square = dot3(offset, offset);
+            if (square >= reach_square || other == slot)
+                continue;
+            const float nearness = inverse_root(square + 1e-30f);
+            if (dot3(offset, heading) * nearness < flock.blind_cosine)
+                continue;
+            const float closeness = 1.0f - square * nearness * per_reach;
+            seen.offset += offset * weight;
+            seen.velocity += velocities[other].xyz * weight;
+            seen.crowding += offset * (nearness * closeness * closeness * weight);
+            seen.count += weight;
+        }
+    }
+    return seen;
+}
+
+// The change of velocity in a step that the three rules ask for.
+float3 follow(Flock flock, Neighbours seen, float3 velocity)
+{
+    if (seen.count == 0.0f)
+        return 0.0f;
+    const float each = reciprocal(seen.count);
+    const float3 push = seen.offset * (flock.cohesion * each * reciprocal(flock.radius)) - seen.crowding * flock.separation;
+    return push * flock.dt + (seen.velocity * each - velocity) * flock.aligned_share;
+}
+
+float3 cruise(Flock flock, float3 velocity, float3 heading)
+{
+    velocity = at_most(velocity, FASTEST * flock.speed);
+    const float speed = length3(velocity);
+    return unit_or(velocity, heading) * fmax(speed + (flock.speed - speed) * flock.paced_share, SLOWEST * flock.speed);
+}
+
+kernel void flock_step(Flock flock, GRID_PARAMETERS, WORLD_PARAMETERS, global const float4 *positions,
+                       global const float4 *velocities, global const uint *identities, global const Survey *survey,
+                       global const float4 *predators, global float4 *next_positions, global float4 *next_velocities)
+{
+    const uint slot = get_global_id(0);
+    if (slot >= flock.count)
+        return;
+    uint stream = hash(identities[slot] + hash(flock.steps + hash(flock.seed)));
+    const float3 whim = next_in_cap(&stream, 2.0f), position = positions[slot].xyz;
+    const float4 motion = velocities[slot];
+    const float3 heading = unit_or(motion.xyz, whim);
+    const Neighbours seen = look_around(flock, GRID, positions, velocities, slot, heading);
+
+    const Push push = world_push_at(WORLD, position, motion.xyz);
+    float3 steering = push.acceleration + (survey->centre.xyz - position) * flock.gathering +
+                      homing(flock, position, heading) + swerve(WORLD, flock, position, motion.xyz, heading);
+    for (uint predator = 0; predator < flock.predators; predator++)
+        steering += flight_from(flock, position, predators[predator].xyz);
+
+    float3 velocity = motion.xyz + follow(flock, seen, motion.xyz);
+    velocity += (survey->velocity.xyz - velocity) * flock.accorded_share + steering * flock.dt + whim * flock.wandered;
+    velocity = cruise(flock, velocity / (1.0f + push.drag * flock.dt), heading);
+
+    // A bird that turns banks, and shows its wings. Only steering counts, since jostling would make it flicker.
+    const float turning = length3(at_most(cross(steering, heading), FULL_TURN * flock.speed)) / (FULL_TURN * flock.speed);
+    const float bank = motion.w + (turning - motion.w) * saturate(flock.dt / BANKING_TIME);
+    next_positions[slot] = (float4)(fly(WORLD, flock, position, &velocity), seen.sampled ? -1.0f - seen.count : seen.count);
+    next_velocities[slot] = (float4)(velocity, bank);
+}
+
+// Heading, speed, neighbours, and whether those were sampled.
+float8 figures_of(float3 velocity, float neighbours)
+{
+    const bool sampled = neighbours < 0.0f;
+    return (float8)(unit_or(velocity, (float3)(0.0f)), length3(velocity), sampled ? -1.0f - neighbours : neighbours,
+                    sampled ? 1.0f : 0.0f, 0.0f, 0.0f);
+}
+
+kernel WHOLE_GROUP void flock_measure(uint count, global float8 *totals, global const float4 *positions, global const float4 *velocities)
+{
+    MEASURE(count, slot, figures_of(velocities[slot].xyz, positions[slot].w), totals);
+}

@@ -1,0 +1,27 @@
+// Predators dive through the flock, climb away, and dive again.
+#include "flock/steering.h"
+#include "random.h"
+
+#define PREDATOR_AGILITY 1.5f // radians a second
+
+// `flock.hunt` counts dives, and `spread` is the birds' root mean square distance from their centre.
+float3 predator_aim(Flock flock, uint predator, float3 centre, float spread)
+{
+    const float hunt = flock.hunt + (float)predator / flock.predators;
+    uint stream = hash(flock.seed + hash((uint)hunt * MOST_PREDATORS + predator));
+    const float3 aside = next_in_ball(&stream) * spread;
+    const bool diving = hunt - (uint)hunt < 0.65f;
+    return centre + (diving ? 0.5f * aside : aside + (float3)(0.0f, spread, 0.0f));
+}
+
+void predator_step(WORLD_PARAMETERS, Flock flock, float3 aim, global float4 *place, global float4 *motion)
+{
+    const float3 position = (*place).xyz, heading = unit_or((*motion).xyz, (float3)(1, 0, 0));
+    const float3 wanted = unit_or(aim - position, heading);
+    const float speed = flock.speed * flock.predator_speed, off_course = length3(wanted - heading);
+    const float3 turn = turn_towards(heading, wanted) * (PREDATOR_AGILITY * saturate(4.0f * off_course)) +
+                        swerve(WORLD, flock, position, heading * speed, heading) * (2.0f / flock.speed);
+    float3 velocity = unit_or(heading + turn * flock.dt, heading) * speed;
+    *place = (float4)(fly(WORLD, flock, position, &velocity), 0.0f);
+    *motion = (float4)(velocity, 0.0f);
+}

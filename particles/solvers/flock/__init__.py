@@ -1,0 +1,1 @@
+"""Birds: boids, with obstacles and predators."""

@@ -1,0 +1,1 @@
+"""Sand: spheres that collide, with friction."""

@@ -1,0 +1,40 @@
+"""Where grains start. In a plain lattice they would stand on each other in columns, which friction holds up."""
+
+import numpy as np
+
+from particles.scene.geometry import basis
+from particles.scene.model import Scene
+from particles.scene.readers.common import Floats
+from particles.solvers import groups
+from particles.solvers.shapes import lattice
+
+PITCH = 2.16  # radii between the sites of a filled shape
+
+# These two share the room between neighbours, in spacings.
+_SQUEEZE = 0.06
+_JITTER = 1 - 2 / PITCH - _SQUEEZE
+
+
+def spacing_of(scene: Scene) -> float:
+    return groups.spacing_for(scene, PITCH * scene.granular.radius)
+
+
+def pack(scene: Scene, spacing: float) -> groups.Start:
+    """The groups' grains, with each filled shape's layers slid out of line. No two of one shape overlap."""
+    start = groups.lay_out(scene, spacing)
+    for index, group in enumerate(scene.group):
+        rows = np.flatnonzero(start.group == index)
+        if lattice.fills(group) and len(rows) > 1:
+            axes = np.array(basis(group.rotation), np.float32)
+            sites = (start.position[rows] - np.float32(group.position)) @ axes.T / np.float32(spacing)
+            start.position[rows] += _slides(sites, np.random.default_rng([scene.seed, index, 1])) @ axes * spacing
+    return start
+
+
+def _slides(sites: Floats, rng: np.random.Generator) -> Floats:
+    """Up to half a spacing for each layer, whose grains close ranks where they would leave the shape's bounding box."""
+    low, high = sites.min(axis=0), sites.max(axis=0)
+    layers = np.rint(sites[:, 1] - low[1]).astype(np.int64)
+    wanted = rng.uniform(-0.5, 0.5, (layers.max() + 1, 3)).astype(np.float32) * np.float32([1, 0, 1])
+    slides: Floats = np.clip(wanted[layers], (low - sites) * _SQUEEZE, (high - sites) * _SQUEEZE)
+    return slides + (rng.random(sites.shape, np.float32) - 0.5) * _JITTER
