@@ -92,7 +92,9 @@ def test_curves_and_gradients_gain_move_and_lose_stops(user, app):
     place, color = look().color[1]
     assert (place, color[3:5]) == (pytest.approx(0.5, abs=0.01), "00")
     user.click("emitter.0.look.color color")
-    user.drag(user.point("emitter.0.look.color color", 0.5 + 0.5, 2.5), 10)  # in the picker, which opens under the pointer
+    user.drag(
+        user.point("emitter.0.look.color color", 0.5 + 0.5, 2.5), 10
+    )  # in the picker, which opens under the pointer
     assert look().color[1] != (place, color)
     assert look().color[1][0] == place
     user.press("Escape")

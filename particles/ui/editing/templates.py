@@ -54,7 +54,7 @@ def with_new_item(scene: Scene, table: str, kind: str, **keys: Any) -> Scene:
 def with_sub_emitter(scene: Scene, parent: int, trigger: str) -> Scene:
     """Adds an emitter whose particles are born of the parent's. A parent without a name gets one."""
     if not scene.emitter[parent].name:
-        scene = rename_item(scene, "emitter", parent, unused_name(scene, "emitter", "emitter"))
+        scene = renamed(scene, "emitter", parent, unused_name(scene, "emitter", "emitter"))
     source, item = scene.emitter[parent], dict(SUB_EMITTERS[trigger])
     births = max(_births(scene, parent), 1.0)
     if trigger == "trail":
@@ -79,7 +79,7 @@ def renamed(scene: Scene, table: str, index: int, name: str) -> Scene:
     wanted = {other.parent for other in scene.emitter}.union(*(force.emitters for force in scene.force))
     if table == "emitter" and old and not name and old in wanted:
         raise SceneError(f"Other items refer to '{old}' by name, so it needs one.")
-    return rename_item(scene, table, index, name)
+    return rename_item(scene, table, index, name) if old else with_value(scene, f"{table}.{index}.name", name)
 
 
 def _births(scene: Scene, index: int) -> float:

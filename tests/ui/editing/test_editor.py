@@ -1,0 +1,118 @@
+import pytest
+
+from particles.scene.document import Document
+from particles.scene.model import MOST_ITEMS, Scene
+from particles.ui.editing import keys, templates
+
+
+def test_references_follow_a_rename_and_a_deletion(editor):
+    editor.add("emitter", "ring")
+    editor.add("emitter", "point")
+    editor.add_sub_emitter(1, "death")
+    editor.add("force", "drag", emitters=("point",))
+    editor.animate("emitter.1.rate")
+    editor.select("emitter", 1)
+    editor.rename(" rocket ")
+    editor.select("emitter", 0)
+    editor.delete()
+    scene = editor.scene
+    assert (scene.emitter[1].parent, scene.force[0].emitters) == ("rocket", ("rocket",))
+    assert keys.item_title(scene, "keyframe", 0) == "rocket › Rate"
+    assert not editor.notes
+
+
+@pytest.mark.parametrize(("name", "reason"), [("burst", "already"), ("", "needs one")])
+def test_a_name_that_would_break_the_scene_is_refused(editor, name, reason):
+    editor.add("emitter", "point")
+    editor.add_sub_emitter(0, "death")
+    before = editor.scene
+    editor.select("emitter", 0)
+    editor.rename(name)
+    assert editor.scene is before
+    assert reason in editor.notes[-1].text
+
+
+def test_one_item_too_many_is_a_note(editor):
+    for _ in range(MOST_ITEMS + 2):
+        editor.add("force", "drag")
+    assert len(editor.scene.force) == MOST_ITEMS
+    assert [f"at most {MOST_ITEMS}" in note.text for note in editor.notes] == [True]
+
+
+def test_the_selection_survives_its_item(editor, app):
+    editor.add("force", "drag")
+    editor.add("force", "wind")
+    app.document.undo()
+    assert editor.selection == ("force", 0)
+    editor.delete()
+    editor.delete()
+    editor.duplicate()
+    editor.toggle_mute()
+    assert (editor.selection, editor.scene.force) == (None, ())
+
+
+def test_a_sub_emitter_under_a_dense_parent_starts_sparse():
+    scene = Scene(emitter=[{"rate": 10_000}])
+    for parent, trigger in enumerate(("death", "trail")):
+        scene = templates.with_sub_emitter(scene, parent, trigger)
+    assert (scene.emitter[1].parent, scene.emitter[1].burst, scene.emitter[2].rate) == ("emitter", 5, 0.556)
+
+
+def test_an_interacting_solver_comes_with_particles(editor):
+    editor.set("solver", "flock")
+    assert (editor.page.title, len(editor.scene.group)) == ("Flock", 1)
+
+
+def test_a_drag_on_an_animated_value_sets_one_key_while_time_runs(editor, app):
+    editor.animate("camera.distance")
+    for app.time, distance in ((5.0, 9.0), (5.3, 10.0), (5.6, 11.0)):
+        editor.set("camera.distance", distance)
+    editor.end_gesture()
+    assert (editor.scene.keyframe[0].times, editor.scene.keyframe[0].values) == ((0, 1, 2, 4), (8, 11, 8, 8))
+    app.document.undo()
+    assert editor.scene.keyframe[0].times == (0, 2, 4)
+
+
+def test_keys_on_one_part_of_a_vector_take_that_part():
+    scene = Scene(keyframe=[{"target": "camera.target.1", "times": [0, 1], "values": [0, 1]}])
+    scene = keys.with_value_at(scene, "camera.target", (7.0, 8.0, 9.0), 1.0)
+    assert (scene.camera.target[::2], scene.keyframe[0].values) == ((7, 9), (0, 8))
+
+
+def test_a_range_keyed_by_single_numbers_takes_a_pair():
+    scene = Scene(emitter=[{}], keyframe=[{"target": "emitter.0.lifetime", "times": [0, 1], "values": [1, 2]}])
+    assert keys.with_value_at(scene, "emitter.0.lifetime", (2.0, 3.0), 1.0).keyframe[0].values == ((1, 1), (2, 3))
+
+
+def test_keys_stay_in_order_and_a_loop_stays_closed():
+    scene = keys.animate(Scene(), "camera.yaw")
+    assert keys.with_time(scene, 0, 1, 99).keyframe[0].times == (0, 3.99, 4)
+    assert keys.with_key(scene, 0, 4, 30.0).keyframe[0].values == (30, 0, 30)
+
+
+def test_every_offered_target_can_be_animated():
+    scene = Scene(emitter=[{}], force=[{"kind": "code", "values": {"stiffness": 3}}], collider=[{"kind": "box"}])
+    targets = keys.targets(scene)
+    assert {"emitter.0.look.size", "force.0.values.stiffness", "collider.0.size", "camera.yaw"} <= set(targets)
+    assert not {"seed", "step", "emitter.0.radius", "emitter.0.look.size_curve"} & set(targets)
+    assert [keys.animate(scene, path).keyframe[0].target for path in targets] == targets
+    assert "camera.yaw" not in keys.targets(keys.animate(scene, "camera.yaw"))
+
+
+def test_own_code_is_trusted_in_a_scene_that_brought_none(editor, app):
+    app.document = Document(Scene())
+    editor.follow()
+    editor.add("force", "drag")
+    assert not editor.scene.trusted
+    editor.add("force", "code")
+    assert editor.scene.trusted
+
+
+def test_own_code_doesnt_let_in_code_that_undo_could_bring_back(editor, app):
+    app.document = Document(Scene(force=[{"kind": "code", "code": "drag = 7;", "muted": True}]))
+    editor.follow()
+    editor.select("force", 0)
+    editor.delete()
+    editor.add("force", "code")
+    assert editor.scene.needs_trust
+    assert editor.foreign_code[0].code == "drag = 7;"

@@ -1,0 +1,71 @@
+import pytest
+
+from particles.scene.params import specs
+from particles.scene.schema import all_models, is_list_of_tables
+from particles.ui.editing.forms import fields_of, pages_for
+from particles.ui.editing.numbers import Scale, brief, parse_number
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [
+        ("1.5", 1.5),
+        ("1,5", 1.5),
+        ("0,125", 0.125),
+        ("250,000", 250_000),
+        (" 2.3k", 2300),
+        ("16M", 16e6),
+        ("−1e-3", -0.001),
+        ("1/4", 0.25),
+        ("3 m", 3),
+        (".5", 0.5),
+    ],
+)
+def test_numbers_are_read_as_people_type_them(text, number):
+    assert parse_number(text, "m") == number
+
+
+@pytest.mark.parametrize("text", ["", "nan", "inf", "1e999", "1/0", "1..2", "2 apples", "1/2/3"])
+def test_what_is_no_finite_number_is_refused(text):
+    assert parse_number(text) is None
+
+
+def test_figures_are_brief():
+    values = [0.0025, -0.0, 9.81, 9999, 250_000, 999_990, 1.5e9]
+    assert [brief(value) for value in values] == ["0.0025", "0", "9.81", "9999", "250k", "1M", "1.5G"]
+
+
+def test_a_drag_goes_past_the_usual_range_but_not_the_limits():
+    scale = Scale(0, 10, (0, 15))
+    assert [scale.value(share) for share in (-1, 0.123456, 1.2, 9)] == [0, 1.23, 12, 15]
+
+
+def test_a_logarithmic_scale_reaches_zero():
+    scale = Scale(0, 1e7, (0, 1e11), log=True, whole=True)
+    assert (scale.value(0), scale.value(1), scale.value(scale.share(2500))) == (0, 1e7, 2500)
+    assert scale.share(1e5) - scale.share(1e4) == pytest.approx(scale.share(1e6) - scale.share(1e5))
+
+
+@pytest.mark.parametrize("model", dict.fromkeys(all_models()), ids=lambda model: model.__name__)
+def test_every_key_has_a_control_whose_range_is_allowed(model):
+    special = {"format", "kind", "name", "muted", "code", "values", "target", "times"}
+    assert {key for key in specs(model) if not is_list_of_tables(model, key)} - special == set(fields_of(model))
+    for field in fields_of(model).values():
+        if field.control in ("number", "numbers"):
+            low, high = field.spec.limits
+            assert (
+                low
+                <= field.scale.value(-1e9)
+                <= field.scale.value(0)
+                < field.scale.value(1)
+                <= field.scale.value(1e9)
+                <= high
+            )
+
+
+def test_pages_follow_the_solver():
+    assert [page.title for page in pages_for("effects")] == ["Emitters", "Forces", "Colliders", "Keys", "View", "Scene"]
+    assert [(page.title, page.keys) for page in pages_for("fluid")[:2]] == [
+        ("Fluid", ("fluid", "bounds", "look")),
+        ("Groups", ()),
+    ]
