@@ -18,7 +18,6 @@ from pathlib import Path
 import platformdirs
 import pyopencl as cl
 
-from particles import __version__
 from particles.compute.devices import describe, is_cpu, list_devices
 from particles.errors import ParticlesError
 from particles.files import atomic_write, read_text
@@ -108,7 +107,8 @@ def _position(device: cl.Device) -> int:
 
 def _versions(raw: RawGL, device: cl.Device) -> list[str]:
     drivers = [raw.gl.info["GL_VERSION"], describe(device), device.driver_version, device.platform.version]
-    return [__version__, cl.VERSION_TEXT, *drivers, *(os.environ.get(name, "") for name in _DRIVER_VARIABLES)]
+    installed = max((module.stat().st_mtime_ns for module in Path(__file__).parent.glob("*.py")), default=0)
+    return [str(installed), cl.VERSION_TEXT, *drivers, *(os.environ.get(name, "") for name in _DRIVER_VARIABLES)]
 
 
 def _record_path(transport: str, identity: list[object]) -> Path:
