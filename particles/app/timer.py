@@ -16,6 +16,7 @@ from particles.telemetry.record import FrameRecord, Span, Stage
 
 _WAIT_NS = 100_000_000
 _CALIBRATION_NS = 2_000_000_000  # the clocks drift apart by microseconds a second
+_CLOCK_SLACK_NS = 20_000_000
 
 _START, _END = cl.profiling_info.START, cl.profiling_info.END
 
@@ -132,9 +133,10 @@ class FrameTimer:
         if self._marker and self._marker[1].command_execution_status == cl.command_execution_status.COMPLETE:
             self._opencl_offset = self._marker[0] - self._marker[1].get_profiling_info(cl.profiling_info.QUEUED)
             self._marker = None
+        began = frame.record.spans[0].start_ns
         spans: dict[Stage, list[Span]] = {"sim": [], "sync": [], "draw": []}
         for stage, events in frame.commands:
-            spans[stage] += filter(None, (self._command_span(stage, name, event) for name, event in events))
+            spans[stage] += filter(None, (self._command_span(stage, name, event, began) for name, event in events))
         times = [self._raw.stamp_ns(query) + self._opengl_offset for _, query in frame.stamps]
         self._spare_queries += [query for _, query in frame.stamps]
         passes = [
@@ -149,16 +151,14 @@ class FrameTimer:
         self._opengl_done = times[-1] if times else self._opengl_done
         self._sink(record)
 
-    def _command_span(self, stage: Stage, name: str, event: cl.Event) -> Span | None:
+    def _command_span(self, stage: Stage, name: str, event: cl.Event, began: int) -> Span | None:
         try:
             start, end = event.get_profiling_info(_START), event.get_profiling_info(_END)
         except cl.Error:  # not every driver times its sharing commands
             return None
-        return (
-            Span("opencl", stage, name, start + self._opencl_offset, end + self._opencl_offset)
-            if 0 < start <= end
-            else None
-        )
+        start, end = start + self._opencl_offset, end + self._opencl_offset
+        # NVIDIA stamps an acquire and a release by some other clock, far in the past.
+        return Span("opencl", stage, name, start, end) if began - _CLOCK_SLACK_NS < start <= end else None
 
     def _hand_over_ms(self, spans: dict[Stage, list[Span]], passes: list[Span]) -> float | None:
         """The time around the kernels that use shared memory in which neither API got on with its work."""

@@ -126,7 +126,6 @@ class Bench:
                 yield Rig(stage, surface, records)
             finally:
                 stage.timer.drain()
-                self.link.switch()
 
     def frames(
         self, scene: Scene, *, skip: int = 0, frames: int = 300, seconds: float = 1.5, size: tuple[int, int] = FULL_HD

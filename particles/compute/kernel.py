@@ -1,9 +1,9 @@
 """Checked launches."""
 
-import numbers
 import re
 import struct
 from collections.abc import Callable
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,7 +22,8 @@ _ELEMENTS = {
     "short": np.int16, "ushort": np.uint16, "char": np.int8, "uchar": np.uint8,
 }  # fmt: skip
 
-Converter = Callable[[Any], Any]
+Packer = Callable[[Any], bytes]
+Setters = tuple[list[int], list[tuple[int, Packer]], list[int]]  # which arguments are memory, numbers and structs
 
 
 class KernelError(ParticlesError):
@@ -43,29 +44,49 @@ class Kernel:
         required = handle.get_work_group_info(cl.kernel_work_group_info.COMPILE_WORK_GROUP_SIZE, device)[0]
         allowed = handle.get_work_group_info(cl.kernel_work_group_info.WORK_GROUP_SIZE, device)
         self.group_size: int = required or 1 << min(allowed, runtime.group_size).bit_length() - 1
-        self._converters: list[Converter] | None = None
+        self._arity: int = handle.num_args
+        self._setters: Setters | None = None
 
-    def __call__(self, count: int, *arguments: object, group_size: int | None = None) -> cl.Event | None:
-        if self._converters is None:
-            self._converters = self._check(arguments)
+    def __call__(self, count: int, *arguments: Any, group_size: int | None = None) -> cl.Event | None:
+        if self._setters is None or len(arguments) != self._arity:
+            self._setters = self._check(arguments)
         if count == 0:
             return None
-        handle, group = self._handle, group_size or self.group_size
-        for index, (convert, argument) in enumerate(zip(self._converters, arguments, strict=True)):
-            handle.set_arg(index, convert(argument))
-        event = cl.enqueue_nd_range_kernel(self._runtime.queue, handle, (-(-count // group) * group,), (group,))
-        self._runtime.record(self.name, event)
+        pointers, numbers, structs = self._setters
+        memory: list[Any] = []
+        values: list[Any] = []
+        for index in pointers:
+            argument = arguments[index]
+            memory += index, argument.buffer if type(argument) is Array else argument
+        for index, pack in numbers:
+            values += index, pack(arguments[index])
+        for index in structs:
+            values += index, arguments[index]
+        handle, group, runtime = self._handle, group_size or self.group_size, self._runtime
+        # As pyopencl's own launches do. Its plain set_arg finds out a value's type by throwing C++ exceptions.
+        handle._set_arg_multi(tuple(memory))
+        handle._set_arg_buf_multi(tuple(values))
+        event = cl.enqueue_nd_range_kernel(runtime.queue, handle, (-(-count // group) * group,), (group,))
+        if runtime.events is not None:
+            runtime.events.append((self.name, event))
         return event
 
-    def _check(self, arguments: tuple[object, ...]) -> list[Converter]:
+    def _check(self, arguments: tuple[object, ...]) -> Setters:
         signature = signature_of(self._handle)
         if len(arguments) != len(signature):
             listing = ", ".join(f"{kind} {name}" for kind, name in signature)
             raise KernelError(f"{self.name}({listing}) takes {len(signature)} arguments, not {len(arguments)}.")
-        for (kind, name), argument in zip(signature, arguments, strict=True):
+        pointers: list[int] = []
+        structs: list[int] = []
+        numbers = []
+        for index, ((kind, name), argument) in enumerate(zip(signature, arguments, strict=True)):
             if not _fits(kind, argument):
                 raise KernelError(f"{self.name}: '{name}' is {kind}, but it was given {_describe(argument)}.")
-        return [_converter(kind) for kind, _ in signature]
+            if kind in TYPES:
+                numbers.append((index, _packer(kind)))
+            else:
+                (structs if isinstance(argument, Packed) else pointers).append(index)
+        return pointers, numbers, structs
 
 
 def signature_of(handle: Any) -> list[tuple[str, str]]:
@@ -95,14 +116,10 @@ def _fits(kind: str, argument: object) -> bool:
         return isinstance(argument, Packed) and argument.type_name == kind
     code, lanes = TYPES[kind]
     parts = list(argument) if lanes > 1 and isinstance(argument, tuple | list | np.ndarray) else [argument]
-    return len(parts) == lanes and all(
-        isinstance(part, numbers.Real if code == "f" else numbers.Integral) for part in parts
-    )
+    return len(parts) == lanes and all(isinstance(part, Real if code == "f" else Integral) for part in parts)
 
 
-def _converter(kind: str) -> Converter:
-    if kind not in TYPES:
-        return lambda argument: argument.buffer if type(argument) is Array else argument
+def _packer(kind: str) -> Packer:
     pack = struct.Struct("<" + format_of(kind)[0]).pack
     return pack if TYPES[kind][1] == 1 else lambda vector: pack(*vector)
 

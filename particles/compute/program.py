@@ -13,7 +13,7 @@ from particles.errors import MachineError, suggest
 if TYPE_CHECKING:
     from particles.compute.runtime import Runtime
 
-_OPTIONS = b"-cl-std=CL1.2 -cl-kernel-arg-info"
+_OPTIONS = b"-cl-std=CL1.2 -cl-kernel-arg-info -cl-denorms-are-zero"
 _LARGE_GRID = 2**16
 
 

@@ -111,7 +111,7 @@ class Runtime:
 
     def write(self, array: Array, values: bytes | NDArray[Any]) -> None:
         """Overwrite the start of an array without waiting. The caller must leave `values` as they are."""
-        source = np.frombuffer(values, np.uint8) if isinstance(values, bytes) else np.ascontiguousarray(values)
+        source = values if isinstance(values, bytes) else np.ascontiguousarray(values)
         # pyopencl waits for a transfer when its event is dropped, so the latest ones are kept.
         self._writes.append(cl.enqueue_copy(self.queue, array.buffer, source, is_blocking=False))
 

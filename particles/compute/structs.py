@@ -3,7 +3,7 @@
 import struct
 import weakref
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 # Format code and lanes. A three-lane vector takes the room of four.
 _SCALARS = {"float": "f", "int": "i", "uint": "I", "ulong": "Q"}
@@ -31,7 +31,8 @@ class Struct:
             self.alignment = max(self.alignment, alignment)
         self._packer = struct.Struct(layout + "x" * (-struct.calcsize(layout) % self.alignment))
         self.size = self._packer.size
-        self._vectors = [(field, isinstance(kind, str) and TYPES[kind][1] > 1) for field, kind in self.fields.items()]
+        self._vectors = [(field, isinstance(kind, str) and TYPES[kind][1] > 1) for field, kind in fields.items()]
+        self._value_type: type[Packed] = type(name, (Packed,), {"type_name": name, "__slots__": ()})
         Struct.declared.add(self)
 
     def declarations(self) -> dict[str, str]:
@@ -50,7 +51,7 @@ class Struct:
 
     def blank(self) -> "Packed":
         """A value that is all zeros."""
-        return self._typed(bytes(self.size))
+        return self._value_type(bytes(self.size))
 
     def pack_from(self, values: Mapping[str, Any]) -> "Packed":
         flat: list[Any] = []
@@ -58,19 +59,15 @@ class Struct:
             if is_vector:
                 flat.extend(values[field])
             else:
-                flat.append(0 if field == "unused" else values[field])
-        return self._typed(self._packer.pack(*flat))
-
-    def _typed(self, content: bytes) -> "Packed":
-        packed = Packed(content)
-        packed.type_name = self.name
-        return packed
+                flat.append(values[field])
+        return self._value_type(self._packer.pack(*flat)) if flat else self.blank()
 
 
 class Packed(bytes):
     """A struct's value, which remembers its type so that a launch can check it."""
 
-    type_name: str
+    __slots__ = ()
+    type_name: ClassVar[str]
 
 
 def format_of(kind: str) -> tuple[str, int]:

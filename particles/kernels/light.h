@@ -52,17 +52,6 @@ uint3 take_units(global Light *light, uint cell)
 }
 #endif
 
-// Where a pixel's sum is. A GPU's atomics queue up by cache line, so there neighbouring pixels are kept far apart.
-uint cell_of(uint2 size, uint x, uint y)
-{
-#if SCATTERED
-    const uint bands = (size.y + BAND_ROWS - 1) / BAND_ROWS;
-    return (y % BAND_ROWS * size.x + x) * bands + y / BAND_ROWS;
-#else
-    return y * size.x + x;
-#endif
-}
-
 // The count stops far above white, long before it could wrap.
 void add_carry(global uint *count, uint carry)
 {

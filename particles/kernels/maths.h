@@ -21,10 +21,11 @@ float3 unit_or(float3 vector, float3 fallback)
     return square > 1e-30f ? vector * inverse_root(square) : fallback;
 }
 
-float saturate(float x) { return x > 0.0f ? (x < 1.0f ? x : 1.0f) : 0.0f; }
+float saturate(float x) { return clamp(x, 0.0f, 1.0f); }
 
-// The sine of an angle in turns, to about 1e-3. It is for noise and flicker, where speed matters and digits don't.
+// Sines to about 1e-3, for noise and flicker, where speed matters and digits don't. Angles are in SINE_UNITs to a turn.
 #if ON_CPU
+#define SINE_UNIT 1.0f
 #define QUICK_SINE(name, Type)                                   \
     Type name(Type turns)                                        \
     {                                                            \
@@ -33,11 +34,14 @@ float saturate(float x) { return x > 0.0f ? (x < 1.0f ? x : 1.0f) : 0.0f; }
         return parabola * (0.775f + 0.225f * fabs(parabola));    \
     }
 #else
+#define SINE_UNIT TAU
 #define QUICK_SINE(name, Type) \
-    Type name(Type turns) { return native_sin(turns * TAU); }
+    Type name(Type radians) { return native_sin(radians); }
 #endif
-QUICK_SINE(quick_sine, float)
-QUICK_SINE(quick_sines, float8)
+QUICK_SINE(device_sine, float)
+QUICK_SINE(device_sines, float8)
+
+float quick_sine(float turns) { return device_sine(turns * SINE_UNIT); }
 
 // Some unit vector at right angles to a unit vector.
 float3 perpendicular(float3 axis)

@@ -33,7 +33,9 @@ void splat_spot(SPLAT_PARAMETERS, float3 spot, float3 amount, float softness, fl
             return;
         amount *= saturate(clearance * reciprocal(softness + 1e-12f));
     }
-    add_light(light, carries, cell_of(splat.size, x, y) + get_group_id(0) % LAYERS * splat.cells, pixel, amount, dither);
+    // Atomics on one cache line queue up, so work-groups take turns among several copies of the picture.
+    const uint layer = get_group_id(0) & (splat.layers - 1);
+    add_light(light, carries, pixel + layer * (splat.size.x * splat.size.y), pixel, amount, dither);
 }
 
 // A particle larger than a pixel shares its light among spots on a sunflower spiral, drawn out along its streak.

@@ -7,10 +7,10 @@ from particles.compute.array import Array
 from particles.compute.runtime import Runtime
 from particles.compute.structs import Packed
 from particles.render.camera import View
-from particles.scene.params import Vector
-from particles.solvers.cloud import BAND_ROWS, CLOUD_STRUCTS, SPLAT, Cloud, SplatTarget, splat_defines
+from particles.solvers.cloud import CLOUD_STRUCTS, SPLAT, Cloud, SplatTarget, splat_defines
 
 _CENSUS_ITEMS = 2**16
+_MOST_CELLS = 2**23  # more copies of the sums than this would no longer stay in a GPU's cache
 
 
 class Splatter:
@@ -19,12 +19,14 @@ class Splatter:
         defines = splat_defines(runtime)
         self._program = runtime.program("render/splat.cl", structs=(*CLOUD_STRUCTS, SPLAT), defines=defines)
         width, height = size
-        self._cells = width * -(-height // BAND_ROWS) * BAND_ROWS
-        cells = self._cells * int(str(defines["LAYERS"]))
+        self._layers = (
+            1 if runtime.is_cpu else next(n for n in (4, 2, 1) if n == 1 or n * width * height <= _MOST_CELLS)
+        )
+        cells = self._layers * width * height
         self._light = runtime.zeros(cells, np.uint64) if defines["WIDE_ATOMICS"] else runtime.zeros(cells, np.uint32, 3)
         self._carries = runtime.zeros(width * height, np.uint32, 3)
 
-    def target(self, view: View, lead: float, seed: int = 0, depth: cl.Buffer | Array | None = None) -> SplatTarget:
+    def target(self, view: View, lead: float, depth: cl.Buffer | Array | None = None) -> SplatTarget:
         """`depth` has each pixel's view depth of the nearest solid, bottom row first; 0 where there is none."""
         return SplatTarget(self._pack(view, lead), self._light, self._carries, depth)
 
@@ -34,7 +36,7 @@ class Splatter:
     def resolve(self, canvas: cl.Image | cl.Buffer | Array) -> None:
         """Write the light that has added up to a canvas, as kernels/render/canvas.h describes, and start afresh."""
         width, height = self._size
-        self._program["resolve"](width * height, self._size, self._cells, self._light, self._carries, canvas)
+        self._program["resolve"](width * height, self._size, self._layers, self._light, self._carries, canvas)
 
     def census(self, clouds: list[Cloud], view: View) -> tuple[int, int]:
         """Count the particles that are alive, and those of them in the picture. This waits for the device."""
@@ -46,17 +48,15 @@ class Splatter:
         return int(total[0]), int(total[1])
 
     def _pack(self, view: View, lead: float) -> Packed:
-        def row(axis: Vector) -> tuple[float, ...]:
-            return (*axis, -(axis[0] * view.eye[0] + axis[1] * view.eye[1] + axis[2] * view.eye[2]))
-
+        right, up, forward = view.rows
         return SPLAT.pack(
-            right=row(view.right),
-            up=row(view.up),
-            forward=row(view.forward),
+            right=right,
+            up=up,
+            forward=forward,
             size=self._size,
             centre=(self._size[0] / 2, self._size[1] / 2),
             focal=view.focal,
             near=view.near,
             lead=lead,
-            cells=self._cells,
+            layers=self._layers,
         )

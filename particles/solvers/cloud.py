@@ -10,6 +10,7 @@ from particles.compute.array import Array
 from particles.compute.runtime import Runtime
 from particles.compute.structs import Packed, Struct
 from particles.scene.look import Look
+from particles.scene.model import MOST_ITEMS
 from particles.scene.ramps import sample_curve, sample_gradient
 from particles.solvers.world.blocks import block_of, pack_block
 
@@ -28,29 +29,20 @@ SPLAT = Struct(
     focal="float",  # pixels for each metre, at a depth of 1 m
     near="float",
     lead="float",  # seconds by which drawing runs ahead of the last step
-    cells="uint",
+    layers="uint",  # copies of the sums; a power of two
 )
 
 CLOUD_STRUCTS = (RING, LOOK)
 CLOUD_DEFINES = {"RAMP_STEPS": RAMP_STEPS, "HISTORY_SAMPLES": HISTORY_SAMPLES}
 
-BAND_ROWS = 64
-LAYERS = 1
-
 
 def splat_defines(runtime: Runtime) -> dict[str, object]:
     """What a program that includes kernels/splat.h is built with."""
-    wide = "cl_khr_int64_base_atomics" in runtime.device.extensions
-    return {
-        **CLOUD_DEFINES,
-        "WIDE_ATOMICS": wide,
-        "SCATTERED": not runtime.is_cpu,
-        "BAND_ROWS": BAND_ROWS,
-        "LAYERS": LAYERS,
-    }
+    return {**CLOUD_DEFINES, "WIDE_ATOMICS": "cl_khr_int64_base_atomics" in runtime.device.extensions}
 
 
 _DRIVERS = {"life": 0, "speed": 1, "value": 2}
+_PACKED_LOOKS: dict[object, tuple[Look, Packed]] = {}  # each entry keeps its look alive, so that the id stays its own
 
 
 @dataclass(slots=True)
@@ -102,8 +94,16 @@ class Cloud:
 
     @property
     def arguments(self) -> tuple[Any, ...]:
+        key = id(self.look), self.size_scale, self.lifetime, self.slots, self.seed
+        if key not in _PACKED_LOOKS:
+            if len(_PACKED_LOOKS) > 2 * MOST_ITEMS:
+                _PACKED_LOOKS.clear()
+            _PACKED_LOOKS[key] = self.look, self._pack_look()
+        return _PACKED_LOOKS[key][1], self.position, self.velocity, self.ring, self.identity, self.tint, self.ramps
+
+    def _pack_look(self) -> Packed:
         look = self.look
-        block = pack_block(
+        return pack_block(
             LOOK,
             look,
             size=look.size * self.size_scale,
@@ -114,7 +114,6 @@ class Cloud:
             seed=self.seed,
             coverage=0.25 if look.shape == "glow" else 1.0,
         )
-        return block, self.position, self.velocity, self.ring, self.identity, self.tint, self.ramps
 
 
 class Ramps:
@@ -123,11 +122,11 @@ class Ramps:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._array = runtime.empty(5 * RAMP_STEPS, np.float32)
-        self._source: object = None
+        self._look: Look | None = None
 
     def of(self, look: Look) -> Array:
-        if (look.color, look.size_curve) != self._source:
-            self._source = look.color, look.size_curve
+        last, self._look = self._look, look
+        if last is not look and (not last or (last.color, last.size_curve) != (look.color, look.size_curve)):
             places = np.linspace(0, 1, RAMP_STEPS)
             table = np.concatenate([sample_gradient(look.color, places).ravel(), sample_curve(look.size_curve, places)])
             self._runtime.write(self._array, table)

@@ -10,14 +10,14 @@ kernel void splat(SPLAT_PARAMETERS, CLOUD_PARAMETERS)
 }
 
 // It leaves the sums at zero for the next frame.
-kernel void resolve(uint2 size, uint cells, global Light *light, global uint *carries, CANVAS_OUT canvas)
+kernel void resolve(uint2 size, uint layers, global Light *light, global uint *carries, CANVAS_OUT canvas)
 {
     const uint pixel = get_global_id(0), y = pixel / size.x, x = pixel - y * size.x;
     if (y >= size.y)
         return;
     uint3 units = 0;
-    for (uint layer = 0; layer < LAYERS; layer++)
-        units += take_units(light, cell_of(size, x, y) + layer * cells);
+    for (uint layer = 0; layer < layers; layer++)
+        units += take_units(light, pixel + layer * (size.x * size.y));
     const float3 total = convert_float3(units) * (1.0f / UNITS) + take_carries(carries, pixel);
     write_canvas(canvas, size.x, x, y, (float4)(fmin(total, BRIGHTEST), 0.0f));
 }

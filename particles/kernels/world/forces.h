@@ -71,7 +71,7 @@ FORCE(vortex, Vortex)
 typedef struct {
     float8 x, y, z;
     float8 flow_x, flow_y, flow_z;
-    float8 frequency, offset;
+    float8 frequency;
 } Waves;
 
 float sum_of_six(float8 lanes)
@@ -87,21 +87,22 @@ float sum_of_six(float8 lanes)
 
 float3 curl_octave(Waves waves, float3 place, float phase)
 {
-    const float8 sines = quick_sines(waves.x * place.x + (waves.y * place.y + (waves.z * place.z + (waves.frequency * phase + waves.offset))));
+    const float8 sines = device_sines(waves.x * place.x + (waves.y * place.y + (waves.z * place.z + waves.frequency * phase)));
     return (float3)(sum_of_six(waves.flow_x * sines), sum_of_six(waves.flow_y * sines), sum_of_six(waves.flow_z * sines));
 }
 
 FORCE(curl, Curl)
 {
-    const float3 place = (body.position - force.position) * reciprocal(force.scale);
+    const float3 place = (body.position - force.position) * (SINE_UNIT * reciprocal(force.scale)) + SINE_UNIT * CURL_SHIFT;
+    const float phase = SINE_UNIT * force.phase;
     float3 total = 0.0f;
     if (force.octaves >= 4)
-        total = curl_octave(CURL_OCTAVE_4, place, force.phase);
+        total = curl_octave(CURL_OCTAVE_4, place, phase);
     if (force.octaves >= 3)
-        total = total * force.roughness + curl_octave(CURL_OCTAVE_3, place, force.phase);
+        total = total * force.roughness + curl_octave(CURL_OCTAVE_3, place, phase);
     if (force.octaves >= 2)
-        total = total * force.roughness + curl_octave(CURL_OCTAVE_2, place, force.phase);
-    total = total * force.roughness + curl_octave(CURL_OCTAVE_1, place, force.phase);
+        total = total * force.roughness + curl_octave(CURL_OCTAVE_2, place, phase);
+    total = total * force.roughness + curl_octave(CURL_OCTAVE_1, place, phase);
     return make_push(total * force.strength, 0.0f);
 }
 

@@ -34,7 +34,7 @@ void integrate(float3 *position, float3 *velocity, Push push, float dt)
 {
     const float z = fmin(push.drag * dt, 1e9f);
     const float rest = 1.0f + z * (0.5f + z * (1.0f / 6.0f));
-    const float decay = 1.0f / (1.0f + z * rest);
+    const float decay = reciprocal(1.0f + z * rest);
     const float coast = dt * rest * decay;
     const float fall = dt * dt * (0.5f + z * (1.0f / 3.0f + z * (1.0f / 6.0f))) * decay;
     *position += *velocity * coast + push.acceleration * fall;

@@ -124,8 +124,8 @@ class EffectsSolver(Solver[Plan]):
         if wait:
             self._runtime.finish()
         tallies = self._readback.latest()
-        # A single counter may wrap; their sum doesn't.
-        return None if tallies is None else int(tallies.sum(axis=1, dtype=np.int32).view(np.uint32).sum())
+        # A single counter may wrap; the sum of all is right.
+        return None if tallies is None else int(tallies.view(np.uint32).sum(dtype=np.uint32))
 
     def read(self, time: float) -> State:
         ids, places, velocities = (

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import asdict, dataclass, field
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -75,6 +76,7 @@ class Source:
         self._packed: tuple[Emitter, int, int, Packed] | None = None
         self._litters: tuple[Array, Scan] | None = None
         self._splatted = False
+        self._kept: frozenset[str] | None = None
 
     def use(self, plan: Plan, index: int) -> None:
         self._plan, self._update = plan, plan.updates[index]["update"]
@@ -132,9 +134,10 @@ class Source:
 
     def update(self, emitter: Emitter, tick: Tick, end: float, world: World) -> None:
         columns, progress = self.store.columns, self.progress
+        cloud = self.cloud(emitter, tick.scene.seed, tick.dt, end)
         self._update(
             self.store.slots,
-            *self.cloud(emitter, tick.scene.seed, tick.dt, end).arguments,
+            *cloud.arguments,
             *world.arguments,
             *(tick.splat or _NO_SPLAT).arguments,
             columns.get("home"),
@@ -160,7 +163,7 @@ class Source:
             self.store.slots,
             columns["position"],
             columns["velocity"],
-            size_scale=density**-0.5,
+            size_scale=float(f"{density**-0.5:.4g}"),
             seed=self._seed(seed),
             ring=self.store.ring,
             lifetime=emitter.lifetime,
@@ -181,7 +184,9 @@ class Source:
     def ensure_store(self) -> None:
         if not self.store.slots:
             self.store.resize(max(self.lineage.slots, 1))
-        self.store.keep(self.columns)
+        if self._kept != self.columns:
+            self.store.keep(self.columns)
+            self._kept = self.columns
 
     def save(self) -> Saved:
         host = {"schedule": asdict(self.schedule), "ledger": asdict(self.ledger), "progress": asdict(self.progress)}
@@ -257,6 +262,7 @@ class Source:
         return hash_words(seed, self.number)
 
 
+@lru_cache(maxsize=256)
 def hash_words(first: int, second: int) -> int:
     mixed = (first * 0x9E3779B97F4A7C15 + second * 0xC2B2AE3D27D4EB4F + 1) % 2**64
     return (mixed ^ mixed >> 29) * 0xBF58476D1CE4E5B9 % 2**64 >> 32

@@ -11,6 +11,7 @@ from particles.compute.structs import Packed
 from particles.scene.code import values_of
 from particles.scene.colliders import Collider, Mesh
 from particles.scene.forces import Code, Curl, Force, VectorField
+from particles.scene.model import Scene
 from particles.solvers.base import Tick
 from particles.solvers.world import curl
 from particles.solvers.world.blocks import pack_block
@@ -39,7 +40,10 @@ class World:
         self.arguments = (self._runtime.empty(layout.struct.size, np.uint8), tables)
         self.layout = layout
         self._starts = dict(zip(layout.tables, np.cumsum([0, *map(len, samples)]).tolist(), strict=False))
-        self._packed: dict[str, tuple[Force | Collider, Packed]] = {}
+        self._scene: Scene | None = None
+        self._items: dict[str, Force | Collider] = {}
+        self._blocks: dict[str, Packed] = {}
+        self._curls: dict[str, Curl] = {}
         self._written = b""
 
     def advance(self, tick: Tick) -> None:
@@ -54,22 +58,28 @@ class World:
             values["pointer"] = POINTER.pack(
                 origin=pointer.origin, direction=pointer.direction, strength=strength, radius=scene.mouse.radius
             )
-        items: dict[str, Force | Collider] = {**active_forces(scene), **active_colliders(scene, self.layout.walls)}
-        for member, item in items.items():
-            if isinstance(item, Curl):
-                # Summed, not speed × time, so that changing the speed doesn't make the pattern jump.
-                self.phases[member] = (self.phases.get(member, 0.0) + item.speed * tick.dt / curl.PERIOD) % 1
-            if isinstance(item, Curl) or self._packed.get(member, (None,))[0] is not item:
-                self._packed[member] = item, pack_block(self.layout.blocks[member], item, **self._extras(member, item))
-            values[member] = self._packed[member][1]
+        if scene is not self._scene:
+            self._pack_changed(scene)
+        for member, force in self._curls.items():
+            # Summed, not speed × time, so that changing the speed doesn't make the pattern jump.
+            phase = self.phases[member] = (self.phases.get(member, 0.0) + force.speed * tick.dt / curl.PERIOD) % 1
+            self._blocks[member] = pack_block(self.layout.blocks[member], force, phase=phase)
+        values |= self._blocks
         block = self.layout.struct.pack_from(values)
         if block != self._written:
             self._runtime.write(self.arguments[0], block)
             self._written = block
 
+    def _pack_changed(self, scene: Scene) -> None:
+        items: dict[str, Force | Collider] = {**active_forces(scene), **active_colliders(scene, self.layout.walls)}
+        for member, item in items.items():
+            if isinstance(item, Curl):
+                self._curls[member] = item
+            elif item is not self._items.get(member):
+                self._blocks[member] = pack_block(self.layout.blocks[member], item, **self._extras(member, item))
+        self._scene, self._items = scene, items
+
     def _extras(self, member: str, item: Force | Collider) -> dict[str, Any]:
-        if isinstance(item, Curl):
-            return {"phase": self.phases[member]}
         if isinstance(item, Code):
             return {f"value_{name}": value for name, value in values_of(item, self.layout.code[member]).items()}
         if isinstance(item, VectorField | Mesh):

@@ -1,0 +1,66 @@
+"""The app as a newcomer starts it, and the report."""
+
+import csv
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from particles.bench.case import Figure
+from particles.bench.harness import Bench
+from particles.bench.report_case import measure_report
+from particles.bench.search import largest_count_within
+from particles.errors import MachineError
+
+_HD = (1280, 720)
+
+
+def start(bench: Bench) -> Iterator[Figure]:
+    """The default start in a real window, overlay and all: time to the first frame, and frame rate."""
+    if bench.surface_kind != "window":
+        yield Figure("first frame", None, "s", at_most=3, note="needs a display", judged_on="cpu")
+        return
+    device = ("--device", bench.link.device.name.strip())
+    _run(*device, "--frames", "40")  # fills the caches
+    yield Figure(
+        "start, one frame and exit",
+        min(_run(*device, "--frames", "1") for _ in range(3)),
+        "s",
+        at_most=3,
+        judged_on="cpu",
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        log = Path(folder, "frames.csv")
+        _run(*device, "--seconds", "8", "--log", str(log))
+        rows = list(csv.DictReader(log.read_text().splitlines()[2:]))
+    rate = 1000 * len(rows) / sum(float(row["frametime"]) for row in rows)
+    yield Figure(f"frame rate, {int(rows[-1]['particles']):,} particles", rate, "fps", at_least=20, judged_on="cpu")
+
+
+def twenty_fps(bench: Bench) -> Iterator[Figure]:
+    """On a CPU, the most particles of nebula that hold 20 frames a second at 1280x720."""
+    found = largest_count_within(bench, bench.scene("nebula"), 50, first=500_000, size=_HD) if bench.on_cpu else None
+    note = found.note if found else "no count is fast enough" if bench.on_cpu else "needs a CPU device"
+    yield Figure("live particles", found and found.alive, "", at_least=250_000, note=note, judged_on="cpu")
+
+
+def report(_: Bench) -> Iterator[Figure]:
+    """`particles report --html` on a log of a million frames."""
+    measured = measure_report()
+    yield Figure("time", measured["seconds"], "s", at_most=5, judged_on="any")
+    yield Figure("peak memory", measured["peak_mb"], "MB", at_most=500, judged_on="any")
+    yield Figure("page", measured["page_mb"], "MB", at_most=10, judged_on="any")
+
+
+def _run(*flags: str) -> float:
+    """The seconds that `particles run` takes."""
+    began = time.perf_counter()
+    result = subprocess.run([sys.executable, "-m", "particles", "run", *flags], capture_output=True, text=True)
+    if result.returncode:
+        raise MachineError(result.stderr.strip())
+    return time.perf_counter() - began
+
+
+CASES = {"start": start, "twenty-fps": twenty_fps, "report": report}

@@ -1,0 +1,84 @@
+"""The default scene: against the classic recipe, and at scale."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from particles.bench.case import FRAME_MS, Figure
+from particles.bench.classic import classic_frame_ms
+from particles.bench.harness import Bench
+from particles.bench.search import largest_count_within
+from particles.scene.model import Scene
+from particles.solvers.engine import Engine
+
+
+def classic(bench: Bench) -> Iterator[Figure]:
+    """nebula with 16 million particles, against a shared VBO, a plain kernel, finish and GL_POINTS."""
+    scene = bench.scene("nebula", bench.count(16_000_000, cpu=200_000))
+    with bench.rig(scene) as rig:
+        state = rig.stage.engine.solver.read(0.0)
+        timing = rig.timing()
+    baseline, mode = classic_frame_ms(bench, scene, state)
+    yield Figure(f"frame, {timing.alive:,} particles", timing.frame_ms, "ms", note=timing.note)
+    yield Figure("in view", 100 * timing.in_view / timing.alive, "%", at_least=80, judged_on="any")
+    yield Figure(f"classic frame, {len(state):,} particles", baseline, "ms", note=mode)
+    yield Figure("speed-up", baseline / timing.frame_ms, "×", at_least=15)
+
+
+def hundred_million(bench: Bench) -> Iterator[Figure]:
+    """nebula with 100 million particles: time, memory, and crowded into 1% of the screen."""
+    with bench.rig(bench.scene("nebula", bench.count(100_000_000, cpu=1_000_000))) as rig:
+        timing = rig.timing(frames=100)
+        yield Figure(f"frame, {timing.alive:,} particles", timing.frame_ms, "ms", at_most=FRAME_MS, note=timing.note)
+        yield Figure("in view", 100 * timing.in_view / timing.alive, "%", at_least=80, judged_on="any")
+        yield Figure("device memory, picture included", timing.device_bytes / timing.alive, "B/particle", at_most=32)
+        while (lit := _lit_share(rig.stage.renderer.light().read())) > 0.01:
+            rig.stage.navigation.zoom(-1)
+            rig.stage.frame(rig.surface.framebuffer, steps=0)
+            rig.stage.timer.end_frame()
+        crowded = rig.timing(frames=100)
+        yield Figure(f"frame, zoomed out to {lit:.2%} of the pixels", crowded.frame_ms, "ms", note=crowded.note)
+        yield Figure("crowded against normal", crowded.frame_ms / timing.frame_ms, "×", at_most=2)
+
+
+def capacity(bench: Bench) -> Iterator[Figure]:
+    """The most particles of nebula that fit in a frame of 16.7 ms."""
+    first = bench.count(500_000_000, cpu=100_000)
+    found = largest_count_within(bench, bench.scene("nebula"), FRAME_MS, first=first)
+    if found is None:
+        yield Figure("live particles", None, "million", at_least=500, note="no count is fast enough")
+        return
+    # The target is for an H200. An H100's memory is a third slower.
+    least = None if "H100" in bench.link.device.name else 500
+    yield Figure(
+        f"live particles at {found.frame_ms:.2f} ms", found.alive / 1e6, "million", at_least=least, note=found.note
+    )
+
+
+def update(bench: Bench) -> Iterator[Figure]:
+    """The update with gravity and drag, 16 million particles, against a device copy of as many bytes."""
+    count, runtime = bench.count(16_000_000, cpu=1_000_000), bench.runtime
+    cloud = {"shape": "sphere", "burst": count, "rate": 0, "lifetime": 3600, "scatter": 1}
+    scene = Scene.model_validate({"emitter": [cloud], "force": [{"kind": "gravity"}, {"kind": "drag"}]})
+    engine = Engine(runtime, Engine.prepare(runtime, scene))
+    moved = 2 * sum(cloud.position.nbytes + cloud.velocity.nbytes for cloud in engine.clouds())
+    source = runtime.upload(np.random.default_rng(0).random(moved // 8, np.float32))
+    target = runtime.empty(source.length, np.float32)
+    update_ms = bench.repeat_ms(engine.step, 50)
+    copy_ms = bench.repeat_ms(lambda: runtime.copy(target, source), 50)
+    yield Figure(
+        f"update, {engine.solver.alive(wait=True):,} particles",
+        moved / update_ms / 1e6,
+        "GB/s",
+        note=f"{update_ms:.3f} ms",
+    )
+    yield Figure("device copy", moved / copy_ms / 1e6, "GB/s", note=f"{copy_ms:.3f} ms")
+    yield Figure("update against copy", 100 * copy_ms / update_ms, "%", at_least=85)
+
+
+def _lit_share(picture: bytes) -> float:
+    """The share of a 1080p RGBA picture's pixels that any light fell on."""
+    return float(np.frombuffer(picture, np.uint8).reshape(1920 * 1080, -1).any(axis=1).mean())
+
+
+CASES = {"classic": classic, "hundred-million": hundred_million, "capacity": capacity, "update": update}

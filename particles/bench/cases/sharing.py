@@ -1,0 +1,115 @@
+"""What the hand-over and the host cost."""
+
+import csv
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from particles.app.logs import Logs
+from particles.bench.case import Figure
+from particles.bench.harness import Bench, Rig
+from particles.errors import MachineError
+from particles.interop.modes import Mode
+from particles.interop.stamps import count_stale_frames
+
+_ROUNDS = 4
+
+
+def transports(bench: Bench) -> Iterator[Figure]:
+    """Every transport and sync mode that works here, with both renderers."""
+    for renderer, count in (
+        ("splat", bench.count(16_000_000, cpu=200_000)),
+        ("sprites", bench.count(1_000_000, cpu=20_000)),
+    ):
+        with bench.rig(bench.scene("nebula", count, f"render.renderer={renderer}")) as rig:
+            times = _interleaved(bench, rig)
+        for (interop, sync), milliseconds in times.items():
+            yield Figure(f"{renderer}, {count:,}, {interop}/{sync}", milliseconds, "ms")
+        fenced = [interop for interop, sync in times if sync == "fence" and (interop, "finish") in times]
+        for interop in fenced:
+            ratio = times[interop, "fence"] / times[interop, "finish"]
+            yield Figure(f"{renderer}, {interop}: fence against finish", ratio, "×", at_most=1)
+        if not fenced:
+            yield Figure(f"{renderer}: fence against finish", None, "×", at_most=1, note="no fence works here")
+
+
+def stale(bench: Bench) -> Iterator[Figure]:
+    """Stale frames among 1,000 stamped ones, in every mode."""
+    for interop, sync in bench.link.modes:
+        bench.link.switch(interop, sync)
+        yield Figure(f"{interop}/{sync}", count_stale_frames(bench.gl, bench.link), "stale", at_most=0, judged_on="any")
+
+
+def headless(bench: Bench) -> Iterator[Figure]:
+    """Frames by external-memory with no display, against gl-sharing in a window."""
+    if bench.surface_kind != "window" or not {"gl-sharing", "external-memory"} <= {
+        mode[0] for mode in bench.link.modes
+    }:
+        yield Figure("headless against window", None, "×", at_most=1.25, note="needs a display and both transports")
+        return
+    times = {}
+    for interop in ("gl-sharing", "external-memory"):
+        flags = ["--sweep", "nebula", "--count", "16M", "--interop", interop, "--sync", "auto", "--frames", "300"]
+        (run,) = _child_bench(bench, flags, headless=interop == "external-memory")["runs"]
+        times[interop] = 1000 / run["average_fps"]
+        yield Figure(f"{'window' if interop == 'gl-sharing' else 'headless'}: {run['name']}", times[interop], "ms")
+    yield Figure("headless against window", times["external-memory"] / times["gl-sharing"], "×", at_most=1.25)
+    for figure in _child_bench(bench, ["stale"], headless=True)["cases"][0]["figures"]:
+        yield Figure(f"headless, {figure['name']}", figure["value"], "stale", at_most=0)
+
+
+def host(bench: Bench) -> Iterator[Figure]:
+    """The host's own time in a frame of nebula, and what logging adds."""
+    logs = Logs()
+    scene = bench.scene("nebula", bench.count(16_000_000, cpu=100_000))
+    with tempfile.TemporaryDirectory() as folder, bench.rig(scene, sink=logs.add) as rig:
+        path, plain, logged = Path(folder, "frames.csv"), [], []
+        for _ in range(2 * _ROUNDS):
+            plain += rig.run(150, 0.3)
+            logs.start_log(path, rig.stage.setup())
+            logged += rig.run(150, 0.3)
+            logs.stop_log()
+        rows = list(csv.DictReader(path.read_text().splitlines()[2:]))
+    yield Figure(
+        "the host's own time",
+        statistics.median(record.cpu_ms or 0 for record in plain),
+        "ms",
+        at_most=1,
+        note="Python, and the drivers' calls outside the hand-over",
+    )
+    before, after = (statistics.median(record.frametime_ms for record in records) for records in (plain, logged))
+    yield Figure(
+        "logging adds", after - before, "ms", at_most=round(max(0.05, 0.02 * before), 3), note=f"to {before:.3f} ms"
+    )
+    error = sum(float(row["frametime"]) for row in rows) * 1e6 / int(rows[-1]["elapsed"]) - 1
+    yield Figure("frame times against the clock", 100 * abs(error), "% off", at_most=1, judged_on="any")
+
+
+def _interleaved(bench: Bench, rig: Rig) -> dict[Mode, float]:
+    """Each mode's mean frame time: the median of several rounds."""
+    means = defaultdict(list)
+    for number in range(_ROUNDS):
+        for mode in bench.link.modes[:: -1 if number % 2 else 1]:
+            bench.link.switch(*mode)
+            means[mode].append(statistics.fmean(record.frametime_ms for record in rig.run(100, 0.15)))
+    return {mode: statistics.median(times) for mode, times in means.items()}
+
+
+def _child_bench(bench: Bench, flags: list[str], headless: bool) -> Any:
+    """A process has one kind of OpenGL context, so the other kind needs a child."""
+    command = [sys.executable, "-m", "particles", "bench", "--json", "--device", bench.link.device.name.strip(), *flags]
+    environment = {name: value for name, value in os.environ.items() if not (headless and name == "DISPLAY")}
+    result = subprocess.run(command + ["--headless"] * headless, capture_output=True, text=True, env=environment)
+    if result.returncode:
+        raise MachineError(result.stderr.strip())
+    return json.loads(result.stdout)
+
+
+CASES = {"transports": transports, "stale": stale, "headless": headless, "host": host}

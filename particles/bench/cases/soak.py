@@ -1,0 +1,97 @@
+"""A long run through everything that allocates, after which nothing may have grown."""
+
+import gc
+import itertools
+import sys
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+import moderngl
+
+from particles.app.offscreen import Offscreen
+from particles.app.options import Options
+from particles.app.studio import Studio
+from particles.bench.case import Figure
+from particles.bench.harness import Bench
+from particles.errors import MachineError
+from particles.scene.document import Document
+from particles.scene.edit import with_value
+
+_SCENES = ("nebula", "fountain", "fireworks", "campfire", "comet", "vortex", "murmuration", "galaxies")
+_SIZES = ((96, 54), (64, 64), (121, 67))
+_COUNTS = (300, 900, 200)
+_GL_KINDS = (
+    moderngl.Buffer,
+    moderngl.Texture,
+    moderngl.Framebuffer,
+    moderngl.Renderbuffer,
+    moderngl.VertexArray,
+    moderngl.Program,
+)
+
+
+def soak(bench: Bench, frames: int = 100_000, laps: int = 10, scenes: tuple[str, ...] = _SCENES) -> Iterator[Figure]:
+    """100,000 frames with scene switches, resizes, count changes and transport switches."""
+    gc_mode, bench.gl.gc_mode = bench.gl.gc_mode, "context_gc"  # objects dropped unreleased pile up where we can count
+    stint = -(-frames // (laps * len(scenes) * len(_SIZES)))
+    with (
+        closing(Offscreen(bench.gl, (128, 128))) as surface,
+        closing(Studio(bench.gl, bench.link, _SIZES[0], _open(scenes[0]), Options(headless=True))) as studio,
+    ):
+        holdings = []
+        for _ in range(laps):
+            modes = itertools.cycle(studio.modes)
+            for name in scenes:
+                studio.document = _open(name)
+                for size, count in zip(_SIZES, _COUNTS, strict=True):
+                    studio.document.edit(with_value(studio.document.scene, "count", count), "count")
+                    studio.switch(*next(modes))
+                    _play(studio, surface, size, stint)
+            holdings.append(_holdings(bench, studio))
+        drawn = studio.stage.timer.record.frame
+    bench.gl.gc_mode = gc_mode
+    yield Figure("frames", drawn, "", at_least=frames, judged_on="any")
+    # The first laps fill the caches of programs and files.
+    for (name, unit), (before, allowed) in holdings[min(2, laps - 2)].items():
+        growth = holdings[-1][name, unit][0] - before
+        yield Figure(f"growth of {name}", growth, unit, at_most=allowed, note=f"from {before:,.6g}", judged_on="any")
+
+
+def _open(name: str) -> Document:
+    return Document.open(name, settings=[f"count={_COUNTS[0]}"])
+
+
+def _play(studio: Studio, surface: Offscreen, size: tuple[int, int], frames: int) -> None:
+    """Frames while the scene is being prepared count too, but as extra."""
+    while frames:
+        studio.follow_edits()
+        if studio.problem:
+            raise MachineError(studio.problem)
+        studio.draw(surface.framebuffer, size)
+        studio.stage.timer.end_frame()
+        frames -= not studio.compiling
+
+
+def _holdings(bench: Bench, studio: Studio) -> dict[tuple[str, str], tuple[float, float]]:
+    """What the process holds, by name and unit, and by how much it may grow."""
+    studio.stage.timer.drain()
+    studio.stage.runtime.finish()
+    gc.collect()
+    gl_objects = sum(
+        type(each) in _GL_KINDS and not isinstance(each.mglo, moderngl.InvalidObject) for each in gc.get_objects()
+    )
+    holdings: dict[tuple[str, str], tuple[float, float]] = {
+        ("device memory", "MB"): (studio.device_memory / 1e6, 0.1),
+        ("OpenGL objects", ""): (gl_objects + len(bench.gl.objects), 0),
+        # Every event, buffer and program holds a reference to one of these.
+        ("OpenCL references", ""): (bench.link.context.reference_count + bench.link.queue.reference_count, 32),
+        ("Python's blocks", ""): (sys.getallocatedblocks(), 20_000),
+    }
+    status = Path("/proc/self/status")
+    if status.exists():
+        holdings["resident memory", "MB"] = int(status.read_text().split("VmRSS:")[1].split()[0]) / 1e3, 20
+    return holdings
+
+
+CASES = {"soak": soak}
