@@ -37,6 +37,7 @@ class Group(Shaped):
     scatter: float = param(0.0, "Adds a random velocity of up to this.", unit="m/s", limits=(0, FAR), slider=(0, 5))
     halo: float = param(0.7, "Share of the mass in a dark halo, whose value is 0.", limits=(0, 0.99), **_GALAXY)
     bulge: float = param(0.2, "Share of the stars in the central bulge.", limits=(0, 1), **_GALAXY)
+    arms: int = param(0, "Spiral arms that the disc starts with.", limits=(0, 8), **_GALAXY)
     warmth: float = param(
         1.3, "Toomre's Q: below 1 the disc breaks into clumps, above 2 it grows no arms.", limits=(0, 4), **_GALAXY
     )

@@ -36,7 +36,7 @@ kernel void kick(global float4 *velocities, global const float4 *fields, uint co
         return;
     const float4 field = fields[slot], motion = velocities[slot];
     // About a single mass, g |field|² dt² / depth is the square of the angle that a circular orbit turns in a step.
-    if (g * dt * dt * dot3(field.xyz, field.xyz) > 0.25f * field.w)
+    if (field.w > 0.0f && g * dt * dt * dot3(field.xyz, field.xyz) > 0.25f * field.w)
         atomic_or(troubles, TROUBLE_STEP);
     velocities[slot] = (float4)(restrained(motion.xyz + field.xyz * (0.5f * g * dt), troubles), motion.w);
 }

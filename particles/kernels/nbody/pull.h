@@ -76,7 +76,8 @@ INLINE void pull_one(Held *body, float3 source, Wide mass, float softening_squar
     body->pull_x += x * strength;
     body->pull_y += y * strength;
     body->pull_z += z * strength;
-    body->depth += depth;
+    if (WITH_DEPTH)
+        body->depth += depth;
 }
 
 INLINE void pull(Held *bodies, float4 source, float softening_squared)

@@ -1,5 +1,7 @@
 // Barnes and Hut's walk. A team measures distances from the box around all its bodies, so its work-items take the same
 // way through the tree without a word between them.
+#define WITH_DEPTH 1
+
 #include "maths.h"
 #include "nbody/node.h"
 #include "nbody/pull.h"

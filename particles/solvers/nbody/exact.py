@@ -1,40 +1,40 @@
 """Gravity from every pair."""
 
-from particles.compute.program import Program
+from particles.compute.kernel import Kernel
 from particles.compute.runtime import Runtime
 from particles.scene.nbody import NBody
 from particles.solvers.nbody.gravity import Bodies, Team, softening_of
 
 _PAIRS_IN_A_LAUNCH = 10**10  # half a second on a slow integrated GPU: within a desktop's watchdog
-_BLOCK = 4
-_UNROLL = 8
-_GROUPS_FOR_A_UNIT = 2  # with fewer, a GPU gains more from small teams than from bodies that share their loads
+_UNROLL = 32
+_MANY_FOR_A_UNIT = 2048  # with fewer bodies for each compute unit, large teams would leave some of a GPU idle
 
 
 class Exact:
     def __init__(self, runtime: Runtime, count: int) -> None:
-        few, many = self._teams(runtime)
-        self._team = many if count >= _GROUPS_FOR_A_UNIT * runtime.device.max_compute_units * many.bodies else few
-        self._pull = self.programs(runtime)[self._team]["exact_pull"]
+        self._team, self._full, self._quick = self.build(runtime, count)
 
-    @classmethod
-    def programs(cls, runtime: Runtime) -> dict[Team, Program]:
-        return {
-            team: runtime.program("nbody/exact.cl", defines=team.defines | {"UNROLL": _UNROLL})
-            for team in cls._teams(runtime)
-        }
+    @staticmethod
+    def build(runtime: Runtime, count: int) -> tuple[Team, Kernel, Kernel]:
+        """A team, its kernel, and a quicker one. With many bodies, that leaves out the potential."""
+        many = not runtime.is_cpu and count >= _MANY_FOR_A_UNIT * runtime.device.max_compute_units
+        if runtime.is_cpu:
+            team = Team(1, 2)
+        else:
+            team = Team(runtime.group_size, 4) if many else Team(min(runtime.group_size, 128), 1)
+        defines = team.defines | {"UNROLL": min(_UNROLL, team.bodies)}
+        full, quick = (
+            runtime.program("nbody/exact.cl", defines=defines | {"WITH_DEPTH": depth})["exact_pull"]
+            for depth in (True, not many)
+        )
+        return team, full, quick
 
-    def __call__(self, bodies: Bodies, settings: NBody) -> None:
+    def __call__(self, bodies: Bodies, settings: NBody, *, needs_depth: bool) -> None:
         count, team = bodies.count, self._team
+        pull = self._full if needs_depth else self._quick
         items = -(-count // team.bodies) * team.lanes
         sources = max(_PAIRS_IN_A_LAUNCH // (count * team.bodies), 1) * team.bodies
         for start in range(0, count, sources):
             end = min(start + sources, count)
-            self._pull(items, bodies.position, count, start, end, softening_of(settings) ** 2, bodies.field)
-
-    @staticmethod
-    def _teams(runtime: Runtime) -> tuple[Team, Team]:
-        """For few bodies, and for many."""
-        if runtime.is_cpu:
-            return Team(1, 2), Team(1, 2)
-        return Team(min(runtime.group_size, 128), 1), Team(runtime.group_size, _BLOCK)
+            pull(items, bodies.position, count, start, end, softening_of(settings) ** 2, bodies.field)
+        bodies.has_depth = pull is self._full

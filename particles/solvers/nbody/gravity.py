@@ -18,6 +18,7 @@ class Bodies(Protocol):
     velocity: Array
     identity: Array
     field: Array
+    has_depth: bool  # a method may leave the depth at 0 when it isn't needed
     troubles: Array
 
 

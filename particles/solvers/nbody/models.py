@@ -16,6 +16,7 @@ _PLUMMER_EDGE = 30.0  # in scale radii; 0.2% of an endless sphere's mass lies be
 # A galaxy is worked out in units where g, its mass and its disc's scale length are 1.
 _DISC_EDGE = 5.0
 _DISC_HEIGHT = 0.1  # unless the group has a thickness
+_ARM_CONTRAST, _ARM_WINDING = 0.7, 3.0
 _BULGE_SCALE, _BULGE_EDGE = 0.3, 3.0
 _HALO_SCALE, _HALO_EDGE = 3.0, 10.0
 _HALO_BODIES = 0.3  # the halo's share of the bodies, for each share of the mass: nobody sees them, so they are heavy
@@ -61,7 +62,7 @@ def galaxy(group: Group, count: int, gravity: NBody, random: np.random.Generator
     round_pull += halo * _plummer_pull(_HALO_SCALE, _HALO_EDGE, softening)
     pull = round_pull + disc * _disc_share(_RADII) * _RADII / np.hypot(_RADII, softening) ** 3
     parts = [
-        _disc(counts[0], disc, height, softening, group.warmth, round_pull, random),
+        _disc(counts[0], disc, height, softening, group, round_pull, random),
         _spheroid(in_bulge, _BULGE_SCALE, _BULGE_EDGE, pull, random),
         _spheroid(in_halo, _HALO_SCALE, _HALO_EDGE, pull, random),
     ]
@@ -77,7 +78,7 @@ def _disc(
     mass: float,
     height: float,
     softening: float,
-    warmth: float,
+    group: Group,
     round_pull: Numbers,
     random: np.random.Generator,
 ) -> tuple[Numbers, Numbers]:
@@ -86,7 +87,7 @@ def _disc(
     circular = np.maximum(_RADII * (round_pull + mass * _disc_pull(height, softening)), 1e-30)  # squared, as are all
     angular = circular / _RADII**2
     epicyclic = np.clip(_RADII * np.gradient(angular, _RADII) + 4 * angular, angular, 4 * angular)
-    radial = np.minimum((warmth * 3.36 * surface) ** 2 / epicyclic, circular / 4)
+    radial = np.minimum((group.warmth * 3.36 * surface) ** 2 / epicyclic, circular / 4)
     along = radial * epicyclic / (4 * angular)
     # A sheet's own pull is weakened by softening; the round parts add a spring.
     vertical = np.pi * surface * height**2 / np.hypot(height, 1.5 * softening) + 0.82 * height**2 * round_pull / _RADII
@@ -95,6 +96,8 @@ def _disc(
     inside = _RADII[_RADII <= _DISC_EDGE]
     radii = np.interp(_even_shares(count, random), _disc_share(inside), inside)
     angles = random.uniform(0, 2 * np.pi, count)
+    if group.arms:  # stars crowd towards trailing logarithmic spirals
+        angles -= _ARM_CONTRAST / group.arms * np.sin(group.arms * (angles + _ARM_WINDING * np.log(radii + 0.3)))
     cosine, sine = np.cos(angles), -np.sin(angles)
     heights = height * np.arctanh(random.uniform(-0.999, 0.999, count))
     outward, forward, upward = (

@@ -36,12 +36,13 @@ class NBodySolver(BodySolver[NBodyPlan]):
     """Position's w stays the mass. `field` is gravity at the present positions, so a step works it out only once."""
 
     HEALTH: ClassVar[dict[str, str]] = {"energy": "J", "energy drift": "%", "virial ratio": ""}
-    KEPT = (*BodySolver.KEPT, "field", "first_energy")
+    KEPT = (*BodySolver.KEPT, "field", "has_depth", "first_energy")
 
     def __init__(self, runtime: Runtime, scene: Scene, plan: NBodyPlan) -> None:
         super().__init__(runtime, scene, plan, lay_out(scene))
         self.field = runtime.zeros(self.count, np.float32, 4)
         self.troubles = runtime.zeros(1, np.uint32)
+        self.has_depth, self._owes_energy = True, False
         self.first_energy = 0.0
         self._settings, self._dt = scene.nbody, scene.step
         self._mass_unit = float(self._mass.max(initial=0)) or 1.0  # keeps the energy's sums within a float32
@@ -65,7 +66,11 @@ class NBodySolver(BodySolver[NBodyPlan]):
 
     @classmethod
     def prepare(cls, runtime: Runtime, scene: Scene) -> NBodyPlan:
-        (Exact if _is_exact(runtime, scene.nbody, planned_count(scene)) else Tree).programs(runtime)
+        count = planned_count(scene)
+        if _is_exact(runtime, scene.nbody, count):
+            Exact.build(runtime, count)
+        else:
+            Tree.build(runtime)
         layout = Layout(scene, walls=True)
         leapfrog = layout.program(runtime, "nbody/leapfrog.cl", defines={"TOP_SPEED": f"{FAR}f", **TROUBLES})
         return NBodyPlan(layout, leapfrog, runtime.program("nbody/energy.cl"))
@@ -77,7 +82,7 @@ class NBodySolver(BodySolver[NBodyPlan]):
 
     def warm_up(self, scene_at: Callable[[float], Scene]) -> None:
         if self.count:
-            self.gravity(self, self._settings)
+            self.gravity(self, self._settings, needs_depth=True)
             self.first_energy = self.health(wait=True)["energy"]
 
     def step(self, tick: Tick) -> None:
@@ -89,16 +94,18 @@ class NBodySolver(BodySolver[NBodyPlan]):
         if count:
             kick = self.field, count, settings.g, tick.dt, self.troubles
             kernels["kick_and_drift"](count, self.position, self.velocity, *kick, *self.world.arguments)
-            self.gravity(self, settings)
+            self.gravity(self, settings, needs_depth=self._owes_energy)
             kernels["kick"](count, self.velocity, *kick)
+        if self._owes_energy:
+            self._request_energy()
 
     def health(self, *, wait: bool = False) -> dict[str, float]:
-        bodies = self.position, self.velocity, self.field, self.count
-        self.plan.energy["sum_energy"](_ENERGY_SHARES, *bodies, self._mass_unit, self._shares)
-        self._late_troubles.request()
         if wait:
+            if not self.has_depth:
+                self.gravity(self, self._settings, needs_depth=True)
+            self._sum_energy()
             return self._figures(self.runtime.download(self._shares))
-        self._late_shares.request()
+        self._request_energy()
         shares = self._late_shares.latest()
         return {} if shares is None else self._figures(shares)
 
@@ -112,6 +119,18 @@ class NBodySolver(BodySolver[NBodyPlan]):
 
     def _method(self, settings: NBody) -> Exact | Tree:
         return (Exact if _is_exact(self.runtime, settings, self.count) else Tree)(self.runtime, self.count)
+
+    def _request_energy(self) -> None:
+        """Now, if the potential is at hand; or else the next step works it out on the way."""
+        self._owes_energy = not self.has_depth
+        if self.has_depth:
+            self._sum_energy()
+            self._late_shares.request()
+
+    def _sum_energy(self) -> None:
+        bodies = self.position, self.velocity, self.field, self.count
+        self.plan.energy["sum_energy"](_ENERGY_SHARES, *bodies, self._mass_unit, self._shares)
+        self._late_troubles.request()
 
     def _figures(self, shares: NDArray[Any]) -> dict[str, float]:
         kinetic, potential = (shares.sum(axis=0, dtype=np.float64) * self._mass_unit).tolist()

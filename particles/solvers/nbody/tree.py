@@ -22,7 +22,7 @@ _WALKERS_IN_A_LAUNCH = 1 << 15  # some three million bodies, which keeps a launc
 
 class Tree:
     def __init__(self, runtime: Runtime, count: int) -> None:
-        self._order, self._branch, self._weigh, self._walk = self.programs(runtime)
+        self._order, self._branch, self._weigh, self._walk = self.build(runtime)
         self._team = _team_on(runtime)
         self._count = count
         self._sort, self._scan = Sort(runtime, count), Scan(runtime, count + 1)
@@ -41,7 +41,7 @@ class Tree:
         self._team_count = runtime.empty(1, np.uint32)
 
     @staticmethod
-    def programs(runtime: Runtime) -> tuple[Program, Program, Program, Program]:
+    def build(runtime: Runtime) -> tuple[Program, Program, Program, Program]:
         team = _team_on(runtime)
         return (
             runtime.program("nbody/order.cl"),
@@ -50,12 +50,13 @@ class Tree:
             runtime.program("nbody/walk.cl", defines=team.defines),
         )
 
-    def __call__(self, bodies: Bodies, settings: NBody) -> None:
+    def __call__(self, bodies: Bodies, settings: NBody, *, needs_depth: bool) -> None:
         softening = softening_of(settings)
         self._put_in_order(bodies, softening)
         self._link_nodes()
         self._weigh_nodes(bodies, settings.opening, softening)
         self._pull(bodies, softening)
+        bodies.has_depth = True
 
     def _put_in_order(self, bodies: Bodies, softening: float) -> None:
         count, keys, halves, sources = self._count, self._loose_keys, self._halves, self._sources

@@ -1,6 +1,7 @@
 """Both methods against sums in double precision."""
 
 import numpy as np
+import pyopencl
 import pytest
 
 from particles.bench.validation.nbody import force_errors, tree_forces
@@ -29,10 +30,34 @@ def test_accelerations(start, method, limit, count):
     assert errors.max() < 20 * limit
 
 
-@pytest.mark.parametrize(("method", "limit"), [("exact", 1e-5), ("tree", 0.01)])
-def test_a_gpus_kernels_on_any_device(runtime, method, limit):
+@pytest.fixture(scope="module")
+def posing(runtime):
+    """Runs a GPU's kernels on any device."""
     posing = Runtime(runtime.queue)
     posing.is_cpu, posing.group_size = False, 64
+    return posing
+
+
+def test_the_potential_is_worked_out_on_demand_and_changes_no_bit(posing, monkeypatch):
+    monkeypatch.setattr(exact, "_MANY_FOR_A_UNIT", 0)
+    if posing.device.type & pyopencl.device_type.CPU:
+        monkeypatch.setattr(exact, "_UNROLL", 2)  # which compiles sooner
+    scene = Scene(solver="nbody", group=[sphere(1201)])
+    watched, alone = (Engine(posing, Engine.prepare(posing, scene)) for _ in range(2))
+    alone.step(2)
+    watched.step()
+    assert not watched.solver.has_depth
+    watched.solver.health()
+    watched.step()
+    posing.finish()
+    assert force_errors(alone).max() < 1e-4
+    np.testing.assert_array_equal(fields_by_id(watched)[:, :3], fields_by_id(alone)[:, :3])
+    assert watched.solver.health() == alone.solver.health(wait=True)
+    assert abs(alone.solver.health(wait=True)["energy drift"]) < 0.05
+
+
+@pytest.mark.parametrize(("method", "limit"), [("exact", 1e-5), ("tree", 0.01)])
+def test_a_gpus_kernels(posing, method, limit):
     scene = Scene(solver="nbody", nbody={"method": method}, group=[sphere(1201)])
     assert np.median(force_errors(Engine(posing, Engine.prepare(posing, scene)))) < limit
 

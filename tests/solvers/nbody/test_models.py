@@ -50,6 +50,13 @@ def test_a_galaxys_halo_is_dark_and_its_disc_turns_about_y():
     assert spin[1] > 0.99 * np.linalg.norm(spin)
 
 
+def test_arms_trail():
+    x, _, z = make(galaxy, 50_000, arms=2, halo=0, bulge=0, radius=5).position.T
+    waves = [np.exp(2j * np.arctan2(-z, x))[np.abs(np.hypot(x, z) - ring) < 0.1].mean() for ring in (2, 2.4)]
+    assert min(map(abs, waves)) > 0.25
+    assert np.angle(waves[1] / waves[0]) < -0.5
+
+
 def test_a_galaxy_keeps_its_size_and_stays_flat(start):
     engine = start(solver="nbody", group=[{"shape": "galaxy", "count": 6000, "radius": 1, "bulge": 0}])
     lit = engine.runtime.download(engine.solver.velocity)[:, 3] > 0
