@@ -1,6 +1,7 @@
 """The entry point: picks the command, and turns errors into messages and exit statuses."""
 
 import importlib
+import io
 import logging
 import sys
 
@@ -23,6 +24,9 @@ def main() -> None:
         return
     if not arguments or arguments[0] not in (*COMMANDS, "--help", "-h"):
         arguments.insert(0, "run")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a terminal that can't show a character is no reason to stop
     logging.basicConfig(format="particles: %(message)s")
     try:
         build_app(arguments[0])(arguments, prog_name="particles")
