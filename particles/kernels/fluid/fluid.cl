@@ -105,8 +105,9 @@ kernel void fluid_blend(LIST_PARAMETERS, WORLD_PARAMETERS, float substeps, globa
 }
 
 // Copies each position with its pressure in w: the multiplier that would bring its density back to 1.
+// `densities` gets the density less 1, and the solids' part in it.
 kernel void fluid_press(LIST_PARAMETERS, WORLD_PARAMETERS, global const float4 *position, global float4 *pressed,
-                        global float *excesses)
+                        global float2 *densities)
 {
     const uint self = get_global_id(0);
     if (self >= liquid.count)
@@ -126,10 +127,10 @@ kernel void fluid_press(LIST_PARAMETERS, WORLD_PARAMETERS, global const float4 *
     const float coming = clamp(excess + DAMPING * (excess - here.w), 0.0f, MOST_EXCESS);
     const float yield = fmax(total(squares) + dot3(own, own), LATTICE_YIELD);
     pressed[self] = (float4)(here.xyz, RELAXATION * coming * reciprocal(yield));
-    excesses[self] = excess;
+    densities[self] = (float2)(excess, solids.density);
 }
 
-kernel void fluid_move(LIST_PARAMETERS, WORLD_PARAMETERS, global const float4 *pressed, global const float *excesses,
+kernel void fluid_move(LIST_PARAMETERS, WORLD_PARAMETERS, global const float4 *pressed, global const float2 *densities,
                        global float4 *position, global float4 *velocity)
 {
     const uint self = get_global_id(0);
@@ -143,11 +144,13 @@ kernel void fluid_move(LIST_PARAMETERS, WORLD_PARAMETERS, global const float4 *p
         shift.x += pair.x * pressure, shift.y += pair.y * pressure, shift.z += pair.z * pressure;
     }
     const float dt = liquid.dt, rate = reciprocal(dt), radius = CLEARANCE * liquid.spacing;
-    const Solids solids = solids_near(WORLD, here.xyz, liquid.spacing);
-    const float3 support = solids.away * (here.w * liquid.spacing * rate);
-    float3 motion = own.xyz + totals(shift.x, shift.y, shift.z) * (liquid.spacing * rate) + support;
-    if (solids.friction > 0.0f) {
-        const float3 normal = unit_or(support, (float3)(0.0f));
+    const float2 density = densities[self];
+    const bool beside_solid = density.y > 0.0f;
+    float3 motion = own.xyz + totals(shift.x, shift.y, shift.z) * (liquid.spacing * rate);
+    if (beside_solid) {
+        const Solids solids = solids_near(WORLD, here.xyz, liquid.spacing);
+        const float3 support = solids.away * (here.w * liquid.spacing * rate), normal = unit_or(support, (float3)(0.0f));
+        motion += support;
         motion -= limited(motion - normal * dot3(motion, normal), solids.friction * length3(support));
     }
 
@@ -156,11 +159,13 @@ kernel void fluid_move(LIST_PARAMETERS, WORLD_PARAMETERS, global const float4 *p
     motion = limited(motion + limited(acceleration, liquid.most_acceleration) * dt, liquid.most_speed);
 
     float3 place = here.xyz + motion * dt;
-    const bool hit = world_sweep(WORLD, here.xyz, &place, &motion, radius, false).share != MISS;
-    place = within_bounds(WORLD, place, radius);
-    if (hit) // as far as it really went: this is how a moving collider passes its speed on
-        motion = limited((place - here.xyz) * rate, liquid.most_speed);
-    position[self] = (float4)(place, excesses[self]);
+    if (beside_solid || length3(motion) * dt > 0.5f * liquid.spacing) { // otherwise nothing is in reach
+        const bool hit = world_sweep(WORLD, here.xyz, &place, &motion, radius, false).share != MISS;
+        place = within_bounds(WORLD, place, radius);
+        if (hit) // as far as it really went: this is how a moving collider passes its speed on
+            motion = limited((place - here.xyz) * rate, liquid.most_speed);
+    }
+    position[self] = (float4)(place, density.x);
     velocity[self] = (float4)(motion, own.w);
 }
 

@@ -67,7 +67,7 @@ class FluidSolver(BodySolver[BodyPlan]):
         self._spare = [runtime.zeros(capacity, array.dtype, array.width) for array in self._columns]
         self._lists = runtime.empty(capacity, np.uint32, _MOST_NEIGHBOURS)
         self._lengths = runtime.zeros(capacity, np.uint8)
-        self._excesses = runtime.empty(capacity, np.float32)
+        self._densities = runtime.empty(capacity, np.float32, 2)
         self._sums = runtime.zeros(_MEASURERS, np.float32, 4)
         self._readback = Readback(runtime, self._sums)
         self._strain = np.zeros(2)  # particles at the speed limit, and with a full list, at the last measurement
@@ -82,7 +82,7 @@ class FluidSolver(BodySolver[BodyPlan]):
     def footprint(cls, scene: Scene) -> Footprint:
         count = planned_count(scene, spacing_for(scene, scene.fluid.spacing))
         lists = 4 * _MOST_NEIGHBOURS * count
-        return Footprint(lists + (2 * cls.BYTES + 5) * count + Grid.bytes_for(count) + _FIXED_BYTES, lists)
+        return Footprint(lists + (2 * cls.BYTES + 9) * count + Grid.bytes_for(count) + _FIXED_BYTES, lists)
 
     @classmethod
     def origin(cls, scene: Scene) -> object:
@@ -133,8 +133,8 @@ class FluidSolver(BodySolver[BodyPlan]):
                 done += 1
                 world = self._world_at(done / self.pace.substeps) if moving else self.world.arguments
                 common = self.count, self._liquid, self._lists, self._lengths, *world
-                program["fluid_press"](*common, self.position, pressed, self._excesses)
-                program["fluid_move"](*common, pressed, self._excesses, self.position, self.velocity)
+                program["fluid_press"](*common, self.position, pressed, self._densities)
+                program["fluid_move"](*common, pressed, self._densities, self.position, self.velocity)
         if moving:
             self.runtime.copy(self.pose, self.world.arguments[0])
         self._solids, self.posed = (scene.collider, scene.bounds), True
