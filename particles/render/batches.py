@@ -19,7 +19,7 @@ from particles.scene.look import Look
 from particles.solvers.cloud import Cloud
 
 _NO_SHEET = Sheet(0, 0, (1.0, 1.0))
-_MOST_RIMS = {True: 20_000, False: 400_000}  # spheres that are few enough to draw twice, by `Graphics.software`
+_MOST_RIMS = {True: 2_000, False: 400_000}  # spheres that are few enough to draw twice, by `Graphics.software`
 _CROWD_SIDE = {True: 64, False: 160}  # cells, by `Runtime.is_cpu`
 _CROWD_DISTANCES = 1.5  # the grid's side, in distances of the scene's camera
 _CROWD_DIAMETERS = 1.3  # the smallest cell, so that a sphere doesn't shade itself

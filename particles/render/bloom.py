@@ -8,7 +8,7 @@ from particles.render.graphics import Graphics, Owner, Size, Surface
 
 _FIRST_STEP = 4  # each later level is half the one before
 _NARROWEST, _WIDEST = 1 / 256, 1 / 10
-_DOWN_REACH, _UP_REACH = 0.8, 0.5  # in the source's texels
+_DOWN_REACH, _UP_REACH = 0.75, 0.5  # in the source's texels; the first weights them 1, 3, 3, 1
 _LEVEL_RADIUS = 0.85  # the standard deviation that a level ends up with, in its own texels
 
 

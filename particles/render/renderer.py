@@ -16,6 +16,7 @@ from particles.render.splat import Splatter
 from particles.render.sprites import SpritePasses
 from particles.render.stage import Canvas, Frame, Stage
 from particles.render.trails import Trails
+from particles.scene.colliders import Collider
 from particles.scene.model import Scene
 from particles.solvers.cloud import Cloud, SplatTarget
 
@@ -40,6 +41,24 @@ class Renderer(Owner):
         self._graphics = self.own(Graphics(gl))
         self._parts = self.own(Owner())
         self._start(Stage(self._graphics, link, runtime, check_size(gl, size), transparent))
+
+    def _start(self, stage: Stage) -> None:
+        """Drop every part, since all depend on the size."""
+        self._parts.release()
+        self._stage = stage
+        self._frame: Frame | None = None
+        self._target: SplatTarget | None = None
+        self._points: Points | None = None
+        self._sprites: SpritePasses | None = None
+        self._solids: Solids | None = None
+        self._trails: Trails | None = None
+        self._layers: Surface | None = None
+        self._picture: Canvas | None = None  # the particles alone, as last drawn
+        self._light: moderngl.Texture | None = None
+        self._developed: moderngl.Texture | None = None  # what the post-processor's bloom was made from
+        self._colliders: list[Collider] = []
+        self._all_points = False  # no cloud needs sprites
+        self._post = self._parts.own(Post(stage.graphics, stage.size, stage.transparent))
 
     @property
     def size(self) -> Size:
@@ -143,21 +162,6 @@ class Renderer(Owner):
         light = self.light()
         self._post.draw(light, self._current().scene.render, framebuffer, again=self._developed is light)
         self._developed = light
-
-    def _start(self, stage: Stage) -> None:
-        self._parts.release()
-        self._stage = stage
-        self._frame: Frame | None = None
-        self._target: SplatTarget | None = None
-        self._points: Points | None = None
-        self._sprites: SpritePasses | None = None
-        self._solids: Solids | None = None
-        self._trails: Trails | None = None
-        self._layers: Surface | None = None
-        self._picture: Canvas | None = None  # the particles alone, as last drawn
-        self._light: moderngl.Texture | None = None
-        self._developed: moderngl.Texture | None = None  # what the post-processor's bloom was made from
-        self._post = self._parts.own(Post(stage.graphics, stage.size, stage.transparent))
 
     def _current(self) -> Frame:
         assert self._frame, "begin() comes first"

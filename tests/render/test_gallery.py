@@ -1,4 +1,4 @@
-"""Whole pictures against references. REGENERATE_PICTURES=1 draws the references anew: look at them before committing."""
+"""Whole pictures against references. REGENERATE_PICTURES=1 draws those anew: look at them before committing."""
 
 import os
 from pathlib import Path

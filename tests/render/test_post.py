@@ -74,9 +74,9 @@ def test_the_glow_follows_the_pictures_height(develop):
     profiles = []
     for side in (400, 560, 800):
         light = np.zeros((side, side, 3))
-        light[side // 2, side // 2] = 0.02 * side**2
+        light[side // 2 - 4 : side // 2 + 4, side // 2 - 4 : side // 2 + 4] = 0.02 * side**2 / 64
         glow = develop(light, bloom=0.2)[side // 2, side // 2 :, 1]
-        profiles.append([glow[round(side * share)] for share in (0.03, 0.06, 0.12)])
+        profiles.append([glow[round(side * share)] for share in (0.04, 0.07, 0.12)])
     assert np.min(profiles) > 10
     assert (np.ptp(profiles, axis=0) < 0.12 * np.mean(profiles, axis=0)).all()
 

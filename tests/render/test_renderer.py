@@ -45,7 +45,7 @@ def picture_file(folder, rows, scale=8):
 
 class TestLightModel:
     @pytest.mark.parametrize(("shape", "coverage"), [("glow", 0.25), ("disc", 1)])
-    @pytest.mark.parametrize("pixels", [0.05, 1, 1.7, 1.9, 3, 4.5, 30])
+    @pytest.mark.parametrize("pixels", [0.05, 1, 1.7, 2.3, 2.5, 3, 4.5, 30])
     def test_a_sprite_has_its_light_wherever_it_lies(self, studio, shape, coverage, pixels):
         for shift in np.random.default_rng(0).random((6, 3)) * (0.01, 0.01, 0):
             light = studio.light(studio.cloud(shift, size=pixels / 100, shape=shape, color="#ffffff80", brightness=3))
@@ -76,7 +76,7 @@ class TestLightModel:
 
     @pytest.mark.parametrize(("renderer", "count"), [("sprites", 50_000), ("splat", 1_000_000)])
     def test_a_crowd_in_one_pixel_is_white(self, studio, renderer, count):
-        cloud = studio.cloud(np.zeros((count, 3)) + (0.005, -0.005, 0), size=0.01, color="#0020ff", brightness=1e6)
+        cloud = studio.cloud(np.full((count, 3), (0.005, -0.005, 0)), size=0.01, color="#0020ff", brightness=1e6)
         for _ in range(2):
             picture = studio.picture(cloud, renderer=renderer, trails=1)
         assert tuple(picture[MIDDLE]) == WHITE
@@ -118,7 +118,7 @@ class TestBlending:
 
     def test_auto_splats_plain_clouds_beside_others(self, studio, tmp_path):
         count = 2_100_000
-        dust = studio.cloud(np.zeros((count, 3)) + (0.3, 0, 0), size=0.001, color="#00ff00")
+        dust = studio.cloud(np.full((count, 3), (0.3, 0, 0)), size=0.001, color="#00ff00")
         badge = studio.cloud(ORIGIN, size=0.2, texture=picture_file(tmp_path, [[RED]]))
         light = studio.light(dust, badge, renderer="auto")
         assert studio.renderer.name == "splat"
@@ -176,7 +176,7 @@ class TestSolidParticles:
         ball = studio.cloud(ORIGIN, size=0.1, shape="sphere")
         lit = studio.light(ball, light=(1, 0, 0))
         assert centre(lit)[0] > 0.005
-        shield = studio.cloud((np.array(list(np.ndindex(5, 7, 7))) + (9, -3, -3)) / 10, size=0.1, shape="sphere")
+        shield = studio.cloud(np.mgrid[9:14, -3:4, -3:4].reshape(3, -1).T / 10, size=0.1, shape="sphere")
         assert total(studio.light(ball, shield, light=(1, 0, 0))) < 0.85 * total(lit)
 
     def test_liquid_is_one_smooth_surface(self, studio):

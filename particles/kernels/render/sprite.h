@@ -3,6 +3,7 @@
 
 // A glow of this radius in pixels, the first zero of its Fourier transform, has the same sum wherever it lies.
 #define SMALLEST_GLOW 1.76f
+#define SMALLEST_DISC 1.2f
 #define DISC_EDGE 1.5f   // pixels over which a disc's edge fades
 #define STRONGEST 1e20f  // any number of these still add up to a finite float
 #define LONGEST 65536.0f // pixels; rasterisers lose precision beyond
@@ -47,7 +48,7 @@ float pixel_radius(Lens view, float size, float depth) { return fmin(0.5f * size
 Footprint footprint_of(float radius, bool disc)
 {
     Footprint footprint;
-    if (disc && radius > 0.5f * SMALLEST_GLOW) {
+    if (disc && radius > SMALLEST_DISC) {
         // The fading edge adds to the area, so it lies a little inside the radius.
         footprint.radius = sqrt(radius * radius - DISC_EDGE * DISC_EDGE / 12.0f) + 0.5f * DISC_EDGE;
         footprint.edge = footprint.radius / DISC_EDGE;
