@@ -8,6 +8,7 @@ from particles.app.stage import Stage
 from particles.errors import ParticlesError
 from particles.render.renderer import drawing_bytes
 from particles.scene.model import Scene
+from particles.solvers.base import Saved
 from particles.solvers.engine import Engine, Prepared
 from particles.solvers.registry import solver_class
 
@@ -20,6 +21,7 @@ class Follower:
         self._stage = stage
         self._wanted = self._tried = scene
         self._reread = self._restart = False
+        self._saved: Saved | None = None  # where the coming restart begins, if not at time 0
         self._worker = ThreadPoolExecutor(1, "prepare")
         self._pending: Future[Prepared] | None = None
 
@@ -27,11 +29,13 @@ class Follower:
     def busy(self) -> bool:
         return self._pending is not None
 
-    def want(self, scene: Scene, *, reread: bool = False, restart: bool = False) -> None:
-        """`reread` says that files have changed; `restart`, that this is another scene, which starts from time 0."""
+    def want(self, scene: Scene, *, reread: bool = False, restart: bool = False, saved: Saved | None = None) -> None:
+        """`reread` says that files have changed; `restart`, that this is another scene, which starts afresh or from `saved`."""
         self._wanted = scene
         self._reread |= reread or restart
         self._restart |= restart
+        if restart:
+            self._saved = saved
 
     def follow(self) -> bool:
         """Call this once a frame. Returns whether the running scene, or the problem with it, changed."""
@@ -76,7 +80,8 @@ class Follower:
         if self._restart and self._reread:  # yet another scene was opened meanwhile
             return False
         if self._restart:
-            self._stage.engine.restart(future.result())
+            prepared, saved, self._saved = future.result(), self._saved, None
+            self._stage.engine.restart(prepared, saved)
             self._stage.renderer.clear_trails()
             self._restart = False
         else:

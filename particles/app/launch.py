@@ -15,6 +15,7 @@ from particles.interop import connect
 from particles.interop.contexts import close_context, headless_context
 from particles.scene.document import Document
 from particles.scene.model import Scene
+from particles.scene.snapshot.file import open_source, split
 from particles.solvers.base import Saved
 
 DEFAULT_SCENE = "nebula"
@@ -33,7 +34,11 @@ def run(
     screenshot: str | PathLike[str] | None = None,
 ) -> None:
     """Open the window on a scene, and return when it closes. The keywords are those of `particles run`."""
-    document = Document(scene) if isinstance(scene, Scene) else Document.open(scene)
+    if isinstance(scene, Scene):
+        plain, saved = split(scene)
+        document = Document(plain)
+    else:
+        document, saved = open_source(scene)
     files = {"log": Path(log) if log else None, "screenshot": Path(screenshot) if screenshot else None}
     launch(
         document,
@@ -46,6 +51,7 @@ def run(
             log=files["log"],
             screenshot=files["screenshot"],
         ),
+        saved,
     )
 
 

@@ -1,14 +1,23 @@
 """What the overlay's buttons write: screenshots, videos and snapshots."""
 
+import logging
 import re
 import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 
 import moderngl
+import pyopencl as cl
 
 from particles.app.offscreen import Offscreen
 from particles.app.stage import Stage
-from particles.files import atomic_write, unused_path
+from particles.capture.recorder import Recorder
+from particles.errors import MachineError
+from particles.files import atomic_write, check_writable, unused_path
+from particles.scene.snapshot.file import write_snapshot
+
+_log = logging.getLogger(__name__)
 
 
 def fresh_path(title: str, suffix: str) -> Path:
@@ -26,25 +35,85 @@ def save_framebuffer(framebuffer: moderngl.Framebuffer, size: tuple[int, int], p
 
 
 class Outputs:
-    """Each method returns a sentence for the user."""
+    """Videos and snapshots are finished on other threads, from which `tell` gets a sentence for the user."""
 
-    def __init__(self, stage: Stage) -> None:
-        self._stage = stage
-        self.video_path: Path | None = None
+    def __init__(self, stage: Stage, tell: Callable[[str], None]) -> None:
+        self._stage, self._tell = stage, tell
+        self._recorder: Recorder | None = None
+        self._writer = ThreadPoolExecutor(1, "snapshot")
+        self._unfinished: dict[Path, Future[None]] = {}
 
-    def save_screenshot(self, title: str) -> str:
+    @property
+    def video_path(self) -> Path | None:
+        return self._recorder.path if self._recorder else None
+
+    def save_screenshot(self, title: str) -> None:
         """The latest frame, without the overlay."""
-        stage, path = self._stage, fresh_path(title, ".png")
+        stage, path = self._stage, self._free_path(title, ".png")
         surface = Offscreen(stage.gl, stage.size)
         try:
             stage.renderer.draw(surface.framebuffer)
             save_framebuffer(surface.framebuffer, stage.size, path)
         finally:
             surface.close()
-        return f"Saved {path}"
+        self._tell(f"Saved {path}")
+
+    def save_snapshot(self, title: str) -> None:
+        """The running scene, seen from where the user has moved the camera."""
+        engine, path = self._stage.engine, self._free_path(title, ".snapshot")
+        scene = engine.scene.model_copy(update={"camera": self._stage.navigation.apply(engine.scene.camera)})
+        try:
+            state = engine.save()
+        except (cl.Error, MemoryError) as error:
+            raise MachineError(
+                f"The particles can't be copied from the device: {str(error) or 'no memory'}."
+            ) from error
+        self._report(path, self._writer.submit(write_snapshot, path, scene, state), lambda: f"Saved {path}")
+
+    def toggle_video(self, title: str) -> None:
+        if self._recorder:
+            self._stop_video()
+        else:
+            self._recorder = Recorder(self._stage.gl, self._free_path(title, ".mp4"), self._stage.size)
+            self._tell(f"Recording video to {self.video_path}")
 
     def after_frame(self, framebuffer: moderngl.Framebuffer) -> None:
         """The scene is drawn, and the overlay isn't yet."""
+        if self._recorder and self._recorder.outcome.done():  # before its time, so it has failed
+            self._stop_video()
+        elif self._recorder:
+            self._recorder.add(time.perf_counter(), self._stage.size, self._stage.renderer.draw)
+            framebuffer.use()
 
     def close(self) -> None:
-        """Finish what is being recorded."""
+        """Finish what is being written. Nobody reads messages any more, so they go to the terminal."""
+        self._tell = _log.warning
+        self._stop_video()
+        wait(self._unfinished.values())
+        self._writer.shutdown()
+
+    def _stop_video(self) -> None:
+        recorder, self._recorder = self._recorder, None
+        if recorder:
+            recorder.stop()
+            self._report(recorder.path, recorder.outcome, lambda: _recorded(recorder))
+
+    def _free_path(self, title: str, suffix: str) -> Path:
+        """A file that is still being written isn't there yet, but its name is taken."""
+        self._unfinished = {path: work for path, work in self._unfinished.items() if not work.done()}
+        path = fresh_path(title, suffix)
+        while path in self._unfinished:
+            path = unused_path(path.with_stem(f"{path.stem}-2"))
+        check_writable(path)
+        return path
+
+    def _report(self, path: Path, work: Future[None], success: Callable[[], str]) -> None:
+        self._unfinished[path] = work
+        work.add_done_callback(lambda _: self._tell(str(work.exception() or success())))
+
+
+def _recorded(recorder: Recorder) -> str:
+    if not recorder.frames:
+        return "The recording ended before its first frame."
+    late = f" The encoder had no time for {recorder.dropped:,} more; `particles render` never drops one."
+    return f"Saved {recorder.frames:,} frames to {recorder.path}." + late * bool(recorder.dropped)

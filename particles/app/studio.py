@@ -19,6 +19,7 @@ from particles.errors import MachineError
 from particles.interop.link import Link
 from particles.render.camera import View
 from particles.scene.document import Document
+from particles.scene.snapshot.file import open_source
 from particles.solvers.base import Pointer, Saved
 from particles.telemetry.record import FrameRecord
 
@@ -34,6 +35,7 @@ class Studio:
         saved: Saved | None = None,
     ) -> None:
         self.document = self._followed = document
+        self._opened_at: Saved | None = None  # the state of a snapshot that has just become the document
         self.pointer: Pointer | None = None
         self.paused = False
         self.time_scale = 1.0
@@ -47,7 +49,7 @@ class Studio:
         with ExitStack() as stack:
             self.stage = stack.enter_context(Stage(gl, link, document.scene, size, self._record, saved))
             stack.callback(self.logs.close)
-            self.outputs = Outputs(self.stage)
+            self.outputs = Outputs(self.stage, self.messages.append)
             stack.callback(self.outputs.close)
             self._follower = Follower(self.stage, document.scene)
             stack.callback(self._follower.close)
@@ -63,7 +65,8 @@ class Studio:
         """Bring the running scene up to the document's. Returns whether there is anything new to show."""
         opened, self._followed = self.document is not self._followed, self.document
         reread = not self._options.headless and self.document.poll()
-        self._follower.want(self.document.scene, reread=reread, restart=opened)
+        saved, self._opened_at = self._opened_at, None
+        self._follower.want(self.document.scene, reread=reread, restart=opened, saved=saved)
         if opened:
             self.navigation.reset()
             self._note(f"scene: {self.document.title}")
@@ -194,7 +197,16 @@ class Studio:
             self.messages.append(f"Recording frame times to {self.log_path}")
 
     def save_screenshot(self) -> None:
-        self.messages.append(self.outputs.save_screenshot(self.document.title))
+        self.outputs.save_screenshot(self.document.title)
+
+    def toggle_video(self) -> None:
+        self.outputs.toggle_video(self.document.title)
+
+    def save_snapshot(self) -> None:
+        self.outputs.save_snapshot(self.document.title)
+
+    def open_snapshot(self, path: Path) -> None:
+        self.document, self._opened_at = open_source(path)
 
     def _start_log(self, path: Path) -> None:
         options = self._options

@@ -1,5 +1,6 @@
 """`particles check`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,15 +9,17 @@ from particles.errors import SceneError
 
 
 def check(
-    scenes: Annotated[list[str], typer.Argument(metavar="SCENE...", help="Bundled names or .toml files.")],
+    scenes: Annotated[list[str], typer.Argument(metavar="SCENE...", help="Bundled names, .toml files or snapshots.")],
 ) -> None:
     """Validate scenes and the files that they name. Needs no GPU, and never compiles or runs a scene's code."""
-    from particles.scene.load import read_scene_file
+    from particles.scene.load import is_snapshot, read_scene_file
+    from particles.scene.snapshot.file import read_snapshot
 
     failures = []
     for source in scenes:
         try:
-            scene = read_scene_file(source, thorough=True).scene
+            file = read_snapshot(Path(source), thorough=True) if is_snapshot(source) else None
+            scene = (file or read_scene_file(source, thorough=True)).scene
         except SceneError as error:
             failures.append(str(error))
         else:

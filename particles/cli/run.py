@@ -32,8 +32,8 @@ def run(
 ) -> None:
     """Open a scene in the window."""
     from particles.app.options import Options
-    from particles.scene.document import Document
     from particles.scene.edit import parse_size
+    from particles.scene.snapshot.file import open_source
 
     options = Options(
         size=None if size is None else parse_size(size),
@@ -51,8 +51,8 @@ def run(
         trace=trace,
         screenshot=screenshot,
     )
-    document = Document.open(scene, trust=trust, settings=flags.scene_settings(settings, count, seed, renderer))
+    document, saved = open_source(scene, trust=trust, settings=flags.scene_settings(settings, count, seed, renderer))
 
     from particles.app.launch import launch  # only now, so that a mistake is reported without loading the drivers
 
-    launch(document, options)
+    launch(document, options, saved)

@@ -19,6 +19,7 @@ from particles.scene.text.rewrite import rewrite
 from particles.scene.text.syntax import parse_toml, repaired
 
 SCENE_BYTES = 4 * 2**20
+SNAPSHOT_SUFFIX = ".snapshot"
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,19 @@ def is_bundled(path: Path) -> bool:
     return path.resolve().is_relative_to(SCENES.resolve())
 
 
+def is_snapshot(source: str | PathLike[str]) -> bool:
+    return fspath(source).lower().endswith(SNAPSHOT_SUFFIX)
+
+
 def load_scene(source: str | PathLike[str], *, trust: bool = False) -> Scene:
-    """Read a bundled scene by name, or a .toml file. `trust` allows the scene's own code to run.
+    """Read a bundled scene by name, a .toml file or a snapshot. `trust` allows the scene's own code to run.
 
     Raises SceneError, which names the file, line and key of each mistake.
     """
+    if is_snapshot(source):
+        from particles.scene.snapshot.file import read_snapshot  # which in turn reads its scene with this module
+
+        return read_snapshot(Path(source), trust=trust).as_scene()
     return read_scene_file(source, trust=trust).scene
 
 

@@ -7,13 +7,16 @@ from typing import Any
 import pyopencl as cl
 
 from particles.compute.runtime import Runtime
-from particles.errors import ParticlesError
+from particles.errors import InputError, ParticlesError
 from particles.scene.animation import Animation
 from particles.scene.model import Scene
+from particles.scene.revision import same_scene
+from particles.scene.snapshot.file import Snapshot
 from particles.solvers.base import Pointer, Saved, Solver, Tick
 from particles.solvers.cloud import Cloud, SplatTarget
 from particles.solvers.counts import with_count_for
 from particles.solvers.registry import solver_class
+from particles.solvers.saved import blaming_state, check_clock, check_state
 
 _STEPS_BETWEEN_MARKS = 16  # at most two such batches wait in the queue
 
@@ -30,7 +33,7 @@ class Engine:
     """Steps a scene on a runtime. The app and `Simulation` both drive one."""
 
     def __init__(self, runtime: Runtime, prepared: Prepared, saved: Saved | None = None) -> None:
-        """Start a scene from time 0, or from what `save` returned."""
+        """Start a scene from time 0, from what `save` returned, or from a snapshot's `saved`."""
         self.runtime = runtime
         self.pointer: Pointer | None = None
         self._marks: deque[cl.Event] = deque()
@@ -67,8 +70,8 @@ class Engine:
 
     def adopt(self, prepared: Prepared) -> None:
         """Carry on with another scene. The particles stay, unless what they started from has changed."""
-        scene, kind = prepared.scene, type(self.solver)
-        if scene.solver != self.scene.solver or kind.origin(scene) != kind.origin(self.scene):
+        scene = prepared.scene
+        if not _same_origin(scene, self.scene):
             self.restart(prepared)
             return
         if prepared.plan is not self.prepared.plan:
@@ -78,12 +81,12 @@ class Engine:
             self._epoch, self._epoch_steps = self.time, self.steps
         self._use(prepared)
 
-    def restart(self, prepared: Prepared | None = None) -> None:
-        """Go back to time 0. If the new scene can't start, the old one starts again."""
+    def restart(self, prepared: Prepared | None = None, saved: Saved | None = None) -> None:
+        """Go back to time 0, or to `saved`. If the new scene can't start, the old one starts again."""
         previous = self.prepared
         del self.solver  # the old particles and the new may not fit together
         try:
-            self._start(prepared or previous, None)
+            self._start(prepared or previous, saved)
         except (ParticlesError, cl.Error):
             self._start(previous, None)
             raise
@@ -112,6 +115,28 @@ class Engine:
         self.__dict__.pop("solver", None)
 
     def _start(self, prepared: Prepared, saved: Saved | None) -> None:
+        if saved and "snapshot" in saved:
+            self._resume(prepared, saved["snapshot"])
+        else:
+            self._begin(prepared, saved)
+
+    def _resume(self, prepared: Prepared, snapshot: Snapshot) -> None:
+        """Take up a snapshot as it was saved. Whatever `prepared` has changed since then comes after, as an edit."""
+        own = prepared
+        if not same_scene(snapshot.scene, prepared.scene):
+            own = self.prepare(self.runtime, snapshot.scene.with_trust(prepared.scene.trusted))
+        if not _same_origin(own.scene, prepared.scene):
+            raise InputError(
+                f"{snapshot.path}: its particles can't carry on with another solver, count, seed or groups. "
+                "Leave those as they are, or start from a scene."
+            )
+        with blaming_state(snapshot.path):
+            check_clock(snapshot.state, own.scene)
+            self._begin(own, snapshot.state, check=True)
+        if own is not prepared:
+            self.adopt(prepared)
+
+    def _begin(self, prepared: Prepared, saved: Saved | None, *, check: bool = False) -> None:
         clock = saved["clock"] if saved else {}
         self.steps: int = clock.get("steps", 0)
         self._epoch: float = clock.get("epoch", 0.0)  # the time, and the steps, when the step's length last changed
@@ -120,6 +145,8 @@ class Engine:
         self.solver: Solver[Any] = solver_class(self.scene.solver)(self.runtime, self.current, prepared.plan)
         self.solver.retune(self.scene)
         if saved:
+            if check:
+                check_state(saved.get("solver"), self.solver, self.current, self.time)
             self.solver.restore(saved["solver"])
         else:
             self.solver.warm_up(self.scene_at)
@@ -128,3 +155,8 @@ class Engine:
         self.prepared = prepared
         self._animation = Animation(prepared.scene, prepared.scene.keyframe)
         self.current = self.scene_at(self.time)  # the scene now, with its keyframes applied
+
+
+def _same_origin(scene: Scene, other: Scene) -> bool:
+    kind = solver_class(scene.solver)
+    return scene.solver == other.solver and kind.origin(scene) == kind.origin(other)

@@ -1,5 +1,7 @@
 """The public way to run a scene without a window."""
 
+from os import PathLike
+from pathlib import Path
 from types import TracebackType
 from typing import Self
 
@@ -7,7 +9,9 @@ import pyopencl as cl
 
 from particles.compute.runtime import Runtime
 from particles.errors import InputError, MachineError, ParticlesError
+from particles.files import check_writable
 from particles.scene.model import Scene
+from particles.scene.snapshot.file import split, write_snapshot
 from particles.solvers.base import State
 from particles.solvers.engine import Engine
 
@@ -21,8 +25,9 @@ class Simulation:
     def __init__(self, scene: Scene, *, device: str | None = None) -> None:
         if not isinstance(scene, Scene):
             raise TypeError(f"Simulation takes a scene from load_scene, not {type(scene).__name__}.")
+        scene, saved = split(scene)
         runtime = Runtime.create(device)
-        self._running: Engine | None = Engine(runtime, Engine.prepare(runtime, scene))
+        self._running: Engine | None = Engine(runtime, Engine.prepare(runtime, scene), saved)
 
     @property
     def time(self) -> float:
@@ -45,6 +50,11 @@ class Simulation:
     def health(self) -> dict[str, float]:
         """The solver's checks on itself, such as energy, density error or order."""
         return self._engine.solver.health(wait=True)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a .snapshot. `load_scene` reads it as a scene that carries on from here, with the same bits."""
+        check_writable(Path(path))
+        write_snapshot(Path(path), self._engine.scene, self._engine.save())
 
     def close(self) -> None:
         """Free the device's memory."""

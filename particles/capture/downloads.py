@@ -1,0 +1,37 @@
+"""Bringing pictures from OpenGL to the host through pixel buffers, so that drawing goes on meanwhile."""
+
+from collections import deque
+from collections.abc import Iterator
+
+import moderngl
+import numpy as np
+
+from particles.capture.relay import Picture
+from particles.render.graphics import Owner, Size, Surface
+
+_IN_FLIGHT = 2  # by the time that as many more frames are drawn, a copy has long arrived
+
+
+class Downloads(Owner):
+    """Draw into `framebuffer`, call `request`, and take the pictures that have `arrived`."""
+
+    def __init__(self, gl: moderngl.Context, size: Size) -> None:
+        super().__init__()
+        self.size = size
+        self.framebuffer = self.own(Surface(gl, size, "f1")).framebuffer
+        self._spare = [self.own(gl.buffer(reserve=4 * size[0] * size[1], dynamic=True)) for _ in range(_IN_FLIGHT + 1)]
+        self._pending: deque[tuple[int, moderngl.Buffer]] = deque()
+
+    def request(self, number: int) -> None:
+        buffer = self._spare.pop()
+        self.framebuffer.read_into(buffer, viewport=(0, 0, *self.size), components=4)
+        self._pending.append((number, buffer))
+
+    def arrived(self, *, wait: bool = False) -> Iterator[Picture]:
+        """Those that can be had without a stall; with `wait`, all of them."""
+        while len(self._pending) > (0 if wait else _IN_FLIGHT):
+            number, buffer = self._pending.popleft()
+            pixels = np.empty((self.size[1], self.size[0], 4), np.uint8)
+            buffer.read_into(pixels)
+            self._spare.append(buffer)
+            yield Picture(number, pixels[::-1])

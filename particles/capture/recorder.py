@@ -1,0 +1,80 @@
+"""Recording what the window shows, without holding it up."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from fractions import Fraction
+from pathlib import Path
+
+import moderngl
+import numpy as np
+
+from particles.capture.downloads import Downloads
+from particles.capture.relay import Picture, Relay
+from particles.capture.video import Video
+from particles.files import check_writable
+from particles.render.graphics import Size
+
+FPS = 60
+
+
+class Recorder:
+    """The video keeps to the clock. A frame that the encoder has no time for is left out, and the one before stays."""
+
+    def __init__(self, gl: moderngl.Context, path: Path, size: Size) -> None:
+        check_writable(path)
+        self.path = path
+        self.frames = self.dropped = 0
+        self._gl = gl
+        self._size = max(size[0] // 2 * 2, 2), max(size[1] // 2 * 2, 2)  # few players take H.264 with an odd side
+        self._downloads = Downloads(gl, size)
+        self._began: float | None = None
+        self._last = -1
+        video = Video(path, Fraction(FPS), live=True)
+        self._relay = Relay(lambda pictures: video(self._fitted(pictures)))
+
+    @property
+    def outcome(self) -> Future[None]:
+        """Done when the file is complete, or has failed."""
+        return self._relay.outcome
+
+    def add(self, now: float, size: Size, draw: Callable[[moderngl.Framebuffer], None]) -> None:
+        """Offer the frame that `draw` draws. `now` is in seconds on any clock."""
+        self._began = now if self._began is None else self._began
+        number = round((now - self._began) * FPS)
+        if number <= self._last:
+            return
+        if size != self._downloads.size:
+            self._pass_on(wait=True)
+            self._downloads.release()
+            self._downloads = Downloads(self._gl, size)
+        draw(self._downloads.framebuffer)
+        self._downloads.request(number)
+        self._last = number
+        self._pass_on(wait=False)
+
+    def stop(self) -> None:
+        """The encoder finishes on its own thread."""
+        try:
+            self._pass_on(wait=True)
+        finally:
+            self._downloads.release()
+            self._relay.end()
+
+    def _pass_on(self, *, wait: bool) -> None:
+        for picture in self._downloads.arrived(wait=wait):
+            if self._relay.full or self.outcome.done():
+                self.dropped += 1
+            else:
+                self._relay.put(picture)
+                self.frames += 1
+
+    def _fitted(self, pictures: Iterator[Picture]) -> Iterator[Picture]:
+        """A window that was resized is shown whole, between black bars."""
+        from PIL import Image, ImageOps
+
+        width, height = self._size
+        for picture in pictures:
+            pixels = picture.pixels
+            if not (0 <= pixels.shape[1] - width <= 1 and 0 <= pixels.shape[0] - height <= 1):
+                pixels = np.asarray(ImageOps.pad(Image.fromarray(pixels), self._size, Image.Resampling.BILINEAR))
+            yield Picture(picture.number, pixels[:height, :width])

@@ -1,0 +1,92 @@
+"""Handing frames to a writer on another thread, with a bounded number in between."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+_WAITING_BYTES = 64 * 2**20  # and always room for one frame
+_MOST_WAITING = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    number: int
+    pixels: NDArray[np.uint8]  # rows of sRGB with straight alpha, the top one first
+
+
+Sink = Callable[[Iterator[Picture]], None]  # writes them all; if the iterator raises, it leaves no unfinished file
+
+
+class _AbandonedError(Exception):
+    pass
+
+
+class Relay:
+    """Runs a sink. `outcome` is done when the sink has ended, and has its error if it failed."""
+
+    def __init__(self, sink: Sink) -> None:
+        self.outcome: Future[None] = Future()
+        self._waiting: deque[Picture] = deque()
+        self._changed = threading.Condition()
+        self._ended = self._abandoned = False
+        self._thread = threading.Thread(target=self._run, args=(sink,), name="encoder")
+        self._thread.start()
+
+    @property
+    def full(self) -> bool:
+        waiting = list(self._waiting)
+        return len(waiting) >= _MOST_WAITING or sum(picture.pixels.nbytes for picture in waiting) >= _WAITING_BYTES
+
+    def put(self, picture: Picture) -> None:
+        """Wait for room. Raises the sink's error, if it has failed."""
+        with self._changed:
+            self._changed.wait_for(lambda: not self.full or self.outcome.done())
+            if self.outcome.done():
+                self.outcome.result()
+            self._waiting.append(picture)
+            self._changed.notify_all()
+
+    def end(self) -> None:
+        """No more are coming. This doesn't wait."""
+        with self._changed:
+            self._ended = True
+            self._changed.notify_all()
+
+    def finish(self) -> None:
+        """Wait until everything is written."""
+        self.end()
+        self.outcome.result()
+
+    def close(self) -> None:
+        """Give up whatever isn't finished."""
+        self._abandoned = True
+        self.end()
+        self._thread.join()
+
+    def _run(self, sink: Sink) -> None:
+        try:
+            sink(self._pictures())
+        except BaseException as error:
+            self.outcome.set_exception(error)
+        else:
+            self.outcome.set_result(None)
+        with self._changed:
+            self._waiting.clear()
+            self._changed.notify_all()
+
+    def _pictures(self) -> Iterator[Picture]:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._waiting or self._ended)
+                if self._abandoned:
+                    raise _AbandonedError
+                if not self._waiting:
+                    return
+                picture = self._waiting.popleft()
+                self._changed.notify_all()
+            yield picture

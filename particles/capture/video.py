@@ -1,0 +1,164 @@
+"""MP4, WebM and GIF, through the FFmpeg libraries that PyAV brings."""
+
+import itertools
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from particles.capture.relay import Picture
+from particles.errors import MachineError
+from particles.files import atomic_write
+
+if TYPE_CHECKING:
+    import av
+
+DEFAULT_CRF = {".mp4": 16, ".webm": 22}
+LARGEST_CRF = {".mp4": 51, ".webm": 63}
+
+# Code points of ITU-T H.273. The pixels are sRGB, as in the window: BT.709's primaries, with a curve of their own.
+_BT709, _SRGB_CURVE, _LIMITED_RANGE = 1, 13, 1
+_LARGE = 3840 * 2160  # pixels from which H.264's usual look-ahead would hold gigabytes
+
+_BAYER = np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]]) * 16 + 8
+
+
+@dataclass(frozen=True)
+class Video:
+    """A sink. The first picture decides the size, and its number is time 0."""
+
+    path: Path
+    fps: Fraction
+    transparent: bool = False
+    crf: int | None = None
+    live: bool = False  # encode in a hurry, on few cores, beside a running window
+
+    def __call__(self, pictures: Iterator[Picture]) -> None:
+        av = _import_av()
+        first = next(pictures, None)
+        if first is None:
+            return
+        with atomic_write(self.path) as draft:
+            options = {"fflags": "+bitexact"} | ({"movflags": "+faststart"} if self._suffix == ".mp4" else {})
+            try:
+                container = av.open(str(draft), "w", self._suffix[1:], container_options=options)
+                try:
+                    self._encode(container, first, pictures)
+                except BaseException:
+                    with suppress(av.FFmpegError):
+                        container.close()
+                    raise
+                container.close()
+            except av.FFmpegError as error:
+                raise MachineError(f"{self.path}: can't be written: {error.strerror}. Nothing was replaced.") from error
+
+    @property
+    def _suffix(self) -> str:
+        return self.path.suffix.lower()
+
+    def _encode(self, container: "av.container.OutputContainer", first: Picture, rest: Iterator[Picture]) -> None:
+        height, width = first.pixels.shape[:2]
+        stream = self._add_stream(container, width, height)
+        convert = _Palettes(width, height, self.transparent) if self._suffix == ".gif" else _Bt709(stream.pix_fmt)
+        for picture in itertools.chain([first], rest):
+            frame = convert(picture.pixels)
+            frame.pts, frame.time_base = picture.number - first.number, 1 / self.fps
+            self._mux(container, stream.encode(frame))
+        self._mux(container, stream.encode())
+
+    def _mux(self, container: "av.container.OutputContainer", packets: "list[av.Packet[Any]]") -> None:
+        for packet in packets:
+            packet.duration = 1  # without it, some players drop the last frame
+            container.mux(packet)
+
+    def _add_stream(self, container: "av.container.OutputContainer", width: int, height: int) -> "av.VideoStream":
+        codec, pixel_format, options = self._codec(width, height)
+        stream: Any = container.add_stream(codec, self.fps, options)
+        stream.width, stream.height, stream.pix_fmt = width, height, pixel_format
+        context = stream.codec_context
+        context.time_base = 1 / self.fps
+        if codec != "gif":
+            context.thread_type, context.thread_count = "AUTO", 0
+            context.colorspace = context.color_primaries = _BT709
+            context.color_trc, context.color_range = _SRGB_CURVE, _LIMITED_RANGE
+        return stream  # type: ignore[no-any-return]
+
+    def _codec(self, width: int, height: int) -> tuple[str, str, dict[str, str]]:
+        if self._suffix == ".gif":
+            return "gif", "pal8", {"global_palette": "0"}
+        options = {"crf": str(DEFAULT_CRF[self._suffix] if self.crf is None else self.crf)}
+        if self._suffix == ".webm":
+            options |= {"b": "0", "cpu-used": "4", "row-mt": "1"}
+            return "libvpx-vp9", "yuva420p" if self.transparent else "yuv420p", options
+        options["preset"] = "superfast" if self.live else "medium"
+        if width * height >= _LARGE:
+            options["rc-lookahead"] = "8"
+        return "libx264", "yuv444p" if width % 2 or height % 2 else "yuv420p", options
+
+
+class _Bt709:
+    """FFmpeg's own choice would be BT.601, which players of large videos show with the wrong hues."""
+
+    def __init__(self, pixel_format: str | None) -> None:
+        from av.video.reformatter import VideoReformatter
+
+        self._reformatter, self._format = VideoReformatter(), pixel_format
+
+    def __call__(self, pixels: NDArray[np.uint8]) -> "av.VideoFrame":
+        from av.video.reformatter import Interpolation
+
+        exactly = Interpolation.AREA | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INP
+        return self._reformatter.reformat(
+            _frame_of(pixels),
+            format=self._format,
+            dst_colorspace="ITU709",
+            dst_color_range="MPEG",
+            interpolation=exactly,
+        )
+
+
+class _Palettes:
+    """A palette for each frame, so that no frame has to be kept, and an ordered dither, which doesn't crawl."""
+
+    def __init__(self, width: int, height: int, transparent: bool) -> None:
+        from av.filter import Graph
+
+        self._thresholds = np.tile(_BAYER, (height // 4 + 1, width // 4 + 1))[:height, :width] if transparent else None
+        self._count = 0
+        self._graph = graph = Graph()
+        source = graph.add_buffer(width=width, height=height, format="rgba", time_base=Fraction(1))  # type: ignore[arg-type]
+        fork, choose = graph.add("split"), graph.add("palettegen", "stats_mode=single")
+        apply = graph.add("paletteuse", "new=1:dither=bayer:bayer_scale=4")
+        source.link_to(fork)
+        fork.link_to(apply, 0, 0)
+        fork.link_to(choose, 1, 0)
+        choose.link_to(apply, 0, 1)
+        apply.link_to(graph.add("buffersink"))
+        graph.configure()
+
+    def __call__(self, pixels: NDArray[np.uint8]) -> "av.VideoFrame":
+        if self._thresholds is not None:  # a GIF's pixel is there or it isn't, so a glow thins out
+            pixels = np.where((pixels[..., 3] > self._thresholds)[..., None], pixels | np.uint8([0, 0, 0, 255]), 0)
+        frame = _frame_of(pixels)
+        frame.pts, self._count = self._count, self._count + 1
+        self._graph.vpush(frame)
+        return self._graph.vpull()
+
+
+def _frame_of(pixels: NDArray[np.uint8]) -> "av.VideoFrame":
+    import av
+
+    return av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgba")
+
+
+def _import_av() -> Any:
+    try:
+        import av
+    except ImportError as error:
+        raise MachineError(f"The video encoder can't be loaded ({error}). Install it: pip install av") from error
+    return av
