@@ -144,7 +144,9 @@ class Spheres(Batch):
         diameter = max(cloud.look.size * cloud.size_scale for cloud in clouds)
         cell = max(_CROWD_DISTANCES * camera.distance / side, _CROWD_DIAMETERS * diameter)
         corner = [(math.floor(middle / cell) - side // 2) * cell for middle in camera.target]
-        return CROWD.pack(corner=corner, to_lamp=unit(frame.scene.render.light), cell=cell, side=side)
+        return CROWD.pack(
+            corner=corner, eye=frame.view.eye, to_lamp=unit(frame.scene.render.light), cell=cell, side=side
+        )
 
 
 class Ribbons(Batch):

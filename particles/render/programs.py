@@ -17,7 +17,7 @@ KEY_BITS = 24  # of the depths that sprites are sorted by
 STYLE = Struct("Style", disc="uint", covers="uint", first_layer="uint", frames="uint", proportions="float2")
 PAST = Struct("Past", newest="uint", phase="float", gain="float")
 GRID = Struct("Grid", diameter="float", cell="float", columns="int")
-CROWD = Struct("Crowd", corner="float3", to_lamp="float3", cell="float", side="int")
+CROWD = Struct("Crowd", corner="float3", eye="float3", to_lamp="float3", cell="float", side="int")
 
 _STRUCTS = (*CLOUD_STRUCTS, LENS, STYLE, PAST, GRID, CROWD)
 _DEFINES = CLOUD_DEFINES | {"KEY_BITS": KEY_BITS, "KNOTS": KNOTS, "BRIGHTEST": f"{BRIGHTEST}f"}

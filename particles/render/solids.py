@@ -37,18 +37,22 @@ def drawn_colliders(scene: Scene) -> list[Collider]:
 
 
 class Model(Owner):
-    def __init__(self, graphics: Graphics, shader: Shader, triangles: models.Triangles) -> None:
+    def __init__(self, gl: moderngl.Context, triangles: models.Triangles) -> None:
         super().__init__()
-        gl = graphics.gl
         self.middle, self.extent = triangles.middle, triangles.extent
-        self._array = None
-        if len(triangles.faces):  # a point cloud has none
-            corners, faces = self.own(gl.buffer(triangles.corners)), self.own(gl.buffer(triangles.faces))
-            self._array = self.own(gl.vertex_array(shader.program, [(corners, "3f 3f", "position", "normal")], faces))
+        self._gl = gl
+        self._arrays: dict[Shader, moderngl.VertexArray] = {}
+        parts = (triangles.corners, triangles.faces) if len(triangles.faces) else ()  # a point cloud has no faces
+        self._buffers = [self.own(gl.buffer(part)) for part in parts]
 
-    def draw(self) -> None:
-        if self._array:
-            self._array.render()
+    def draw(self, shader: Shader) -> None:
+        if not self._buffers:
+            return
+        if shader not in self._arrays:
+            corners, faces = self._buffers
+            layout = [(corners, "3f 3f", "position", "normal")]
+            self._arrays[shader] = self.own(self._gl.vertex_array(shader.program, layout, faces))
+        self._arrays[shader].render()
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +77,6 @@ class Solids(Owner):
         super().__init__()
         self._graphics = graphics = stage.graphics
         gl, size = graphics.gl, stage.size
-        self._shader = graphics.shader("solids/solid.frag", "solids/solid.vert", MOST_BLOCKERS=_MOST_BLOCKERS)
         self.picture, self.depths = self.own(Surface(gl, size, "f2")), self.own(Surface(gl, size, "f4", 1))
         self.depths.texture.filter = moderngl.NEAREST, moderngl.NEAREST
         self.shared_depths = self.own(stage.link.share_texture(self.depths.texture, "read", as_buffer=True))
@@ -96,36 +99,37 @@ class Solids(Owner):
         target.clear()
         depths.clear(_NO_SOLID)
         target.use()
-        self._shader.set(**lens_uniforms(view), **lighting_uniforms(view, light))
-        self._draw_models(placed, view)
+        self._draw_models(placed, lens_uniforms(view) | lighting_uniforms(view, light))
         if samples:
             self._graphics.gl.copy_framebuffer(self.picture.framebuffer, target)
             self._graphics.gl.copy_framebuffer(self.depths.framebuffer, depths)
 
-    def _draw_models(self, placed: list[Placed], view: View) -> None:
-        gl, shader = self._graphics.gl, self._shader
+    def _draw_models(self, placed: list[Placed], uniforms: dict[str, object]) -> None:
+        gl = self._graphics.gl
         solid = [each for each in placed if not isinstance(each.collider, Plane) and not each.collider.container]
         blockers = sorted(solid, key=lambda each: -each.reach)[:_MOST_BLOCKERS]
         for index, blocker in enumerate(blockers):
-            shader.set(**{f"blockers[{index}].{name}": value for name, value in _blocker_uniforms(blocker).items()})
+            uniforms |= {f"blockers[{index}].{name}": value for name, value in _blocker_uniforms(blocker).items()}
         gl.blend_func = OVER
         for each in placed:
             plane = isinstance(each.collider, Plane)
-            # View space is left-handed, but the picture isn't mirrored. A mesh may be open, so it shows both sides.
+            # A mesh may be open, so it shows both sides.
             culled = each not in solid or each.collider.kind != "mesh"
             gl.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND * plane | moderngl.CULL_FACE * culled)
             gl.cull_face = "back" if plane or each in solid else "front"
+            shader = self._graphics.shader(
+                "solids/solid.frag", "solids/solid.vert", PLANE=plane, BLOCKERS=len(blockers)
+            )
             shader.set(
+                **uniforms,
                 turn=each.turn,
                 extent=each.extent,
                 centre=each.centre,
                 albedo=_albedo(each.collider.color),
-                pool=(*each.centre, 1 / each.extent[0] if plane else 0.0),
                 room=each.extent if each.collider.kind == "box" and each not in solid else ORIGIN,
-                blocker_count=len(blockers),
                 own_blocker=blockers.index(each) if each in blockers else -1,
             )
-            each.model.draw()
+            each.model.draw(shader)
         gl.cull_face = "back"
 
     def _load(self, colliders: list[Collider]) -> None:
@@ -134,7 +138,7 @@ class Solids(Owner):
             self.drop(self._models.pop(key))
         for key in wanted - self._models.keys():
             triangles = models.from_file(key) if isinstance(key, Path) else _BUILT_IN[str(key)]()
-            self._models[key] = self.own(Model(self._graphics, self._shader, triangles))
+            self._models[key] = self.own(Model(self._graphics.gl, triangles))
 
     def _place(self, collider: Collider, view: View) -> Placed:
         centre, axes = collider.position, basis(ORIGIN)
@@ -187,7 +191,8 @@ def _blocker_uniforms(placed: Placed) -> dict[str, object]:
     """A rounded box that stands in for the shape. A mesh fills only part of its bounding box."""
     kind, model, turn = placed.collider.kind, placed.model, placed.turn
     half = [(0.75 if kind == "mesh" else 1.0) * a * b for a, b in zip(placed.extent, model.extent, strict=True)]
-    rounding = max(min(half) * (0.05 if kind == "box" else 1.0), 1e-9)
+    half = [max(side, 1e-9) for side in half]
+    rounding = 0.0 if kind == "box" else min(half)
     x, y, z = (a * b for a, b in zip(placed.extent, model.middle, strict=True))
     centre = (placed.centre[row] + turn[row] * x + turn[3 + row] * y + turn[6 + row] * z for row in range(3))
     return {"turn": turn, "centre": (*centre, rounding), "extent": tuple(side - rounding for side in half)}

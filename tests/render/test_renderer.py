@@ -179,6 +179,14 @@ class TestSolidParticles:
         shield = studio.cloud(np.mgrid[9:14, -3:4, -3:4].reshape(3, -1).T / 10, size=0.1, shape="sphere")
         assert total(studio.light(ball, shield, light=(1, 0, 0))) < 0.85 * total(lit)
 
+    def test_a_packed_block_shows_no_gaps_where_buried_spheres_are_left_out(self, studio):
+        places = np.mgrid[-0.5:0.5:0.04, -0.5:0.5:0.04, -0.5:0.5:0.04].reshape(3, -1).T
+        places += np.random.default_rng(0).normal(0, 0.005, places.shape)
+        camera = {"distance": 2, "yaw": 30, "pitch": 25}
+        assert (
+            studio.light(studio.cloud(places, size=0.044, shape="sphere"), camera=camera)[35:85, 55:105, 3].min() > 0.99
+        )
+
     def test_liquid_is_one_smooth_surface(self, studio):
         places = np.mgrid[-0.5:0.5:0.05, -0.5:0.5:0.05, -0.2:0:0.05].reshape(3, -1).T
         sheets = [studio.light(studio.cloud(places, size=0.05, shape=shape)) for shape in ("liquid", "sphere")]

@@ -115,6 +115,25 @@ float slope_at(global const float *depths, uint2 size, int2 pixel, int2 step, fl
     return isfinite(gentler) ? gentler : 0.0f;
 }
 
+// The liquid goes on beyond the picture's edge.
+bool is_wet(global const float *depths, uint2 size, int2 pixel)
+{
+    return depth_at(depths, size, clamp(pixel, (int2)(0), convert_int2(size) - 1)) < INFINITY;
+}
+
+// How far inside the outline a pixel is, from 0 to 1. It rounds off the bumps that single spheres make there.
+float cover_at(global const float *depths, uint2 size, int2 pixel, float reach)
+{
+    int inside = 0;
+    float2 arm = (float2)(reach, 0.0f);
+    for (int tap = 0; tap < 2 * TAPS + 4; ++tap) {
+        const int2 offset = convert_int2(arm + copysign((float2)(0.5f), arm));
+        inside += is_wet(depths, size, pixel + offset) + is_wet(depths, size, pixel - offset);
+        arm = (float2)(-0.737f * arm.x - 0.675f * arm.y, 0.675f * arm.x - 0.737f * arm.y) * (1.0f - 0.25f / TAPS); // the golden angle
+    }
+    return smoothstep(0.4f, 0.7f, inside / (4.0f * TAPS + 8.0f));
+}
+
 // The colour, and the number of particles in a cell, through a quadratic B-spline.
 float4 sums_at(global const uint *sums, Grid grid, float2 spot)
 {
@@ -151,8 +170,9 @@ kernel void liquid_surface(Lens view, Grid grid, global const float *depths, glo
         const float4 summed = sums_at(sums, grid, spot);
         const float across = grid.diameter * view.focal / (depth * grid.cell); // a particle's width, in cells
         const float thickness = grid.diameter * (0.5f + summed.w * across * across);
-        found = (float4)(dot3(normal, right), dot3(normal, cross(ray, right)), depth, thickness);
-        tint = (float4)(summed.xyz, 1.0f);
+        const float cover = cover_at(depths, view.size, pixel, fmin(0.65f * across * grid.cell, WIDEST));
+        found = cover * (float4)(dot3(normal, right), dot3(normal, cross(ray, right)), depth, thickness);
+        tint = cover * (float4)(summed.xyz, 1.0f);
     }
     write_canvas(surface, view.size.x, pixel.x, pixel.y, found);
     write_canvas(tints, view.size.x, pixel.x, pixel.y, tint);

@@ -72,6 +72,16 @@ float sky_share(Crowd crowd, global const uint *cells, float3 place)
     return 1.0f - 0.15f * hidden;
 }
 
+// Behind five diameters or more of packed spheres, one can't be seen, and OpenGL is spared most of a heap's pixels.
+bool is_buried(Crowd crowd, global const uint *cells, float3 place)
+{
+    const float3 to_eye = cell_place(crowd, crowd.eye) - place, ray = unit_or(to_eye, to_eye);
+    bool buried = dot3(to_eye, ray) > 16.0f;
+    for (int step = 1; step <= 4 && buried; ++step)
+        buried = crowding_at(crowd, cells, place + (float)step * ray) > 0.97f;
+    return buried;
+}
+
 Sprite sphere_of(CLOUD_PARAMETERS, uint slot, Lens view, Crowd crowd, global const uint *cells)
 {
     Particle particle;
@@ -81,9 +91,9 @@ Sprite sphere_of(CLOUD_PARAMETERS, uint slot, Lens view, Crowd crowd, global con
     const Appearance appearance = appearance_of(CLOUD, slot, particle);
     const float radius = pixel_radius(view, solid_size(appearance), spot.z);
     const Footprint rim = footprint_of(radius, true);
-    if (!in_view(view, spot, rim.radius))
-        return no_sprite();
     const float3 place = cell_place(crowd, position);
+    if (!in_view(view, spot, rim.radius) || is_buried(crowd, cells, place))
+        return no_sprite();
     const Sprite sphere = {(float4)(spot, radius),
                            (float4)(rim.radius, lamp_share(crowd, cells, place), sky_share(crowd, cells, place), rim.edge),
                            premultiplied((float4)(appearance.color.xyz, 1.0f), rim.gain, true)};

@@ -1,4 +1,4 @@
-// A matt surface with a little sheen. The largest colliders shade the others as rounded boxes would.
+// A matt surface with, unless it is a PLANE, a little sheen. The largest colliders shade the others as rounded boxes would.
 #include "lighting.glsl"
 
 struct Blocker {
@@ -7,12 +7,11 @@ struct Blocker {
     vec3 extent;
 };
 
-uniform Blocker blockers[MOST_BLOCKERS];
-uniform int blocker_count;
+uniform Blocker blockers[BLOCKERS + 1]; // an array can't be empty
 uniform int own_blocker;
 uniform vec3 albedo;
 uniform vec3 room; // half the size of a box that is seen from inside; 0 for other shapes
-uniform vec4 pool; // the middle of a plane's lit part, and 1 over its radius; 0 for other shapes
+uniform vec3 extent;
 
 centroid in vec3 point;
 centroid in vec3 outward;
@@ -21,20 +20,30 @@ centroid in vec3 local;
 layout(location = 0) out vec4 color;
 layout(location = 1) out vec4 depth;
 
+// `from` is in the blocker's own axes.
 float distance_to(Blocker blocker, vec3 from)
 {
-    vec3 outside = abs((from - blocker.centre.xyz) * blocker.turn) - blocker.extent;
+    vec3 outside = abs(from) - blocker.extent;
     return length(max(outside, 0.0)) + min(max(outside.x, max(outside.y, outside.z)), 0.0) - blocker.centre.w;
+}
+
+// How far along a ray the middle of its way through the blocker's box lies.
+float way_through(Blocker blocker, vec3 from, vec3 ray)
+{
+    vec3 pace = 1.0 / (ray + 1e-9), middle = -from * pace, span = (blocker.extent + blocker.centre.w) * abs(pace);
+    vec3 entries = middle - span, exits = middle + span;
+    return 0.5 * (max(max(entries.x, entries.y), max(entries.z, 0.0)) + min(exits.x, min(exits.y, exits.z)));
 }
 
 // The shares of the lamp's light, and of the sky's, that get past a blocker.
 vec2 shade(Blocker blocker, vec3 normal)
 {
     float size = 3.0 / dot(1.0 / (blocker.extent + blocker.centre.w), vec3(1.0)); // a harmonic mean, small for a slab
-    float way = max(dot(blocker.centre.xyz - point, to_lamp), 0.0), blur = 0.05 * size + 0.16 * way;
-    float miss = min(distance_to(blocker, point + way * to_lamp), distance_to(blocker, point + 0.5 * way * to_lamp));
-    float gap = max(distance_to(blocker, point + 0.05 * size * normal), 0.0) / size + 1.0;
-    return vec2(smoothstep(-blur, blur, miss), 1.0 - 0.85 / (gap * gap * gap));
+    vec3 from = (point + 0.05 * size * normal - blocker.centre.xyz) * blocker.turn, ray = to_lamp * blocker.turn;
+    float way = max(blocker.centre.w > 0.0 ? -dot(from, ray) : way_through(blocker, from, ray), 0.0);
+    float blur = 0.04 * size + 0.12 * way, gap = max(distance_to(blocker, from), 0.0) / size + 1.0;
+    vec2 contact = 1.0 - vec2(0.4, 0.85) / (gap * gap * gap);
+    return contact * vec2(smoothstep(-blur, blur, distance_to(blocker, from + way * ray)), 1.0);
 }
 
 // Light fails in a room's corners. A point's own wall is at no distance, so its part is divided out.
@@ -45,28 +54,33 @@ float openness()
     return 2.4 * open.x * open.y * open.z;
 }
 
-void main()
+vec3 seen_normal()
 {
-    vec3 to_eye = -normalize(point), face = normalize(cross(dFdx(point), dFdy(point)));
+#if PLANE
+    return outward;
+#else
+    vec3 face = normalize(cross(dFdx(point), dFdy(point)));
     face = faceforward(face, point, face);
     vec3 normal = dot(outward, outward) > 1e-12 ? normalize(outward) : face;
-    normal = faceforward(normal, -face, normal);
+    return faceforward(normal, -face, normal);
+#endif
+}
 
-    vec2 lit = vec2(room.x > 0.0 ? openness() : 1.0);
-    for (int index = 0; index < blocker_count; ++index)
-        if (index != own_blocker)
-            lit *= shade(blockers[index], normal);
-
-    float sheen = highlight(dot(normal, normalize(to_lamp + to_eye)), 14.0), lamp = diffuse(normal) * lit.x;
-    vec3 light = albedo * (0.8 * LAMP * lamp + ambient(normal) * lit.y) + 0.05 * LAMP * sheen * lamp;
-    float cover = 1.0;
-    if (pool.w > 0.0) {
-        vec3 away = (point - pool.xyz) * pool.w;
-        float square = dot(away, away), fade = max(1.0 - square, 0.0);
-        cover = fade * fade / (1.0 + 14.0 * square);
-    } else {
-        light += 0.3 * SKY * (fresnel(dot(normal, to_eye)) - 0.03) * lit.y;
-    }
-    color = vec4(light, 1.0) * cover;
+void main()
+{
+    vec3 normal = seen_normal();
+    vec2 lit = vec2(PLANE == 0 && room.x > 0.0 ? openness() : 1.0);
+    for (int index = 0; index < BLOCKERS; ++index)
+        lit *= index == own_blocker ? vec2(1.0) : shade(blockers[index], normal);
+    float lamp = diffuse(normal) * lit.x;
+    vec3 light = albedo * (0.8 * LAMP * lamp + ambient(normal) * lit.y);
+#if PLANE
+    float square = dot(local, local) / (extent.x * extent.x), fade = max(1.0 - square, 0.0);
+    color = vec4(light, 1.0) * (fade * fade / (1.0 + 14.0 * square));
+#else
+    vec3 to_eye = -normalize(point);
+    light += 0.05 * LAMP * lamp * highlight(dot(normal, normalize(to_lamp + to_eye)), 14.0);
+    color = vec4(light + 0.3 * SKY * (fresnel(dot(normal, to_eye)) - 0.03) * lit.y, 1.0);
+#endif
     depth = vec4(point.z, 0.0, 0.0, 1.0);
 }
