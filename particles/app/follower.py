@@ -30,7 +30,7 @@ class Follower:
         return self._pending is not None
 
     def want(self, scene: Scene, *, reread: bool = False, restart: bool = False, saved: Saved | None = None) -> None:
-        """`reread` says that files have changed; `restart`, that this is another scene, which starts afresh or from `saved`."""
+        """`reread` says that files have changed; `restart`, that this scene starts afresh, or from `saved`."""
         self._wanted = scene
         self._reread |= reread or restart
         self._restart |= restart

@@ -1,1 +1,1 @@
-"""Snapshots: a scene, the files that it names and a solver's whole state, in one file. docs/export.md has the layout."""
+"""Snapshots: a scene, its files and a solver's whole state, in one file. docs/export.md has the layout."""

@@ -1,0 +1,58 @@
+"""The names of numbered files."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from particles.errors import InputError
+from particles.files import check_writable
+
+_PLACE = re.compile(r"#{2,}|#$|%0?(\d?)d")
+_DIGITS = 4
+
+
+def is_pattern(path: Path) -> bool:
+    return bool(_PLACE.search(path.stem))
+
+
+@dataclass(frozen=True)
+class Sequence:
+    """`name-####.png` and `name-%04d.png` say where the number goes. A plain `name.png` gets it at its end."""
+
+    path: Path
+
+    def __getitem__(self, number: int) -> Path:
+        before, digits, after = self._parts
+        return self.path.with_name(f"{before}{number:0{digits}}{after}")
+
+    def check(self, numbers: range) -> None:
+        """Fail now if a file couldn't be written, or would replace one that the user didn't name."""
+        check_writable(self[numbers[0]])
+        for path in self._existing(numbers):
+            if not is_pattern(self.path):
+                pattern = self.path.with_stem(f"{self.path.stem}-{'#' * _DIGITS}")
+                raise InputError(
+                    f"{path}: is there already. Choose another name, or name the files to replace: -o '{pattern}'"
+                )
+            check_writable(path)
+
+    def describe(self, numbers: range) -> str:
+        return str(self[numbers[0]]) + f" to {self[numbers[-1]].name}" * (len(numbers) > 1)
+
+    @property
+    def _parts(self) -> tuple[str, int, str]:
+        stem, suffix = self.path.stem, self.path.suffix
+        places = list(_PLACE.finditer(stem))
+        if not places:
+            return f"{stem}-", _DIGITS, suffix
+        last = places[-1]
+        digits = len(last[0]) if last[1] is None else int(last[1] or 1)
+        return stem[: last.start()], digits, stem[last.end() :] + suffix
+
+    def _existing(self, numbers: range) -> list[Path]:
+        """One look at the folder, since there may be millions of numbers."""
+        before, _, after = self._parts
+        form = re.compile(rf"{re.escape(before)}(\d+){re.escape(after)}", re.IGNORECASE)
+        found = (form.fullmatch(path.name) for path in self.path.parent.iterdir())
+        taken = sorted(int(match[1]) for match in found if match and int(match[1]) in numbers)
+        return [self[number] for number in taken if self[number].exists() or self[number].is_symlink()]

@@ -1,0 +1,44 @@
+"""`particles export`."""
+
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from particles.cli import flags
+
+_OUTPUT = "Its suffix says what to write: .npz, .ply, .vtp, .csv, or .snapshot for the whole state."
+
+
+def export(
+    scene: flags.SceneArgument,
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help=_OUTPUT)],
+    steps: Annotated[int, Option(metavar="N", help="Simulate this many steps first.")] = 0,
+    every: Annotated[int | None, Option(metavar="K", help="Write a numbered file after every K steps.")] = None,
+    count: flags.Count = None,
+    settings: flags.Settings = None,
+    seed: flags.Seed = None,
+    device: flags.Device = None,
+    trust: flags.Trust = False,
+) -> None:
+    """Write a scene's particles as data, or save a snapshot. Needs no display and no OpenGL."""
+    from particles.capture.export import Export
+    from particles.capture.progress import INTERRUPTED, reporting
+    from particles.compute.runtime import Runtime
+    from particles.scene.snapshot.file import open_source
+    from particles.solvers.engine import Engine
+
+    job = Export(output, steps, every)
+    document, saved = open_source(scene, trust=trust, settings=flags.scene_settings(settings, count, seed))
+    with closing(Runtime.create(device)) as runtime:
+        engine = Engine(runtime, Engine.prepare(runtime, document.scene), saved)
+        began = engine.steps
+        with closing(engine), reporting() as progress:
+            written = list(job.run(engine, progress))
+    if written:
+        print(str(written[0]) + f" to {written[-1].name}" * (len(written) > 1))
+    if engine.steps - began < steps:
+        print(f"particles: stopped after {engine.steps - began:,} of {steps:,} steps.", file=sys.stderr)
+        raise Exit(INTERRUPTED)

@@ -1,0 +1,82 @@
+"""`particles render`."""
+
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from particles.cli import flags
+
+_OUTPUT = "Its suffix says what to write: .mp4, .webm, .gif, .png (a sequence, if it has a length) or .sheet.png."
+
+
+def render(
+    scene: flags.SceneArgument,
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help=_OUTPUT)],
+    seconds: Annotated[float | None, Option(metavar="S", help="The film's length.")] = None,
+    frames: Annotated[int | None, Option(metavar="N", help="Its length in frames, in place of --seconds.")] = None,
+    fps: Annotated[str | None, Option(metavar="F", help="Frames a second: 60, 29.97 or 30000/1001.")] = None,
+    size: flags.Size = None,
+    start: Annotated[float, Option(metavar="S", help="Begin this many seconds in.")] = 0.0,
+    part: Annotated[
+        str | None, Option("--range", metavar="FIRST-LAST", help="Make only these of the film's frames.")
+    ] = None,
+    supersample: Annotated[int, Option(metavar="N", help="Draw N×N samples for each pixel.")] = 1,
+    motion_blur: Annotated[int, Option(metavar="N", help="Average N moments for each frame.")] = 1,
+    shutter: Annotated[float, Option(metavar="SHARE", help="How much of a frame's time the blur covers.")] = 0.5,
+    transparent: Annotated[bool, Option("--transparent", help="Leave out the background.")] = False,
+    loop: Annotated[bool, Option("--loop", help="Make the last frame lead into the first.")] = False,
+    fade: Annotated[float | None, Option(metavar="S", help="How long a loop's end takes to dissolve.")] = None,
+    columns: Annotated[int | None, Option(metavar="N", help="Of a sprite sheet.")] = None,
+    crf: Annotated[int | None, Option(metavar="N", help="A video's quality: lower is better and larger.")] = None,
+    count: flags.Count = None,
+    settings: flags.Settings = None,
+    seed: flags.Seed = None,
+    device: flags.Device = None,
+    interop: flags.Interop = "auto",
+    sync: flags.Sync = "auto",
+    renderer: flags.RendererFlag = None,
+    trust: flags.Trust = False,
+) -> None:
+    """Film a scene: a video, a still, a PNG sequence or a sprite sheet. Needs no display."""
+    from particles.capture.order import Order
+    from particles.scene.snapshot.file import open_source
+
+    order = Order(
+        output,
+        size=size,
+        fps=fps,
+        seconds=seconds,
+        frames=frames,
+        start=start,
+        part=part,
+        supersample=supersample,
+        motion_blur=motion_blur,
+        shutter=shutter,
+        transparent=transparent,
+        loop=loop,
+        fade=fade,
+        columns=columns,
+        crf=crf,
+    )
+    shot = order.shot()
+    sink = order.sink(shot)
+    document, saved = open_source(scene, trust=trust, settings=flags.scene_settings(settings, count, seed, renderer))
+
+    from particles.capture.film import film  # only now, so that a mistake is reported without loading the drivers
+    from particles.capture.progress import INTERRUPTED, reporting
+    from particles.interop import connect
+    from particles.interop.contexts import close_context, headless_context
+
+    with ExitStack() as stack:
+        gl = headless_context()
+        stack.callback(close_context, gl)
+        link = stack.enter_context(connect(gl, interop, sync, device))
+        made = film(gl, link, document.scene, saved, shot, sink, stack.enter_context(reporting()))
+    if made:
+        print(order.describe(shot.part[:made], sink))
+    if made < len(shot.part):
+        print(f"particles: stopped after {made:,} of {len(shot.part):,} frames.", file=sys.stderr)
+        raise Exit(INTERRUPTED)
