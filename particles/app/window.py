@@ -77,10 +77,13 @@ class Window:
 
     def poll(self, wait: float = 0.0) -> bool:
         """Handle events, sleeping up to `wait` seconds for the first. True if the window should be drawn again."""
-        if wait > 0 and self.events == self._polled:
-            glfw.wait_events_timeout(wait)
-        else:
-            glfw.poll_events()
+        try:
+            if wait > 0 and self.events == self._polled:
+                glfw.wait_events_timeout(wait)
+            else:
+                glfw.poll_events()
+        except UnicodeDecodeError as error:  # the glfw package insists that a dropped file's name is UTF-8
+            self._on_drop(None, [os.fsdecode(bytes(error.object))])
         touched, self._polled = self.events != self._polled, self.events
         return touched
 

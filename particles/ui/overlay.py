@@ -7,7 +7,7 @@ from imgui_bundle import imgui
 
 from particles.ui import theme
 from particles.ui.backend import Backend, Host
-from particles.ui.commands import build_commands, pressed
+from particles.ui.commands import Command, build_commands, pressed
 from particles.ui.controls import Controls
 from particles.ui.dialogs.help import Help
 from particles.ui.dialogs.queue import Dialogs
@@ -43,7 +43,7 @@ class Overlay:
         self._commands = build_commands(editor, self._workflow, self)
         self._toolbar = Toolbar(editor, self._workflow, self._commands)
         self._code = CodePanel(editor)
-        self._sidebar = Sidebar(editor, self._dialogs, self._code)
+        self._sidebar = Sidebar(editor, self._dialogs, self._workflow, self._code)
         self._monitor = Monitor(editor)
         self._gizmo = Gizmo(editor)
         self._mouse = Mouse(controls)
@@ -51,6 +51,7 @@ class Overlay:
         self._frames_owed, self._settled_at = _SETTLING_FRAMES if visible else 0, 0.0
         self._quiet = not visible  # started hidden, it shows no notes until the user asks for something
         self._occupied = self._built = False
+        self._held_over: list[Command] = []
         self._title = ""
         self._state: object = None
         if visible:
@@ -141,7 +142,7 @@ class Overlay:
         editor, window = self._editor, self._window
         while self._controls.messages:
             editor.tell(self._controls.messages.pop(0))
-        while window.dropped:
+        while window.dropped and not self._dialogs:
             self._quiet = False
             self._code.commit()
             editor.attempt(partial(self._workflow.drop, window.dropped.pop(0)))
@@ -172,7 +173,12 @@ class Overlay:
         occupied = io.want_text_input or imgui.is_any_item_active() or imgui.is_mouse_down(0) or popup
         if popup and not io.want_text_input and imgui.is_key_pressed(imgui.Key.escape):
             imgui.internal.close_popups_except_modals()
-        for command in pressed(self._commands, occupied=occupied or self._occupied, visible=self.visible):
+        due, self._held_over = self._held_over, []
+        commands = pressed(self._commands, occupied=occupied or self._occupied, visible=self.visible)
+        if commands and io.want_text_input:  # leaving the box puts its text into the scene, on the next frame
+            imgui.internal.clear_active_id()
+            self._held_over, commands = commands, []
+        for command in (*due, *commands):
             self._quiet = False
             self._code.commit()
             self._editor.attempt(command.run)
@@ -181,7 +187,7 @@ class Overlay:
     def _has_news(self) -> bool:
         """Whether something that the panels show has changed without any input."""
         controls, before = self._controls, self._state
-        self._state = id(controls.document.scene), controls.document.problem, controls.problem, controls.compiling
+        self._state = controls.document.scene, controls.document.problem, controls.problem, controls.compiling
         return self._state != before
 
     def _set_title(self) -> None:

@@ -53,7 +53,7 @@ _COLORS = {
     "#00000000": ("scrollbar_bg", "resize_grip"),
     "#00000070": ("modal_window_dim_bg",),
 }
-_SIZES = {
+_SIZES: dict[str, float | tuple[float, float]] = {
     "window_padding": (10, 8),
     "frame_padding": (7, (ROW - FONT_SIZE) / 2),
     "item_spacing": (4, 3),

@@ -4,9 +4,11 @@ imgui-bundle ships a GLFW of its own, and points the `glfw` package at it. In th
 produce, a Wayland session loads a GLFW without the X11 functions that imgui-bundle links to.
 """
 
+from typing import Any
+
 import imgui_bundle  # noqa: F401
 
 # isort: split
-import glfw
+import glfw as _glfw
 
-__all__ = ["glfw"]
+glfw: Any = _glfw  # its annotations describe the C functions, not its wrappers of them

@@ -31,6 +31,10 @@ class Workflow:
         """Whether `advance` would do anything."""
         return bool(self._imports and self._imports[0].done()) or (self._editor.scene.needs_trust and not self._dialogs)
 
+    @property
+    def reading(self) -> bool:
+        return bool(self._imports)
+
     def advance(self) -> None:
         while self._imports and self._imports[0].done():
             self._editor.attempt(partial(self._add, self._imports.popleft()))
@@ -55,13 +59,15 @@ class Workflow:
         if path.suffix.lower() in drops.SCENE_SUFFIXES:
             self.open(path)
             return
-        scene = self._editor.scene
-        table, kind = drops.choose_use(path, scene, self._editor.page.name)
-        self._imports.append(self._reader.submit(drops.read_import, path, table, kind, scene))
+        self._import(*drops.choose_use(path, self._editor.scene, self._editor.page.name), path)
 
-    @property
-    def reading(self) -> bool:
-        return bool(self._imports)
+    def add(self, table: str, kind: str) -> None:
+        """An item that is nothing without a file asks for one first."""
+        if kind in drops.IMPORTED_KINDS:
+            chosen = partial(self._import, table, kind)
+            self._dialogs.ask(FileDialog(f"Choose a {kind}", self._dialogs.folder, drops.suffixes_for(kind), chosen))
+        else:
+            self._editor.add(table, kind)
 
     def save(self, then: Answer = nothing) -> None:
         document = self._controls.document
@@ -108,6 +114,9 @@ class Workflow:
         self._controls.document.save_as(path)
         self._editor.tell(f"Saved {self._controls.document.path}")
         then()
+
+    def _import(self, table: str, kind: str, path: Path) -> None:
+        self._imports.append(self._reader.submit(drops.read_import, path, table, kind, self._editor.scene))
 
     def _add(self, reading: Future[drops.Import]) -> None:
         item = reading.result()

@@ -9,6 +9,8 @@ from particles import load_scene
 from particles.scene.document import Document
 from particles.scene.edit import with_value
 from particles.scene.model import Scene
+from particles.ui.editing import keys, templates
+from particles.ui.editing.forms import pages_for
 
 
 def use(app, **keys):
@@ -164,9 +166,6 @@ def test_typed_code_is_trusted_and_its_faults_are_marked(user, app):
 
 @pytest.mark.parametrize("solver", ["effects", "fluid", "nbody", "flock", "granular"])
 def test_every_page_and_kind_draws_without_editing_anything(user, app, solver):
-    from particles.ui.editing import keys, templates
-    from particles.ui.editing.forms import pages_for
-
     scene = with_value(Scene().with_trust(), "solver", solver)
     for table in ("emitter" if solver == "effects" else "group", "force", "collider"):
         for kind in templates.kinds_for(scene, table):

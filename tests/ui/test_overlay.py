@@ -8,6 +8,7 @@ import pytest
 
 from particles.ui.commands import build_commands
 from particles.ui.mouse import GESTURES
+from particles.ui.widgets import basic
 
 
 @pytest.mark.parametrize("visible", [True, False])
@@ -61,14 +62,14 @@ def test_buttons_and_keys_reach_the_app_and_a_failure_is_only_a_note(user, app):
 
 
 def test_pinned_figures_are_compared_with_later_ones(user, app, monkeypatch):
-    from particles.ui.widgets import basic
-
     drawn, put_text = [], basic.put_text
     monkeypatch.setattr(basic, "put_text", lambda words, *rest: (drawn.append(words), put_text(words, *rest)))
     app.add_frames(50, 8.0)
     user.press("p")
-    user.wait(lambda: user.sees("125 fps"))
-    user.click("pin")
+    user.wait(lambda: "update" in drawn)
+    assert user.sees("125 fps")
+    user.click("pin", "transport", "transport copy finish")
+    user.wait(lambda: not len(app.history))
     app.add_frames(50, 4.0)
     user.wait(lambda: user.sees("250 fps"))
     at = len(drawn) - drawn[::-1].index("update")

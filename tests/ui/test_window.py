@@ -1,7 +1,10 @@
 """The window: its size, scale and states."""
 
+import ctypes
+import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +12,7 @@ import pytest
 from particles.app.window import Window
 from particles.errors import MachineError
 from particles.ui import theme
+from particles.ui.toolkit import glfw
 
 
 @pytest.fixture
@@ -64,6 +68,15 @@ def test_a_tiny_window_is_harmless(user):
     user.xdotool("windowsize", user.id, 3, 2)
     user.wait(lambda: user.window.size == (3, 2))
     assert user.picture().size == (3, 2)
+
+
+@pytest.mark.parametrize("name", [b"/a/b c.ply", b"/a/caf\xe9.ply"])
+def test_a_dropped_file_arrives_whatever_its_names_encoding(screen, name):
+    with Window((64, 64), visible=False) as window:
+        _, callback = glfw._window_drop_callback_repository[ctypes.cast(window.handle, ctypes.c_void_p).value]
+        callback(window.handle, 1, (ctypes.c_char_p * 1)(name))  # as GLFW calls it
+        window.poll()
+        assert window.dropped == [Path(os.fsdecode(name))]
 
 
 def test_fullscreen_and_minimising(window_manager, user):

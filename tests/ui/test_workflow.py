@@ -75,6 +75,27 @@ def test_switching_scenes_asks_first_and_a_bundled_one_is_saved_elsewhere(user, 
     assert app.document.path == tmp_path / "galaxies.toml"
 
 
+def test_saving_takes_in_what_is_being_typed(user, app, tmp_path):
+    app.document.save_as(tmp_path / "a.toml")
+    user.click("add", "add point", "emitter.0.rate")
+    user.type("77")
+    user.press("ctrl+s")
+    assert "rate = 77" in (tmp_path / "a.toml").read_text()
+
+    user.click("emitter.0.name")
+    user.type("er")
+    user.press("ctrl+s")
+    assert '"pointer"' in (tmp_path / "a.toml").read_text()
+
+
+def test_adding_a_mesh_asks_for_its_file_in_any_folder(user, app, tmp_path):
+    (tmp_path / "models").mkdir()
+    (tmp_path / "models" / "leaf.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    user.click("collider tab", "add", "add mesh", "entry 0", "Open", "entry 0", "Open")
+    user.wait(lambda: app.document.scene.collider)
+    assert app.document.scene.collider[0].file == tmp_path / "models" / "leaf.obj"
+
+
 def test_a_broken_file_keeps_the_scene_and_its_edits(user, app, tmp_path):
     touch_up(app.document)
     (tmp_path / "broken.toml").write_text("format = 1\nsed = 3\n")

@@ -15,6 +15,7 @@ from particles.scene.readers.picture import PICTURE_SUFFIXES
 from particles.scene.surface import picture_surface
 
 SCENE_SUFFIXES = (".toml", ".snapshot")
+IMPORTED_KINDS = ("mesh", "picture", "field", "file")
 
 _SUFFIXES = {
     "mesh": MESH_SUFFIXES,

@@ -49,7 +49,7 @@ def describe(scene: Scene, path: str) -> str:
     """Such as "rocket › Look › Size"."""
     steps = resolve(scene, path)
     words = [title_of(step) if isinstance(step, str) else str(step) for step in steps if step != "values"]
-    if isinstance(steps[1:] and steps[1], int):
+    if len(steps) > 1 and isinstance(steps[1], int):
         words[:2] = [item_title(scene, str(steps[0]), int(steps[1]))]
     return " › ".join(words)
 

@@ -50,7 +50,7 @@ def value_from(item: Any, key: str, matrix: Sequence[float]) -> Any:
         return _rounded(_angles(*map(unit, columns)), 1)
     if key in _KEYS["turn"]:
         return _rounded(unit(columns[1]), 3)
-    factors, limits = [math.hypot(*column) for column in columns], specs(type(item))[key].limits
+    factors, limits = [math.hypot(*column) for column in columns], _limits(item, key)
     if key == "size":
         return tuple(np.clip(np.round(np.multiply(item.size, factors), 3), *limits).tolist())
     factor = max(factors, key=lambda factor: abs(factor - 1))
@@ -64,6 +64,10 @@ def outline(item: Any) -> list[Points]:
         lines += _ball(item.reach)
     axes = np.array(_axes(item))
     return [line @ axes + item.position for line in lines]
+
+
+def _limits(item: Item, key: str) -> tuple[float, float]:
+    return specs(type(item))[key].limits
 
 
 def _shape_lines(item: Any, shape: str) -> list[Points]:

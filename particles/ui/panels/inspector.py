@@ -171,7 +171,7 @@ def _first_color(path: str, width: float) -> str | None:
 
 
 def _names(path: str, value: tuple[str, ...], names: list[str], width: float) -> tuple[str, ...] | None:
-    changed = None
+    changed: tuple[str, ...] | None = None
     with basic.dropdown(path, ", ".join(value) or "all", width) as opened:
         if opened and basic.list_row(f"{path}=all", "all", not value):
             changed = ()

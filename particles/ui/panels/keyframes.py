@@ -1,6 +1,6 @@
 """One value's keyframes: a graph to drag them in, and a row for each."""
 
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -20,8 +20,6 @@ from particles.ui.widgets.graph import Act, Graph
 _TIME = Scale(0.0, 10.0, (0.0, 1e9), unit="s")
 _SAMPLES = 64
 _MOST_DOTS = 100  # with more keys than this the graph only shows them, and the rows edit them
-
-_sampled: tuple[Keyframes, Any, Any] | None = None
 
 
 def draw_keyframes(editor: Editor, index: int) -> None:
@@ -101,11 +99,9 @@ def _plain(track: Keyframes, time: float) -> Any:
     return tuple(value) if isinstance(value, list) else value
 
 
+@lru_cache(maxsize=1)
 def _samples(track: Keyframes) -> tuple[Any, Any]:
-    """Times, and the value's parts at each. They are worked out once for each edit."""
-    global _sampled
-    if _sampled is None or _sampled[0] is not track:
-        even = np.linspace(0, max(track.times[-1] * 1.1, 1.0), _SAMPLES)
-        times = np.union1d(even, track.times[:_MOST_DOTS])
-        _sampled = track, times, np.array([np.ravel(track.value_at(time)) for time in times.tolist()])
-    return _sampled[1:]
+    """Times, and the value's parts at each."""
+    even = np.linspace(0, max(track.times[-1] * 1.1, 1.0), _SAMPLES)
+    times = np.union1d(even, track.times[:_MOST_DOTS])
+    return times, np.array([np.ravel(track.value_at(time)) for time in times.tolist()])

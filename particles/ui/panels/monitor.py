@@ -7,6 +7,7 @@ from collections import deque
 import numpy as np
 from imgui_bundle import imgui
 
+from particles.telemetry.history import History
 from particles.ui import theme
 from particles.ui.editing.editor import Editor
 from particles.ui.editing.forms import title_of
@@ -27,7 +28,7 @@ class Monitor:
         self._editor = editor
         self._controls = editor.controls
         self._performance = Performance(editor.controls)
-        self._figures = self._controls.history.figures()
+        self._lately: dict[str, float] = {}
         self._next_refresh = 0.0
         self._health: dict[tuple[str, str], deque[tuple[float, float]]] = {}
 
@@ -37,9 +38,9 @@ class Monitor:
 
     def draw(self) -> None:
         if (now := time.monotonic()) >= self._next_refresh:
-            self._next_refresh, self._figures = now + _REFRESH_SECONDS, self._controls.history.figures()
+            self._next_refresh, self._lately = now + _REFRESH_SECONDS, _lately(self._controls.history)
             self._sample_health()
-            self._performance.note_recordings()
+            self._performance.refresh(showing=self.detailed)
         (width, height), margin = imgui.get_io().display_size, px(theme.MARGIN)
         with (
             basic.panel("monitor", (width - margin, px(theme.BAR) + margin), (self.width, 0), (1.0, 0.0)),
@@ -50,7 +51,7 @@ class Monitor:
             if self._health and basic.section("health", "Health"):
                 self._health_plots()
             if self.detailed:
-                self._performance.draw(self._figures)
+                self._performance.draw()
 
     def _sample_health(self) -> None:
         """A restart or another solver begins the plots again."""
@@ -82,11 +83,12 @@ class Monitor:
                     plots.line(times, values, theme.GOOD)
 
     def _frame_times(self) -> None:
-        figures, history, particles = self._figures, self._controls.history, self._controls.particles
-        rate = "Paused" if self._controls.paused else f"{figures.fps:,.0f} fps" if figures.frames else "Starting"
-        _pair(rate, "" if particles is None else f"{brief(particles)} particles", bold=True)
+        lately, history, particles = self._lately, self._controls.history, self._controls.particles
+        rate = f"{1000 / lately['frametime']:,.0f} fps" if lately.get("frametime") else "– fps"
+        count = "" if particles is None else f"{brief(particles)} particles"
+        _pair("Paused" if self._controls.paused else rate, count, bold=True)
         frames = history.series("frametime")[-_FRAMES:]
-        top = _round_up(max(figures.p99_ms, figures.median_ms * 1.3, 0.1))
+        top = lately.get("top", 20.0)
         with plots.plot("frame times", px(46), (-_FRAMES + 1, 0), (0, top), f"{top:g} ms") as shows:
             if shows and len(frames) > 1:
                 across = np.arange(1.0 - len(frames), 1.0)
@@ -95,8 +97,8 @@ class Monitor:
         basic.hint("Each frame's time, as the white line, over the time that its stages took.")
         imgui.push_font(None, theme.SMALL_SIZE)
         for stage, (title, color) in STAGES.items():
-            mean = figures.stage_ms.get(stage)
-            basic.text(f"{title} {'–' if mean is None else f'{mean:.2f}' if mean < 10 else f'{mean:.1f}'}", color)
+            mean = lately.get(stage)
+            basic.text(f"{title} –" if mean is None else f"{title} {mean:.{2 if mean < 10 else 1}f}", color)
             imgui.same_line(0, px(10))
         basic.text("ms", theme.DIM)
         imgui.pop_font()
@@ -115,6 +117,17 @@ class Monitor:
 
     def _switch(self, interop: str, sync: str) -> None:
         self._editor.attempt(lambda: self._controls.switch(interop, sync))
+
+
+def _lately(history: History) -> dict[str, float]:
+    """Mean ms over the last second, so that a change shows at once; and under "top", the plot's height."""
+    frames = history.series("frametime")[-_FRAMES:]
+    if not frames.any():
+        return {}
+    count = max(int(np.searchsorted(np.cumsum(frames[::-1]), 1000.0)), 1)
+    recent = {name: history.series(name)[-count:] for name in ("frametime", *STAGES)}
+    means = {name: float(np.nanmean(times)) for name, times in recent.items() if not np.isnan(times).all()}
+    return means | {"top": _round_up(max(float(np.percentile(frames, 90)) * 1.3, 0.1))}
 
 
 def _pair(left: str, right: str, *, bold: bool = False) -> None:

@@ -25,19 +25,28 @@ class Performance:
     def __init__(self, controls: Controls) -> None:
         self._controls = controls
         self._pinned: Rows | None = None
-        self._figures: Figures | None = None
         self._rows: Rows = {}
+        self._frames = 0
+        self._setup: object = None
         self._last: Path | None = None
 
-    def note_recordings(self) -> None:
+    def refresh(self, *, showing: bool) -> None:
         """Call while the panel is shut too, so that it can say later where a recording went."""
-        self._last = self._controls.log_path or self._controls.video_path or self._last
+        controls = self._controls
+        self._last = controls.log_path or controls.video_path or self._last
+        before, self._setup = (
+            self._setup,
+            (controls.document.scene, controls.mode, controls.compiling, controls.view.size),
+        )
+        if self._pinned and self._setup != before:  # frames from before a change would blur the comparison
+            controls.history.clear()
+        elif showing:
+            figures = controls.history.figures()
+            self._rows, self._frames = rows_of(figures, controls.device_memory), figures.frames
 
-    def draw(self, figures: Figures) -> None:
-        if figures is not self._figures:
-            self._figures, self._rows = figures, rows_of(figures, self._controls.device_memory)
+    def draw(self) -> None:
         imgui.dummy((1, px(4)))
-        self._buttons(figures)
+        self._buttons()
         for title, rows in self._rows.items():
             before = self._pinned.get(title, {}) if self._pinned else None
             if (rows or before) and basic.section(title, title, opened=title != _TRACKS["host"]):
@@ -47,13 +56,12 @@ class Performance:
                 imgui.pop_font()
         self._recordings()
 
-    def _buttons(self, figures: Figures) -> None:
+    def _buttons(self) -> None:
         x, y = imgui.get_cursor_screen_pos()
         width = imgui.get_content_region_avail().x
         if basic.button(f"{Icon.PIN}  {'Unpin' if self._pinned else 'Pin'}###pin", primary=bool(self._pinned)):
             self._pinned = None if self._pinned else self._rows
-            self._controls.history.clear()
-        basic.hint("Keep these figures, change something, and compare.")
+        basic.hint("Keep these figures, change something, and compare. Each change starts the new figures afresh.")
         imgui.same_line()
         if basic.button("Clear"):
             self._controls.history.clear()
@@ -62,7 +70,7 @@ class Performance:
             for column, title in enumerate(("change", "now", "before")):
                 basic.put_text(title, x, y, width - px(_COLUMN) * column, theme.DIM, 1.0)
         else:
-            basic.put_text(f"last {figures.frames} frames", x, y, width, theme.DIM, 1.0)
+            basic.put_text(f"last {self._frames} frames", x, y, width, theme.DIM, 1.0)
 
     def _recordings(self) -> None:
         imgui.separator()

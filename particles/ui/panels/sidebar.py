@@ -12,6 +12,7 @@ from particles.ui.panels.inspector import Inspector
 from particles.ui.panels.keyframes import draw_keyframes
 from particles.ui.theme import Icon, px
 from particles.ui.widgets import basic, entry
+from particles.ui.workflow import Workflow
 
 _ICONS = {
     "solver": Icon.SOLVER,
@@ -40,8 +41,9 @@ _LIST_ROWS = 5.5  # a longer list scrolls, and half a row shows that it does
 
 
 class Sidebar:
-    def __init__(self, editor: Editor, dialogs: Dialogs, code: CodePanel) -> None:
+    def __init__(self, editor: Editor, dialogs: Dialogs, workflow: Workflow, code: CodePanel) -> None:
         self._editor = editor
+        self._workflow = workflow
         self._code = code
         self._inspector = Inspector(editor, dialogs)
         self._shown: tuple[str, int] | None = None
@@ -115,9 +117,8 @@ class Sidebar:
     def _list_buttons(self, table: str) -> None:
         editor = self._editor
         if basic.button(f"{Icon.ADD}  Add###add", primary=not editor.selection):
-            self._targets = {
-                path: keys.describe(editor.scene, path) for path in keys.targets(editor.scene) if table == "keyframe"
-            }
+            paths = keys.targets(editor.scene) if table == "keyframe" else []
+            self._targets = {path: keys.describe(editor.scene, path) for path in paths}
             imgui.open_popup("add")
         self._add_menu(table)
         if not editor.selection:
@@ -145,10 +146,7 @@ class Sidebar:
         imgui.spacing()
 
     def _add_menu(self, table: str) -> None:
-        if not imgui.is_popup_open("add"):
-            return
-        imgui.set_next_window_size_constraints((0, 0), (1e6, px(420)))
-        if not imgui.begin_popup("add"):
+        if not basic.begin_menu("add"):
             return
         editor, width = self._editor, px(290 if table == "keyframe" else 190)
         for path, title in self._targets.items():
@@ -156,15 +154,14 @@ class Sidebar:
                 editor.animate(path)
         for kind, about in templates.kinds_for(editor.scene, table).items() if table != "keyframe" else ():
             if basic.list_row(f"add {kind}", title_of(kind), width=width):
-                editor.add(table, kind)
+                self._workflow.add(table, kind)
             basic.hint(about)
         if table == "emitter" and (selection := editor.selection):
             imgui.separator()
             basic.small(basic.shortened(f"Born of {keys.item_title(editor.scene, *selection)}'s particles", width)[0])
             for trigger in templates.SUB_EMITTERS:
-                if basic.list_row(
-                    f"add {trigger}", "Along their way" if trigger == "trail" else f"On {trigger}", width=width
-                ):
+                title = "Along their way" if trigger == "trail" else f"On {trigger}"
+                if basic.list_row(f"add {trigger}", title, width=width):
                     editor.add_sub_emitter(selection[1], trigger)
         imgui.end_popup()
 

@@ -43,7 +43,7 @@ class Toolbar:
         document = self._editor.controls.document
         if basic.icon_button("menu", Icon.MENU, "New, open, save and more"):
             imgui.open_popup("files")
-        if imgui.begin_popup("files"):
+        if basic.begin_menu("files"):
             for name in _FILE_MENU:
                 if not name:
                     imgui.separator()

@@ -107,6 +107,16 @@ def list_row(name: str, words: str, selected: bool = False, *, color: int = them
     return pressed
 
 
+def begin_menu(name: str) -> bool:
+    """A popup that hangs under the last item. If it is open, end it with `imgui.end_popup`."""
+    if not imgui.is_popup_open(name):
+        return False
+    top = imgui.get_item_rect_max().y + px(3)
+    imgui.set_next_window_pos((imgui.get_item_rect_min().x, top))
+    imgui.set_next_window_size_constraints((0, 0), (1e6, max(imgui.get_io().display_size.y - top - px(8), px(40))))
+    return imgui.begin_popup(name)
+
+
 @contextmanager
 def dropdown(name: str, words: str, width: float, color: int = theme.TEXT) -> Iterator[bool]:
     """A box that shows `words`. Yields whether its list is open."""
