@@ -45,6 +45,8 @@ class Link:
         queue = cl.CommandQueue(context, properties=cl.command_queue_properties.PROFILING_ENABLE)
         self._transport: Transport[Any] | None = _TRANSPORTS[mode[0]](raw, queue)
         self._transport.fenced = mode[1] == "fence"
+        self._transports = {mode[0]: self._transport}
+        """Each that has been used stays open until the link closes, since Vulkan is slow to start."""
         # Drivers crash when OpenCL objects outlive the OpenGL context that they refer to.
         self._stop_watching = watch(raw.gl, "release", self.close)
         atexit.register(self._close_at_exit)
@@ -99,7 +101,7 @@ class Link:
         mode = best(interop, sync, self._verdicts)
         if mode[0] != self.interop:
             self._publish_in_full()
-            transport = self._replace(transport, _TRANSPORTS[mode[0]])
+            transport = self._replace(transport, mode[0])
         transport.settle()
         transport.fenced = mode[1] == "fence"
         self._mode = mode
@@ -109,14 +111,17 @@ class Link:
         if self._transport is None:
             return
         transport = self._ready("close the link")
-        transport.settle()
-        for shared in list(self._objects):
-            self._forget(shared, "its link was closed")
-        transport.close()
         self._transport = None
         self.handover_events = []
         self._stop_watching()
         atexit.unregister(self._close_at_exit)
+        try:
+            transport.settle()
+        finally:  # even if a kernel's fault has lost the device
+            for shared in list(self._objects):
+                self._forget(shared, "its link was closed")
+            while self._transports:
+                self._transports.popitem()[1].close()
 
     def __enter__(self) -> Self:
         return self
@@ -205,13 +210,13 @@ class Link:
             transport.to_opencl(twins, [])
             transport.to_opengl(twins, [(twin, twin.resource.size) for twin in twins])
 
-    def _replace(self, old: Transport[Any], kind: type[Transport[Any]]) -> Transport[Any]:
+    def _replace(self, old: Transport[Any], interop: str) -> Transport[Any]:
         """Move every object to a new transport. If that fails, they all stay with the old one."""
         old.settle()
-        twins = {}
+        if interop not in self._transports:
+            self._transports[interop] = _TRANSPORTS[interop](self._raw, old.queue)
+        new, twins = self._transports[interop], {}
         with ExitStack() as undo:
-            new = kind(self._raw, old.queue)
-            undo.callback(new.close)
             for shared in self._objects:
                 twins[shared] = _attach(new, shared._resource)
                 undo.callback(twins[shared].release)
@@ -219,7 +224,6 @@ class Link:
         for shared, twin in twins.items():
             shared._twin.release()
             shared._twin, shared._loaded = twin, False
-        old.close()
         self._transport = new
         return new
 

@@ -1,8 +1,9 @@
 """Every mode on the real drivers, under GLX and EGL."""
 
+import subprocess
+import sys
 from pathlib import Path
 
-import numpy as np
 import pyopencl as cl
 import pytest
 
@@ -79,14 +80,9 @@ def test_without_synchronisation_frames_are_stale(gl, link, monkeypatch):
 
 
 def test_a_buffer_of_three_gibibytes_crosses(gl, link):
-    size = 3 * 2**30
-    if link.device.max_mem_alloc_size < 2 * size:
+    if link.device.max_mem_alloc_size < 6 * 2**30:
         pytest.skip("needs a larger GPU")
-    link.switch()
-    shared = link.share_buffer(gl.buffer(reserve=size), "write")
-    with link.acquire(shared):
-        cl.enqueue_fill_buffer(link.queue, shared.cl, np.uint8(7), size - 16, 16)
-    last = np.zeros(16, np.uint8)
-    RawGL(gl).read_buffer(shared.gl.glo, size - 16, last)
-    shared.gl.release()
-    assert (last == 7).all()
+    # In a process of its own, because a fault on the device would take every later test with it.
+    command = [sys.executable, Path(__file__).with_name("large_buffer.py"), RawGL(gl).system.kind, str(3 * 2**30)]
+    child = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert child.returncode == 0, child.stderr
