@@ -4,9 +4,10 @@ import math
 
 from particles.render.camera import View
 from particles.render.vertices import KNOTS, SORTING_BYTES, SPRITE_BYTES
-from particles.scene.emitters import Emitter
 from particles.scene.look import Look
 from particles.scene.model import Scene
+from particles.solvers.effects.population import expected_alive
+from particles.solvers.registry import solver_class
 
 # Splat draws a particle of up to this many pixels across as well as a sprite does.
 _POINT_DIAMETER = 1.5
@@ -49,7 +50,8 @@ def wants_splat(scene: Scene, view: View, count: int, software: bool, splatting:
         return True
     if count * leaning < _FEWEST_POINTS[kind]:
         return False
-    return max(look.size for look in plain) * view.focal / view.distance < _POINT_DIAMETER * leaning
+    size_scale = math.sqrt(solver_class(scene.solver).nominal_count(scene) / count) if scene.count else 1.0
+    return max(look.size for look in plain) * size_scale * view.focal / view.distance < _POINT_DIAMETER * leaning
 
 
 def drawing_bytes(scene: Scene) -> int:
@@ -58,7 +60,7 @@ def drawing_bytes(scene: Scene) -> int:
         return 0
     shares = [(scene.look, 1.0)]
     if scene.solver == "effects":
-        shares = [(emitter.look, _alive(scene, emitter)) for emitter in scene.emitter if not emitter.muted]
+        shares = [(emitter.look, expected_alive(scene, emitter)) for emitter in scene.emitter if not emitter.muted]
     splat = scene.render.renderer == "auto" and not any(covers(look) for look, _ in shares)
     sorted_ = any(look.blend == "alpha" and not is_solid(look) for look, _ in shares)
 
@@ -69,13 +71,3 @@ def drawing_bytes(scene: Scene) -> int:
 
     total = sum(share for _, share in shares)
     return math.ceil(sum(bytes_of(look) * share for look, share in shares) / total) if total else 0
-
-
-def _alive(scene: Scene, emitter: Emitter) -> float:
-    """Roughly how many of an emitter's particles there are at once."""
-    life = emitter.lifetime[1]
-    parent = scene.parent_of(emitter)
-    if parent is None:
-        return emitter.rate * life + emitter.burst * (1 + (emitter.burst_interval and life / emitter.burst_interval))
-    each = emitter.rate if emitter.trigger == "trail" else emitter.burst / parent.lifetime[1]
-    return _alive(scene, parent) * each * life

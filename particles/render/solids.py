@@ -9,7 +9,7 @@ import moderngl
 
 from particles.render import models
 from particles.render.camera import View, dot
-from particles.render.graphics import OVER, Graphics, Owner, Shader, Surface
+from particles.render.graphics import OVER, Owner, Shader, Surface
 from particles.render.stage import Frame, Stage
 from particles.render.uniforms import lens_uniforms, lighting_uniforms, seen_direction, seen_point
 from particles.scene.colliders import Box, Collider, Mesh, Plane, Sphere

@@ -33,6 +33,10 @@ def test_auto_goes_by_look_size_and_count(looks, count, expected):
     assert splats(effect(*looks), count) == expected
 
 
+def test_a_count_that_shrinks_the_particles_makes_them_points():
+    assert splats(effect(BLOB).model_copy(update={"count": 1_500_000}), 1_500_000)
+
+
 def test_software_opengl_gives_up_sprites_sooner():
     assert splats(effect(BLOB), 100_000, software=True)
 

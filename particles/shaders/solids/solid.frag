@@ -80,7 +80,7 @@ void main()
 #else
     vec3 to_eye = -normalize(point);
     light += 0.05 * LAMP * lamp * highlight(dot(normal, normalize(to_lamp + to_eye)), 14.0);
-    color = vec4(light + 0.3 * SKY * (fresnel(dot(normal, to_eye)) - 0.03) * lit.y, 1.0);
+    color = vec4(light + (0.08 + albedo) * SKY * (fresnel(dot(normal, to_eye)) - 0.03) * lit.y, 1.0);
 #endif
     depth = vec4(point.z, 0.0, 0.0, 1.0);
 }
