@@ -1,0 +1,1 @@
+"""What scripts/make_assets.py makes. Every random number is seeded."""

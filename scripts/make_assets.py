@@ -1,0 +1,28 @@
+"""Makes the meshes and pictures of the bundled effects: python scripts/make_assets.py"""
+
+from pathlib import Path
+
+from assets import meshes, pictures
+
+FOLDER = Path(__file__).parents[1] / "particles" / "assets" / "scenes"
+
+MESHES = {
+    "campfire-logs.ply": meshes.logs,
+    "campfire-stones.ply": meshes.stones,
+    "fountain-basin.ply": meshes.basin,
+    "snow-hill.ply": meshes.hill,
+    "snow-woods.ply": meshes.woods,
+}
+PICTURES = {"campfire-smoke.png": pictures.puffs, "dissolve-butterfly.png": pictures.butterfly}
+
+
+def main() -> None:
+    for name, mesh in MESHES.items():
+        mesh().export(FOLDER / name)
+    for name, picture in PICTURES.items():
+        picture().save(FOLDER / name, optimize=True)
+    (FOLDER / "fountain-nozzles.ply").write_text(meshes.nozzles(), newline="\n")
+
+
+if __name__ == "__main__":
+    main()
