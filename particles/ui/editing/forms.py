@@ -5,13 +5,21 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
+from particles.scene.forces import Code
+from particles.scene.keyframes import Keyframes
 from particles.scene.model import Scene
-from particles.scene.params import Model, Spec, specs
+from particles.scene.params import Item, Model, Spec, specs
 from particles.scene.schema import defaults_of, is_list_of_tables, is_optional, tables_of
 from particles.ui.editing.numbers import Scale
 
 _VIEW = ("camera", "render", "mouse")
-_ELSEWHERE = ("format", "kind", "name", "muted", "code", "values", "target", "times")  # these have panels of their own
+# Keys that other parts of the overlay edit, or that nothing should.
+_ELSEWHERE: dict[type[Model], tuple[str, ...]] = {
+    Scene: ("format",),
+    Item: ("kind", "name", "muted"),
+    Code: ("code", "values"),
+    Keyframes: ("target", "times", "values"),
+}
 _OWN_CONTROL = ("color", "curve", "gradient", "file", "names")
 _SCALARS = {bool: "switch", int: "number", float: "number", str: "text"}
 _TITLES = {"nbody": "Gravity", "granular": "Grains", "keyframe": "Keys", "fov": "Field of view", "render": "Picture"}
@@ -46,9 +54,9 @@ def title_of(key: str) -> str:
 
 @cache
 def fields_of(model: type[Model]) -> dict[str, Field]:
-    return {
-        key: _field(model, key) for key in specs(model) if key not in _ELSEWHERE and not is_list_of_tables(model, key)
-    }
+    elsewhere = {key for base, keys in _ELSEWHERE.items() if issubclass(model, base) for key in keys}
+    shown = (key for key in specs(model) if key not in elsewhere and not is_list_of_tables(model, key))
+    return {key: _field(model, key) for key in shown}
 
 
 @cache
@@ -63,7 +71,7 @@ def sections_of(model: type[Model]) -> dict[str, list[Field]]:
 @cache
 def pages_for(solver: str) -> tuple[Page, ...]:
     scene = defaults_of(Scene).model_copy(update={"solver": solver})
-    keys = [key for key, spec in specs(Scene).items() if spec.applies_to(scene) and key not in _ELSEWHERE]
+    keys = [key for key, spec in specs(Scene).items() if spec.applies_to(scene) and key not in _ELSEWHERE[Scene]]
     lists = [key for key in keys if is_list_of_tables(Scene, key)]
     own = tuple(key for key in keys if key not in lists and specs(Scene)[key].when)
     return (

@@ -10,7 +10,7 @@ from particles.scene.schema import kinds_of, tables_of
 from particles.ui.editing.forms import fields_of
 
 _SPARKS = {"size": 0.05, "brightness": 3.0, "color": ["#ffffff", "#6ab8ff", "#2a48ff00"]}
-_EMBERS = {"size": 0.04, "brightness": 4.0, "color": ["#fff3d0", "#ff9a3c", "#ff2d5500"]}
+_EMBERS = {"size": 0.04, "brightness": 4.0, "color": ["#ffffff", "#ffd9a8", "#ff5a2d00"]}
 _SHAPED = {"rate": 4000.0, "scatter": 0.1, "look": _SPARKS | {"size": 0.025}}
 _EMITTERS: dict[str, dict[str, Any]] = {
     "point": {"rate": 500.0, "velocity": (0.0, 2.0, 0.0), "spread": 20.0, "speed_variation": 0.3, "look": _SPARKS},
@@ -19,7 +19,7 @@ _EMITTERS: dict[str, dict[str, Any]] = {
 }
 _BURST = {"shape": "sphere", "radius": 0.02, "rate": 0.0, "speed_variation": 0.3, "look": _EMBERS}
 SUB_EMITTERS: dict[str, dict[str, Any]] = {
-    "death": _BURST | {"name": "burst", "burst": 300, "outward": 2.0, "lifetime": (1.0, 1.8)},
+    "death": _BURST | {"name": "burst", "burst": 300, "outward": 3.0, "lifetime": (1.0, 1.8)},
     "collision": _BURST | {"name": "splash", "burst": 10, "outward": 1.0, "lifetime": (0.3, 0.6)},
     "trail": {"name": "trail", "rate": 60.0, "scatter": 0.15, "lifetime": (0.3, 0.7), "look": _EMBERS},
 }

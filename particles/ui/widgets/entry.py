@@ -71,7 +71,8 @@ def numbers(
 def text_box(name: str, value: str, width: float, prompt: str = "", lines: int = 1) -> str | None:
     """The text counts once the user leaves the box, or presses Enter in a box of one line."""
     if lines > 1:
-        changed, words = imgui.input_text_multiline(f"##{name}", value, (width, px(theme.FONT_SIZE * lines + 7)))
+        size = width, px(theme.FONT_SIZE * lines + 7)
+        changed, words = imgui.input_text_multiline(f"##{name}", value, size, imgui.InputTextFlags_.word_wrap)
     else:
         imgui.set_next_item_width(width)
         changed, words = imgui.input_text_with_hint(f"##{name}", prompt, value)

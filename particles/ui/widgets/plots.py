@@ -36,8 +36,11 @@ def plot(name: str, height: float, across: Point, upward: Point, top: str, botto
         implot.end_plot()
     implot.pop_style_color()
     imgui.push_font(None, theme.SMALL_SIZE)
-    put_text(top, x + px(4), y - px(1), width, theme.LABEL)
-    put_text(bottom, x + px(4), y + height - px(18), width, theme.LABEL)
+    for words, level in ((top, y), (bottom, y + height - px(14))):
+        if words:  # on a plate, since the line may pass behind
+            corner = x + imgui.calc_text_size(words).x + px(7), level + px(14)
+            imgui.get_window_draw_list().add_rect_filled((x, level), corner, theme.WELL)
+            put_text(words, x + px(4), level - px(2), width, theme.DIM)
     imgui.pop_font()
 
 

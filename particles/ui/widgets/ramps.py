@@ -35,6 +35,7 @@ def color(name: str, value: str, width: float) -> str | None:
     channels, changed = srgba(value), None
     if imgui.color_button(name, channels, _SWATCH, (width, px(theme.ROW))):
         imgui.open_popup(f"{name} picker")
+    imgui.get_window_draw_list().add_rect(imgui.get_item_rect_min(), imgui.get_item_rect_max(), theme.LINE, px(4))
     if imgui.begin_popup(f"{name} picker"):
         imgui.set_next_item_width(px(220))
         edited, picked = imgui.color_picker4("##picker", list(channels), _PICKER)
