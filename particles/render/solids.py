@@ -81,7 +81,7 @@ class Solids(Owner):
         self.depths.texture.filter = moderngl.NEAREST, moderngl.NEAREST
         self.shared_depths = self.own(stage.link.share_texture(self.depths.texture, "read", as_buffer=True))
         self.depths_changed = True  # since kernels last saw them
-        self._targets: dict[int, tuple[moderngl.Framebuffer, moderngl.Framebuffer]] = {}
+        self._targets: dict[int, list[moderngl.Framebuffer]] = {}
         self._models: dict[str | Path | None, Model] = {}
         self._drawn: object = None
 
@@ -95,13 +95,13 @@ class Solids(Owner):
         # Planes fade, so they come last.
         placed = [self._place(each, view) for each in sorted(colliders, key=lambda each: each.kind == "plane")]
         samples = self._samples(colliders)
-        target, depths = self._target(samples)
+        target, picture, depths = self._target(samples)
         target.clear()
         depths.clear(_NO_SOLID)
         target.use()
         self._draw_models(placed, lens_uniforms(view) | lighting_uniforms(view, light))
         if samples:
-            self._graphics.gl.copy_framebuffer(self.picture.framebuffer, target)
+            self._graphics.gl.copy_framebuffer(self.picture.framebuffer, picture)
             self._graphics.gl.copy_framebuffer(self.depths.framebuffer, depths)
 
     def _draw_models(self, placed: list[Placed], uniforms: dict[str, object]) -> None:
@@ -160,15 +160,16 @@ class Solids(Owner):
         affordable = not graphics.software and math.prod(self.picture.size) <= _MOST_SAMPLED_PIXELS
         return min(_SAMPLES, graphics.gl.max_samples) * (affordable and any(each.kind != "plane" for each in colliders))
 
-    def _target(self, samples: int) -> tuple[moderngl.Framebuffer, moderngl.Framebuffer]:
-        """The framebuffer to draw into, and one of its depths alone, which are cleared to another value."""
+    def _target(self, samples: int) -> list[moderngl.Framebuffer]:
+        """The framebuffer to draw into, then one for its picture and one for its depths, to clear and resolve them."""
         if samples not in self._targets:
             gl, size = self._graphics.gl, self.picture.size
             layers: list[moderngl.Texture | moderngl.Renderbuffer] = [self.picture.texture, self.depths.texture]
             if samples:
                 layers = [self.own(gl.renderbuffer(size, *kind)) for kind in ((4, samples, "f2"), (1, samples, "f4"))]
             nearest = self.own(gl.depth_renderbuffer(size, samples=samples))
-            self._targets[samples] = self.own(gl.framebuffer(layers, nearest)), self.own(gl.framebuffer(layers[1]))
+            singles = [self.own(gl.framebuffer(layer)) for layer in layers]
+            self._targets[samples] = [self.own(gl.framebuffer(layers, nearest)), *singles]
         return self._targets[samples]
 
 

@@ -254,6 +254,13 @@ class TestColliders:
         assert np.abs(np.diff(cover)).max() < 0.15
         assert not studio.light(collider=[{"kind": "plane"}], camera=camera | {"pitch": -40}).any()
 
+    def test_multisampling_smooths_their_outlines(self, studio, monkeypatch):
+        monkeypatch.setattr("particles.render.graphics.is_software", lambda name: False)
+        studio.start()
+        light = studio.light(studio.cloud((0, 0, -1), brightness=1000), collider=[{"kind": "sphere"}])
+        assert ((light[..., 3] > 0) & (light[..., 3] < 1)).sum() > 150
+        assert light.max() == 1
+
     def test_those_that_are_not_to_be_seen_draw_nothing(self, studio):
         assert not studio.light(collider=[WALL | {"visible": False}, WALL | {"muted": True}, {"kind": "mesh"}]).any()
 
