@@ -40,6 +40,7 @@ _DENSITY = 1000.0  # kg/m³; nothing but `State.mass` depends on it
 _REACH = 2.1  # spacings: the support, and a margin for particles that come nearer during a round
 _MOST_NEIGHBOURS = 64  # water has about 38
 _MEASURERS = 4096
+_GROUP = 128  # the passes over the neighbours are about 6% faster than with 256 on an H200
 _CONFINEMENT = 8.0  # at a vorticity of 1, in units of the rate at which smoothing wears an eddy down
 _HALF_SWIRL = 0.08  # of the speed that the load can give
 _FIXED_BYTES = 2**20  # the world, the ramps and the health's sums
@@ -119,7 +120,8 @@ class FluidSolver(BodySolver[BodyPlan]):
         runtime.finish()
 
     def step(self, tick: Tick) -> None:
-        scene, program = tick.scene, self.plan.program
+        scene, press, move = tick.scene, self.plan.program["fluid_press"], self.plan.program["fluid_move"]
+        group = min(press.group_size, move.group_size, _GROUP)
         self.world.advance(tick)
         self._tune(scene)
         if not self.posed:
@@ -133,8 +135,8 @@ class FluidSolver(BodySolver[BodyPlan]):
                 done += 1
                 world = self._world_at(done / self.pace.substeps) if moving else self.world.arguments
                 common = self.count, self._liquid, self._lists, self._lengths, *world
-                program["fluid_press"](*common, self.position, pressed, self._densities)
-                program["fluid_move"](*common, pressed, self._densities, self.position, self.velocity)
+                press(*common, self.position, pressed, self._densities, group_size=group)
+                move(*common, pressed, self._densities, self.position, self.velocity, group_size=group)
         if moving:
             self.runtime.copy(self.pose, self.world.arguments[0])
         self._solids, self.posed = (scene.collider, scene.bounds), True

@@ -21,7 +21,7 @@ for is_cpu in (True, False):
     water = block((0, 0, 0), (0.06, 0.06, 0.06))
     scene = with_values(paddled(), group=[water] * 4, step=0.002)
     engine = Engine(runtime, Engine.prepare(runtime, scene))
-    engine.step(2)
+    engine.step()
     assert engine.solver.health(wait=True)["density error"] > 0
 """
 

@@ -150,10 +150,12 @@ def test_memory_is_as_announced_and_steps_allocate_none(runtime, start):
 
 @pytest.mark.parametrize("name", ["dam-break", "wave-tank"])
 def test_a_bundled_scene_flows_within_its_compression(start, name):
-    engine = start(with_values(load_scene(name), count=8200))
+    scene = load_scene(name)
+    engine = start(with_values(scene, count=scene.budget.cpu))
     for _ in range(8):
         engine.step(10)
         health = engine.solver.health(wait=True)
         assert health["density error"] < 2
     assert health["speed"] > 0.2
+    assert engine.solver.alive() == pytest.approx(scene.budget.cpu, rel=0.15)
     assert engine.solver.notices() == []
