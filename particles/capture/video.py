@@ -36,7 +36,7 @@ class Video:
     fps: Fraction
     transparent: bool = False
     crf: int | None = None
-    live: bool = False  # encode in a hurry, on few cores, beside a running window
+    live: bool = False  # encode in a hurry, beside a running window
 
     def __call__(self, pictures: Iterator[Picture]) -> None:
         av = _import_av()
@@ -90,12 +90,13 @@ class Video:
 
     def _codec(self, width: int, height: int) -> tuple[str, str, dict[str, str]]:
         if self._suffix == ".gif":
-            return "gif", "pal8", {"global_palette": "0"}
+            # FFmpeg finds what changed by comparing palette indices, which spoils frames whose palettes differ.
+            return "gif", "pal8", {"global_palette": "0", "gifflags": "0"}
         options = {"crf": str(DEFAULT_CRF[self._suffix] if self.crf is None else self.crf)}
         if self._suffix == ".webm":
             options |= {"b": "0", "cpu-used": "4", "row-mt": "1"}
             return "libvpx-vp9", "yuva420p" if self.transparent else "yuv420p", options
-        options["preset"] = "superfast" if self.live else "medium"
+        options |= {"preset": "superfast" if self.live else "medium", "aq-mode": "3"}  # which spares dark gradients
         if width * height >= _LARGE:
             options["rc-lookahead"] = "8"
         return "libx264", "yuv444p" if width % 2 or height % 2 else "yuv420p", options
@@ -144,6 +145,8 @@ class _Palettes:
     def __call__(self, pixels: NDArray[np.uint8]) -> "av.VideoFrame":
         if self._thresholds is not None:  # a GIF's pixel is there or it isn't, so a glow thins out
             pixels = np.where((pixels[..., 3] > self._thresholds)[..., None], pixels | np.uint8([0, 0, 0, 255]), 0)
+            if pixels[..., 3].all():
+                pixels[0, 0] = 0  # FFmpeg clears a frame away only if it has a hole
         frame = _frame_of(pixels)
         frame.pts, self._count = self._count, self._count + 1
         self._graph.vpush(frame)

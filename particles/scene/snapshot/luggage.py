@@ -27,6 +27,10 @@ Files = dict[str, NDArray[np.uint8]]  # by name: the number keeps namesakes apar
 _NAME = re.compile(r"\d{1,3}-[A-Za-z0-9_.-]{0,79}[A-Za-z0-9_-]", re.ASCII)
 
 
+def cache_folder() -> Path:
+    return platformdirs.user_cache_path("particles", appauthor=False) / "snapshots"
+
+
 def pack(scene: Scene) -> tuple[Scene, Files]:
     """The scene with bare names for its files, and their contents."""
     names: dict[Path, str] = {}
@@ -49,7 +53,7 @@ def unpack(files: object, size: int) -> Path:
     for name, content in files.items():
         digest.update(f"{name}/{content.nbytes}/".encode())
         digest.update(content)
-    folder = platformdirs.user_cache_path("particles", appauthor=False) / "snapshots" / digest.hexdigest()[:32]
+    folder = cache_folder() / digest.hexdigest()[:32]
     for name, content in files.items():
         _place(folder / name, content.tobytes())
     return folder

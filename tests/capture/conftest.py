@@ -1,0 +1,28 @@
+import pytest
+
+from particles.interop import connect
+from particles.interop.contexts import close_context, headless_context
+from tests.capture.helper import SPARKS
+
+
+@pytest.fixture(autouse=True)
+def own_folders(tmp_path, monkeypatch):
+    """Snapshots unpack their files into the test's folder."""
+    from particles.scene.snapshot import luggage
+
+    monkeypatch.setattr(luggage, "cache_folder", lambda: tmp_path / "cache")
+
+
+@pytest.fixture
+def sparks(tmp_path):
+    path = tmp_path / "sparks.toml"
+    path.write_text(SPARKS)
+    return path
+
+
+@pytest.fixture(scope="module")
+def graphics():
+    gl = headless_context()
+    with connect(gl) as link:
+        yield gl, link
+    close_context(gl)

@@ -1,0 +1,62 @@
+"""Small scenes, and readers that share no code with the writers."""
+
+import resource
+from contextlib import contextmanager
+from functools import reduce
+
+import av
+import numpy as np
+
+from particles.scene.edit import apply_setting
+from particles.scene.load import load_scene
+
+SOLVERS = {
+    "effects": ("fireworks", 1500),
+    "fluid": ("dam-break", 300),
+    "nbody": ("galaxies", 300),
+    "flock": ("murmuration", 300),
+    "granular": ("hourglass", 200),
+}
+
+SPARKS = """format = 1
+[[emitter]]
+rate = 400
+lifetime = 0.5
+velocity = [0, 3, 0]
+spread = 50
+look = { size = 0.15, color = ["#ffd080", "#ff3010"], brightness = 2 }
+[camera]
+distance = 4
+target = [0, 0.6, 0]
+[render]
+background = "#203860"
+"""
+
+
+def bundled(solver, *settings):
+    name, count = SOLVERS[solver]
+    return reduce(apply_setting, (f"count={count}", *settings), load_scene(name))
+
+
+def same_state(first, second):
+    return all(value.tobytes() == getattr(second, name).tobytes() for name, value in vars(first).items())
+
+
+def decoded(path, codec=None):
+    """A video's frames as RGBA, converted as its own tags say, and their times."""
+    with av.open(str(path)) as container:
+        decoder = av.CodecContext.create(codec, "r") if codec else container.streams.video[0].codec_context
+        frames = [frame for packet in container.demux(video=0) for frame in decoder.decode(packet)]
+        tick = container.streams.video[0].time_base
+        return np.array([frame.to_ndarray(format="rgba") for frame in frames]), [frame.pts * tick for frame in frames]
+
+
+@contextmanager
+def disk_with_room_for(size):
+    """No file can grow past `size` bytes."""
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
