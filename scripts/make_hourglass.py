@@ -6,7 +6,7 @@ import numpy as np
 
 FOLDER = Path(__file__).parents[1] / "particles" / "assets" / "scenes"
 HEIGHT = 2.0  # of one bulb
-NECK = 0.17  # radius
+NECK = 0.2  # radius
 
 
 def turned(radii, heights, sides, centre=(0.0, 0.0)):
@@ -29,7 +29,7 @@ def turned(radii, heights, sides, centre=(0.0, 0.0)):
 
 def glass():
     heights = HEIGHT * np.sin(np.linspace(-1, 1, 81) * 1.45) / np.sin(1.45)
-    funnel = np.hypot(NECK, 1.05 * heights**2 / np.hypot(heights, 0.25))
+    funnel = np.hypot(NECK, heights**2 / np.hypot(heights, 0.12))
     bulb = 1.08 - 0.36 * (abs(heights) / HEIGHT) ** 9
     radii = (funnel**-5 + bulb**-5) ** -0.2
     return [turned(np.r_[0, radii, 0], np.r_[-HEIGHT, heights, HEIGHT], 64)]

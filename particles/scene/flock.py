@@ -35,19 +35,19 @@ class Flock(Model):
     cohesion: float = _amount(4.0, "Pull to the neighbours' centre, from a radius away.", "m/s²", 100, "Neighbours")
 
     accord: float = param(
-        0.1, "Adds this share of the alignment, with the whole flock's heading.", limits=(0, 1), section="Whole flock"
+        0.3, "Adds this share of the alignment, with the whole flock's heading.", limits=(0, 1), section="Whole flock"
     )
-    gathering: float = _amount(0.1, "Pull to the whole flock's centre, for each metre away.", "1/s²", 2, "Whole flock")
+    gathering: float = _amount(0.2, "Pull to the whole flock's centre, for each metre away.", "1/s²", 2, "Whole flock")
     roost: Vector = param(ORIGIN, "The middle of the birds' range.", unit="m", slider=(-50, 50), section="Whole flock")
     range: Vector = param(
-        (4.0, 2.0, 4.0),
+        (6.0, 3.0, 6.0),
         "How far from the roost they roam, along each axis.",
         unit="m",
         limits=(1e-3, FAR),
         slider=(0.1, 100),
         section="Whole flock",
     )
-    homing: float = _amount(1.5, "How hard a bird beyond that range turns back.", "m/s²", 30, "Whole flock")
+    homing: float = _amount(1.2, "How hard a bird beyond that range turns back.", "m/s²", 30, "Whole flock")
 
     foresight: float = _amount(0.6, "How far ahead a bird sees colliders and bounds.", "s", 3, "Obstacles")
     avoidance: float = _amount(15.0, "How hard it swerves, at the last moment.", "m/s²", 100, "Obstacles")
@@ -58,5 +58,5 @@ class Flock(Model):
     fear_radius: float = param(
         0.8, "Within which it does.", unit="m", limits=(1e-4, FAR), slider=(0.1, 50), log=True, section="Predators"
     )
-    predator_size: float = _amount(0.1, "Its diameter in the picture.", "m", 3, "Predators")
+    predator_size: float = _amount(0.3, "Its wingspan in the picture.", "m", 10, "Predators")
     predator_color: Color = param("#ff6a3c", "Its colour.", widget="color", section="Predators")

@@ -39,6 +39,7 @@ class BodySolver(Solver[Plan]):
     # The attributes that make up the state: arrays, and values that JSON can hold.
     KEPT: ClassVar[tuple[str, ...]] = ("position", "velocity", "identity")
     BYTES: ClassVar[int] = 36  # for each particle, in the three arrays here
+    FIXED_BYTES: ClassVar[int] = 2**17  # ample for ramps, parameter blocks and gauges
 
     def __init__(self, runtime: Runtime, scene: Scene, plan: Plan, start: Start) -> None:
         self.runtime, self.plan = runtime, plan

@@ -37,6 +37,19 @@ kernel WHOLE_GROUP void flock_survey(Flock flock, WORLD_PARAMETERS, global const
                       predator_velocities + predator);
 }
 
+// `time` is in wing beats.
+kernel void flock_feathers(uint count, float wingspan, float time, global const float4 *predator_positions,
+                           global const float4 *predator_velocities, global float4 *positions, global float4 *velocities)
+{
+    const uint index = get_global_id(0), predator = index / FEATHERS;
+    if (index >= count)
+        return;
+    const float3 forward = unit_or(predator_velocities[predator].xyz, (float3)(1, 0, 0)), side = perpendicular(forward);
+    const float3 place = feather_place(index % FEATHERS, quick_sine(time + 0.37f * predator)) * (0.5f * wingspan);
+    positions[index] = predator_positions[predator] + (float4)(forward * place.x + cross(side, forward) * place.y + side * place.z, 0.0f);
+    velocities[index] = predator_velocities[predator];
+}
+
 // Sums over the neighbours that a bird sees.
 typedef struct {
     float3 offset;

@@ -25,3 +25,14 @@ void predator_step(WORLD_PARAMETERS, Flock flock, float3 aim, global float4 *pla
     *place = (float4)(fly(WORLD, flock, position, &velocity), 0.0f);
     *motion = (float4)(velocity, 0.0f);
 }
+
+// One of the FEATHERS dots that draw a falcon, in half wingspans: forward, up and sideways. `beat` is from -1 to 1.
+float3 feather_place(uint feather, float beat)
+{
+    const uint stations = FEATHERS / 4, row = feather / stations;
+    const float along = 2.0f * (feather % stations) / (stations - 1) - 1.0f, out = fabs(along);
+    if (row == 3) // the body, and a tail that fans out
+        return (float3)(0.45f * along - 0.1f, 0.0f, (feather % 2 - 0.5f) * 0.3f * fmax(-along - 0.3f, 0.0f));
+    const float leading_edge = 0.1f + out * (0.3f - 0.65f * out), chord = 0.25f * (1.0f - out * out);
+    return (float3)(leading_edge - 0.5f * row * chord, out * (0.1f + 0.45f * beat), along);
+}

@@ -81,8 +81,9 @@ void add_contact(Granular settings, Grain own, Grain other, float3 *stretch, Loa
     float3 grip = (*stretch * settings.stiffness + sliding * settings.damping) * -SHEAR_SHARE;
     const float limit = settings.friction * pressure, grip_square = dot3(grip, grip);
     if (grip_square > limit * limit) {
-        grip *= limit * inverse_root(grip_square);
-        *stretch = grip * -reciprocal(SHEAR_SHARE * settings.stiffness);
+        const float kept = limit * inverse_root(grip_square);
+        grip *= kept;
+        *stretch *= kept;
     }
     // Springs go with the pair's reduced mass, so every collision lasts equally long, whatever the masses.
     const float share = 2.0f * other.mass * reciprocal(own.mass + other.mass);

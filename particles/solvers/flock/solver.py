@@ -20,6 +20,8 @@ from particles.solvers.gauge import Gauge
 from particles.solvers.world.blocks import block_of, pack_block
 from particles.solvers.world.layout import Layout
 
+_FEATHERS = 128  # dots that draw one predator
+_WING_BEATS = 2.5  # in a second
 _DIVE_SECONDS = 8.0
 _DIVES = 1024  # after which they repeat, so that a float32 can count them
 _LONGEST_RANGE = 768  # birds in three cells that are all looked at: about 1,000 neighbours
@@ -60,6 +62,7 @@ class FlockSolver(BodySolver[BodyPlan]):
         self.predator_position = runtime.upload(_perches(scene.flock))
         self.predator_velocity = runtime.zeros(MOST_PREDATORS, np.float32, 4)
         self.steps = 0
+        self._feathers = [runtime.empty(MOST_PREDATORS * _FEATHERS, np.float32, 4) for _ in range(2)]
         self._predator_ramps = Ramps(runtime)
         self._gauge = Gauge(runtime, count)
 
@@ -70,12 +73,12 @@ class FlockSolver(BodySolver[BodyPlan]):
     @classmethod
     def footprint(cls, scene: Scene) -> Footprint:
         count = max(groups.planned_count(scene), 1)
-        return Footprint(2 * cls.BYTES * count + Grid.bytes_for(count), 16 * count)
+        return Footprint(2 * cls.BYTES * count + Grid.bytes_for(count) + cls.FIXED_BYTES, 16 * count)
 
     @classmethod
     def prepare(cls, runtime: Runtime, scene: Scene) -> BodyPlan:
         Grid.program(runtime)
-        layout, defines = Layout(scene, walls=True), {"MOST_PREDATORS": MOST_PREDATORS}
+        layout, defines = Layout(scene, walls=True), {"MOST_PREDATORS": MOST_PREDATORS, "FEATHERS": _FEATHERS}
         return BodyPlan(layout, layout.program(runtime, "flock/birds.cl", structs=(SETTINGS, GRID), defines=defines))
 
     @classmethod
@@ -100,9 +103,15 @@ class FlockSolver(BodySolver[BodyPlan]):
         birds, flock = super().clouds(scene), scene.flock
         if not flock.predators:
             return birds
-        look = _predator_look(scene.look.blend, flock.predator_size, flock.predator_color, flock.speed)
-        ramps = self._predator_ramps.of(look)
-        return [*birds, Cloud(look, ramps, flock.predators, self.predator_position, self.predator_velocity)]
+        look = _predator_look(scene.look.blend, flock.predator_size, flock.predator_color)
+        dots, beat, (position, velocity) = (
+            flock.predators * _FEATHERS,
+            self.steps * scene.step * _WING_BEATS % 1,
+            self._feathers,
+        )
+        predators = self.predator_position, self.predator_velocity
+        self.plan.program["flock_feathers"](dots, dots, flock.predator_size, beat, *predators, position, velocity)
+        return [*birds, Cloud(look, self._predator_ramps.of(look), dots, position, velocity)]
 
     def health(self, *, wait: bool = False) -> dict[str, float]:
         means = self._measure(wait)
@@ -155,7 +164,5 @@ def _perches(flock: Flock) -> NDArray[np.float32]:
 
 
 @lru_cache(maxsize=4)
-def _predator_look(blend: str, size: float, color: str, speed: float) -> Look:
-    """A streak about three times as long as it is wide."""
-    keys = {"size": size, "color": color, "blend": blend, "stretch": min(size / speed, 10)}
-    return Look.model_validate(keys | {"shape": "disc", "brightness": 3.0 if blend == "additive" else 1.0})
+def _predator_look(blend: str, wingspan: float, color: str) -> Look:
+    return Look.model_validate({"size": 0.055 * wingspan, "color": color, "blend": blend, "shape": "disc"})

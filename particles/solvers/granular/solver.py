@@ -73,7 +73,8 @@ class GranularSolver(BodySolver[BodyPlan]):
     def footprint(cls, scene: Scene) -> Footprint:
         count = max(groups.planned_count(scene, spacing_of(scene)), 1)
         memory = 16 * CONTACTS * count
-        return Footprint((2 * cls.BYTES + 44) * count + 2 * memory + Grid.bytes_for(count, _CELLS_EACH), memory)
+        others = (2 * cls.BYTES + 44) * count + Grid.bytes_for(count, _CELLS_EACH) + cls.FIXED_BYTES
+        return Footprint(2 * memory + others, memory)
 
     @classmethod
     def origin(cls, scene: Scene) -> object:

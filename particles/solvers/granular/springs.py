@@ -8,7 +8,7 @@ import numpy as np
 
 MOST_SUBSTEPS = 256
 
-# A sub-step dt is stable while λ (stiffness dt² + 2 damping dt) < 4. For the tightest packing of spheres, λ is about 12.
+# A sub-step dt is stable while λ (stiffness dt² + 2 damping dt) < 4. In the tightest packing, λ is about 12.
 _STABLE = 4 / 12
 _LONGEST = 0.3  # of dt √stiffness; a collision then lasts seven sub-steps
 _TOP_SPEED = 0.7  # of the speed of sound; any faster, and two grains that meet head-on pass through each other
