@@ -45,7 +45,7 @@ def picture_file(folder, rows, scale=8):
 
 class TestLightModel:
     @pytest.mark.parametrize(("shape", "coverage"), [("glow", 0.25), ("disc", 1)])
-    @pytest.mark.parametrize("pixels", [0.05, 1, 1.7, 2.3, 2.5, 3, 4.5, 30])
+    @pytest.mark.parametrize("pixels", [0.05, 1, 1.2, 1.7, 2.3, 2.5, 3, 4.5, 30])
     def test_a_sprite_has_its_light_wherever_it_lies(self, studio, shape, coverage, pixels):
         for shift in np.random.default_rng(0).random((6, 3)) * (0.01, 0.01, 0):
             light = studio.light(studio.cloud(shift, size=pixels / 100, shape=shape, color="#ffffff80", brightness=3))

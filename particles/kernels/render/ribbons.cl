@@ -29,7 +29,8 @@ Sprite knot_of(CLOUD_PARAMETERS, uint slot, int knot, Lens view, Style style, gl
     const float left = knot == 0 ? 1.0f : saturate(1.0f - (knot - 1 + past.phase) / (KNOTS - 2));
     const Appearance appearance = appearance_of(CLOUD, slot, particle);
     const float radius = pixel_radius(view, appearance.size, spot.z) * (0.25f + 0.75f * left);
-    const Footprint footprint = footprint_of(radius, style.disc);
+    // Never a tent, since a segment has one profile from end to end.
+    const Footprint footprint = footprint_of(fmax(radius, style.disc ? 0.5f * SMALLEST_GLOW : SMALLEST_GLOW), style.disc);
     // Across a line, light thins out with the width, not with its square; and a glow's mean there is 16/35.
     const float gain = footprint.edge > 0.0f ? 1.0f : radius / footprint.radius * (style.disc ? 35.0f / 16.0f : 1.0f);
     const Sprite sprite = {(float4)(spot, hardness(look)), (float4)(across * footprint.radius, knot < KNOTS - 1, footprint.edge),

@@ -4,6 +4,7 @@
 // A glow of this radius in pixels, the first zero of its Fourier transform, has the same sum wherever it lies.
 #define SMALLEST_GLOW 1.76f
 #define SMALLEST_DISC 1.2f
+#define TENT 0.5f        // the `edge` that stands for a tent over 2 x 2 pixels
 #define DISC_EDGE 1.5f   // pixels over which a disc's edge fades
 #define STRONGEST 1e20f  // any number of these still add up to a finite float
 #define LONGEST 65536.0f // pixels; rasterisers lose precision beyond
@@ -44,7 +45,8 @@ bool in_view(Lens view, float3 spot, float reach)
 
 float pixel_radius(Lens view, float size, float depth) { return fmin(0.5f * size * view.focal / depth, LONGEST); }
 
-// A glow's mean is 1/4, so a small disc becomes a glow of twice its radius.
+// A glow's mean is 1/4, so a small disc becomes a glow of twice its radius. What one pixel can hold becomes a tent,
+// whose sum is constant too, and which costs a third as many fragments.
 Footprint footprint_of(float radius, bool disc)
 {
     Footprint footprint;
@@ -56,9 +58,11 @@ Footprint footprint_of(float radius, bool disc)
         return footprint;
     }
     const float wanted = disc ? 2.0f * radius : radius;
-    footprint.radius = fmax(wanted, SMALLEST_GLOW);
-    footprint.edge = 0.0f;
-    footprint.gain = wanted * wanted / (footprint.radius * footprint.radius);
+    const float pixels = TAU / 8.0f * wanted * wanted;
+    const bool tent = pixels <= 1.0f;
+    footprint.radius = tent ? 1.0f : fmax(wanted, SMALLEST_GLOW);
+    footprint.edge = tent ? TENT : 0.0f;
+    footprint.gain = tent ? pixels : wanted * wanted / (footprint.radius * footprint.radius);
     return footprint;
 }
 

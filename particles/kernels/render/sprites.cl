@@ -1,8 +1,7 @@
 // Packing particles into a vertex buffer, and ordering them from far to near.
 #include "render/sprite.h"
 
-#define SMALLEST_PICTURE 1.0f // half its side in pixels; a smaller one is a glow in its mean colour
-#define GLOW_FOR_SQUARE 2.2568f // a glow of this radius holds as much light as a square with a half side of 1
+#define SMALLEST_PICTURE 1.05f // half its side in pixels; a smaller one is a speck of its mean colour
 
 // The layer of the sheets to show, and as a fraction how much of the next.
 float layer_of(Look look, Style style, Particle particle)
@@ -48,26 +47,25 @@ Sprite sprite_of(CLOUD_PARAMETERS, uint slot, Lens view, Style style)
     const float radius = pixel_radius(view, appearance.size, spot.z);
     const float2 streak = half_streak(view, particle, spot, ring ? fmin(look.stretch, particle.age) : look.stretch);
     const float stretch = sqrt(streak.x * streak.x + streak.y * streak.y);
-    float2 heading = stretch > 1e-6f ? streak / stretch : (float2)(1.0f, 0.0f), sides;
-    float gain, edge, speck = 1.0f;
-    if (style.frames) {
-        const bool small = radius < SMALLEST_PICTURE;
-        const float2 wanted = radius * style.proportions * (small ? GLOW_FOR_SQUARE : 1.0f);
-        sides = fmax(wanted, small ? SMALLEST_GLOW : SMALLEST_PICTURE);
+    // A tent is exact only while it lies square to the pixels, so a very short streak doesn't turn it.
+    float2 heading = stretch > (style.frames && radius > SMALLEST_PICTURE ? 1e-6f : 0.2f) ? streak / stretch : (float2)(1.0f, 0.0f);
+    // A speck's `edge` names its picture, so the sign of its width says that it is one, and the width itself which kind.
+    const bool speck = style.frames && radius < SMALLEST_PICTURE;
+    const float roundness = speck ? sqrt(style.proportions.x * style.proportions.y * 8.0f / TAU) : 1.0f;
+    const Footprint footprint = footprint_of(radius * roundness, style.disc || speck);
+    const float edge = style.frames ? -layer_of(look, style, particle) : footprint.edge;
+    float2 sides = (float2)(footprint.radius);
+    float gain = footprint.gain;
+    if (style.frames && !speck) {
+        const float2 wanted = radius * style.proportions;
+        sides = fmax(wanted, 1.0f);
         gain = wanted.x * wanted.y / (sides.x * sides.y);
-        edge = -layer_of(look, style, particle);
-        speck = small ? -1.0f : 1.0f;
         if (look.stretch == 0.0f)
             heading = heading_of(look, particle, view.lead);
-    } else {
-        const Footprint footprint = footprint_of(radius, style.disc);
-        sides = (float2)(footprint.radius);
-        gain = footprint.gain;
-        edge = footprint.edge;
     }
     const float length = sides.x + stretch;
     const float3 middle = (float3)(spot.xy - streak, spot.z);
-    const Sprite sprite = {(float4)(middle, hardness(look)), (float4)(heading * length, speck * sides.y / length, edge),
+    const Sprite sprite = {(float4)(middle, hardness(look)), (float4)(heading * length, (speck ? -sides.y : sides.y) / length, edge),
                            premultiplied(appearance.color, gain * sides.x / length, style.covers)};
     return in_view(view, middle, length + sides.y) && gain * appearance.color.w > 0.0f ? sprite : no_sprite();
 }

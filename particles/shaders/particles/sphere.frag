@@ -22,7 +22,7 @@ void main()
     vec2 offset = corner * ball.z;
 #if RIM
     // A speck smaller than its pixel takes the light of a sphere's average normal.
-    offset = shade.z > 0.0 ? offset * inversesqrt(max(dot(offset, offset), 1.0)) : vec2(0.0, -0.2);
+    offset = shade.z > 1.0 ? offset * inversesqrt(max(dot(offset, offset), 1.0)) : vec2(0.0, -0.2);
 #endif
     float facing = sqrt(max(1.0 - dot(offset, offset), 0.0));
     float depth = ball.x - ball.y * facing, seen = unhidden(vec2(depth, 1e20));

@@ -20,7 +20,7 @@ void main()
     float reach = shape.x, depth = place.z;
     tint = light;
 #else
-    float reach = !rimmed ? place.w : shape.w > 0.0 ? shape.x - shape.x / shape.w : 0.0, depth = place.z - radius;
+    float reach = !rimmed ? place.w : shape.w > 1.0 ? shape.x - shape.x / shape.w : 0.0, depth = place.z - radius;
     tint = light / max(light.a, 1e-20);
 #endif
     gl_Position = flat_position(place.xy + corner * reach, depth);

@@ -1,5 +1,6 @@
 // One instance for each Sprite of kernels/render/sprite.h.
 #include "lens.glsl"
+#include "particles/profile.glsl"
 
 uniform float sheet_side;
 
@@ -25,6 +26,6 @@ void main()
     bool speck = shape.z < 0.0;
     float layer = max(-shape.w, 0.0), narrowest = 2.0 * length(along) * min(shape.z, 1.0);
     frame = vec3(floor(layer), fract(layer), speck || layer == 0.0 ? 16.0 : log2(sheet_side / max(narrowest, 1.0)));
-    edge = speck ? 0.0 : edge;
+    edge = !speck ? edge : length(across) < 1.5 ? TENT : 0.0;
 #endif
 }
