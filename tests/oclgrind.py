@@ -23,6 +23,7 @@ def run_under_oclgrind(python_source):
         vendors, log = Path(folder), Path(folder, "reports.log")
         (vendors / "oclgrind.icd").write_text(f"{_DRIVERS[0]}\n")
         settings = {"OCL_ICD_VENDORS": folder, "OCLGRIND_DATA_RACES": "1", "OCLGRIND_LOG": str(log)}
+        settings["OCLGRIND_BUILD_OPTIONS"] = "-cl-opt-disable"  # its optimiser emits intrinsics that it can't run
         # pyopencl's loader adds the CPU driver that came with it, whatever OCL_ICD_VENDORS says.
         only_oclgrind = (
             "import pyopencl\n"

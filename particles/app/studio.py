@@ -67,6 +67,8 @@ class Studio:
         reread = not self._options.headless and self.document.poll()
         saved, self._opened_at = self._opened_at, None
         self._follower.want(self.document.scene, reread=reread, restart=opened, saved=saved)
+        if reread:
+            self.stage.renderer.reload()
         if opened:
             self.navigation.reset()
             self._note(f"scene: {self.document.title}")

@@ -9,7 +9,8 @@ from particles.scene.model import Scene
 from particles.solvers.counts import largest_count
 
 _PRECISION = 1.04
-_MOST_TRIALS = 14
+_STRIDE = 1.035
+_MOST_TRIALS = 16
 _FEWEST = 100
 
 
@@ -41,20 +42,21 @@ def largest_count_within(
 def search(time_of: Callable[[int], float], limit: float, first: int, most: int) -> int:
     """The largest count up to `most` that was seen to take at most `limit`; 0 if none did.
 
-    Each guess takes time to be proportional to count, but stays well inside what is still unknown.
+    Each guess is where a straight line through the last two trials meets the limit, kept inside what is still unknown.
     """
     holds, fails, count = 0, most + 1, min(first, most)
+    last_count, last_taken = 0, 0.0
     for _ in range(_MOST_TRIALS):
         taken = time_of(count)
         holds, fails = (count, fails) if taken <= limit else (holds, count)
         if holds == most or fails <= max(holds * _PRECISION, holds + 1, _FEWEST):
             break
-        guess = count * min(limit / taken, 8)
-        if not holds:
-            count = int(guess * 0.97 if taken < 1.2 * limit else guess / 2)
-        elif fails > most:
-            count = int(min(max(guess, holds * 1.035), most))
-        else:
-            count = int(min(max(guess, holds**0.7 * fails**0.3), holds**0.3 * fails**0.7))
-        count = max(count, holds + 1)
+        slope = max((taken - last_taken) / (count - last_count), 1e-15)
+        guess = min(max(0.99 * (count + (limit - taken) / slope), count / 30), count * 30)
+        if fails > most and guess * _STRIDE > most:
+            guess = most
+        elif not holds * _STRIDE <= guess <= fails / _STRIDE:
+            near = holds * _STRIDE if guess < holds * _STRIDE else fails / _STRIDE
+            guess = near if abs(guess / near - 1) < 0.1 or not holds or fails > most else (holds * fails) ** 0.5
+        last_count, last_taken, count = count, taken, min(max(int(guess), holds + 1), fails - 1)
     return holds

@@ -20,6 +20,7 @@ from particles.errors import MachineError
 
 _KEPT_PROGRAMS = 96
 _PENDING_WRITES = 256
+_LARGEST_FILL = 2**31  # NVIDIA's own fill loses the device from this many bytes on
 
 
 class Runtime:
@@ -116,10 +117,12 @@ class Runtime:
         self._writes.append(cl.enqueue_copy(self.queue, array.buffer, source, is_blocking=False))
 
     def fill(self, array: Array, value: float) -> None:
-        if array.nbytes:
-            self.record(
-                "fill", cl.enqueue_fill_buffer(self.queue, array.buffer, np.array(value, array.dtype), 0, array.nbytes)
-            )
+        pattern = np.array(value, array.dtype)
+        if array.nbytes >= _LARGEST_FILL and pattern.itemsize == 4:
+            fill_words = self.program("compute/fill.cl")["fill_words"]
+            fill_words(2**20, array.buffer, array.nbytes // 4, int(pattern.view(np.uint32)))
+        elif array.nbytes:
+            self.record("fill", cl.enqueue_fill_buffer(self.queue, array.buffer, pattern, 0, array.nbytes))
 
     def copy(self, target: Array, source: Array) -> None:
         size = min(target.nbytes, source.nbytes)

@@ -78,12 +78,11 @@ def _holdings(bench: Bench, studio: Studio) -> dict[tuple[str, str], tuple[float
     studio.stage.timer.drain()
     studio.stage.runtime.finish()
     gc.collect()
-    gl_objects = sum(
-        type(each) in _GL_KINDS and not isinstance(each.mglo, moderngl.InvalidObject) for each in gc.get_objects()
-    )
+    handles = [*bench.gl.objects, *(each.mglo for each in gc.get_objects() if type(each) in _GL_KINDS)]
+    gl_objects = sum(not isinstance(handle, moderngl.InvalidObject) for handle in handles)
     holdings: dict[tuple[str, str], tuple[float, float]] = {
         ("device memory", "MB"): (studio.device_memory / 1e6, 0.1),
-        ("OpenGL objects", ""): (gl_objects + len(bench.gl.objects), 0),
+        ("OpenGL objects", ""): (gl_objects, 0),
         # Every event, buffer and program holds a reference to one of these.
         ("OpenCL references", ""): (bench.link.context.reference_count + bench.link.queue.reference_count, 32),
         ("Python's blocks", ""): (sys.getallocatedblocks(), 20_000),

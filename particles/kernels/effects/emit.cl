@@ -18,6 +18,7 @@ kernel void emit(BIRTH_PARAMETERS, Batch batch, global Ring *ring)
         (float3)(1.0f),
         {from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share, from.z + (to.z - from.z) * share},
         share * batch.dt,
+        batch.together > 1 ? batch.together : batch.count,
     };
     give_birth(BIRTH, batch.ring, index, cradle);
 }

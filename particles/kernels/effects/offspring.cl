@@ -66,7 +66,7 @@ kernel void emit_children(BIRTH_PARAMETERS, PARENT_PARAMETERS, global const floa
     for (ulong index = get_global_id(0); index < ring[0].fresh; index += get_global_size(0)) {
         const uint rank = rank_of_parent(offsets, litter.parent_slots, index), slot = slot_of_rank(PARENT, rank);
         const float4 place = parent_positions[slot];
-        Cradle cradle = {place.xyz, vload3(slot, parent_velocities), (float3)(1.0f), emitter.rotation, 0.0f};
+        Cradle cradle = {place.xyz, vload3(slot, parent_velocities), (float3)(1.0f), emitter.rotation, 0.0f, 1};
         if (litter.trigger == ON_TRAIL) {
             const float due = floor(fmax(place.w - litter.dt, 0.0f) * litter.amount + stagger(PARENT, rank)) + 1.0f;
             const float parent_age = (due + (index - offsets[rank]) - stagger(PARENT, rank)) / litter.amount;

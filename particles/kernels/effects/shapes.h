@@ -18,19 +18,40 @@ Place make_place(float3 position, float3 normal)
     return place;
 }
 
-float3 flat(float2 point) { return (float3)(point.x, 0.0f, point.y); }
 float centred(uint *stream) { return next_float(stream) - 0.5f; }
 
-Place in_sphere(Emitter emitter, uint *stream)
+// Each shape takes its longest coordinate from `lead`, a random number that `lead_of` makes, and the rest from `stream`.
+float3 lead_turn(uint lead)
 {
-    const float3 direction = next_in_cap(stream, 2.0f);
+    const float angle = TAU * unit_float(lead);
+    return (float3)(native_cos(angle), 0.0f, native_sin(angle));
+}
+
+float3 lead_direction(uint lead, uint *stream)
+{
+    const float height = 2.0f * centred(stream);
+    return lead_turn(lead) * sqrt(1.0f - height * height) + (float3)(0.0f, height, 0.0f);
+}
+
+// Even over all its values. But among many births at once, those of each run of 64 ids fall in one narrow stretch, and
+// the golden ratio spreads the stretches out, four deep. Particles that a GPU works on together then stay near each
+// other, and their light goes to a few cache lines instead of one each.
+uint lead_of(ulong id, uint seed, uint births, uint *stream)
+{
+    const uint width = 0xffffffffu / max(births / 256, 1u);
+    return (uint)(id / 64) * 0x9e3779b9u + seed + mul_hi(next_bits(stream), width);
+}
+
+Place in_sphere(Emitter emitter, uint lead, uint *stream)
+{
+    const float3 direction = lead_direction(lead, stream);
     return make_place(direction * (emitter.radius * (emitter.hollow ? 1.0f : next_ball_radius(stream))), direction);
 }
 
-Place in_box(Emitter emitter, uint *stream)
+Place in_box(Emitter emitter, uint lead, uint *stream)
 {
     float3 share;
-    share.x = centred(stream);
+    share.x = unit_float(lead) - 0.5f;
     share.y = centred(stream);
     share.z = centred(stream);
     if (!emitter.hollow)
@@ -42,9 +63,9 @@ Place in_box(Emitter emitter, uint *stream)
     return make_place((share * (1.0f - axis) + 0.5f * normal) * emitter.size, normal);
 }
 
-Place in_disc(Emitter emitter, uint *stream)
+Place in_disc(Emitter emitter, uint lead, uint *stream)
 {
-    const float3 outward = flat(next_turn(stream));
+    const float3 outward = lead_turn(lead);
     float3 position = outward * (emitter.radius * sqrt(next_float(stream)));
     position.y = emitter.thickness * centred(stream);
     return make_place(position, outward);
@@ -57,9 +78,9 @@ float2 in_tube(Emitter emitter, uint *stream)
     return turn * (0.5f * emitter.thickness * sqrt(next_float(stream)));
 }
 
-Place in_ring(Emitter emitter, uint *stream)
+Place in_ring(Emitter emitter, uint lead, uint *stream)
 {
-    const float3 outward = flat(next_turn(stream));
+    const float3 outward = lead_turn(lead);
     float2 across = in_tube(emitter, stream);
     // A torus has more room on its outer side.
     if (next_float(stream) * 2.0f * emitter.radius > emitter.radius + across.x)
@@ -67,20 +88,20 @@ Place in_ring(Emitter emitter, uint *stream)
     return make_place(outward * (emitter.radius + across.x) + (float3)(0.0f, across.y, 0.0f), outward);
 }
 
-Place in_cone(Emitter emitter, uint *stream)
+Place in_cone(Emitter emitter, uint lead, uint *stream)
 {
-    const float3 outward = flat(next_turn(stream));
+    const float3 outward = lead_turn(lead);
     const float height = emitter.hollow ? sqrt(next_float(stream)) : next_ball_radius(stream);
     const float across = emitter.hollow ? 1.0f : sqrt(next_float(stream));
     const float3 ray = outward * (emitter.radius * across) + (float3)(0.0f, emitter.length, 0.0f);
     return make_place(ray * height, unit_or(ray, (float3)(0, 1, 0)));
 }
 
-Place in_line(Emitter emitter, uint *stream)
+Place in_line(Emitter emitter, uint lead, uint *stream)
 {
     const float2 across = in_tube(emitter, stream);
     const float3 normal = unit_or((float3)(0.0f, across), (float3)(0.0f, next_turn(stream)));
-    return make_place((float3)(emitter.length * centred(stream), across), normal);
+    return make_place((float3)(emitter.length * (unit_float(lead) - 0.5f), across), normal);
 }
 
 float3 blend_corners(global const float *corners, float2 share)
@@ -90,13 +111,12 @@ float3 blend_corners(global const float *corners, float2 share)
 }
 
 // A patch is three corners, three normals and three colours; `cumulative` has the patches' running share of the weight.
-Place on_surface(Emitter emitter, SURFACE_PARAMETERS, uint *stream)
+Place on_surface(Emitter emitter, SURFACE_PARAMETERS, uint lead, uint *stream)
 {
-    const uint pick = next_bits(stream);
     uint low = 0, high = emitter.patches - 1;
     while (low < high) {
         const uint middle = (low + high) / 2;
-        if (cumulative[middle] < pick)
+        if (cumulative[middle] < lead)
             low = middle + 1;
         else
             high = middle;
@@ -114,16 +134,16 @@ Place on_surface(Emitter emitter, SURFACE_PARAMETERS, uint *stream)
     return place;
 }
 
-Place in_shape(Emitter emitter, SURFACE_PARAMETERS, uint *stream)
+Place in_shape(Emitter emitter, SURFACE_PARAMETERS, uint lead, uint *stream)
 {
     switch (emitter.shape) {
     case POINT: return make_place((float3)(0.0f), next_in_cap(stream, 2.0f));
-    case SPHERE: return in_sphere(emitter, stream);
-    case BOX: return in_box(emitter, stream);
-    case DISC: return in_disc(emitter, stream);
-    case RING: return in_ring(emitter, stream);
-    case CONE: return in_cone(emitter, stream);
-    case LINE: return in_line(emitter, stream);
-    default: return on_surface(emitter, SURFACE, stream);
+    case SPHERE: return in_sphere(emitter, lead, stream);
+    case BOX: return in_box(emitter, lead, stream);
+    case DISC: return in_disc(emitter, lead, stream);
+    case RING: return in_ring(emitter, lead, stream);
+    case CONE: return in_cone(emitter, lead, stream);
+    case LINE: return in_line(emitter, lead, stream);
+    default: return on_surface(emitter, SURFACE, lead, stream);
     }
 }

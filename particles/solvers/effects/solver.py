@@ -110,12 +110,10 @@ class EffectsSolver(Solver[Plan]):
         self._time = end
 
     def clouds(self, scene: Scene) -> list[Cloud]:
-        clouds = []
-        for index, source in self._sources.items():
-            source.ensure_store()
-            clouds.append(source.cloud(scene.emitter[index], scene.seed, scene.step, self._time))
-            clouds[-1].splatted = source.take_splatted()
-        return clouds
+        return [
+            source.take_cloud(scene.emitter[index], scene.seed, scene.step, self._time)
+            for index, source in self._sources.items()
+        ]
 
     def alive(self, *, wait: bool = False) -> int | None:
         if wait:

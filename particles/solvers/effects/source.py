@@ -75,7 +75,7 @@ class Source:
         self._surface_arrays: tuple[Array | None, Array | None] = (None, None)
         self._packed: tuple[Emitter, int, int, Packed] | None = None
         self._litters: tuple[Array, Scan] | None = None
-        self._splatted = False
+        self._stepped: Cloud | None = None
         self._kept: frozenset[str] | None = None
 
     def use(self, plan: Plan, index: int) -> None:
@@ -146,7 +146,8 @@ class Source:
             self.number,
             tick.dt,
         )
-        self._splatted = tick.splat is not None
+        cloud.splatted = tick.splat is not None
+        self._stepped = cloud
         if "history" in columns and tick.dt:
             progress.steps_since_sample += 1
             if progress.steps_since_sample >= _steps_between_samples(emitter, tick.dt):
@@ -176,10 +177,15 @@ class Source:
             )
         return cloud
 
-    def take_splatted(self) -> bool:
-        """Whether the last step drew the particles. True only once, since resolving the picture uses that light up."""
-        splatted, self._splatted = self._splatted, False
-        return splatted
+    def take_cloud(self, emitter: Emitter, seed: int, dt: float, time: float) -> Cloud:
+        """The cloud to draw. Only the first after a step is `splatted`, since resolving a picture uses its light up."""
+        stepped, self._stepped = self._stepped, None
+        if stepped and stepped.look is emitter.look and not stepped.history:
+            return stepped
+        self.ensure_store()
+        cloud = self.cloud(emitter, seed, dt, time)
+        cloud.splatted = bool(stepped and stepped.splatted)
+        return cloud
 
     def ensure_store(self) -> None:
         if not self.store.slots:

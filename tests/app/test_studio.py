@@ -1,0 +1,134 @@
+import csv
+import threading
+import time
+
+import numpy as np
+import pyopencl as cl
+import pytest
+
+from particles.scene.document import Document
+from particles.scene.edit import with_value
+from particles.solvers.engine import Engine
+from tests.compute.kernels import build
+
+
+def edit(app, path, value):
+    app.studio.document.edit(with_value(app.studio.document.scene, path, value), path)
+
+
+def rows_of(path):
+    return list(csv.DictReader(path.read_text().splitlines()[2:]))
+
+
+def test_a_number_applies_on_the_next_frame_and_is_logged(open_app, tmp_path):
+    app = open_app(log=tmp_path / "log.csv")
+    app.play(3)
+    edit(app, "force.0.strength", 2)
+    assert app.settle() == 1
+    app.studio.switch("copy", "finish")
+    app.play()
+    app.studio.toggle_log()
+    assert [row["event"] for row in rows_of(tmp_path / "log.csv")] == [
+        "",
+        "",
+        "",
+        "force.0.strength = 2",
+        "transport: copy/finish",
+    ]
+    assert app.studio.time == pytest.approx(5 / 60)
+
+
+def test_frames_go_on_while_a_structural_edit_compiles(open_app, monkeypatch):
+    app, proceed, prepare = open_app(), threading.Event(), Engine.prepare
+    monkeypatch.setattr(Engine, "prepare", lambda *arguments: proceed.wait(60) and prepare(*arguments))
+    edit(app, "force.0.muted", True)
+    app.play(10)
+    edit(app, "emitter.0.rate", 6000)
+    app.play(10)
+    assert app.studio.compiling
+    assert len(app.read()) == 200
+    proceed.set()
+    app.settle()
+    app.play()
+    assert app.studio.stage.engine.scene == app.studio.document.scene
+    assert app.read().id[-1] >= 300
+
+
+def test_a_broken_edit_leaves_the_last_good_scene_running(open_app):
+    app = open_app()
+    edit(app, "force", [{"kind": "code", "code": "acceleration = oops;"}])
+    app.settle()
+    assert "code:1:" in app.studio.problem
+    before = app.studio.time
+    app.play()
+    assert app.studio.time > before
+    app.studio.document.undo()
+    app.settle()
+    assert app.studio.problem == ""
+
+
+def test_a_count_that_cannot_fit_is_refused_and_the_scene_runs_on(open_app):
+    app = open_app()
+    edit(app, "emitter.0.rate", 1e11)
+    app.play(2)
+    assert "The largest count that would" in app.studio.problem
+    assert len(app.read()) == 20
+
+
+def test_a_device_error_stops_the_scene_and_keeps_the_edits(open_app, monkeypatch):
+    app = open_app()
+    edit(app, "force.0.strength", 7)
+    with monkeypatch.context() as patch:
+        patch.setattr(app.studio.stage.engine, "step", lambda *_: cl.Buffer(app.studio.stage.runtime.context, 1, 2**60))
+        app.play(2)
+    assert "failed" in app.studio.problem
+    assert "Your edits are kept" in app.studio.problem
+    assert app.studio.document.scene.force[0].strength == 7
+    app.studio.restart()
+    app.settle()
+    assert app.studio.problem == ""
+    assert app.studio.time == pytest.approx(1 / 60)
+
+
+def test_pause_single_step_and_another_scene(open_app):
+    app = open_app()
+    app.studio.paused = True
+    app.play(2)
+    assert (app.studio.time, app.studio.at_rest) == (0, True)
+    app.studio.step_once()
+    app.play(3)
+    assert app.studio.time == pytest.approx(1 / 60)
+    app.studio.document = Document.open("nebula", settings=["count=500"])
+    app.settle()
+    assert app.studio.time == 0
+    assert len(app.read()) == pytest.approx(500, rel=0.05)
+
+
+SPIN = "kernel void spin(global uint *x, uint turns) { if (!get_global_id(0)) { uint v = *x; while (turns--) v = v * v + 3; *x = v; } }"
+
+
+@pytest.mark.parametrize("stage", ["cpu", "sim", "draw"])
+def test_the_log_blames_a_planted_stall_on_its_stage_and_frame(open_app, monkeypatch, tmp_path, stage):
+    app = open_app()
+    running = app.studio.stage
+    spin, word = build(running.runtime, SPIN)["spin"], running.runtime.zeros(1, np.uint32)
+    spin(1, word, 1)
+    app.play(3)
+    app.studio._start_log(tmp_path / "log.csv")
+    stall = (lambda: time.sleep(0.3)) if stage == "cpu" else (lambda: spin(1, word, 200_000_000))
+    owner, name = (running.renderer, "gather") if stage == "draw" else (running.engine, "step")
+    original = getattr(owner, name)
+    began = time.perf_counter()
+    for frame in range(3, 12):
+        monkeypatch.setattr(
+            owner, name, (lambda *arguments: (stall(), original(*arguments))) if frame == 7 else original
+        )
+        app.play()
+    wall_ms = (time.perf_counter() - began) * 1e3
+    app.studio.toggle_log()
+    rows = [row for row in rows_of(tmp_path / "log.csv") if int(row["frame"]) > 3]
+    worst = max(
+        (float(row[f"{name}_ms"]), name, row["frame"]) for row in rows for name in ("cpu", "sim", "sync", "draw")
+    )
+    assert worst[1:] == (stage, "7")
+    assert 0.5 * worst[0] < sum(float(row["frametime"]) for row in rows) <= wall_ms

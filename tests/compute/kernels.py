@@ -1,0 +1,5 @@
+"""Building a program from a test's own text."""
+
+
+def build(runtime, text, **options):
+    return runtime.program("test.cl", headers={"test.cl": text} | options.pop("headers", {}), **options)
