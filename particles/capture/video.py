@@ -25,6 +25,7 @@ LARGEST_CRF = {".mp4": 51, ".webm": 63}
 _BT709, _SRGB_CURVE, _LIMITED_RANGE = 1, 13, 1
 _LARGE = 3840 * 2160  # pixels from which H.264's usual look-ahead would hold gigabytes
 
+_OPAQUE = np.array([0, 0, 0, 255], np.uint8)
 _BAYER = np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]]) * 16 + 8
 
 
@@ -111,14 +112,14 @@ class _Bt709:
         self._reformatter, self._format = VideoReformatter(), pixel_format
 
     def __call__(self, pixels: NDArray[np.uint8]) -> "av.VideoFrame":
-        from av.video.reformatter import Interpolation
+        from av.video.reformatter import ColorRange, Colorspace, Interpolation
 
         exactly = Interpolation.AREA | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INP
         return self._reformatter.reformat(
             _frame_of(pixels),
             format=self._format,
-            dst_colorspace="ITU709",
-            dst_color_range="MPEG",
+            dst_colorspace=Colorspace.ITU709,
+            dst_color_range=ColorRange.MPEG,
             interpolation=exactly,
         )
 
@@ -132,7 +133,7 @@ class _Palettes:
         self._thresholds = np.tile(_BAYER, (height // 4 + 1, width // 4 + 1))[:height, :width] if transparent else None
         self._count = 0
         self._graph = graph = Graph()
-        source = graph.add_buffer(width=width, height=height, format="rgba", time_base=Fraction(1))  # type: ignore[arg-type]
+        source = graph.add_buffer(width=width, height=height, format="rgba", time_base=Fraction(1))
         fork, choose = graph.add("split"), graph.add("palettegen", "stats_mode=single")
         apply = graph.add("paletteuse", "new=1:dither=bayer:bayer_scale=4")
         source.link_to(fork)
@@ -144,7 +145,7 @@ class _Palettes:
 
     def __call__(self, pixels: NDArray[np.uint8]) -> "av.VideoFrame":
         if self._thresholds is not None:  # a GIF's pixel is there or it isn't, so a glow thins out
-            pixels = np.where((pixels[..., 3] > self._thresholds)[..., None], pixels | np.uint8([0, 0, 0, 255]), 0)
+            pixels = np.where((pixels[..., 3] > self._thresholds)[..., None], pixels | _OPAQUE, 0)
             if pixels[..., 3].all():
                 pixels[0, 0] = 0  # FFmpeg clears a frame away only if it has a hole
         frame = _frame_of(pixels)

@@ -107,7 +107,8 @@ def _check_source(source: Any, where: str) -> None:
     _check_table(schedule, asdict(Schedule()), f"{where}.schedule")
     _require(0 <= schedule["owed"] <= 1 and 0 <= schedule["owed_burst"] <= 1, f"{where}.schedule")
     _require(0 <= schedule["lead"] <= _LATEST, f"{where}.schedule")
-    pose = [[0.0] * 3] * 2 if progress.get("pose") else []
+    posed = isinstance(progress.get("pose"), list) and progress["pose"]
+    pose = [[0.0] * 3] * 2 if posed else []
     _check_table(progress, asdict(Progress()) | {"pose": pose}, f"{where}.progress")
     _require(progress["head"] < slots and progress["newest_sample"] < HISTORY_SAMPLES, f"{where}.progress")
     _require(_is_tame(np.array(progress["pose"])), f"{where}.progress")

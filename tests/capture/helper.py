@@ -7,7 +7,7 @@ from functools import reduce
 import av
 import numpy as np
 
-from particles.scene.edit import apply_setting
+from particles.scene.edit import apply_setting, with_values
 from particles.scene.load import load_scene
 
 SOLVERS = {
@@ -35,7 +35,10 @@ background = "#203860"
 
 def bundled(solver, *settings):
     name, count = SOLVERS[solver]
-    return reduce(apply_setting, (f"count={count}", *settings), load_scene(name))
+    scene = load_scene(name)
+    if solver == "nbody":  # a galaxy is slow to lay out
+        scene = with_values(scene, group=[{"shape": "sphere", "count": count, "velocity": (20, 0, 0)}])
+    return reduce(apply_setting, (f"count={count}", *settings), scene)
 
 
 def same_state(first, second):

@@ -194,6 +194,7 @@ def with_item(index, value):
         ("effects", "sources.0.store.velocity", lambda old: old[:-1]),
         ("effects", "sources.1.store.position", lambda old: old.astype(np.float16)),
         ("effects", "sources.0.store.ring", with_item((0, 1), 2**31)),
+        ("effects", "sources.0.progress.pose", lambda _: np.zeros(2)),
         ("effects", "sources.0.progress.head", lambda _: 2**31),
         ("effects", "sources.0.progress.newest_sample", lambda _: 32),
         ("effects", "sources.0.schedule.owed", lambda _: 1e9),
