@@ -1,0 +1,67 @@
+"""Renders docs/pictures/NAME.jpg for the bundled scenes: python scripts/make_gallery.py [NAME...]
+
+Each scene runs at the count that its budget gives this device, so use a machine with a GPU.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from io import BytesIO
+from pathlib import Path
+
+from PIL import Image
+
+ROOT = Path(__file__).parents[1]
+SCENES = sorted(path.stem for path in (ROOT / "particles" / "assets" / "scenes").glob("*.toml"))
+
+SIZE = (1280, 720)
+OVERSAMPLING = 1.5
+MOST_BYTES = 2_450_000 // len(SCENES)  # for each picture
+
+# An effect starts in its steady state. The other scenes take a number of frames to reach their best.
+FRAMES = {"dam-break": 60, "galaxies": 400, "hourglass": 300, "murmuration": 400, "wave-tank": 300}
+
+
+def jpeg(picture: Image.Image) -> bytes:
+    """At the best quality that fits. Full colour resolution keeps thin red and blue lines."""
+    for quality in range(92, 0, -2):
+        data = BytesIO()
+        picture.save(data, "JPEG", quality=quality, subsampling=0 if quality > 70 else 2, progressive=True)
+        if data.tell() <= MOST_BYTES:
+            break
+    return data.getvalue()
+
+
+def render(name: str, folder: Path) -> bool:
+    with tempfile.TemporaryDirectory() as scratch:
+        screenshot, size = Path(scratch) / "frame.png", "x".join(str(round(side * OVERSAMPLING)) for side in SIZE)
+        flags = ["--headless", "--frames", str(FRAMES.get(name, 2)), "--size", size, "--screenshot", str(screenshot)]
+        if subprocess.run([sys.executable, "-m", "particles", "run", name, *flags], cwd=ROOT).returncode:
+            print(f"{name}: failed", file=sys.stderr)
+            return False
+        with Image.open(screenshot) as picture:
+            written = (folder / f"{name}.jpg").write_bytes(jpeg(picture.resize(SIZE, Image.Resampling.LANCZOS)))
+    print(f"{name}: {written // 1000} kB")
+    return True
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", default=SCENES, help="by default, every scene")
+    parser.add_argument("--output", type=Path, default=ROOT / "docs" / "pictures", help="the folder to write to")
+    parser.add_argument("--jobs", type=int, default=max((os.cpu_count() or 1) // 2, 1), help="scenes at a time")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - set(SCENES):
+        parser.error(f"no scene is called {min(unknown)}; choose from {', '.join(SCENES)}")
+    arguments.output.mkdir(parents=True, exist_ok=True)
+    with ThreadPoolExecutor(arguments.jobs) as pool:  # each thread waits for a process
+        rendered = list(pool.map(partial(render, folder=arguments.output), arguments.names))
+    sys.exit(not all(rendered))
+
+
+if __name__ == "__main__":
+    main()

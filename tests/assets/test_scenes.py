@@ -1,0 +1,73 @@
+"""Every bundled scene runs and draws, and the gallery lists it."""
+
+import re
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from particles.app.offscreen import Offscreen
+from particles.app.stage import Stage
+from particles.interop import connect
+from particles.interop.contexts import close_context, headless_context
+from particles.scene.edit import apply_setting
+from particles.scene.load import bundled_scenes, load_scene
+
+ROOT = Path(__file__).parents[2]
+FOLDER = ROOT / "particles" / "assets" / "scenes"
+SIZE = 160, 90
+COUNT = 3000
+
+every_scene = pytest.mark.parametrize("name", bundled_scenes())
+
+
+@pytest.fixture(scope="module")
+def rig():
+    gl = headless_context()
+    with connect(gl) as link, closing(Offscreen(gl, SIZE)) as surface:
+        yield gl, link, surface.framebuffer
+    close_context(gl)
+
+
+def pixels_of(framebuffer):
+    return np.frombuffer(framebuffer.read(), np.uint8).reshape(-1, 3).astype(int)
+
+
+@every_scene
+def test_it_steps_stays_finite_and_shows_its_particles(rig, name):
+    gl, link, framebuffer = rig
+    with Stage(gl, link, apply_setting(load_scene(name), f"count={COUNT}"), SIZE, lambda record: None) as stage:
+        engine = stage.engine
+        before = engine.solver.read(engine.time)
+        stage.frame(framebuffer, steps=5)
+        picture, after = pixels_of(framebuffer), engine.solver.read(engine.time)
+
+        # The background and the colliders alone would also make a picture, so compare with theirs.
+        stage.renderer.clear_trails()
+        stage.renderer.begin(engine.current, stage.view, COUNT, 0.0, 0.0)
+        stage.renderer.gather([])
+        stage.renderer.draw(framebuffer)
+        changed = np.abs(picture - pixels_of(framebuffer)).max(axis=1) > 16
+
+    assert len(after.position) == pytest.approx(COUNT, rel=0.4)
+    assert np.isfinite(after.position).all()
+    assert np.isfinite(after.velocity).all()
+    assert not np.array_equal(before.position, after.position)
+    assert changed.mean() > 0.02
+
+
+@every_scene
+def test_it_has_a_budget_and_its_place_in_the_gallery(name):
+    scene, gallery = load_scene(name), (ROOT / "docs" / "gallery.md").read_text(encoding="utf-8")
+    assert scene.budget.cpu < scene.budget.gpu
+    assert scene.description
+    assert scene.description in gallery
+    assert f"`particles {name}`" in gallery
+    assert f"(pictures/{name}.jpg)" in gallery
+
+
+def test_every_file_beside_the_scenes_is_used_by_one():
+    texts = "".join(path.read_text(encoding="utf-8") for path in FOLDER.glob("*.toml"))
+    named = set(re.findall(r'^(?:file|texture|font) = "(.+?)"', texts, re.MULTILINE))
+    assert named == {path.name for path in FOLDER.iterdir() if path.suffix != ".toml"}
