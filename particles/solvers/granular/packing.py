@@ -26,7 +26,7 @@ def pack(scene: Scene, spacing: float) -> groups.Start:
         rows = np.flatnonzero(start.group == index)
         if lattice.fills(group) and len(rows) > 1:
             axes = np.array(basis(group.rotation), np.float32)
-            sites = (start.position[rows] - np.float32(group.position)) @ axes.T / np.float32(spacing)
+            sites = (start.position[rows] - np.array(group.position, np.float32)) @ axes.T / np.float32(spacing)
             start.position[rows] += _slides(sites, np.random.default_rng([scene.seed, index, 1])) @ axes * spacing
     return start
 
@@ -35,6 +35,6 @@ def _slides(sites: Floats, rng: np.random.Generator) -> Floats:
     """Up to half a spacing for each layer, whose grains close ranks where they would leave the shape's bounding box."""
     low, high = sites.min(axis=0), sites.max(axis=0)
     layers = np.rint(sites[:, 1] - low[1]).astype(np.int64)
-    wanted = rng.uniform(-0.5, 0.5, (layers.max() + 1, 3)).astype(np.float32) * np.float32([1, 0, 1])
+    wanted = rng.uniform(-0.5, 0.5, (layers.max() + 1, 3)).astype(np.float32) * np.array([1, 0, 1], np.float32)
     slides: Floats = np.clip(wanted[layers], (low - sites) * _SQUEEZE, (high - sites) * _SQUEEZE)
     return slides + (rng.random(sites.shape, np.float32) - 0.5) * _JITTER

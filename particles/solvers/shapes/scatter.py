@@ -45,7 +45,7 @@ def _around_y(radius: Floats, height: Floats, rng: Generator) -> Floats:
 
 def _on_sphere(count: int, rng: Generator) -> Floats:
     height = 2 * _centred(count, rng)
-    return _around_y(np.sqrt(1 - height * height), height, rng)
+    return _around_y(np.sqrt(1 - height * height).astype(np.float32, copy=False), height, rng)
 
 
 def _cylinder(radius: float, height: float, count: int, rng: Generator) -> Floats:
@@ -77,8 +77,8 @@ def _ring(group: Group, count: int, rng: Generator) -> Floats:
 
 
 def _cone(group: Group, count: int, rng: Generator) -> Floats:
-    along = (np.sqrt if group.hollow else np.cbrt)(rng.random(count, np.float32))
-    across = along if group.hollow else along * np.sqrt(rng.random(count, np.float32))
+    along: Floats = (np.sqrt if group.hollow else np.cbrt)(rng.random(count, np.float32))
+    across: Floats = along if group.hollow else along * np.sqrt(rng.random(count, np.float32))
     return _around_y(group.radius * across, group.length * along, rng)
 
 
