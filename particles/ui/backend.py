@@ -43,6 +43,7 @@ class Backend:
         io.config_input_text_cursor_blink = False  # a paused window isn't drawn without input
         theme.load_fonts()
         style_plots()
+        self._pass_key_on = glfw.set_key_callback(window.handle, self._on_key)
         imgui.backends.glfw_init_for_opengl(ctypes.cast(window.handle, ctypes.c_void_p).value or 0, True)
         imgui.backends.opengl3_init("#version 330 core")
 
@@ -68,8 +69,19 @@ class Backend:
     def close(self) -> None:
         imgui.backends.opengl3_shutdown()
         imgui.backends.glfw_shutdown()
+        glfw.set_key_callback(self._window.handle, self._pass_key_on)
         implot.destroy_context(self._plots)
         imgui.destroy_context(self._context)
+
+    def _on_key(self, window: Any, key: int, scancode: int, action: int, modifiers: int) -> None:
+        """Dear ImGui would take a letter, and Ctrl's release after it, in one slow frame, and so miss the chord.
+
+        It starts another frame when a key changes twice, so a tap on an unused key keeps the two apart.
+        """
+        if action == glfw.RELEASE and glfw.KEY_LEFT_SHIFT <= key <= glfw.KEY_RIGHT_SUPER:
+            imgui.get_io().add_key_event(imgui.Key.f24, True)
+            imgui.get_io().add_key_event(imgui.Key.f24, False)
+        self._pass_key_on(window, key, scancode, action, modifiers)
 
     def _wanted_scale(self) -> float:
         """The desktop's, as far as the window has room. On macOS the framebuffer is scaled instead."""

@@ -25,6 +25,7 @@ from particles.ui.workflow import Workflow
 
 _SETTLING_FRAMES = 4  # panels find their size a frame or two after a change
 _SETTLING_SECONDS = 0.6  # and a tooltip appears this long after the last input
+_MOST_PASSES = 16  # Dear ImGui takes quick input a piece a pass, so typing would lag behind a slow scene
 _ZOOM_STEP = 1.15
 _ANY_POPUP = imgui.PopupFlags_.any_popup
 
@@ -54,8 +55,7 @@ class Overlay:
         self._held_over: list[Command] = []
         self._title = ""
         self._state: object = None
-        if visible:
-            editor.attempt(self._workflow.offer_recovery)
+        editor.attempt(self._workflow.offer_recovery)
 
     @property
     def finished(self) -> bool:
@@ -76,11 +76,13 @@ class Overlay:
             self._settled_at = time.monotonic() + _SETTLING_SECONDS * self.visible
         showing = self.visible or self._dialogs or (self._editor.notes and not self._quiet)
         self._built = bool(self.busy or showing or self._controls.pointer)
-        if self._built:
+        for _ in range(_MOST_PASSES if self._built else 0):
             self._backend.begin()
             self._build()
             imgui.render()
             self._frames_owed = _SETTLING_FRAMES if self._backend.has_input else max(self._frames_owed - 1, 0)
+            if not self._backend.has_input:
+                break
 
     def draw(self) -> None:
         if self._built:
@@ -162,6 +164,7 @@ class Overlay:
         self._monitor.draw()
         self._code.draw(left, right if self._monitor.detailed else width - margin)
         self._gizmo.draw()
+        self._dialogs.draw_offer(left, width - margin)
         lasting = notices.lasting_problems(self._editor, code_shows_it=bool(self._code.faults))
         if self._workflow.reading or (self._controls.compiling and not self._code.shows):
             lasting.append((Icon.TURN, "Reading…" if self._workflow.reading else "Preparing…", theme.DIM))

@@ -95,7 +95,7 @@ class Workflow:
                 "Later": nothing,
             }
             text = f"The app ended before your edits to “{draft.title}” were saved. They are from {moment}."
-            self._dialogs.ask(Question("Recover unsaved edits?", text, answers))
+            self._dialogs.offer = Question("Recover unsaved edits?", text, answers, keys=False)
 
     def close(self) -> None:
         self._reader.shutdown(wait=False, cancel_futures=True)

@@ -61,6 +61,12 @@ def test_buttons_and_keys_reach_the_app_and_a_failure_is_only_a_note(user, app):
     assert (app.time_scale, app.mode) == (0.25, ("copy", "finish"))
 
 
+def test_a_chord_counts_though_ctrl_is_let_go_within_one_slow_frame(user):
+    user.xdotool("keydown", "ctrl")
+    user.xdotool("keydown", "o", "keyup", "ctrl", "keyup", "o")
+    assert "file name" in user.places
+
+
 def test_pinned_figures_are_compared_with_later_ones(user, app, monkeypatch):
     drawn, put_text = [], basic.put_text
     monkeypatch.setattr(basic, "put_text", lambda words, *rest: (drawn.append(words), put_text(words, *rest)))

@@ -138,5 +138,8 @@ def test_edits_that_outlived_a_run_are_offered(sit_down, app, answer, seed, left
     lost = Document.new()
     touch_up(lost)
     lost.close()
-    sit_down().click(answer)
+    user = sit_down()
+    user.press("Return", "Escape", "space")
+    assert app.paused, "the offer holds nothing up"
+    user.click(answer)
     assert (app.document.scene.seed, len(recoverable_drafts())) == (seed, left)

@@ -24,16 +24,17 @@ _RISK = (
 
 @dataclass(eq=False)
 class Question:
-    """Enter gives the first answer, and Escape the last."""
+    """With `keys`, Enter gives the first answer, and Escape the last."""
 
     title: str
     text: str
     answers: dict[str, Answer]
+    keys: bool = True
     width: float = 440
 
     def draw(self) -> Answer | None:
         basic.text(self.text, theme.LABEL, wrap=0)
-        label = answer_buttons(list(self.answers), enter=pressed_enter())
+        label = answer_buttons(list(self.answers), enter=self.keys and pressed_enter(), escape=self.keys)
         return self.answers[label] if label else None
 
 
@@ -68,7 +69,7 @@ def pressed_enter() -> bool:
     return not imgui.is_window_appearing() and any(imgui.is_key_pressed(key, False) for key in keys)
 
 
-def answer_buttons(labels: Sequence[str], *, enter: bool) -> str | None:
+def answer_buttons(labels: Sequence[str], *, enter: bool, escape: bool = True) -> str | None:
     """A row at the right. Returns the label that was chosen, by the mouse or a key."""
     widths = [max(imgui.calc_text_size(label).x + px(24), px(84)) for label in labels]
     imgui.dummy((1, px(8)))
@@ -81,7 +82,7 @@ def answer_buttons(labels: Sequence[str], *, enter: bool) -> str | None:
             imgui.same_line(0, px(6))
         if basic.button(label, primary=not index, width=width):
             chosen = label
-    escaped = imgui.is_key_pressed(imgui.Key.escape, False) and not imgui.is_window_appearing()
+    escaped = escape and imgui.is_key_pressed(imgui.Key.escape, False) and not imgui.is_window_appearing()
     return labels[-1] if escaped else chosen
 
 

@@ -31,6 +31,7 @@ def nothing() -> None:
 class Dialogs:
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
+        self.offer: Dialog | None = None  # a question that can wait: it sits at the bottom, and blocks nothing
         self._open: list[Dialog] = []
         self._showing: Dialog | None = None
 
@@ -54,6 +55,17 @@ class Dialogs:
     def withdraw(self, dialog: Dialog | None) -> None:
         if dialog and dialog in self._open:
             self._open.remove(dialog)
+
+    def draw_offer(self, left: float, right: float) -> None:
+        if not (offer := self.offer):
+            return
+        place = round((left + right) / 2), imgui.get_io().display_size.y - px(theme.MARGIN)
+        with basic.panel("offer", place, (px(offer.width), 0), (0.5, 1.0)):
+            basic.heading(offer.title, color=theme.KEYED)
+            answer = offer.draw()
+        if answer:
+            self.offer = None
+            self._editor.attempt(answer)
 
     def draw(self) -> None:
         if not self._open:
