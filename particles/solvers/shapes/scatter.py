@@ -45,11 +45,12 @@ def _around_y(radius: Floats, height: Floats, rng: Generator) -> Floats:
 
 def _on_sphere(count: int, rng: Generator) -> Floats:
     height = 2 * _centred(count, rng)
-    return _around_y(np.sqrt(1 - height * height).astype(np.float32, copy=False), height, rng)
+    return _around_y(np.sqrt(1 - height * height), height, rng)
 
 
 def _cylinder(radius: float, height: float, count: int, rng: Generator) -> Floats:
-    return _around_y(radius * np.sqrt(rng.random(count, np.float32)), height * _centred(count, rng), rng)
+    shares: Floats = np.sqrt(rng.random(count, np.float32))
+    return _around_y(shares * np.float32(radius), height * _centred(count, rng), rng)
 
 
 def _sphere(group: Group, count: int, rng: Generator) -> Floats:
