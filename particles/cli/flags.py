@@ -12,7 +12,9 @@ Settings = Annotated[
 ]
 Seed = Annotated[int | None, Option(metavar="N", help="Picks the random numbers.")]
 Size = Annotated[str | None, Option(metavar="WxH", help="Of the picture, in pixels.")]
-Device = Annotated[str | None, Option(metavar="TEXT", help="The OpenCL device whose name contains this.")]
+Device = Annotated[
+    str | None, Option(metavar="TEXT", help="The OpenCL device whose name contains this; or set PARTICLES_DEVICE.")
+]
 Interop = Annotated[
     Literal["auto", "gl-sharing", "external-memory", "copy"], Option(help="How OpenCL and OpenGL share memory.")
 ]

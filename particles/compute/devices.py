@@ -1,5 +1,6 @@
 """Finding OpenCL devices and choosing one."""
 
+import os
 import re
 
 import pyopencl as cl
@@ -7,6 +8,7 @@ import pyopencl as cl
 from particles.errors import MachineError
 
 _OLDEST_VERSION = (1, 2)
+_VARIABLE = "PARTICLES_DEVICE"
 
 
 def list_devices() -> list[cl.Device]:
@@ -24,18 +26,25 @@ def list_devices() -> list[cl.Device]:
     return sorted(devices, key=lambda device: (is_cpu(device), is_integrated(device)))
 
 
+def default_wanted() -> str:
+    """What the environment asks for where no device is named. Empty if it asks for nothing."""
+    return os.environ.get(_VARIABLE, "").strip()
+
+
 def choose_device(wanted: str | None = None) -> cl.Device:
-    """The best usable device, or the best whose description contains `wanted` in any letter case."""
+    """The best usable device whose description contains `wanted`, or else PARTICLES_DEVICE, in any letter case."""
     devices = list_devices()
     if not devices:
         raise MachineError(
             "No OpenCL device was found. Install your GPU's OpenCL driver, "
             "or run on the CPU after: pip install 'pyopencl[pocl]'"
         )
-    matching = [device for device in devices if (wanted or "").lower() in describe(device).lower()]
+    text = wanted or default_wanted()
+    matching = [device for device in devices if text.lower() in describe(device).lower()]
     if not matching:
         listing = "".join(f"\n  {describe(device)}" for device in devices)
-        raise MachineError(f"No OpenCL device matches '{wanted}'. The devices are:{listing}")
+        origin = "" if wanted else f", which {_VARIABLE} asks for"
+        raise MachineError(f"No OpenCL device matches '{text}'{origin}. The devices are:{listing}")
     for device in matching:
         if opencl_version(device) >= _OLDEST_VERSION:
             return device

@@ -6,7 +6,7 @@ from functools import cache
 import moderngl
 import pyopencl as cl
 
-from particles.compute.devices import choose_device, describe, is_cpu, list_devices, opencl_version
+from particles.compute.devices import choose_device, default_wanted, describe, is_cpu, list_devices, opencl_version
 from particles.errors import MachineError
 from particles.interop.gl import RawGL
 from particles.interop.link import Link
@@ -24,7 +24,7 @@ def connect(
 
     `interop` is auto, gl-sharing, external-memory or copy, and `sync` is auto, fence or finish. `auto` takes the best
     that works and logs why it fell back; a forced choice that can't work raises MachineError. `device` is a pyopencl
-    device or part of one's name; without it, a GPU that can share with `gl` is preferred.
+    device or part of one's name; without it or PARTICLES_DEVICE, a GPU that can share with `gl` is preferred.
     """
     allowed = matching(interop, sync)
     raw = _current(gl)
@@ -44,7 +44,7 @@ def choose(raw: RawGL, wanted: str | cl.Device | None, retry: Retry) -> tuple[cl
     """The device to use, and what works on it. Of several GPUs, only the one that runs OpenGL can share with it."""
     first = wanted if isinstance(wanted, cl.Device) else choose_device(wanted)
     verdicts = probe(raw, first, retry)
-    if not wanted and working(verdicts) in ([], [COPY]):
+    if not (wanted or default_wanted()) and working(verdicts) in ([], [COPY]):
         for other in list_devices():
             if other != first and not is_cpu(other) and opencl_version(other) >= (1, 2):
                 found = probe(raw, other, retry)
