@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from time import perf_counter_ns
+from typing import Any
 
 import pyopencl as cl
 
@@ -18,6 +19,7 @@ _WAIT_NS = 100_000_000
 _CALIBRATION_NS = 2_000_000_000  # the clocks drift apart by microseconds a second
 _CLOCK_SLACK_NS = 20_000_000
 
+_TIME_OF: Callable[[cl.Event, Any], Any] = cl.Event.get_profiling_info  # `event.profile` is several times slower
 _START, _END = cl.profiling_info.START, cl.profiling_info.END
 
 
@@ -56,7 +58,7 @@ class FrameTimer:
         self._waited = 0
 
     def lap(self, name: str, stage: Stage = "cpu", waited: int = 0) -> None:
-        """End a piece of host work, `waited` ns of which were waiting. The commands that it queued belong to `stage`."""
+        """End a piece of host work that waited for `waited` ns. The commands that it queued belong to `stage`."""
         now, runtime = perf_counter_ns(), self._runtime
         self._frame.record.spans.append(Span("host", "cpu", name, self._lap_began, now))
         self._lap_began = now
@@ -131,7 +133,7 @@ class FrameTimer:
     def _collect(self, frame: _Frame) -> None:
         self._raw.delete_fence(frame.fence)
         if self._marker and self._marker[1].command_execution_status == cl.command_execution_status.COMPLETE:
-            self._opencl_offset = self._marker[0] - self._marker[1].get_profiling_info(cl.profiling_info.QUEUED)
+            self._opencl_offset = self._marker[0] - self._marker[1].profile.queued
             self._marker = None
         began = frame.record.spans[0].start_ns
         spans: dict[Stage, list[Span]] = {"sim": [], "sync": [], "draw": []}
@@ -153,7 +155,7 @@ class FrameTimer:
 
     def _command_span(self, stage: Stage, name: str, event: cl.Event, began: int) -> Span | None:
         try:
-            start, end = event.get_profiling_info(_START), event.get_profiling_info(_END)
+            start, end = _TIME_OF(event, _START), _TIME_OF(event, _END)
         except cl.Error:  # not every driver times its sharing commands
             return None
         start, end = start + self._opencl_offset, end + self._opencl_offset

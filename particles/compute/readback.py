@@ -3,7 +3,6 @@
 from collections import deque
 from typing import Any
 
-import numpy as np
 import pyopencl as cl
 from numpy.typing import NDArray
 
@@ -23,7 +22,7 @@ class Readback:
         self._requests = 0
         # NVIDIA's driver waits inside a read into pageable memory, whatever the blocking flag says.
         pinned = cl.Buffer(runtime.context, cl.mem_flags.ALLOC_HOST_PTR, _SLOTS * array.nbytes)
-        access = cl.map_flags.READ | cl.map_flags.WRITE
+        access: Any = cl.map_flags.READ | cl.map_flags.WRITE
         self._slots, _ = cl.enqueue_map_buffer(runtime.queue, pinned, access, 0, (_SLOTS, *array.shape), array.dtype)
 
     def request(self) -> None:

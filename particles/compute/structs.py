@@ -15,13 +15,13 @@ TYPES = {
 class Struct:
     """`Struct("Tick", dt="float", origin="float3")`. A field's type is one of `TYPES`, or another struct."""
 
-    declared: "weakref.WeakSet[Struct]" = weakref.WeakSet()  # so that a test can check every layout on the device
+    declared: ClassVar[weakref.WeakSet["Struct"]] = weakref.WeakSet()  # for the test of every layout
 
     def __init__(self, name: str, /, **fields: "str | Struct") -> None:
         self.name = name
         self.fields = fields or {"unused": "int"}  # C has no empty structs
         self.offsets: dict[str, int] = {}
-        self.alignment = 4
+        self.alignment: int = 4
         layout = "<"
         for field, kind in self.fields.items():
             code, alignment = (f"{kind.size}s", kind.alignment) if isinstance(kind, Struct) else format_of(kind)
@@ -30,7 +30,7 @@ class Struct:
             layout += code
             self.alignment = max(self.alignment, alignment)
         self._packer = struct.Struct(layout + "x" * (-struct.calcsize(layout) % self.alignment))
-        self.size = self._packer.size
+        self.size: int = self._packer.size
         self._vectors = [(field, isinstance(kind, str) and TYPES[kind][1] > 1) for field, kind in fields.items()]
         self._value_type: type[Packed] = type(name, (Packed,), {"type_name": name, "__slots__": ()})
         Struct.declared.add(self)

@@ -19,7 +19,8 @@ def linear_rgba(color: Color) -> tuple[float, float, float, float]:
 
 def sample_curve(curve: Curve, places: ArrayLike) -> NDArray[np.float32]:
     """Straight lines between the stops, level beyond the first and the last."""
-    return np.interp(np.asarray(places, float), *np.array(curve).T).astype(np.float32)
+    stops, values = np.array(curve).T
+    return np.asarray(np.interp(np.asarray(places, float), stops, values), np.float32)
 
 
 def sample_gradient(gradient: Gradient, places: ArrayLike) -> NDArray[np.float32]:

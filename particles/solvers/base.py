@@ -104,14 +104,14 @@ class Solver(ABC, Generic[Plan]):
         """What the particles of time 0 depend on. An edit that changes it starts the scene again."""
         return None
 
-    @classmethod  # noqa: B027
+    @classmethod
     def rehearse(cls, plan: Plan) -> None:
         """Have the driver finish compiling, on a thread that can afford the wait; see `Program.rehearse`."""
 
-    def retune(self, scene: Scene) -> None:  # noqa: B027
+    def retune(self, scene: Scene) -> None:
         """Note the scene as it is written, without its keyframes: at the start, and after every edit."""
 
-    def warm_up(self, scene_at: Callable[[float], Scene]) -> None:  # noqa: B027
+    def warm_up(self, scene_at: Callable[[float], Scene]) -> None:
         """Do whatever comes before time 0. A solver that is about to be restored skips this."""
 
     @abstractmethod

@@ -26,7 +26,8 @@ def with_count_for(runtime: Runtime, scene: Scene, drawing_bytes: int = 0) -> Sc
     if not _fits(runtime, scene, drawing_bytes, _USABLE_MEMORY):
         raise InputError(
             f"{count_of(scene):,} particles don't fit in the {runtime.device.global_mem_size / 2**30:.1f} GiB of "
-            f"{describe(runtime.device)}. The largest count that would is {largest_count(runtime, scene, drawing_bytes):,}."
+            f"{describe(runtime.device)}. "
+            f"The largest count that would is {largest_count(runtime, scene, drawing_bytes):,}."
         )
     return scene
 

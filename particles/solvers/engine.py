@@ -36,6 +36,7 @@ class Engine:
         """Start a scene from time 0, from what `save` returned, or from a snapshot's `saved`."""
         self.runtime = runtime
         self.pointer: Pointer | None = None
+        self._epoch, self._epoch_steps = 0.0, 0  # the time and the steps when the step's length last changed
         self._marks: deque[cl.Event] = deque()
         self._start(prepared, saved)
 
@@ -139,8 +140,8 @@ class Engine:
     def _begin(self, prepared: Prepared, saved: Saved | None, *, check: bool = False) -> None:
         clock = saved["clock"] if saved else {}
         self.steps: int = clock.get("steps", 0)
-        self._epoch: float = clock.get("epoch", 0.0)  # the time, and the steps, when the step's length last changed
-        self._epoch_steps: int = clock.get("epoch_steps", 0)
+        self._epoch = clock.get("epoch", 0.0)
+        self._epoch_steps = clock.get("epoch_steps", 0)
         self._use(prepared)
         self.solver: Solver[Any] = solver_class(self.scene.solver)(self.runtime, self.current, prepared.plan)
         self.solver.retune(self.scene)

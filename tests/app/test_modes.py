@@ -19,7 +19,8 @@ with Bench() as bench:
     pictures = {{}}
     for mode in bench.link.modes:
         bench.link.switch(*mode)
-        with bench.rig(bench.scene("nebula", 200_000, "render.renderer={renderer}", "render.trails=0.2"), (640, 360)) as rig:
+        scene = bench.scene("nebula", 200_000, "render.renderer={renderer}", "render.trails=0.2")
+        with bench.rig(scene, (640, 360)) as rig:
             rig.run(20, 60)
             picture = rig.surface.framebuffer.read()
         pictures["/".join(mode)] = [hashlib.sha256(picture).hexdigest(), max(picture)]

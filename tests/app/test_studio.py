@@ -104,7 +104,17 @@ def test_pause_single_step_and_another_scene(open_app):
     assert len(app.read()) == pytest.approx(500, rel=0.05)
 
 
-SPIN = "kernel void spin(global uint *x, uint turns) { if (!get_global_id(0)) { uint v = *x; while (turns--) v = v * v + 3; *x = v; } }"
+SPIN = """
+kernel void spin(global uint *word, uint turns)
+{
+    if (get_global_id(0))
+        return;
+    uint value = *word;
+    while (turns--)
+        value = value * value + 3;
+    *word = value;
+}
+"""
 
 
 @pytest.mark.parametrize("stage", ["cpu", "sim", "draw"])

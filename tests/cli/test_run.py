@@ -53,7 +53,7 @@ def test_a_headless_run_writes_its_log_trace_and_last_frame(cli, tmp_path):
 
 
 def test_python_runs_a_scene_in_a_window(display, tmp_path, monkeypatch):
-    script = "import particles; particles.run(particles.load_scene('nebula'), size=(320, 200), frames=2, screenshot='window.png')"
+    script = "from particles import *; run(load_scene('nebula'), size=(320, 200), frames=2, screenshot='window.png')"
     monkeypatch.setenv("DISPLAY", display)
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, timeout=300)
     with Image.open(tmp_path / "window.png") as picture:

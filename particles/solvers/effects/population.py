@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -45,9 +46,7 @@ def expected_alive(scene: Scene, emitter: Emitter) -> float:
     """Without `count`: on average in the steady state, or at the peak if the emitter stops."""
     line = ancestry(scene, emitter)
     root = line[0]
-    litters = math.prod(
-        _litter(scene, parent, child, 1.0, False) for parent, child in zip(line, line[1:], strict=False)
-    )
+    litters = math.prod(_litter(scene, parent, child, 1.0, False) for parent, child in pairwise(line))
     life, interval = _mean_life(emitter), burst_interval(root)
     span = min(life, root.duration or math.inf)
     return litters * (_rate(root) * span + root.burst * (span / interval if interval else 1))

@@ -88,12 +88,9 @@ class EffectsSolver(Solver[Plan]):
         steps = min(math.ceil(span / scene.step), _WARM_UP_STEPS)
         dt = max(span / steps, scene.step) if steps else 0.0
         self._time = -steps * dt - 1e-6
-        for left in reversed(range(steps + 1)):
-            self.step(
-                Tick(scene_at(-left * dt), -(left + 1) * dt, dt)
-                if left < steps
-                else Tick(scene_at(-left * dt), -left * dt, 0.0)
-            )
+        self.step(Tick(scene_at(-steps * dt), -steps * dt, 0.0))  # takes no time: for bursts at the very start
+        for left in reversed(range(steps)):
+            self.step(Tick(scene_at(-left * dt), -(left + 1) * dt, dt))
         self.alive(wait=True)
 
     def step(self, tick: Tick) -> None:

@@ -43,7 +43,8 @@ class Store:
         """Keep the newest particles that fit. Afterwards the ring's head is 0. If memory runs out, nothing changes."""
         if slots > MOST_SLOTS:
             raise MachineError(
-                f"An emitter needs room for {slots:,} particles; the limit is {MOST_SLOTS:,}. Lower its rate or lifetime."
+                f"An emitter needs room for {slots:,} particles; the limit is {MOST_SLOTS:,}. "
+                "Lower its rate or lifetime."
             )
         resized = {
             name: self._runtime.empty(slots, *COLUMNS[name]) for name in self.columns or ("position", "velocity")

@@ -99,8 +99,10 @@ from particles.solvers.engine import Engine
 scene = Scene(
     step=0.1,
     emitter=[
-        {"name": "a", "shape": "text", "text": "i", "scale": 0.1, "rate": 70, "lifetime": (0.1, 0.3), "velocity": (0, -2, 0), "look": {"ribbon": 1}},
-        {"parent": "a", "burst": 2, "lifetime": 0.2, "palette": ["#ff0000", "#0000ff"], "look": {"brightness": 1e6, "size": 0.5}},
+        {"name": "a", "shape": "text", "text": "i", "scale": 0.1, "rate": 70, "lifetime": (0.1, 0.3),
+         "velocity": (0, -2, 0), "look": {"ribbon": 1}},
+        {"parent": "a", "burst": 2, "lifetime": 0.2, "palette": ["#ff0000", "#0000ff"],
+         "look": {"brightness": 1e6, "size": 0.5}},
         {"parent": "a", "trigger": "trail", "rate": 9, "lifetime": 0.2, "look": {"stretch": 0.1}},
     ],
     force=[{"kind": kind} for kind in ("curl", "spring", "vortex")],
