@@ -20,6 +20,9 @@ from particles.solvers.cloud import Cloud
 
 _NO_SHEET = Sheet(0, 0, (1.0, 1.0))
 _MOST_RIMS = {True: 2_000, False: 400_000}  # spheres that are few enough to draw twice, by `Graphics.software`
+# Drivers cap a point's size, some at 64 pixels, and may drop one whose centre has left the picture.
+_POINT_HEADROOM = 12
+_LARGEST_POINT = 12  # pixels, at the camera's target
 _CROWD_SIDE = {True: 64, False: 160}  # cells, by `Runtime.is_cpu`
 _CROWD_DISTANCES = 1.5  # the grid's side, in distances of the scene's camera
 _CROWD_DIAMETERS = 1.3  # the smallest cell, so that a sphere doesn't shade itself
@@ -105,17 +108,23 @@ class Sprites(Batch):
 
 
 class Spheres(Batch):
-    """Lit, solid and unsorted. Where there are few enough, a second pass blends their rims, against jagged edges."""
+    """Lit, solid and unsorted. Where there are few enough, a second pass blends their rims, against jagged edges.
+
+    Where there are more they are points, a third faster than quads, as long as they are small.
+    """
 
     name = "spheres"
 
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
+        self._largest_point = min(stage.graphics.gl.info["GL_POINT_SIZE_RANGE"][1] / _POINT_HEADROOM, _LARGEST_POINT)
+        self._diameter = 0.0
         self._side = _CROWD_SIDE[stage.runtime.is_cpu]
         self._cells = stage.runtime.empty(self._side**3, np.uint32)
 
     def pack(self, clouds: list[Cloud], frame: Frame) -> None:
-        shading = pack_lens(frame.view, frame.lead), self._crowd(clouds, frame), self._cells
+        self._diameter = max(cloud.look.size * cloud.size_scale for cloud in clouds)
+        shading = pack_lens(frame.view, frame.lead), self._crowd(frame), self._cells
         self._stage.runtime.fill(self._cells, 0)
         for cloud in clouds:
             self._program["crowd_spheres"](cloud.slots, *cloud.arguments, *shading)
@@ -127,22 +136,23 @@ class Spheres(Batch):
     def draw(self, frame: Frame, target: moderngl.Framebuffer, solids: bool) -> None:
         gl, lighting = self._graphics.gl, lighting_uniforms(frame.view, frame.scene.render.light)
         rims = self._count <= _MOST_RIMS[self._graphics.software]
-        core = self._shader("sphere", frame, SOLIDS=solids, RIM=False)
+        points = not rims and self._diameter * frame.view.focal / frame.view.distance < self._largest_point
+        core = self._shader("sphere", frame, SOLIDS=solids, RIM=False, POINTS=points)
         core.set(rimmed=rims, **lighting)
         gl.disable(moderngl.BLEND)
-        self._vertices.draw(core, self._count)
+        gl.enable(moderngl.PROGRAM_POINT_SIZE)
+        self._vertices.draw(core, self._count, points)
         gl.enable(moderngl.BLEND)
         if rims:
-            rim = self._shader("sphere", frame, SOLIDS=solids, RIM=True)
+            rim = self._shader("sphere", frame, SOLIDS=solids, RIM=True, POINTS=False)
             rim.set(**lighting)
             write_depth(target, False)
             self._vertices.draw(rim, self._count)
 
-    def _crowd(self, clouds: list[Cloud], frame: Frame) -> Packed:
+    def _crowd(self, frame: Frame) -> Packed:
         """The grid lies around the scene's own target, in whole cells, so that shading stays put as the view moves."""
         camera, side = frame.scene.camera, self._side
-        diameter = max(cloud.look.size * cloud.size_scale for cloud in clouds)
-        cell = max(_CROWD_DISTANCES * camera.distance / side, _CROWD_DIAMETERS * diameter)
+        cell = max(_CROWD_DISTANCES * camera.distance / side, _CROWD_DIAMETERS * self._diameter)
         corner = [(math.floor(middle / cell) - side // 2) * cell for middle in camera.target]
         return CROWD.pack(
             corner=corner, eye=frame.view.eye, to_lamp=unit(frame.scene.render.light), cell=cell, side=side

@@ -15,6 +15,7 @@ _POINT_DIAMETER = 1.5
 _MOST_SPRITES = {"software": 30_000, "hardware": 2_000_000}
 _FEWEST_POINTS = {"software": 5_000, "hardware": 300_000}
 _HYSTERESIS = 1.25
+_MOST_PRECISE = 400_000
 
 
 def looks_of(scene: Scene) -> list[Look]:
@@ -52,6 +53,14 @@ def wants_splat(scene: Scene, view: View, count: int, software: bool, splatting:
         return False
     size_scale = math.sqrt(solver_class(scene.solver).nominal_count(scene) / count) if scene.count else 1.0
     return max(look.size for look in plain) * size_scale * view.focal / view.distance < _POINT_DIAMETER * leaning
+
+
+def wants_precision(scene: Scene, count: int, software: bool) -> bool:
+    """Whether sprites blend in single floats. In half floats a sum stops growing once each adds under 1/2048 of it.
+
+    But GPUs blend those twice as fast, and a crowd that covers what is behind it has no splat to turn to.
+    """
+    return software or count <= _MOST_PRECISE or not any(map(covers, looks_of(scene)))
 
 
 def drawing_bytes(scene: Scene) -> int:

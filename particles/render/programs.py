@@ -10,6 +10,7 @@ from particles.render.splat import Splatter
 from particles.render.uniforms import LENS
 from particles.render.vertices import KNOTS
 from particles.scene.model import Scene
+from particles.scene.readers.picture import read_picture
 from particles.solvers.cloud import CLOUD_DEFINES, CLOUD_STRUCTS
 
 KEY_BITS = 24  # of the depths that sprites are sorted by
@@ -29,8 +30,14 @@ def program_for(runtime: Runtime, name: str) -> Program:
 
 
 def prepare_drawing(runtime: Runtime, scene: Scene) -> None:
-    """Build every program that the scene's sliders can call for, so that no frame has to. Any thread may call it."""
+    """Build every program that the scene's sliders can call for, and read its pictures, so that no frame has to.
+
+    Any thread may call it. A picture that can't be read raises its error here, before the scene is drawn.
+    """
     looks = looks_of(scene)
+    for look in looks:
+        if look.texture:
+            read_picture(look.texture)
     for name in {"trails", *(_BY_SHAPE[look.shape] for look in looks), *("ribbons" for look in looks if look.ribbon)}:
         program_for(runtime, name)
     Splatter(runtime, (1, 1))

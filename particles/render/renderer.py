@@ -7,7 +7,7 @@ import moderngl
 from particles.compute.runtime import Runtime
 from particles.interop import Link, Shared
 from particles.render.camera import View
-from particles.render.choice import drawing_bytes, is_plain, looks_of, wants_splat
+from particles.render.choice import drawing_bytes, is_plain, looks_of, wants_precision, wants_splat
 from particles.render.graphics import Graphics, Owner, Size, Surface, check_size
 from particles.render.post import Post
 from particles.render.programs import prepare_drawing
@@ -94,7 +94,7 @@ class Renderer(Owner):
 
         `lead` is the seconds by which to run ahead of that step, and `elapsed` those simulated since the last frame.
         """
-        last, self._frame = self._frame, Frame(scene, view, lead, elapsed)
+        last, self._frame = self._frame, Frame(scene, view, count, lead, elapsed)
         if last and not elapsed and (last.view != view or looks_of(last.scene) != looks_of(scene)):
             self.clear_trails()  # while paused, they would never make way for the change
         splat = wants_splat(scene, view, count, self._graphics.software, self.name == "splat")
@@ -170,7 +170,11 @@ class Renderer(Owner):
     def _keep_parts(self, frame: Frame) -> None:
         parts, stage = self._parts, self._stage
         if not self._all_points:
-            self._sprites = self._sprites or parts.own(SpritePasses(stage))
+            precise = wants_precision(frame.scene, frame.count, self._graphics.software)
+            if self._sprites and self._sprites.precise != precise:
+                parts.drop(self._sprites)
+                self._sprites = self._picture = None
+            self._sprites = self._sprites or parts.own(SpritePasses(stage, precise))
         if bool(self._colliders) != bool(self._solids):
             parts.drop(self._solids)
             self._solids = parts.own(Solids(stage)) if self._colliders else None

@@ -9,7 +9,7 @@ import moderngl
 
 from particles.render import models
 from particles.render.camera import View, dot
-from particles.render.graphics import OVER, Owner, Shader, Surface
+from particles.render.graphics import Owner, Shader, Surface
 from particles.render.stage import Frame, Stage
 from particles.render.uniforms import lens_uniforms, lighting_uniforms, seen_direction, seen_point
 from particles.scene.colliders import Box, Collider, Mesh, Plane, Sphere
@@ -92,7 +92,7 @@ class Solids(Owner):
         self._drawn, self.depths_changed = (colliders, view, light), True
         self._graphics.start("colliders")
         self._load(colliders)
-        # Planes fade, so they come last.
+        # Planes come last, when most of what hides them is there.
         placed = [self._place(each, view) for each in sorted(colliders, key=lambda each: each.kind == "plane")]
         samples = self._samples(colliders)
         target, picture, depths = self._target(samples)
@@ -110,12 +110,11 @@ class Solids(Owner):
         blockers = sorted(solid, key=lambda each: -each.reach)[:_MOST_BLOCKERS]
         for index, blocker in enumerate(blockers):
             uniforms |= {f"blockers[{index}].{name}": value for name, value in _blocker_uniforms(blocker).items()}
-        gl.blend_func = OVER
         for each in placed:
             plane = isinstance(each.collider, Plane)
             # A mesh may be open, so it shows both sides.
             culled = each not in solid or each.collider.kind != "mesh"
-            gl.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND * plane | moderngl.CULL_FACE * culled)
+            gl.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE * culled)
             gl.cull_face = "back" if plane or each in solid else "front"
             shader = self._graphics.shader(
                 "solids/solid.frag", "solids/solid.vert", PLANE=plane, BLOCKERS=len(blockers)

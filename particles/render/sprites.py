@@ -17,12 +17,11 @@ _BY_SHAPE: dict[str, type[Pass]] = {"sphere": Spheres, "liquid": Liquid, "glow":
 
 
 class SpritePasses(Owner):
-    """They draw into single floats: in half floats, a sum stops growing once each sprite adds under 1/2048 of it."""
-
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: Stage, precise: bool) -> None:
         super().__init__()
         self._stage = stage
-        self.canvas = self.own(Canvas(stage, "read"))
+        self.precise = precise
+        self.canvas = self.own(Canvas(stage, "read", precise))
         self._with_depth: moderngl.Framebuffer | None = None
         self._passes: dict[type[Pass], Pass] = {}
         self._work: list[tuple[Pass, list[Cloud]]] = []

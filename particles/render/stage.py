@@ -24,6 +24,7 @@ class Stage:
 class Frame:
     scene: Scene
     view: View
+    count: int
     lead: float  # seconds by which drawing runs ahead of the last step
     elapsed: float  # simulated seconds since the frame before
 

@@ -37,15 +37,19 @@ class Vertices(Owner):
         """Whether it suits `count`: large enough, and not wasteful."""
         return count <= self.capacity <= 4 * count
 
-    def draw(self, shader: Shader, count: int) -> None:
+    def draw(self, shader: Shader, count: int, as_points: bool = False) -> None:
+        """Each sprite is an instance of a quad, or with `as_points` one vertex."""
         if shader not in self._arrays:
-            self._arrays[shader] = self._bind(shader.program)
-        self._arrays[shader].render(moderngl.TRIANGLE_STRIP, 4, 0, count)
+            self._arrays[shader] = self._bind(shader.program, divisor=0 if as_points else 1)
+        if as_points:
+            self._arrays[shader].render(moderngl.POINTS, count, 0, 1)
+        else:
+            self._arrays[shader].render(moderngl.TRIANGLE_STRIP, 4, 0, count)
 
-    def _bind(self, program: moderngl.Program) -> moderngl.VertexArray:
+    def _bind(self, program: moderngl.Program, divisor: int) -> moderngl.VertexArray:
         array = self.own(self._gl.vertex_array(program, []))
         for index, name in enumerate((*_ATTRIBUTES, *(f"next_{name}" for name in _ATTRIBUTES))):
             attribute = program.get(name, None)
             if isinstance(attribute, moderngl.Attribute):
-                array.bind(attribute.location, "f", self._buffer, "4f", 16 * index, SPRITE_BYTES, 1)
+                array.bind(attribute.location, "f", self._buffer, "4f", 16 * index, SPRITE_BYTES, divisor)
         return array

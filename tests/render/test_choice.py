@@ -1,7 +1,7 @@
 import pytest
 
 from particles.render.camera import View
-from particles.render.choice import drawing_bytes, wants_splat
+from particles.render.choice import drawing_bytes, wants_precision, wants_splat
 from particles.scene.model import Scene
 
 POINT, BLOB, SMOKE, RIBBON = {"size": 0.002}, {"size": 0.2}, {"blend": "alpha"}, {"ribbon": 1}
@@ -49,6 +49,13 @@ def test_a_named_renderer_is_used():
 @pytest.mark.parametrize(("look", "count"), [(BLOB, 1_900_000), (POINT, 280_000), ({"size": 0.009}, 10**6)])
 def test_near_a_threshold_the_last_choice_stays(look, count):
     assert [splats(effect(look), count, splatting) for splatting in (False, True)] == [False, True]
+
+
+def test_only_a_covering_crowd_on_a_gpu_gives_up_precision():
+    assert not wants_precision(effect(POINT, SMOKE), 10**6, software=False)
+    assert wants_precision(effect(POINT, SMOKE), 10**5, software=False)
+    assert wants_precision(effect(POINT, SMOKE), 10**6, software=True)
+    assert wants_precision(effect(POINT, RIBBON), 10**6, software=False)
 
 
 def test_drawing_bytes():

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from particles.errors import MachineError
+from particles.errors import MachineError, SceneError
 from particles.render.renderer import prepare_drawing
 from particles.scene.model import Scene
 from particles.solvers.cloud import HISTORY_SAMPLES
@@ -116,6 +116,13 @@ class TestBlending:
         )
         assert studio.light(cloud)[MIDDLE] == pytest.approx((0, 1, 0, 1))
 
+    def test_half_floats_overflow_into_white(self, studio, monkeypatch):
+        cloud = studio.cloud(np.zeros((100, 3)), size=0.1, color="#0020ff", brightness=1e6)
+        studio.picture(cloud, trails=1)
+        monkeypatch.setattr("particles.render.renderer.wants_precision", lambda *_: False)
+        for _ in range(3):
+            assert tuple(studio.picture(cloud, trails=1)[MIDDLE]) == WHITE
+
     def test_auto_splats_plain_clouds_beside_others(self, studio, tmp_path):
         count = 2_100_000
         dust = studio.cloud(np.full((count, 3), (0.3, 0, 0)), size=0.001, color="#00ff00")
@@ -148,6 +155,11 @@ class TestPictures:
         cloud = studio.cloud(ORIGIN, values=0.7, size=0.2, texture=picture_file(tmp_path, [[GREEN]]), flipbook=(64, 64))
         assert studio.light(cloud)[MIDDLE][:3] == pytest.approx((0, 1, 0))
 
+    def test_preparing_refuses_a_damaged_picture(self, studio, tmp_path):
+        (tmp_path / "bad.png").write_text("not a picture")
+        with pytest.raises(SceneError, match=r"bad\.png"):
+            prepare_drawing(studio.runtime, Scene(emitter=[{"look": {"texture": tmp_path / "bad.png"}}]))
+
     def test_reload_shows_a_changed_file(self, studio, tmp_path):
         cloud = studio.cloud(ORIGIN, size=0.2, texture=picture_file(tmp_path, [[RED]]))
         studio.light(cloud)
@@ -171,6 +183,17 @@ class TestSolidParticles:
         light = studio.light(studio.cloud(ORIGIN, size=pixels / 100, shape="sphere"))
         assert light[..., 3].sum() == pytest.approx(area(pixels), rel=0.05)
         assert total(light) == pytest.approx(area(pixels), rel=0.35)
+
+    def test_spheres_as_points_look_as_quads_do(self, studio, monkeypatch):
+        monkeypatch.setattr("particles.render.batches._MOST_RIMS", {True: 0, False: 0})
+        places = np.random.default_rng(0).uniform(-0.5, 0.5, (3000, 3))
+        clouds = studio.cloud(places[:30], size=0.1, shape="sphere"), studio.cloud(places, size=0.005, shape="sphere")
+        lights = []
+        for limit in (12, 0):
+            monkeypatch.setattr("particles.render.batches._LARGEST_POINT", limit)
+            studio.start()
+            lights.append(studio.light(*clouds))
+        assert 0 < np.abs(lights[0] - lights[1]).sum() < 0.03 * lights[1].sum()
 
     def test_spheres_are_lit_by_the_lamp_and_shade_each_other(self, studio):
         ball = studio.cloud(ORIGIN, size=0.1, shape="sphere")

@@ -7,7 +7,7 @@ kernel void feed_back(uint2 size, float kept, CANVAS_IN picture, CANVAS_IN last,
     if (index >= size.x * size.y)
         return;
     const int2 pixel = (int2)(index % size.x, index / size.x);
-    const float4 fresh = min(read_canvas(picture, size.x, pixel.x, pixel.y), BRIGHTEST);
+    const float4 fresh = fmin(read_canvas(picture, size.x, pixel.x, pixel.y), BRIGHTEST);
     const float4 trail = kept * read_canvas(last, size.x, pixel.x, pixel.y) + (1.0f - kept) * fresh;
     // Denormal numbers would slow a CPU down many times over.
     write_canvas(next, size.x, pixel.x, pixel.y, select(trail, (float4)(0.0f), trail < 1e-20f));

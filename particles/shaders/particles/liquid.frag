@@ -15,14 +15,15 @@ in vec2 spot;
 out vec4 color;
 
 const float REFRACTION = 1.0 / 1.33;
+const vec3 DAYLIGHT = vec3(0.62, 0.92, 1.1);
 
 // A studio: a sky that is brightest low down, and two soft boxes, the lamp and one that faces it.
 vec3 surroundings(vec3 ray)
 {
     float height = dot(ray, to_sky);
     vec3 opposite = 2.0 * dot(to_lamp, to_sky) * to_sky - to_lamp;
-    vec3 sky = mix(0.25 * GROUND, SKY * (2.2 - 1.7 * height), smoothstep(-0.05, 0.25, height));
-    return sky + LAMP * 40.0 * highlight(dot(ray, to_lamp), 90.0) + SKY * 14.0 * smoothstep(0.86, 0.97, dot(ray, opposite));
+    vec3 sky = mix(0.25 * GROUND, DAYLIGHT * (1.1 - 0.8 * height), smoothstep(-0.05, 0.25, height));
+    return sky + LAMP * 40.0 * highlight(dot(ray, to_lamp), 90.0) + DAYLIGHT * 6.0 * smoothstep(0.88, 0.99, dot(ray, opposite));
 }
 
 vec4 behind(vec2 bent, float depth)

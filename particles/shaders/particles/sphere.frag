@@ -10,7 +10,9 @@ layout(depth_greater) out float gl_FragDepth;
 
 uniform vec3 halfway; // between the lamp and the eye
 
+#if !POINTS
 in vec2 corner;
+#endif
 flat in vec4 tint;
 flat in vec3 ball;
 flat in vec3 shade;
@@ -19,7 +21,11 @@ out vec4 color;
 
 void main()
 {
+#if POINTS
+    vec2 corner = (gl_PointCoord - 0.5) * vec2(2.0, -2.0) * ball.z, offset = corner;
+#else
     vec2 offset = corner * ball.z;
+#endif
 #if RIM
     // A speck smaller than its pixel takes the light of a sphere's average normal.
     offset = shade.z > 1.0 ? offset * inversesqrt(max(dot(offset, offset), 1.0)) : vec2(0.0, -0.2);

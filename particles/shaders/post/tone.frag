@@ -28,8 +28,13 @@ vec3 encode(vec3 linear)
     return min(12.92 * linear, max(curve, 0.04045));
 }
 
-// Roberts's R2 sequence. It stays well under half a step, so that a colour that 8 bits hold exactly is left alone.
-float dither() { return (fract(dot(gl_FragCoord.xy, vec2(0.75487767, 0.56984029))) - 0.5) * (0.78 / 255.0); }
+// Dithers by Roberts's R2 sequence, by well under half a step, so that a colour that 8 bits hold exactly is left alone.
+// It rounds too, since OpenGL lets a driver round to either neighbour.
+vec4 quantised(vec4 channels)
+{
+    float threshold = 0.11 + 0.78 * fract(dot(gl_FragCoord.xy, vec2(0.75487767, 0.56984029)));
+    return floor(255.0 * channels + threshold) / 255.0;
+}
 
 void main()
 {
@@ -44,8 +49,8 @@ void main()
     // Light has no opacity of its own, so it gets the least that carries it. Over black, this is the opaque picture.
     vec3 encoded = encode(shown);
     float alpha = max(cover, largest(encoded));
-    color = alpha < 0.5 / 255.0 ? vec4(0.0) : vec4(encoded / alpha, alpha) + dither();
+    color = alpha < 0.5 / 255.0 ? vec4(0.0) : quantised(vec4(encoded / alpha, alpha));
 #else
-    color = vec4(encode(shown + (1.0 - shown) * (1.0 - cover) * background(spot.y)) + dither(), 1.0);
+    color = quantised(vec4(encode(shown + (1.0 - shown) * (1.0 - cover) * background(spot.y)), 1.0));
 #endif
 }
