@@ -20,3 +20,8 @@ class Options:
     log: Path | None = None
     trace: Path | None = None
     screenshot: Path | None = None
+
+    @property
+    def attended(self) -> bool:
+        """Whether someone is there to read the overlay. If not, a problem ends the run."""
+        return self.gui and not self.headless and self.frames is None and self.seconds is None

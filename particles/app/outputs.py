@@ -13,7 +13,7 @@ import pyopencl as cl
 from particles.app.offscreen import Offscreen
 from particles.app.stage import Stage
 from particles.capture.recorder import Recorder
-from particles.errors import MachineError
+from particles.errors import MachineError, ParticlesError
 from particles.files import atomic_write, check_writable, unused_path
 from particles.scene.snapshot.file import write_snapshot
 
@@ -37,7 +37,7 @@ def save_framebuffer(framebuffer: moderngl.Framebuffer, size: tuple[int, int], p
 class Outputs:
     """Videos and snapshots are finished on other threads, from which `tell` gets a sentence for the user."""
 
-    def __init__(self, stage: Stage, tell: Callable[[str], None]) -> None:
+    def __init__(self, stage: Stage, tell: Callable[[str | ParticlesError], None]) -> None:
         self._stage, self._tell = stage, tell
         self._recorder: Recorder | None = None
         self._writer = ThreadPoolExecutor(1, "snapshot")
@@ -109,7 +109,7 @@ class Outputs:
 
     def _report(self, path: Path, work: Future[None], success: Callable[[], str]) -> None:
         self._unfinished[path] = work
-        work.add_done_callback(lambda _: self._tell(str(work.exception() or success())))
+        work.add_done_callback(lambda _: self._tell(MachineError(work.exception()) if work.exception() else success()))
 
 
 def _recorded(recorder: Recorder) -> str:

@@ -15,7 +15,7 @@ from particles.app.outputs import Outputs, fresh_path
 from particles.app.pacing import Pacer
 from particles.app.stage import Stage
 from particles.compute.devices import describe
-from particles.errors import MachineError
+from particles.errors import MachineError, ParticlesError
 from particles.interop.link import Link
 from particles.render.camera import View
 from particles.scene.document import Document
@@ -39,19 +39,25 @@ class Studio:
         self.pointer: Pointer | None = None
         self.paused = False
         self.time_scale = 1.0
-        self.messages: list[str] = []
+        self.messages: list[str | ParticlesError] = []
         self.logs = Logs()
         self.history = self.logs.history
         self._options = options
         self._pacer = Pacer(options.lockstep or options.headless)
         self._requested_steps = 0
         self._failure = ""  # a device error that has stopped the scene
+        # Where the overlay can ask whether to trust a scene's code, the scene starts without it.
+        first = (
+            document.scene.without_code()
+            if options.attended and document.scene.needs_trust and not saved
+            else document.scene
+        )
         with ExitStack() as stack:
-            self.stage = stack.enter_context(Stage(gl, link, document.scene, size, self._record, saved))
+            self.stage = stack.enter_context(Stage(gl, link, first, size, self._record, saved))
             stack.callback(self.logs.close)
             self.outputs = Outputs(self.stage, self.messages.append)
             stack.callback(self.outputs.close)
-            self._follower = Follower(self.stage, document.scene)
+            self._follower = Follower(self.stage, first)
             stack.callback(self._follower.close)
             if options.log:
                 self._start_log(options.log)
@@ -93,7 +99,7 @@ class Studio:
             self.outputs.after_frame(framebuffer)
         except (cl.Error, MachineError) as error:
             cause = str(error) if isinstance(error, MachineError) else f"{self.device} failed: {error}."
-            if self._options.headless or not self._options.gui:
+            if not self._options.attended:
                 raise MachineError(cause) from error
             self._failure = (
                 f"{cause}\nThe scene has stopped. Your edits are kept: save them, or lower the count and restart."
@@ -236,7 +242,7 @@ class Studio:
         try:
             self.logs.add(record)
         except MachineError as error:
-            if self._options.headless or not self._options.gui:
+            if not self._options.attended:
                 raise
-            self.messages.append(f"Recording has stopped. {error}")
+            self.messages.append(MachineError(f"Recording has stopped. {error}"))
             self.logs.abandon()

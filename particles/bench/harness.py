@@ -17,7 +17,6 @@ from particles.errors import MachineError
 from particles.interop import connect
 from particles.interop.contexts import close_context, headless_context
 from particles.render.splat import Splatter
-from particles.scene.edit import apply_setting
 from particles.scene.load import load_scene
 from particles.scene.model import Scene
 from particles.telemetry.record import FrameRecord
@@ -105,10 +104,7 @@ class Bench:
 
     def scene(self, name: str, count: int | None = None, *settings: str) -> Scene:
         """A bundled scene with a count, and settings as for `--set`."""
-        scene = load_scene(name)
-        for setting in (*settings, *([f"count={count}"] if count else [])):
-            scene = apply_setting(scene, setting)
-        return scene
+        return load_scene(name, settings=[*settings, *([f"count={count}"] if count else [])])
 
     @contextmanager
     def rig(

@@ -47,6 +47,7 @@ def _rearranged(scene: Scene, table: str, items: Sequence[tuple[int | None, Any]
         changes["keyframe"] = _retargeted(scene, table, items)
     if table == "emitter":
         names = {scene.emitter[old].name: item.name for old, item in items if old is not None and item.name}
+        names.pop("", None)  # nothing refers to an emitter that had no name
         changes["emitter"] = [_with_parent(emitter, names) for emitter in changes["emitter"]]
         changes["force"] = [_with_emitters(force, names) for force in scene.force]
     return with_values(scene, **changes)

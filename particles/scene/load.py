@@ -1,6 +1,8 @@
 """Scenes from files and text, and back to text."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import reduce
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,7 @@ from pydantic import ValidationError
 from particles.errors import SceneError, suggest
 from particles.files import read_text
 from particles.resources import SCENES
+from particles.scene.edit import apply_setting
 from particles.scene.inputs import missing_files, unreadable_files
 from particles.scene.model import FORMAT, MOST_ITEMS, Scene
 from particles.scene.problems import Problem, located_error, problems_of
@@ -41,16 +44,17 @@ def is_snapshot(source: str | PathLike[str]) -> bool:
     return fspath(source).lower().endswith(SNAPSHOT_SUFFIX)
 
 
-def load_scene(source: str | PathLike[str], *, trust: bool = False) -> Scene:
+def load_scene(source: str | PathLike[str], *, trust: bool = False, settings: Iterable[str] = ()) -> Scene:
     """Read a bundled scene by name, a .toml file or a snapshot. `trust` allows the scene's own code to run.
 
-    Raises SceneError, which names the file, line and key of each mistake.
+    `settings` are PATH=VALUE, as for --set. Raises SceneError, which names the file, line and key of each mistake.
     """
     if is_snapshot(source):
         from particles.scene.snapshot.file import read_snapshot  # which in turn reads its scene with this module
 
-        return read_snapshot(Path(source), trust=trust).as_scene()
-    return read_scene_file(source, trust=trust).scene
+        snapshot = read_snapshot(Path(source), trust=trust)
+        return replace(snapshot, scene=reduce(apply_setting, settings, snapshot.scene)).as_scene()
+    return reduce(apply_setting, settings, read_scene_file(source, trust=trust).scene)
 
 
 def read_scene_file(source: str | PathLike[str], *, trust: bool = False, thorough: bool = False) -> SceneFile:

@@ -100,6 +100,12 @@ class Scene(Model):
         copy._trusted = trusted
         return copy
 
+    def without_code(self) -> Self:
+        forces = tuple(
+            force.model_copy(update={"muted": True}) if isinstance(force, Code) else force for force in self.force
+        )
+        return self.model_copy(update={"force": forces})
+
     def parent_of(self, emitter: Emitter) -> Emitter | None:
         return next((other for other in self.emitter if emitter.parent and other.name == emitter.parent), None)
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Protocol
 
+from particles.errors import ParticlesError
 from particles.render.camera import Navigation, View
 from particles.scene.document import Document
 from particles.solvers.base import Pointer
@@ -83,7 +84,7 @@ class Controls(Status, Protocol):
     pointer: Pointer | None
     paused: bool
     time_scale: float
-    messages: list[str]  # things to tell the user; the overlay takes them out
+    messages: list[str | ParticlesError]  # things to tell the user; the overlay takes them out
 
     def step_once(self) -> None: ...
 

@@ -143,7 +143,8 @@ class Overlay:
         """From the app and the window, as opposed to the panels."""
         editor, window = self._editor, self._window
         while self._controls.messages:
-            editor.tell(self._controls.messages.pop(0))
+            message = self._controls.messages.pop(0)
+            editor.tell(str(message), is_error=not isinstance(message, str))
         while window.dropped and not self._dialogs:
             self._quiet = False
             self._code.commit()

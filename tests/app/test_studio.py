@@ -6,8 +6,10 @@ import numpy as np
 import pyopencl as cl
 import pytest
 
+from particles.errors import SceneError
 from particles.scene.document import Document
 from particles.scene.edit import with_value
+from particles.scene.model import Scene
 from particles.solvers.engine import Engine
 from tests.compute.kernels import build
 
@@ -142,3 +144,18 @@ def test_the_log_blames_a_planted_stall_on_its_stage_and_frame(open_app, monkeyp
     )
     assert worst[1:] == (stage, "7")
     assert 0.5 * worst[0] < sum(float(row["frametime"]) for row in rows) <= wall_ms
+
+
+def test_untrusted_code_waits_for_consent_or_ends_an_unattended_run(open_app):
+    scene = Scene(
+        emitter=[{"burst": 1, "rate": 0, "lifetime": 3600}], force=[{"kind": "code", "code": "acceleration.x = 1;"}]
+    )
+    with pytest.raises(SceneError, match="--trust"):
+        open_app(Document(scene), frames=5)
+    app = open_app(Document(scene))
+    app.settle()
+    assert "trust" in app.studio.problem
+    assert not app.read().velocity.any()
+    app.studio.document.edit(scene.with_trust(), "trust")
+    app.settle()
+    assert app.read().velocity[0, 0] > 0

@@ -64,7 +64,7 @@ def test_a_failed_recording_says_so_and_the_app_runs_on(studio, monkeypatch):
     monkeypatch.setattr("particles.capture.video.Video.__call__", fail)
     studio.toggle_video()
     until(lambda: studio.run(1) or studio.video_path is None)
-    assert studio.messages[-1] == "The disk is full."
+    assert str(studio.messages[-1]) == "The disk is full."
 
 
 def test_a_recording_keeps_to_the_clock_through_a_resize(graphics, tmp_path):

@@ -6,6 +6,7 @@ from particles.errors import InputError, SceneError
 from particles.scene.edit import apply_setting, parse_count, parse_size, with_value
 from particles.scene.items import duplicate_item, remove_item, rename_item
 from particles.scene.load import load_scene
+from particles.scene.model import Scene
 from particles.scene.paths import resolve, value_at
 
 
@@ -102,3 +103,8 @@ def test_what_depended_on_a_deleted_emitter_is_muted_or_goes(scene):
     assert (orphan.parent, orphan.muted) == ("", True)
     edited = remove_item(with_value(scene, "force.0.emitters", ["spark"]), "emitter", 1)
     assert (edited.force[0].muted, edited.keyframe) == (True, ())
+
+
+def test_naming_an_emitter_adopts_nobody():
+    scene = rename_item(Scene(emitter=[{}, {}]), "emitter", 0, "first")
+    assert [(emitter.name, emitter.parent) for emitter in scene.emitter] == [("first", ""), ("", "")]

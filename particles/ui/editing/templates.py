@@ -79,7 +79,7 @@ def renamed(scene: Scene, table: str, index: int, name: str) -> Scene:
     wanted = {other.parent for other in scene.emitter}.union(*(force.emitters for force in scene.force))
     if table == "emitter" and old and not name and old in wanted:
         raise SceneError(f"Other items refer to '{old}' by name, so it needs one.")
-    return rename_item(scene, table, index, name) if old else with_value(scene, f"{table}.{index}.name", name)
+    return rename_item(scene, table, index, name)
 
 
 def _births(scene: Scene, index: int) -> float:
