@@ -44,7 +44,8 @@ kernel void liquid_front(CLOUD_PARAMETERS, Lens view, global float *depths)
             const float2 offset = (float2)(x, y) + 0.5f - drop.spot.xy;
             const float inside = 1.0f - (offset.x * offset.x + offset.y * offset.y) * scale;
             if (inside > 0.0f)
-                atomic_min((global uint *)depths + y * view.size.x + x, as_uint(fmax(drop.spot.z - 0.5f * size * sqrt(inside), view.near)));
+                atomic_min((global uint *)depths + y * view.size.x + x,
+                           as_uint(fmax(drop.spot.z - 0.5f * size * sqrt(inside), view.near)));
         }
 }
 
@@ -93,7 +94,8 @@ kernel void liquid_smooth(Lens view, Grid grid, float2 direction, global const f
         const float strictness = 1.0f / (12.0f * grid.diameter);
         for (int tap = 1; tap <= TAPS; ++tap) {
             const int2 offset = convert_int2(direction * (stride * tap) + copysign((float2)(0.5f), direction));
-            const float bend = depth_at(depths, view.size, pixel + offset) + depth_at(depths, view.size, pixel - offset) - 2.0f * depth;
+            const float bend =
+                depth_at(depths, view.size, pixel + offset) + depth_at(depths, view.size, pixel - offset) - 2.0f * depth;
             const float near = 1.0f - tap * tap / ((TAPS + 1.0f) * (TAPS + 1.0f)), straight = 1.0f - fabs(bend) * strictness;
             if (straight > 0.0f) {
                 const float weight = near * near * straight * straight * straight;
@@ -129,7 +131,8 @@ float cover_at(global const float *depths, uint2 size, int2 pixel, float reach)
     for (int tap = 0; tap < 2 * TAPS + 4; ++tap) {
         const int2 offset = convert_int2(arm + copysign((float2)(0.5f), arm));
         inside += is_wet(depths, size, pixel + offset) + is_wet(depths, size, pixel - offset);
-        arm = (float2)(-0.737f * arm.x - 0.675f * arm.y, 0.675f * arm.x - 0.737f * arm.y) * (1.0f - 0.25f / TAPS); // the golden angle
+        // Inwards, turning by the golden angle.
+        arm = (float2)(-0.737f * arm.x - 0.675f * arm.y, 0.675f * arm.x - 0.737f * arm.y) * (1.0f - 0.25f / TAPS);
     }
     return smoothstep(0.4f, 0.7f, inside / (4.0f * TAPS + 8.0f));
 }
@@ -162,8 +165,9 @@ kernel void liquid_surface(Lens view, Grid grid, global const float *depths, glo
     float4 found = 0.0f, tint = 0.0f;
     if (depth < INFINITY) {
         const float2 spot = convert_float2(pixel) + 0.5f, tangent = (spot - 0.5f * convert_float2(view.size)) / view.focal;
-        const float2 slope = view.focal / depth * (float2)(slope_at(depths, view.size, pixel, (int2)(1, 0), depth, grid.diameter),
-                                                           slope_at(depths, view.size, pixel, (int2)(0, 1), depth, grid.diameter));
+        const float2 slope = view.focal / depth *
+                             (float2)(slope_at(depths, view.size, pixel, (int2)(1, 0), depth, grid.diameter),
+                                      slope_at(depths, view.size, pixel, (int2)(0, 1), depth, grid.diameter));
         const float3 ray = unit_or((float3)(tangent, 1.0f), (float3)(0, 0, 1));
         const float3 normal = unit_or((float3)(slope, -1.0f - slope.x * tangent.x - slope.y * tangent.y), -ray);
         const float3 right = unit_or((float3)(ray.z, 0.0f, -ray.x), (float3)(1, 0, 0));

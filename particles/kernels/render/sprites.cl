@@ -11,7 +11,7 @@ float layer_of(Look look, Style style, Particle particle)
     if (look.flipbook_cycles == 0.0f)
         return style.first_layer + trait_bits(particle.key, TRAIT_FRAME) % style.frames;
     // The last frame stays, where it would otherwise fade into the first just as the particle dies.
-    const float played = fmin(particle.life * look.flipbook_cycles * style.frames, ceil(look.flipbook_cycles * style.frames) - 1.0f);
+    const float frames = look.flipbook_cycles * style.frames, played = fmin(particle.life * frames, ceil(frames) - 1.0f);
     return style.first_layer + fmod(played, (float)style.frames);
 }
 
@@ -48,8 +48,9 @@ Sprite sprite_of(CLOUD_PARAMETERS, uint slot, Lens view, Style style)
     const float2 streak = half_streak(view, particle, spot, ring ? fmin(look.stretch, particle.age) : look.stretch);
     const float stretch = sqrt(streak.x * streak.x + streak.y * streak.y);
     // A tent is exact only while it lies square to the pixels, so a very short streak doesn't turn it.
-    float2 heading = stretch > (style.frames && radius > SMALLEST_PICTURE ? 1e-6f : 0.2f) ? streak / stretch : (float2)(1.0f, 0.0f);
-    // A speck's `edge` names its picture, so the sign of its width says that it is one, and the width itself which kind.
+    const float shortest = style.frames && radius > SMALLEST_PICTURE ? 1e-6f : 0.2f;
+    float2 heading = stretch > shortest ? streak / stretch : (float2)(1.0f, 0.0f);
+    // A speck's `edge` names its picture, so a negative width marks it, and the width tells tent from glow.
     const bool speck = style.frames && radius < SMALLEST_PICTURE;
     const float roundness = speck ? sqrt(style.proportions.x * style.proportions.y * 8.0f / TAU) : 1.0f;
     const Footprint footprint = footprint_of(radius * roundness, style.disc || speck);
@@ -65,7 +66,8 @@ Sprite sprite_of(CLOUD_PARAMETERS, uint slot, Lens view, Style style)
     }
     const float length = sides.x + stretch;
     const float3 middle = (float3)(spot.xy - streak, spot.z);
-    const Sprite sprite = {(float4)(middle, hardness(look)), (float4)(heading * length, (speck ? -sides.y : sides.y) / length, edge),
+    const Sprite sprite = {(float4)(middle, hardness(look)),
+                           (float4)(heading * length, (speck ? -sides.y : sides.y) / length, edge),
                            premultiplied(appearance.color, gain * sides.x / length, style.covers)};
     return in_view(view, middle, length + sides.y) && gain * appearance.color.w > 0.0f ? sprite : no_sprite();
 }

@@ -67,6 +67,7 @@ void main()
     vec3 body = mix(through.rgb * pow(hue + 1e-4, vec3(0.6 * depths)), scattered, murk);
 
     float mirror = fresnel(facing);
-    color = vec4(mix(body, surroundings(reflect(ray, normal)), min(mirror, 0.6)), mix(through.a, 1.0, max(murk, mirror))) * tint.a;
+    vec3 light = mix(body, surroundings(reflect(ray, normal)), min(mirror, 0.6));
+    color = vec4(light, mix(through.a, 1.0, max(murk, mirror))) * tint.a;
     gl_FragDepth = window_depth(depth);
 }

@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+
+from tests.render.gallery import write_torus
+from tests.render.measures import MIDDLE, ORIGIN, WALL, area, both_renderers, total
+from tests.render.studio import FACING
+
+
+@both_renderers
+@pytest.mark.parametrize("kind", ["plane", "sphere", "box", "mesh"])
+def test_colliders_hide_what_is_behind_them(studio, tmp_path, renderer, kind):
+    mesh = {"file": write_torus(tmp_path / "torus.obj"), "position": (1, 0, 0), "rotation": (90, 0, 0)}
+    collider = [{"kind": kind} | {"plane": WALL, "mesh": mesh}.get(kind, {})]
+    bare = studio.light(collider=collider, renderer=renderer)
+    behind, before = (studio.cloud((0, 0, z), size=0.005, brightness=10) for z in (-3, 3))
+    assert bare[MIDDLE][3] == pytest.approx(1, abs=0.01)
+    assert (studio.light(behind, collider=collider, renderer=renderer) == bare).all()
+    added = studio.light(before, collider=collider, renderer=renderer) - bare
+    assert total(added) == pytest.approx(10 * area(1) / 4, rel=0.03)
+
+
+@pytest.mark.parametrize("shape", ["sphere", "liquid"])
+def test_colliders_hide_solid_particles_too(studio, shape):
+    bare = studio.light(collider=[WALL])
+    assert (studio.light(studio.cloud((0, 0, -1), size=0.3, shape=shape), collider=[WALL]) == bare).all()
+
+
+@both_renderers
+def test_a_soft_particle_fades_into_them(studio, renderer):
+    bare = studio.light(collider=[WALL], renderer=renderer)
+    cloud = studio.cloud((0, 0, 0.01), size=0.01, softness=0.04, brightness=40)
+    assert total(studio.light(cloud, collider=[WALL], renderer=renderer) - bare) == pytest.approx(
+        area(1) * 2.5, rel=0.03
+    )
+
+
+@pytest.mark.parametrize("kind", ["sphere", "box", "mesh"])
+def test_a_container_shows_its_far_walls(studio, tmp_path, kind):
+    mesh = {"file": write_torus(tmp_path / "torus.obj"), "position": (1, 0, 0), "rotation": (90, 0, 0)}
+    collider = [{"kind": kind, "container": True} | (mesh if kind == "mesh" else {})]
+    bare = studio.light(collider=collider)
+    assert bare[MIDDLE][3] == 1
+    assert total(studio.light(studio.cloud(ORIGIN, size=0.1), collider=collider) - bare) > 19
+    assert total(studio.light(studio.cloud((0, 0, -1), size=0.1), collider=collider) - bare) == 0
+
+
+def test_a_floor_fades_to_the_horizon_and_is_unseen_from_below(studio):
+    camera = {"target": (0, 1, 0), "pitch": 5}
+    cover = studio.light(collider=[{"kind": "plane"}], camera=camera)[:, MIDDLE[1], 3]
+    assert cover[:50].max() == 0
+    assert cover.max() > 0.9
+    assert np.abs(np.diff(cover)).max() < 0.15
+    assert not studio.light(collider=[{"kind": "plane"}], camera=camera | {"pitch": -40}).any()
+
+
+def test_multisampling_smooths_their_outlines(studio, monkeypatch):
+    monkeypatch.setattr("particles.render.graphics.is_software", lambda name: False)
+    studio.start()
+    light = studio.light(studio.cloud((0, 0, -1), brightness=1000), collider=[{"kind": "sphere"}])
+    assert ((light[..., 3] > 0) & (light[..., 3] < 1)).sum() > 150
+    assert light.max() == 1
+
+
+def test_those_that_are_not_to_be_seen_draw_nothing(studio):
+    assert not studio.light(collider=[WALL | {"visible": False}, WALL | {"muted": True}, {"kind": "mesh"}]).any()
+
+
+@both_renderers
+def test_colliders_follow_the_view(studio, renderer):
+    cloud, ball = studio.cloud((0, 0, -1), color="#00ff00", brightness=1000, size=0.01), [{"kind": "sphere"}]
+    peaks = [
+        studio.light(cloud, collider=ball, camera=FACING | {"yaw": yaw}, renderer=renderer)[..., 1].max()
+        for yaw in (0, 0, 180, 180, 0)
+    ]
+    assert [peak > 10 for peak in peaks] == [False, False, True, True, False]
