@@ -37,7 +37,7 @@ def bundled(solver, *settings):
     name, count = SOLVERS[solver]
     scene = load_scene(name)
     if solver == "nbody":  # a galaxy is slow to lay out
-        scene = with_values(scene, group=[{"shape": "sphere", "count": count, "velocity": (20, 0, 0)}])
+        scene = with_values(scene, group=[{"shape": "sphere", "count": count, "velocity": (2, 0, 0)}], look={})
     return reduce(apply_setting, (f"count={count}", *settings), scene)
 
 
