@@ -20,8 +20,8 @@ def murmuration(bench: Bench) -> Iterator[Figure]:
         rig.stage.runtime.events = None
         engine.step(bench.count(600, cpu=60))
         timing = rig.timing(frames=300, seconds=4)
-        sampled = 100 * engine.solver.sampled_share()
-    yield Figure(f"frame, {timing.alive:,} birds", timing.frame_ms, "ms", at_most=FRAME_MS, note=timing.note)
+        birds, sampled = engine.solver.count, 100 * engine.solver.sampled_share()
+    yield Figure(f"frame, {birds:,} birds", timing.frame_ms, "ms", at_most=FRAME_MS, note=timing.note)
     yield Figure("mean number of neighbours", timing.health["neighbours"], "")
     yield Figure("birds too crowded to heed every neighbour", sampled, "%", at_most=0, judged_on="any")
 
