@@ -5,6 +5,7 @@ import re
 
 import pyopencl as cl
 
+from particles.compute.linker import require_linker
 from particles.errors import MachineError
 
 _OLDEST_VERSION = (1, 2)
@@ -47,6 +48,7 @@ def choose_device(wanted: str | None = None) -> cl.Device:
         raise MachineError(f"No OpenCL device matches '{text}'{origin}. The devices are:{listing}")
     for device in matching:
         if opencl_version(device) >= _OLDEST_VERSION:
+            require_linker(device)
             return device
     raise MachineError(
         f"{describe(matching[0])} has {matching[0].version.strip()}, and OpenCL 1.2 or newer is needed. "
