@@ -13,7 +13,8 @@ from particles.errors import MachineError, suggest
 if TYPE_CHECKING:
     from particles.compute.runtime import Runtime
 
-_OPTIONS = b"-cl-std=CL1.2 -cl-kernel-arg-info -cl-denorms-are-zero"
+# Without the last, a user's 0.5 is a double on some devices and a float on others, and only some take position * 0.5.
+_OPTIONS = b"-cl-std=CL1.2 -cl-kernel-arg-info -cl-denorms-are-zero -cl-single-precision-constant"
 _LARGE_GRID = 2**16
 
 
@@ -71,5 +72,7 @@ class Program:
 
 
 def _tidy(log: str) -> str:
-    """PoCL puts the severity before the place; everyone else, after."""
+    """PoCL's messages in everyone else's form: the place before the severity, and built-ins under their own names."""
+    log = re.sub(r"(call to ')inline_", r"\1", log)
+    log = re.sub(r"AVX vector \w+ of type '(?:__private )?(\w+)'.*", r"this driver can't pass a \1 to a function", log)
     return re.sub(r"^(error|warning): (\S.*?:\d+:\d+)( <[^>]*>)?:", r"\2: \1:", log.strip(), flags=re.MULTILINE)

@@ -3,6 +3,8 @@
 // Where PoCL's library was built for other instructions than it compiles kernels for, as on AMD's Zen 4 and 5, it can't
 // inline any of them: fabs becomes a call that spills every register, and kernels run several times slower.
 
+#define ON_POCL
+
 #define INLINE static inline __attribute__((overloadable, always_inline))
 
 #define FOR_WIDTHS(F, ...) F(2, __VA_ARGS__) F(3, __VA_ARGS__) F(4, __VA_ARGS__) F(8, __VA_ARGS__) F(16, __VA_ARGS__)

@@ -1,7 +1,18 @@
 // What surrounds the statements of a `code` force.
 #include "world/forces.h"
 
+// On some processors PoCL's compiler and its library disagree on how to pass 16 lanes, and the call kills the process.
+// The compiler warns of just those calls, so that warning refuses the user's code.
+#ifdef ON_POCL
+#define REFUSE_WIDE_CALLS _Pragma("clang diagnostic push") _Pragma("clang diagnostic error \"-Wpsabi\"")
+#define ALLOW_WIDE_CALLS _Pragma("clang diagnostic pop")
+#else
+#define REFUSE_WIDE_CALLS
+#define ALLOW_WIDE_CALLS
+#endif
+
 #define CODE_BEGIN(name, Parameters)                                              \
+    REFUSE_WIDE_CALLS                                                             \
     Push force_##name(Parameters force_, Body body_, global const float *tables_) \
     {                                                                             \
         const float3 position = body_.position, velocity = body_.velocity;        \
@@ -13,4 +24,5 @@
 #define CODE_END                                                                  \
         const bool finite = all(isfinite(acceleration)) && isfinite(drag);        \
         return finite ? make_push(clamp(acceleration, -1e9f, 1e9f), clamp(drag, 0.0f, 1e9f)) : make_push((float3)(0.0f), 0.0f); \
-    }
+    }                                                                             \
+    ALLOW_WIDE_CALLS

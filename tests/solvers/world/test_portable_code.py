@@ -1,0 +1,35 @@
+"""A user's code means the same on every driver, and can't crash one's compiler."""
+
+import pytest
+
+from particles.errors import SceneError
+
+
+def with_code(start, code):
+    return start(emitter=[{}], force=[{"kind": "code", "name": "mine", "code": code}])
+
+
+def test_plain_literals_are_floats(start):
+    engine = with_code(
+        start, "typedef char single[sizeof(0.5) == 4 ? 1 : -1];\nacceleration = max(age, 0.5) * position * 0.5;"
+    )
+    engine.step(2)
+    assert engine.solver.alive(wait=True) > 0
+
+
+def test_a_call_with_sixteen_lanes_runs_or_is_refused_at_its_line(start):
+    try:
+        engine = with_code(start, "const float16 wide = age;\nacceleration = fma(wide, wide, sin(wide)).xyz;")
+    except SceneError as error:
+        refusal = str(error)
+    else:
+        engine.step(2)
+        assert engine.solver.alive(wait=True) > 0
+        return
+    assert "mine:2:" in refusal
+    assert "can't pass a float16 to a function" in refusal
+
+
+def test_built_in_functions_keep_their_names_in_messages(start):
+    with pytest.raises(SceneError, match=r"mine:1:.*\bfloor\b"):
+        with_code(start, "drag = floor(age, age);")
