@@ -5,9 +5,9 @@
 #define LIST_PARAMETERS Liquid liquid, global uint *lists, global uchar *lengths
 
 // A GPU wants neighbouring work-items' reads side by side; a CPU wants one work-item's.
-size_t quad_index(Liquid liquid, uint self, uint quad)
+size_t quad_index(Liquid liquid, uint self, uint place)
 {
-    return ON_CPU ? (size_t)self * (MOST_NEIGHBOURS / 4) + quad : (size_t)quad * liquid.count + self;
+    return ON_CPU ? (size_t)self * (MOST_NEIGHBOURS / 4) + place : (size_t)place * liquid.count + self;
 }
 
 #define FOR_QUADS(others)                                                                   \
@@ -23,9 +23,9 @@ typedef struct {
 Quad gather(global const float4 *values, uint4 slots)
 {
     const float4 a = values[slots.x], b = values[slots.y], c = values[slots.z], d = values[slots.w];
-    const Quad quad = {(float4)(a.x, b.x, c.x, d.x), (float4)(a.y, b.y, c.y, d.y), (float4)(a.z, b.z, c.z, d.z),
+    const Quad four = {(float4)(a.x, b.x, c.x, d.x), (float4)(a.y, b.y, c.y, d.y), (float4)(a.z, b.z, c.z, d.z),
                        (float4)(a.w, b.w, c.w, d.w)};
-    return quad;
+    return four;
 }
 
 float total(float4 values) { return (values.x + values.y) + (values.z + values.w); }
