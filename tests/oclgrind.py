@@ -16,7 +16,7 @@ _DRIVERS = [
 
 
 def run_under_oclgrind(python_source):
-    """Run a program with Oclgrind as its only OpenCL device, and return what Oclgrind reported."""
+    """Run a program with Oclgrind as its OpenCL device, and return what Oclgrind reported."""
     if not _DRIVERS:
         pytest.skip("needs oclgrind")
     with tempfile.TemporaryDirectory() as folder:
@@ -24,14 +24,8 @@ def run_under_oclgrind(python_source):
         (vendors / "oclgrind.icd").write_text(f"{_DRIVERS[0]}\n")
         settings = {"OCL_ICD_VENDORS": folder, "OCLGRIND_DATA_RACES": "1", "OCLGRIND_LOG": str(log)}
         settings["OCLGRIND_BUILD_OPTIONS"] = "-cl-opt-disable"  # its optimiser emits intrinsics that it can't run
-        # pyopencl's loader adds the CPU driver that came with it, whatever OCL_ICD_VENDORS says.
-        only_oclgrind = (
-            "import pyopencl\n"
-            "platforms = [platform for platform in pyopencl.get_platforms() if platform.name == 'Oclgrind']\n"
-            "assert platforms\n"
-            "pyopencl.get_platforms = lambda: platforms\n"
-        )
-        command = [sys.executable, "-c", only_oclgrind + python_source]
+        settings["PARTICLES_DEVICE"] = "Oclgrind"  # pyopencl's loader always adds the CPU driver that came with it
+        command = [sys.executable, "-c", python_source]
         root = Path(__file__).parent.parent
         result = subprocess.run(
             command, env=os.environ | settings, cwd=root, capture_output=True, text=True, timeout=300

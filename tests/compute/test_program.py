@@ -98,7 +98,7 @@ def test_a_device_older_than_1_2_gets_a_clear_message(monkeypatch):
     )
     monkeypatch.setattr(devices, "list_devices", lambda: [old])
     with pytest.raises(MachineError, match=r"Old .* has OpenCL 1\.1 Mesa, and OpenCL 1\.2 or newer is needed"):
-        devices.choose_device()
+        devices.choose_device("Old")
 
 
 def test_an_unknown_device_lists_the_known_ones(runtime):
