@@ -13,7 +13,11 @@ MESHES = {
     "snow-hill.ply": meshes.hill,
     "snow-woods.ply": meshes.woods,
 }
-PICTURES = {"campfire-smoke.png": pictures.puffs, "dissolve-butterfly.png": pictures.butterfly}
+PICTURES = {
+    "campfire-flame.png": pictures.tongue,
+    "campfire-smoke.png": pictures.puffs,
+    "dissolve-butterfly.png": pictures.butterfly,
+}
 
 
 def main() -> None:

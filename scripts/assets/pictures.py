@@ -72,6 +72,13 @@ def puffs(side: int = 64, frames: int = 4) -> Image.Image:
     return _image(np.dstack([np.ones_like(alpha), alpha]))
 
 
+def tongue(width: int = 16) -> Image.Image:
+    """A soft white flame, three times as tall as wide, that narrows upwards."""
+    y, x = np.mgrid[1 : -1 : 3 * width * 1j, -1 : 1 : width * 1j]
+    alpha = np.clip(1 - (x / (0.85 - 0.25 * y)) ** 2 - y * y, 0, 1) ** 2
+    return _image(np.dstack([np.ones_like(alpha), alpha]))
+
+
 def _wing(x: Floats, y: Floats, outline: tuple[tuple[float, float], ...], cells: int) -> Floats:
     """Veins fan out to a scalloped margin, with a golden spot between each two."""
     angles, reaches = np.transpose(outline)
