@@ -3,8 +3,9 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/.venv
 
-# What OpenGL and a window need at run time. PoCL links each kernel with the system's linker and C library.
-APP_PACKAGES=(libgl1 libegl1 libglx-mesa0 libegl-mesa0 libgl1-mesa-dri libx11-6 libxcursor1 libxi6 libxinerama1 libxrandr2 binutils)
+# What OpenGL and a window need at run time. PoCL links each kernel with ld, libgcc.a and libc.so, or aborts.
+APP_PACKAGES=(libgl1 libegl1 libglx-mesa0 libegl-mesa0 libgl1-mesa-dri libx11-6 libxcursor1 libxi6 libxinerama1 libxrandr2
+  binutils gcc libc6-dev)
 
 say() { printf 'particles: %s\n' "$*" >&2; }
 
@@ -59,4 +60,23 @@ install_project() {
   say "installing the project and its Python packages into $venv"
   "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --editable "$root${1:+[$1]}" >&2
   cp "$root/pyproject.toml" "$stamp"
+}
+
+# Installs Intel's OpenCL driver for x86-64 CPUs (AMD's too) where nothing else finds it, and makes it this shell's device.
+use_second_driver() {
+  local version=2026.2.1
+  local folder=${XDG_CACHE_HOME:-$HOME/.cache}/particles/intel-opencl-$version
+  if [[ $(uname -sm) != "Linux x86_64" ]]; then
+    say "Intel's driver needs Linux on x86-64. Install another driver, and name its device in PARTICLES_DEVICE."
+    exit 1
+  fi
+  if [[ ! -f $folder/vendors/intel.icd ]]; then
+    say "installing Intel's OpenCL driver, about 800 MB, into $folder"
+    # The driver needs the compiler's libraries, but doesn't declare them.
+    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --ignore-installed --prefix "$folder" \
+      "intel-opencl-rt==$version" "intel-cmplr-lib-rt==$version" >&2
+    mkdir -p "$folder/vendors"
+    echo "$folder/lib/libintelocl.so" >"$folder/vendors/intel.icd"
+  fi
+  export OCL_ICD_VENDORS=$folder/vendors PARTICLES_DEVICE="Intel(R) OpenCL"
 }
