@@ -4,7 +4,6 @@ import numpy as np
 from PIL import Image
 
 from particles.solvers.cloud import HISTORY_SAMPLES, History
-from tests.render.studio import Studio
 
 FLOOR = {"kind": "plane", "color": "#5a606c"}
 ABOVE = {"target": (0, 0.5, 0), "distance": 4.5, "yaw": 25, "pitch": 20}
@@ -133,18 +132,6 @@ def trails(studio, folder):
         places = np.stack([np.cos(turn), np.sin(turn), 0 * turn], 1) * (0.1 + 0.5 * radius[:, None])
         picture = studio.picture(studio.cloud(places, values=radius, color=FIRE, size=0.03, brightness=12), trails=0.2)
     return picture
-
-
-def everything_at_once():
-    """Runs each of the renderer's kernels on a few particles in and around a tiny picture."""
-    studio = Studio((21, 13))
-    places = np.random.default_rng(8).uniform(-1.2, 1.2, (9, 3))
-    looks = [{"shape": "sphere"}, {"shape": "liquid"}, {"blend": "alpha", "stretch": 0.1}, {"ribbon": 1}]
-    clouds = [studio.cloud(places, (1, 0, 0), size=0.3, **look) for look in looks]
-    with_history(studio, clouds[-1], places.repeat(HISTORY_SAMPLES, axis=0))
-    for _ in range(2):
-        assert studio.light(*clouds, trails=1).any()
-    studio.close()
 
 
 GALLERY = [sparks, smoke, colliders, spheres, liquid, ribbons, trails]

@@ -16,14 +16,14 @@ FACING = {"distance": 6.0, "pitch": 0.0, "fov": 2 * np.degrees(np.arctan(0.1))} 
 
 
 class Studio:
-    def __init__(self, size=SIZE):
+    def __init__(self):
         self.gl = headless_context()
         self.link = connect(self.gl)
         self.runtime = Runtime(self.link.queue)
         self.renderer = None
         self._screen = None
         self.idle = self.gl.simple_framebuffer((1, 1))
-        self.start(size)
+        self.start()
 
     def start(self, size=SIZE, transparent=False):
         """A new renderer."""

@@ -27,4 +27,4 @@ def test_the_picture_matches_its_reference(studio, tmp_path, scene):
 
 
 def test_the_kernels_are_clean_under_oclgrind():
-    assert run_under_oclgrind("from tests.render.gallery import everything_at_once; everything_at_once()") == ""
+    assert run_under_oclgrind("from tests.render.without_opengl import run_every_kernel; run_every_kernel()") == ""
