@@ -1,12 +1,14 @@
 """Keeping the running scene in step with the edited one, without ever holding up a frame for the compiler."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import zip_longest
 
 import pyopencl as cl
 
 from particles.app.stage import Stage
-from particles.errors import ParticlesError
+from particles.errors import ParticlesError, SceneError
 from particles.render.renderer import drawing_bytes
+from particles.scene.forces import Code
 from particles.scene.model import Scene
 from particles.solvers.base import Saved
 from particles.solvers.engine import Engine, Prepared
@@ -22,12 +24,13 @@ class Follower:
         self._wanted = self._tried = scene
         self._reread = self._restart = False
         self._saved: Saved | None = None  # where the coming restart begins, if not at time 0
+        self._broken: object = None  # the structure that last failed to build
         self._worker = ThreadPoolExecutor(1, "prepare")
         self._pending: Future[Prepared] | None = None
 
     @property
     def busy(self) -> bool:
-        return self._pending is not None
+        return self._pending is not None or self._stage.engine.warming_up
 
     def want(self, scene: Scene, *, reread: bool = False, restart: bool = False, saved: Saved | None = None) -> None:
         """`reread` says that files have changed; `restart`, that this scene starts afresh, or from `saved`."""
@@ -45,8 +48,9 @@ class Follower:
             changed = self._finish() if self._pending else self._begin()
         except (ParticlesError, cl.Error) as error:
             self.problem = str(error)
+            self._broken = _structure_of(self._tried) if isinstance(error, SceneError) else None
             return True
-        if changed:
+        if changed and self._broken is None:
             self.problem = ""
         return changed
 
@@ -62,7 +66,11 @@ class Follower:
     def _begin(self) -> bool:
         scene = self._tried = self._wanted
         slow, self._reread = self._reread or self._restart, False
-        if not slow and self._stage.engine.tune(scene, drawing_bytes(scene)):
+        engine = self._stage.engine
+        if not slow and self._broken == _structure_of(scene):  # it would only fail again, but its numbers can apply
+            return engine.tune(_with_code_of(engine.scene, scene), drawing_bytes(scene))
+        self._broken = None
+        if not slow and engine.tune(scene, drawing_bytes(scene)):
             return True
         self._pending = self._worker.submit(self._prepare, scene)
         return False
@@ -81,9 +89,24 @@ class Follower:
             return False
         if self._restart:
             prepared, saved, self._saved = future.result(), self._saved, None
-            self._stage.engine.restart(prepared, saved)
+            self._stage.engine.restart(prepared, saved, gradually=True)
             self._stage.renderer.clear_trails()
             self._restart = False
         else:
             self._stage.engine.adopt(future.result())
         return True
+
+
+def _structure_of(scene: Scene) -> object:
+    return scene.solver, solver_class(scene.solver).structure(scene)
+
+
+def _with_code_of(running: Scene, scene: Scene) -> Scene:
+    """`scene`, with the code that last compiled."""
+    forces = [
+        new.model_copy(update={"code": old.code, "file": old.file})
+        if isinstance(new, Code) and isinstance(old, Code)
+        else new
+        for new, old in zip_longest(scene.force, running.force[: len(scene.force)])
+    ]
+    return scene.model_copy(update={"force": tuple(forces)})

@@ -17,6 +17,7 @@ from particles.scene.document import Document
 from particles.scene.model import Scene
 from particles.scene.snapshot.file import open_source, split
 from particles.solvers.base import Saved
+from particles.telemetry.sidecar import sidecar_of
 
 DEFAULT_SCENE = "nebula"
 _HEADLESS_SIZE = (1280, 720)
@@ -71,6 +72,8 @@ def _check(options: Options) -> None:
     outputs = [path for path in (options.log, options.trace, options.screenshot) if path]
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise InputError("--log, --trace and --screenshot each need a file of their own.")
+    if options.log and options.trace and sidecar_of(options.log).resolve() == options.trace.resolve():
+        raise InputError(f"{options.trace}: the log's set-up goes into that file. Give --trace another name.")
     for path in outputs:
         check_writable(path)
 

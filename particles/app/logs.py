@@ -16,14 +16,10 @@ class Logs:
     def __init__(self) -> None:
         self.history = History()
         self.log: FrameLog | None = None
-        self.idle_frames: set[int] = set()  # slept through on purpose, so they say nothing of speed
         self._trace: TraceWriter | None = None
 
     def add(self, record: FrameRecord) -> None:
-        if record.frame in self.idle_frames:
-            self.idle_frames.remove(record.frame)
-        else:
-            self.history.add(record)
+        self.history.add(record)
         if self._trace:
             self._trace.write(record)
         if self.log:

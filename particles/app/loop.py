@@ -37,7 +37,6 @@ def run_window(studio: Studio, window: "Window", overlay: "Overlay", finish: Fin
         idle = window.minimised or (studio.at_rest and not overlay.busy)
         touched = window.poll(_NAP if idle else 0.0)
         if idle:
-            timer.rest("idle")
             studio.rest()
             if not (studio.follow_edits() or touched):
                 continue

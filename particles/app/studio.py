@@ -110,12 +110,15 @@ class Studio:
     @property
     def at_rest(self) -> bool:
         """Whether the picture would stay the same without input."""
-        return bool((self.paused and not self._requested_steps) or self._failure) and not self.video_path
+        return bool((self.paused and not self._requested_steps) or self._failure) and not (
+            self.video_path or self.stage.engine.warming_up
+        )
 
     def rest(self) -> None:
         """The loop slept: that time isn't to be caught up, and isn't a slow frame."""
         self._pacer.hold()
-        self.logs.idle_frames.add(self.stage.timer.record.frame)
+        self.stage.timer.leave_out()
+        self.stage.timer.record.event = self.stage.timer.record.event or "paused"
 
     def close(self) -> None:
         try:

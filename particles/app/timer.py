@@ -39,6 +39,7 @@ class FrameTimer:
         self._in_flight: deque[_Frame] = deque()
         self._spare_queries: list[int] = []
         self._frame = _Frame(FrameRecord(0, 0.0, 0))
+        self._slept = 0
         self._opengl_done = 0  # when the last collected frame's drawing ended
         self._marker: tuple[int, cl.Event] | None = None
         self.restart()
@@ -69,11 +70,17 @@ class FrameTimer:
 
     def rest(self, name: str) -> None:
         """End a piece that was all waiting."""
-        now, spans = perf_counter_ns(), self._frame.record.spans
-        began = spans.pop().start_ns if spans and spans[-1].name == name else self._lap_began
-        spans.append(Span("host", "sync", name, began, now))
+        now = perf_counter_ns()
+        self._frame.record.spans.append(Span("host", "sync", name, self._lap_began, now))
         self._waited += now - self._lap_began
         self._lap_began = now
+
+    def leave_out(self) -> None:
+        """The app has slept on purpose since the last lap. That time belongs to no frame."""
+        now = perf_counter_ns()
+        slept, self._lap_began = now - self._lap_began, now
+        self._frame_began += slept
+        self._slept += slept
 
     def hand_over(self, events: list[tuple[str, cl.Event]]) -> None:
         self._frame.commands.append(("sync", events))
@@ -97,7 +104,7 @@ class FrameTimer:
             self._calibrate()
         self.lap("telemetry")
         record, total = frame.record, self._lap_began - self._frame_began
-        record.elapsed_ns, record.frametime_ms = self._lap_began, total / 1e6
+        record.elapsed_ns, record.frametime_ms = self._lap_began - self._slept, total / 1e6
         record.cpu_ms, record.wait_ms = (total - self._waited) / 1e6, self._waited / 1e6
         self._frame = _Frame(FrameRecord(record.frame + 1, 0.0, 0))
         self._frame_began, self._waited = self._lap_began, 0
@@ -148,7 +155,7 @@ class FrameTimer:
         ]
         record = frame.record
         record.sim_ms, record.draw_ms = _total_ms(spans["sim"]), _total_ms(spans["draw"] + passes)
-        record.sync_ms = self._hand_over_ms(spans, passes)
+        record.sync_ms = self._hand_over_ms(spans, passes, {span.name: span for span in record.spans})
         record.spans += spans["sim"] + spans["sync"] + spans["draw"] + passes
         self._opengl_done = times[-1] if times else self._opengl_done
         self._sink(record)
@@ -162,15 +169,17 @@ class FrameTimer:
         # NVIDIA stamps an acquire and a release by some other clock, far in the past.
         return Span("opencl", stage, name, start, end) if began - _CLOCK_SLACK_NS < start <= end else None
 
-    def _hand_over_ms(self, spans: dict[Stage, list[Span]], passes: list[Span]) -> float | None:
-        """The time around the kernels that use shared memory in which neither API got on with its work."""
+    def _hand_over_ms(self, spans: dict[Stage, list[Span]], passes: list[Span], host: dict[str, Span]) -> float | None:
+        """The time before and after the kernels that use shared memory in which both APIs had work, and did none."""
         shared = spans["draw"]
-        if not shared or not passes:
+        if not (shared and passes and "draw" in host):
             return _total_ms(spans["sync"])
-        asked = min(span.start_ns for span in (*spans["sync"], shared[0]))
-        ready = max(self._opengl_done, spans["sim"][-1].end_ns if spans["sim"] else asked)
-        drawing = next((span.start_ns for span in passes if span.start_ns >= shared[0].start_ns), passes[-1].start_ns)
-        return (max(shared[0].start_ns - ready, 0) + max(drawing - shared[-1].end_ns, 0)) / 1e6
+        first, last, gather = shared[0].start_ns, shared[-1].end_ns, host["gather"]
+        ready = max(self._opengl_done, gather.start_ns, *(span.end_ns for span in spans["sim"][-1:]))
+        drawing = next((span.start_ns for span in passes if span.start_ns >= first), passes[-1].start_ns)
+        submitted = host.get("overlay", host["draw"]).end_ns  # until then OpenGL may have been waiting for the host
+        gaps = first - ready, min(gather.end_ns, drawing) - last, drawing - max(submitted, last)
+        return sum(max(gap, 0) for gap in gaps) / 1e6
 
 
 def _total_ms(spans: list[Span]) -> float | None:

@@ -6,10 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from particles.compute.runtime import Runtime
-from particles.scene.model import MOST_ITEMS
 from particles.solvers.base import State
 from particles.solvers.cloud import CLOUD_DEFINES, CLOUD_STRUCTS, Cloud
-from particles.solvers.effects.source import hash_words
 from particles.solvers.engine import Engine
 
 Floats = NDArray[np.float32]
@@ -26,9 +24,7 @@ class Points:
 def read_points(engine: Engine) -> Points:
     state, clouds = engine.solver.read(engine.time), engine.clouds()
     if engine.scene.solver == "effects":
-        # Ids begin with the emitter's number, which is also what makes its cloud's seed its own.
-        seeds = [hash_words(engine.scene.seed, number) for number in range(MOST_ITEMS)]
-        clouds.sort(key=lambda cloud: seeds.index(cloud.seed))
+        clouds.sort(key=lambda cloud: cloud.number)
     else:
         clouds = clouds[:1]  # the rest are only drawn, as a flock's predators are
     parts = [_appearance(engine.runtime, cloud) for cloud in clouds if cloud.slots]

@@ -28,8 +28,12 @@ def bench(
     hold: Annotated[
         float | None, Option(metavar="FPS", help="Search for the largest count that holds this rate.")
     ] = None,
-    repeats: Annotated[int, Option(min=1, max=1000, help="Interleaved repeats of each combination.")] = 3,
-    frames: Annotated[int, Option(min=10, max=10**6, help="Frames in each repeat, after a warm-up.")] = 100,
+    repeats: Annotated[
+        int, Option(min=1, max=1000, help="Interleaved repeats of each combination; not for --hold.")
+    ] = 3,
+    frames: Annotated[
+        int, Option(min=10, max=10**6, help="Frames in each repeat, after a warm-up; not for --hold.")
+    ] = 100,
     size: flags.Size = None,
     settings: flags.Settings = None,
     trust: flags.Trust = False,

@@ -1,14 +1,16 @@
 """The entry point: picks the command, and turns errors into messages and exit statuses."""
 
+import difflib
 import importlib
 import io
 import logging
 import sys
+from pathlib import Path
 
 import typer
 
 from particles import __version__
-from particles.errors import ParticlesError
+from particles.errors import InputError, ParticlesError
 
 # Each is a module of this package with a function of the same name. They import what is heavy when they run.
 COMMANDS = ("run", "scenes", "check", "doctor", "report", "bench", "render", "export")
@@ -22,13 +24,14 @@ def main() -> None:
     if arguments == ["--version"]:
         print(f"particles {__version__}")
         return
-    if not arguments or arguments[0] not in (*COMMANDS, "--help", "-h"):
-        arguments.insert(0, "run")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a terminal that can't show a character is no reason to stop
     logging.basicConfig(format="particles: %(message)s")
     try:
+        if not arguments or arguments[0] not in (*COMMANDS, "--help", "-h"):
+            _refuse_misspelt_command(arguments[:1])
+            arguments.insert(0, "run")
         build_app(arguments[0])(arguments, prog_name="particles")
     except Exception as error:
         if debug:
@@ -37,6 +40,13 @@ def main() -> None:
         text = str(error) if expected else f"{type(error).__name__}: {error}\nRun with --debug to see where."
         print(f"particles: {text}", file=sys.stderr)
         sys.exit(error.exit_status if isinstance(error, ParticlesError) else 1)
+
+
+def _refuse_misspelt_command(words: list[str]) -> None:
+    for word in words:
+        nearest = difflib.get_close_matches(word, COMMANDS, n=1, cutoff=0.75)
+        if nearest and word.isalpha() and not Path(word).exists():
+            raise InputError(f"There is no command or scene '{word}'. Did you mean '{nearest[0]}'?")
 
 
 def build_app(wanted: str | None = None) -> typer.Typer:

@@ -1,7 +1,7 @@
 """The interface that every solver stands behind."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -111,8 +111,9 @@ class Solver(ABC, Generic[Plan]):
     def retune(self, scene: Scene) -> None:
         """Note the scene as it is written, without its keyframes: at the start, and after every edit."""
 
-    def warm_up(self, scene_at: Callable[[float], Scene]) -> None:
-        """Do whatever comes before time 0. A solver that is about to be restored skips this."""
+    def warm_up(self, scene_at: Callable[[float], Scene]) -> Iterator[None]:
+        """Do whatever comes before time 0, yielding where a frame may be drawn. A restored solver skips this."""
+        yield from ()
 
     @abstractmethod
     def step(self, tick: Tick) -> None:

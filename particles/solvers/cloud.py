@@ -86,6 +86,7 @@ class Cloud:
     identity: Array | None = None
     size_scale: float = 1.0  # multiplies the look's size: 1 / sqrt(count / nominal count) keeps the brightness
     seed: int = 0
+    number: int = 0  # of an effect's emitter: the top byte of its particles' ids
     ring: Array | None = None
     lifetime: tuple[float, float] = (1.0, 1.0)
     tint: Array | None = None

@@ -1,7 +1,10 @@
 """A running scene: its solver, its clock and its keyframes."""
 
+import traceback
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import pyopencl as cl
@@ -19,6 +22,7 @@ from particles.solvers.registry import solver_class
 from particles.solvers.saved import blaming_state, check_clock, check_state
 
 _STEPS_BETWEEN_MARKS = 16  # at most two such batches wait in the queue
+_WARM_UP_STEPS_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ class Engine:
         self.runtime = runtime
         self.pointer: Pointer | None = None
         self._epoch, self._epoch_steps = 0.0, 0  # the time and the steps when the step's length last changed
+        self._warm_up: Iterator[None] | None = None
         self._marks: deque[cl.Event] = deque()
         self._start(prepared, saved)
 
@@ -82,24 +87,36 @@ class Engine:
             self._epoch, self._epoch_steps = self.time, self.steps
         self._use(prepared)
 
-    def restart(self, prepared: Prepared | None = None, saved: Saved | None = None) -> None:
-        """Go back to time 0, or to `saved`. If the new scene can't start, the old one starts again."""
+    def restart(self, prepared: Prepared | None = None, saved: Saved | None = None, *, gradually: bool = False) -> None:
+        """Go back to time 0, or to `saved`. If the new scene can't start, the old one starts again.
+
+        With `gradually`, the warm-up takes the place of the next steps, so that a window can go on drawing.
+        """
         previous = self.prepared
-        del self.solver  # the old particles and the new may not fit together
+        self._drop_solver()  # the old particles and the new may not fit together
         try:
-            self._start(prepared or previous, saved)
-        except (ParticlesError, cl.Error):
-            self._start(previous, None)
+            self._start(prepared or previous, saved, gradually)
+        except (ParticlesError, cl.Error) as error:
+            traceback.clear_frames(error.__traceback__)  # they hold the failed solver's memory
+            self._drop_solver()
+            self._start(previous, None, gradually)
             raise
+
+    @property
+    def warming_up(self) -> bool:
+        return self._warm_up is not None
 
     def step(self, count: int = 1, splat: SplatTarget | None = None) -> None:
         """Queue `count` steps. The last one may draw into `splat`."""
+        if self._warm_up:
+            self._continue_warm_up(_WARM_UP_STEPS_AT_ONCE)
+            return
         for left in reversed(range(count)):
             time, dt = self.time, self.scene.step
             self.steps += 1
             self.current = self.scene_at(self.time)
             self.solver.step(Tick(self.current, time, dt, self.pointer, None if left else splat))
-            if left and left % _STEPS_BETWEEN_MARKS == 0:
+            if self.steps % _STEPS_BETWEEN_MARKS == 0:
                 self._marks.append(cl.enqueue_marker(self.runtime.queue))
                 if len(self._marks) > 1:
                     self._marks.popleft().wait()
@@ -108,18 +125,28 @@ class Engine:
         return self.solver.clouds(self.current)
 
     def save(self) -> Saved:
+        self._continue_warm_up()
         clock = {"steps": self.steps, "epoch": self._epoch, "epoch_steps": self._epoch_steps}
         return {"clock": clock, "solver": self.solver.save()}
 
     def close(self) -> None:
         self._marks.clear()
+        self._drop_solver()
+
+    def _drop_solver(self) -> None:
+        self._warm_up = None
         self.__dict__.pop("solver", None)
 
-    def _start(self, prepared: Prepared, saved: Saved | None) -> None:
+    def _continue_warm_up(self, most: int | None = None) -> None:
+        if self._warm_up and sum(1 for _ in islice(self._warm_up, most)) != most:
+            self._warm_up = None
+
+    def _start(self, prepared: Prepared, saved: Saved | None, gradually: bool = False) -> None:
         if saved and "snapshot" in saved:
             self._resume(prepared, saved["snapshot"])
         else:
             self._begin(prepared, saved)
+            self._continue_warm_up(1 if gradually else None)
 
     def _resume(self, prepared: Prepared, snapshot: Snapshot) -> None:
         """Take up a snapshot as it was saved. Whatever `prepared` has changed since then comes after, as an edit."""
@@ -150,7 +177,7 @@ class Engine:
                 check_state(saved.get("solver"), self.solver, self.current, self.time)
             self.solver.restore(saved["solver"])
         else:
-            self.solver.warm_up(self.scene_at)
+            self._warm_up = self.solver.warm_up(self.scene_at)
 
     def _use(self, prepared: Prepared) -> None:
         self.prepared = prepared

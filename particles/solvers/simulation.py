@@ -1,5 +1,7 @@
 """The public way to run a scene without a window."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from types import TracebackType
@@ -38,23 +40,24 @@ class Simulation:
         """Advance by `count` steps of the scene's `step` seconds."""
         if count < 0:
             raise InputError(f"Can't take {count} steps: time only runs forwards.")
-        try:
+        with _device_errors():
             self._engine.step(count)
-        except cl.Error as error:
-            raise MachineError(f"The device failed during a step: {error}") from error
 
     def read(self) -> State:
         """The live particles, in order of id."""
-        return self._engine.solver.read(self.time)
+        with _device_errors():
+            return self._engine.solver.read(self.time)
 
     def health(self) -> dict[str, float]:
         """The solver's checks on itself, such as energy, density error or order."""
-        return self._engine.solver.health(wait=True)
+        with _device_errors():
+            return self._engine.solver.health(wait=True)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a .snapshot. `load_scene` reads it as a scene that carries on from here, with the same bits."""
         check_writable(Path(path))
-        write_snapshot(Path(path), self._engine.scene, self._engine.save())
+        with _device_errors():
+            write_snapshot(Path(path), self._engine.scene, self._engine.save())
 
     def close(self) -> None:
         """Free the device's memory."""
@@ -76,3 +79,11 @@ class Simulation:
         if self._running is None:
             raise ParticlesError("This simulation is closed.")
         return self._running
+
+
+@contextmanager
+def _device_errors() -> Iterator[None]:
+    try:
+        yield
+    except cl.Error as error:
+        raise MachineError(f"The device failed: {error}. If it ran out of memory, lower the count.") from error

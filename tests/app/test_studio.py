@@ -159,3 +159,35 @@ def test_untrusted_code_waits_for_consent_or_ends_an_unattended_run(open_app):
     app.studio.document.edit(scene.with_trust(), "trust")
     app.settle()
     assert app.read().velocity[0, 0] > 0
+
+
+def test_sliders_work_and_the_error_stays_while_code_is_broken(open_app):
+    app = open_app(Document(Scene(emitter=[{}], force=[{"kind": "code"}]).with_trust()))
+    edit(app, "force.0.code", "oops;")
+    app.settle()
+    edit(app, "emitter.0.rate", 77)
+    assert app.settle() == 1
+    assert app.studio.stage.engine.scene.emitter[0].rate == 77
+    assert "oops" in app.studio.problem
+
+
+def test_frames_go_on_during_a_restart_and_it_ends_in_the_same_bits(open_app):
+    app = open_app(Document.open("nebula", settings=["count=500"]))
+    app.studio.paused = True
+    first = app.read()
+    app.studio.restart()
+    assert app.settle() > 10
+    assert app.read().position.tobytes() == first.position.tobytes()
+
+
+def test_a_pause_is_no_slow_frame(open_app, tmp_path):
+    app = open_app(log=tmp_path / "log.csv")
+    app.play(3)
+    time.sleep(1)
+    app.studio.rest()
+    app.play(2)
+    app.studio.toggle_log()
+    rows = rows_of(tmp_path / "log.csv")
+    assert rows[3]["event"] == "paused"
+    assert float(rows[3]["frametime"]) < 900
+    assert sum(float(row["frametime"]) for row in rows) == pytest.approx(int(rows[-1]["elapsed"]) / 1e6, rel=1e-3)

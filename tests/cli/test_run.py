@@ -82,6 +82,8 @@ def test_a_signal_leaves_a_readable_log(display, tmp_path, monkeypatch, number, 
     ("arguments", "status", "words"),
     [
         (["nebla"], 2, "nebula"),
+        (["reprot", "log.csv"], 2, "Did you mean 'report'"),
+        (["--log", "a.csv", "--trace", "a.json"], 2, "another name"),
         (["--count", "lots"], 2, "lots"),
         (["--cont", "5"], 2, "--count"),
         (["--size", "0x5"], 2, "0x5"),

@@ -7,6 +7,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -71,10 +72,12 @@ def host(bench: Bench) -> Iterator[Figure]:
     scene = bench.scene("nebula", bench.count(16_000_000, cpu=100_000))
     with tempfile.TemporaryDirectory() as folder, bench.rig(scene, sink=logs.add) as rig:
         path, plain, logged = Path(folder, "frames.csv"), [], []
-        for _ in range(2 * _ROUNDS):
-            plain += rig.run(150, 0.3)
+        for _ in range(_ROUNDS):
+            plain += rig.run(300, 0.6)
             logs.start_log(path, rig.stage.setup())
-            logged += rig.run(150, 0.3)
+            began = time.perf_counter()
+            logged += rig.run(300, 0.6)
+            seconds = time.perf_counter() - began
             logs.stop_log()
         rows = list(csv.DictReader(path.read_text().splitlines()[2:]))
     yield Figure(
@@ -84,12 +87,12 @@ def host(bench: Bench) -> Iterator[Figure]:
         at_most=1,
         note="Python, and the drivers' calls outside the hand-over",
     )
-    before, after = (statistics.median(record.frametime_ms for record in records) for records in (plain, logged))
+    before, after = (statistics.fmean(record.frametime_ms for record in records) for records in (plain, logged))
     yield Figure(
         "logging adds", after - before, "ms", at_most=round(max(0.05, 0.02 * before), 3), note=f"to {before:.3f} ms"
     )
-    error = sum(float(row["frametime"]) for row in rows) * 1e6 / int(rows[-1]["elapsed"]) - 1
-    yield Figure("frame times against the clock", 100 * abs(error), "% off", at_most=1, judged_on="any")
+    error = sum(float(row["frametime"]) for row in rows) / 1e3 / seconds - 1
+    yield Figure("frame times against the clock", 100 * abs(error), "% off", at_most=1)
 
 
 def _interleaved(bench: Bench, rig: Rig) -> dict[Mode, float]:

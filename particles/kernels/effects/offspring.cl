@@ -67,6 +67,8 @@ kernel void emit_children(BIRTH_PARAMETERS, PARENT_PARAMETERS, global const floa
         const uint rank = rank_of_parent(offsets, litter.parent_slots, index), slot = slot_of_rank(PARENT, rank);
         const float4 place = parent_positions[slot];
         Cradle cradle = {place.xyz, vload3(slot, parent_velocities), (float3)(1.0f), emitter.rotation, 0.0f, 1};
+        if (cradle.velocity.x == STUCK)
+            cradle.velocity = 0.0f;
         if (litter.trigger == ON_TRAIL) {
             const float due = floor(fmax(place.w - litter.dt, 0.0f) * litter.amount + stagger(PARENT, rank)) + 1.0f;
             const float parent_age = (due + (index - offsets[rank]) - stagger(PARENT, rank)) / litter.amount;

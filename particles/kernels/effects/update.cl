@@ -39,14 +39,16 @@ kernel void update(CLOUD_PARAMETERS, WORLD_PARAMETERS, SPLAT_PARAMETERS, global 
     const float span = fmax(fmin(dt - unborn, lifetime - place.w - unborn), 0.0f);
     bool dies = particle.age >= lifetime;
     float struck = MISS, end = unborn + span;
-    if (!HAS_COLLIDERS || particle.velocity.x != STUCK) {
+    // Users' code must never see an empty slot's infinite age, and a CPU gains by skipping it.
+    const bool skipped = (HAS_CODE || ON_CPU) && place.w == DEAD;
+    if (!skipped && !(HAS_GLUE && particle.velocity.x == STUCK)) {
         const float halfway = 0.5f * (dt - unborn);
         const Body body = {place.xyz + particle.velocity * halfway, particle.velocity, homes ? vload3(slot, homes) : place.xyz,
                            place.w + unborn + halfway, world->time, trait(particle.key, TRAIT_VALUE)};
         const Push push = world_push(WORLD, body);
         integrate(&particle.position, &particle.velocity, push, span);
         bool killed = false;
-        if (HAS_COLLIDERS && place.w != DEAD)
+        if (HAS_COLLIDERS && place.w != DEAD && span > 0.0f)
             struck = collide(WORLD, place.xyz, &particle, push, span, &killed);
         end = killed ? unborn + struck * span : end;
         dies |= killed;

@@ -34,6 +34,15 @@ Hit earlier_hit(Hit first, Hit other, float bounce, float friction, int response
     return other.share < first.share ? other : first;
 }
 
+float largest(float3 of) { return fmax(of.x, fmax(of.y, of.z)); }
+float smallest(float3 of) { return fmin(of.x, fmin(of.y, of.z)); }
+
+// By how much rounding may misplace the surface of a collider with this centre and extent.
+float blur_of(float3 centre, float extent) { return 4e-7f * (largest(fabs(centre)) + extent); }
+
+// Whether a ball that starts `depth` inside a surface is in truth on it, and moving away: as one born there may be.
+bool takes_off(float depth, float blur, float3 path, float3 normal) { return depth < 8.0f * blur && dot3(path, normal) > 0.0f; }
+
 // Against a plane, given the heights above it at both ends.
 Hit cross_plane(float3 start, float3 end, float start_height, float end_height, float3 normal)
 {
@@ -58,6 +67,7 @@ COLLIDER(sphere, Sphere)
     const float3 from = start - collider.position, to = end - collider.position, path = end - start;
     if (container && dot3(to, to) <= reach * reach)
         return no_hit();
+    const float blur = blur_of(collider.position, reach);
     float share = 0.0f;
     if (side * (dot3(from, from) - reach * reach) > 0.0f) {
         // Measured from the path's closest point to the centre, which keeps its digits on a long path.
@@ -67,14 +77,14 @@ COLLIDER(sphere, Sphere)
         share = closest - side * sqrt(fmax(square, 0.0f));
         if (!container && (square < 0.0f || closest <= 0.0f || share > 1.0f))
             return no_hit();
+    } else if (!container && takes_off(reach - length3(from), blur, path, from)) {
+        return no_hit();
     }
     const float3 outward = unit_or(from + path * saturate(share), (float3)(0, 1, 0));
-    return make_hit(saturate(share), collider.position + outward * reach, outward * side);
+    return make_hit(saturate(share), collider.position + outward * fmax(reach + side * blur, 0.0f), outward * side);
 }
 
 float3 unit_axis(float3 of, float value) { return of.x == value ? (float3)(1, 0, 0) : of.y == value ? (float3)(0, 1, 0) : (float3)(0, 0, 1); }
-float largest(float3 of) { return fmax(of.x, fmax(of.y, of.z)); }
-float smallest(float3 of) { return fmin(of.x, fmin(of.y, of.z)); }
 
 // These two work in the frame of a box from -half_size to half_size.
 Hit leave_box(float3 from, float3 to, float3 half_size)
@@ -89,12 +99,12 @@ Hit leave_box(float3 from, float3 to, float3 half_size)
     return make_hit(share, clamp(from + (to - from) * share, -half_size, half_size), -unit_axis(shares, share) * sign(to));
 }
 
-Hit enter_box(float3 from, float3 to, float3 half_size)
+Hit enter_box(float3 from, float3 to, float3 half_size, float blur)
 {
     const float3 gaps = fabs(from) - half_size;
     if (largest(gaps) <= 0.0f) {
         const float3 normal = copysign(unit_axis(gaps, largest(gaps)), from);
-        return make_hit(0.0f, from - normal * largest(gaps), normal);
+        return takes_off(-largest(gaps), blur, to - from, normal) ? no_hit() : make_hit(0.0f, from - normal * largest(gaps), normal);
     }
     const float3 path = to - from;
     const float3 slowness = 1.0f / copysign(fmax(fabs(path), 1e-20f), path), wall = copysign(half_size, path);
@@ -109,9 +119,11 @@ COLLIDER(box, Box)
 {
     const float3 from = to_local(collider.rotation, start - collider.position);
     const float3 to = to_local(collider.rotation, end - collider.position);
+    const float blur = blur_of(collider.position, largest(collider.size));
     const Hit hit = container ? leave_box(from, to, fmax(0.5f * collider.size - radius, 0.0f))
-                              : enter_box(from, to, 0.5f * collider.size + radius);
-    return make_hit(hit.share, collider.position + to_world(collider.rotation, hit.point), to_world(collider.rotation, hit.normal));
+                              : enter_box(from, to, 0.5f * collider.size + radius, blur);
+    const float3 point = collider.position + to_world(collider.rotation, hit.point + hit.normal * blur);
+    return make_hit(hit.share, point, to_world(collider.rotation, hit.normal));
 }
 
 // The way out of a mesh, and in w the signed distance to it, in the file's frame. Beyond the lattice it is a lower bound.
@@ -135,7 +147,8 @@ COLLIDER(mesh, Mesh)
     for (int march = 0; march < 48; march++) {
         const float4 sample = mesh_distance(collider.lattice, from + path * share, tables) * side;
         const float gap = sample.w - radius * shrink;
-        if (gap < 0.0f) {
+        // The field's surface is within a fraction of a cell of the mesh's own.
+        if (gap < 0.0f && !(march == 0 && takes_off(-gap, 0.1f * shortest, path, sample.xyz))) {
             const float3 normal = to_world(collider.rotation, unit_or(sample.xyz, (float3)(0, 1, 0)));
             return make_hit(share, start + (end - start) * share - normal * (gap * collider.scale), normal);
         }

@@ -7,7 +7,7 @@
 #define WORLD_PARAMETERS constant World *world, global const float *tables
 #define WORLD world, tables
 
-// Generated for the scene by solvers/world/source.py. It defines HAS_COLLIDERS and:
+// Generated for the scene by solvers/world/source.py. It defines HAS_COLLIDERS, HAS_GLUE, HAS_CODE and:
 //   Push scene_forces(WORLD_PARAMETERS, Body body)
 //   Hit first_hit(WORLD_PARAMETERS, float3 start, float3 end, float radius)
 #include "world/scene.h"
@@ -56,12 +56,34 @@ float3 rebound(float3 motion, Hit hit)
 // Just clear of the surface, by more than rounding can take back.
 float3 resting_place(Hit hit) { return hit.point + hit.normal * (2e-6f * (1.0f + largest(fabs(hit.point)))); }
 
+// The rest of a move that keeps touching, as in a bowl or a corner: its end is pushed out of the solids, and taken
+// if the way there is clear. If not, the ball is wedged, and stops.
+void slide(WORLD_PARAMETERS, float3 start, float3 *position, float3 *velocity, float radius)
+{
+    // One loop serves both questions, since each call of first_hit is a copy of every collider's code.
+#pragma unroll 1
+    for (int attempt = 0; attempt < 4; attempt++) {
+        const bool last = attempt == 3;
+        const Hit hit = first_hit(WORLD, last ? start : *position, *position, radius);
+        if (hit.share == MISS)
+            continue;
+        if (last) {
+            *position = start;
+            *velocity = 0.0f;
+        } else {
+            *position = resting_place(hit);
+            *velocity = rebound(*velocity, hit);
+        }
+    }
+}
+
 // Sweeps a ball from `start` to `*position`, bouncing on the way, and returns its first hit. If `obey` is set, a
 // collider that sticks or kills ends the sweep there, and that hit is returned.
 Hit world_sweep(WORLD_PARAMETERS, float3 start, float3 *position, float3 *velocity, float radius, bool obey)
 {
     Hit first = no_hit();
 #if HAS_COLLIDERS
+#pragma unroll 1
     for (int bounce = 0; bounce < 4; bounce++) {
         const Hit hit = first_hit(WORLD, start, *position, radius);
         if (hit.share == MISS)
@@ -77,7 +99,7 @@ Hit world_sweep(WORLD_PARAMETERS, float3 start, float3 *position, float3 *veloci
         *position = start + rebound(remainder, hit);
         *velocity = rebound(*velocity, hit);
     }
-    *position = start; // wedged in a corner: the last place known to be free
+    slide(WORLD, start, position, velocity, radius);
 #endif
     return first;
 }

@@ -13,6 +13,7 @@ from particles.scene.paths import replaced, value_at
 from particles.solvers.effects.schedule import burst_interval
 
 _COLLISIONS = (2, 4)  # of one bouncing particle: as expected, and as there is room for
+_SAMPLES = 32
 _TYPICAL_SPEED = 1.0  # of an emitter that emits by distance, in m/s; its ring grows if it goes faster
 
 
@@ -49,12 +50,14 @@ def expected_alive(scene: Scene, emitter: Emitter) -> float:
     litters = math.prod(_litter(scene, parent, child, 1.0, False) for parent, child in pairwise(line))
     life, interval = _mean_life(emitter), burst_interval(root)
     span = min(life, root.duration or math.inf)
+    if emitter.parent and emitter.trigger == "trail" and not (_rate(root) or interval):
+        litters *= min(life / _mean_life(line[-2]), 1)  # after a single burst, only a trail's latest part is there
     return litters * (_rate(root) * span + root.burst * (span / interval if interval else 1))
 
 
 def lineages(scene: Scene) -> dict[int, Lineage]:
     """By the emitter's index, each after its parent."""
-    active = active_emitters(scene)
+    scene, active = on_average(scene), active_emitters(scene)
     parents = {scene.emitter[index].parent for index in active} - {""}
     few, many = _densities(scene, [scene.emitter[index] for index in active], parents)
     scene = _at_its_peak(scene)
@@ -65,6 +68,16 @@ def lineages(scene: Scene) -> dict[int, Lineage]:
         scales = [density / above for density, above in zip(densities, [1.0, *densities], strict=False)]
         found[index] = _lineage(scene, line, scales, densities[-1])
     return found
+
+
+def on_average(scene: Scene) -> Scene:
+    """The scene with the mean of each rate and burst that has keyframes."""
+    for track in Animation(scene, scene.keyframe).tracks:
+        if track.steps[0] == "emitter" and track.steps[2] in ("rate", "burst", "distance_rate"):
+            times = np.linspace(track.keys.times[0], track.keys.times[-1], _SAMPLES + 1)
+            values = np.array([track.value_at(time) for time in (times[:-1] + times[1:]) / 2])
+            scene = replaced(scene, track.steps, float(values.mean()))
+    return scene
 
 
 def _at_its_peak(scene: Scene) -> Scene:
@@ -108,8 +121,8 @@ def _lineage(scene: Scene, line: list[Emitter], scales: list[float], density: fl
         if child.trigger == "death" and not killed_early:
             youngest += max(parent.lifetime[0] - 2 * scene.step, 0)
     oldest = sum(emitter.lifetime[1] + scene.step for emitter in line)
-    # The margin covers the step in progress, and the ledger's resolution.
-    span = min(oldest * 1.003 + 2 * scene.step - youngest, root.duration or math.inf)
+    # The margin covers the step in progress, and the resolution of the ledger and of the warm-up.
+    span = min(oldest * 1.008 + 2 * scene.step - youngest, root.duration or math.inf)
     interval = burst_interval(root)
     births = (_rate(root) * span + root.burst * (int(span / interval) + 1 if interval else 1)) * scales[0]
     index = next(index for index, emitter in enumerate(scene.emitter) if emitter is root)
@@ -120,7 +133,9 @@ def _litter(scene: Scene, parent: Emitter, child: Emitter, scale: float, at_most
     """The children of one parent particle in its whole life."""
     if child.trigger == "trail":
         return child.rate * scale * (parent.lifetime[1] if at_most else _mean_life(parent))
-    bouncing = child.trigger == "collision" and any(collider.response == "bounce" for collider in scene.collider)
+    bouncing = child.trigger == "collision" and any(
+        collider.response == "bounce" and (at_most or collider.bounce > 0.05) for collider in scene.collider
+    )
     return child.burst * scale * (_COLLISIONS[at_most] if bouncing else 1)
 
 

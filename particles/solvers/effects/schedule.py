@@ -32,7 +32,8 @@ class Schedule:
         """The births after `begin` and up to `end`, in which the emitter moves by `distance`."""
         start = emitter.start - emitter.prewarm - self.lead
         stop = start + emitter.duration if emitter.duration else math.inf
-        found = [self._bursts(emitter, scale, begin, end, start, stop)] if emitter.burst else []
+        first_burst = start if emitter.burst_interval else start + self.lead  # a single burst keeps its time
+        found = [self._bursts(emitter, scale, begin, end, first_burst, stop)] if emitter.burst else []
         opens, closes = max(begin, start), min(end, stop)
         if closes > opens:
             share = (closes - opens) / (end - begin)

@@ -1,7 +1,8 @@
 """The `effects` solver."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,14 +14,14 @@ from particles.scene.model import MOST_ITEMS, Scene
 from particles.solvers.base import Footprint, Saved, Solver, State, Tick
 from particles.solvers.cloud import Cloud
 from particles.solvers.effects.plan import TALLIES, Plan, emitter_structure
-from particles.solvers.effects.population import active_emitters, expected_alive, lineages
+from particles.solvers.effects.population import active_emitters, expected_alive, lineages, on_average
 from particles.solvers.effects.schedule import burst_interval
 from particles.solvers.effects.source import Source
 from particles.solvers.effects.store import COLUMNS
+from particles.solvers.effects.warm_up import warm_up_times
 from particles.solvers.world.layout import world_structure
 from particles.solvers.world.world import World
 
-_WARM_UP_STEPS = 180  # at most; a longer warm-up takes longer steps
 _ID_SHIFT = 56
 _WHITE = ((0.0, "#ffffff"),)
 
@@ -38,6 +39,7 @@ class EffectsSolver(Solver[Plan]):
 
     @classmethod
     def nominal_count(cls, scene: Scene) -> int:
+        scene = on_average(scene)
         return round(sum(expected_alive(scene, scene.emitter[index]) for index in active_emitters(scene)))
 
     @classmethod
@@ -74,23 +76,26 @@ class EffectsSolver(Solver[Plan]):
             source.lineage, source.columns = found[index], _optional_columns(scene, scene.emitter[index])
             source.memory = max(other.oldest for other in found.values() if other.root == found[index].root)
 
-    def warm_up(self, scene_at: Callable[[float], Scene]) -> None:
-        """Run from the earliest start up to time 0. With a count, endless emitters start a lifetime early."""
+    def warm_up(self, scene_at: Callable[[float], Scene]) -> Iterator[None]:
+        """Run from the earliest start up to time 0. With a count, endless emitters have always been running."""
         scene = scene_at(0.0)
-        span = 0.0
+        span, lifetimes = 0.0, []
         for index, source in self._sources.items():
             emitter, interval = scene.emitter[index], burst_interval(scene.emitter[index])
+            lifetimes += [source.lineage.oldest, emitter.lifetime[1], emitter.look.ribbon]
             if emitter.parent:
                 continue
-            if scene.count and not emitter.duration and not emitter.start and (interval or not emitter.burst):
-                source.schedule.lead = math.ceil(source.memory / interval) * interval if interval else source.memory
+            if scene.count and not emitter.duration and (emitter.rate or emitter.distance_rate or interval):
+                lead = source.memory + emitter.start
+                source.schedule.lead = math.ceil(lead / interval) * interval if interval else lead
             span = max(span, min(emitter.prewarm + source.schedule.lead - emitter.start, source.memory + interval))
-        steps = min(math.ceil(span / scene.step), _WARM_UP_STEPS)
-        dt = max(span / steps, scene.step) if steps else 0.0
-        self._time = -steps * dt - 1e-6
-        self.step(Tick(scene_at(-steps * dt), -steps * dt, 0.0))  # takes no time: for bursts at the very start
-        for left in reversed(range(steps)):
-            self.step(Tick(scene_at(-left * dt), -(left + 1) * dt, dt))
+        times = warm_up_times(scene, span, lifetimes)
+        self._time = times[0] - 1e-6
+        self.step(Tick(scene_at(times[0]), times[0], 0.0))  # takes no time: for bursts at the very start
+        for begin, end in pairwise(times):
+            yield
+            self.step(Tick(scene_at(end), begin, end - begin))
+        self._time = 0.0
         self.alive(wait=True)
 
     def step(self, tick: Tick) -> None:

@@ -166,6 +166,7 @@ class Source:
             columns["velocity"],
             size_scale=float(f"{density**-0.5:.4g}"),
             seed=self._seed(seed),
+            number=self.number,
             ring=self.store.ring,
             lifetime=emitter.lifetime,
             tint=columns.get("tint"),

@@ -1,6 +1,6 @@
 """The `fluid` solver. kernels/fluid/fluid.cl has the method."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import ClassVar
 
@@ -101,7 +101,7 @@ class FluidSolver(BodySolver[BodyPlan]):
         super().adopt(scene, plan)
         self._forget_pose()
 
-    def warm_up(self, scene_at: Callable[[float], Scene]) -> None:
+    def warm_up(self, scene_at: Callable[[float], Scene]) -> Iterator[None]:
         """Leave out the particles that start in a solid, which would otherwise burst out of it."""
         runtime, scene = self.runtime, scene_at(0.0)
         self.world.advance(Tick(scene, 0.0, 0.0))
@@ -118,6 +118,7 @@ class FluidSolver(BodySolver[BodyPlan]):
             rows[:, 3] = 0
             runtime.write(array, rows)
         runtime.finish()
+        yield from ()
 
     def step(self, tick: Tick) -> None:
         scene, press, move = tick.scene, self.plan.program["fluid_press"], self.plan.program["fluid_move"]

@@ -1,6 +1,6 @@
 """Bodies that pull on each other, moved by a leapfrog."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -80,10 +80,11 @@ class NBodySolver(BodySolver[NBodyPlan]):
         if _is_exact(self.runtime, scene.nbody, self.count) != isinstance(self.gravity, Exact):
             self.gravity = self._method(scene.nbody)
 
-    def warm_up(self, scene_at: Callable[[float], Scene]) -> None:
+    def warm_up(self, scene_at: Callable[[float], Scene]) -> Iterator[None]:
         if self.count:
             self.gravity(self, self._settings, needs_depth=True)
             self.first_energy = self.health(wait=True)["energy"]
+        yield from ()
 
     def step(self, tick: Tick) -> None:
         settings, kernels, count = tick.scene.nbody, self.plan.program, self.count

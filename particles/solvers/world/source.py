@@ -9,7 +9,12 @@ from particles.scene.forces import Code, Force
 
 def scene_header(forces: Mapping[str, Force], colliders: Mapping[str, Collider]) -> str:
     """The text of world/scene.h. The keys are the items' members in the World struct."""
-    lines = [f"#define HAS_COLLIDERS {int(bool(colliders))}"]
+    features = {
+        "HAS_COLLIDERS": bool(colliders),
+        "HAS_GLUE": any(collider.response == "stick" for collider in colliders.values()),
+        "HAS_CODE": any(isinstance(force, Code) for force in forces.values()),
+    }
+    lines = [f"#define {name} {present:d}" for name, present in features.items()]
     for member, force in forces.items():
         if isinstance(force, Code):
             lines += _code_function(member, force)

@@ -182,3 +182,40 @@ def test_an_empty_scene_steps(start):
     engine = start()
     engine.step(2)
     assert read(engine).position.shape == (0, 3)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"emitter": [{"burst": 1}]},
+        {"emitter": [{"start": 0.1, "lifetime": 60}]},
+        {"emitter": [{}], "keyframe": [{"target": "emitter.0.rate", "times": (0, 1), "values": (55e3, 55e3)}]},
+        {"emitter": [{"lifetime": 60, "scatter": 1}], "force": [{"kind": "spring", "strength": 50, "damping": 0.5}]},
+    ],
+)
+def test_a_count_is_met_from_the_start_within_the_footprint(start, keys):
+    engine = start(count=10000, **keys)
+    engine.step(30)
+    state = read(engine)
+    assert len(state) == pytest.approx(10000, rel=0.02)
+    assert np.abs(state.position).max() < 1
+    assert engine.clouds()[0].position.nbytes == type(engine.solver).footprint(engine.scene).largest
+
+
+def test_a_count_is_met_by_the_trails_of_one_burst(start):
+    trail = {"parent": "a", "trigger": "trail", "rate": 100, "lifetime": 0.5}
+    engine = start(count=20000, emitter=[burst(10, name="a", lifetime=10), trail])
+    engine.step(60)
+    assert len(read(engine)) == pytest.approx(20000, rel=0.02)
+
+
+def test_a_long_life_does_not_coarsen_the_warm_up_of_a_short_one(start):
+    spray = {"rate": 1000, "lifetime": 3, "velocity": (0, 4, 0), "position": (0, 0.01, 0)}
+    world = {"force": [{"kind": "gravity"}], "collider": [{}]}
+    beside, alone = (
+        start(count=6000, emitter=[spray, {"rate": 5, "lifetime": 600}], **world),
+        start(emitter=[spray], **world),
+    )
+    alone.step(200)
+    state = read(beside)
+    assert state.position[of_emitter(state, 0), 1].mean() == pytest.approx(read(alone).position[:, 1].mean(), rel=0.03)

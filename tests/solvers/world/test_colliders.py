@@ -123,3 +123,58 @@ def test_a_mesh_never_leaks(start, tmp_path, container):
         depth = (np.abs(local(read(engine).position)) - (1, 0.5, 1.5)).max(axis=1)
         assert len(depth) == 1000
         assert depth.max() < 0.05 if container else depth.min() > -0.05
+
+
+@pytest.mark.parametrize("bounce", [0, 0.05, 0.2])
+def test_sliding_in_a_bowl_gains_no_energy(start, bounce):
+    bowl = {"kind": "sphere", "radius": 1, "container": True, "bounce": bounce}
+    engine = start(emitter=[burst(1, position=(0.866, -0.4999, 0))], force=GRAVITY, collider=[bowl])
+    swing = []
+    for _ in range(60):
+        engine.step(3)
+        state = read(engine)
+        assert state.position[0, 1] + (state.velocity**2).sum() / (2 * 9.81) < -0.49
+        swing.append(state.position[0, 0])
+    assert min(swing) < -0.7
+
+
+def test_what_is_wedged_in_a_groove_is_at_rest(start):
+    walls = [{"normal": (side, 0.03, 0), "bounce": 0} for side in (1, -1)]
+    engine = start(emitter=[burst(20, position=(0, 1, 0), scatter=0.1)], force=GRAVITY, collider=walls)
+    engine.step(200)
+    state = read(engine)
+    assert state.position[:, 1].min() > -1e-3
+    assert np.abs(state.velocity[:, :2]).max() < 0.5
+
+
+@pytest.mark.parametrize("ground", [{"kind": "sphere", "radius": 500}, {"kind": "box", "size": (1000,) * 3}])
+def test_particles_slide_on_a_huge_collider(start, ground):
+    engine = start(
+        emitter=[burst(9, velocity=(1, 0, 0))], force=GRAVITY, collider=[ground | {"position": (0, -500, 0)}]
+    )
+    engine.step(60)
+    np.testing.assert_allclose(read(engine).position[:, 0], 1, atol=0.02)
+
+
+@pytest.mark.parametrize(
+    ("emitter", "collider"),
+    [
+        ({"shape": "disc", "position": (0, 0.5, 0), "velocity": (0, 5, 0)}, {"kind": "box"}),
+        ({"shape": "sphere", "hollow": True, "outward": 3}, {"kind": "sphere"}),
+    ],
+)
+def test_particles_born_on_a_collider_can_leave_it(start, emitter, collider):
+    engine = start(emitter=[burst(500, rate=6000, **emitter)], collider=[collider | {"response": "kill"}])
+    engine.step(10)
+    assert len(read(engine)) == 1500
+
+
+def test_being_stuck_is_not_inherited_and_ends_with_the_glue(start):
+    splash = burst(1, parent="drop", trigger="collision", inherit_velocity=1, velocity=(0, 4, 0))
+    emitters = [burst(1, name="drop", position=(0, 0.1, 0)), splash]
+    engine = start(emitter=emitters, force=GRAVITY, collider=[{"response": "stick"}, {"position": (0, -9, 0)}])
+    engine.step(30)
+    assert read(engine).position[1, 1] > 0.5
+    edit(engine, "collider.0.muted", True)
+    engine.step(30)
+    assert read(engine).position[0, 1] < -1

@@ -166,3 +166,11 @@ def test_what_blows_up_dies_before_it_is_a_nan(start):
     engine = start(emitter=[CLOUD], force=[{"kind": "spring", "strength": 1e6, "damping": 0}])
     engine.step(50)
     assert len(read(engine)) == 0 == engine.solver.alive(wait=True)
+
+
+def test_code_never_sees_an_empty_slot(start):
+    code = "for (float t = 0; t < age; t += 0.5f) acceleration.y += 1;"
+    engine = start(emitter=[{"rate": 100}], force=[{"kind": "code", "code": code}])
+    engine.step(6)
+    state = read(engine)
+    np.testing.assert_allclose(state.velocity[:, 1], state.age, atol=1e-5)
