@@ -1,19 +1,22 @@
 """Makes the meshes and pictures of the bundled effects: python scripts/make_assets.py"""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from assets import meshes, pictures
+from PIL import Image
+from trimesh import Trimesh
 
 FOLDER = Path(__file__).parents[1] / "particles" / "assets" / "scenes"
 
-MESHES = {
+MESHES: dict[str, Callable[[], Trimesh]] = {
     "campfire-logs.ply": meshes.logs,
     "campfire-stones.ply": meshes.stones,
     "fountain-basin.ply": meshes.basin,
     "snow-hill.ply": meshes.hill,
     "snow-woods.ply": meshes.woods,
 }
-PICTURES = {
+PICTURES: dict[str, Callable[[], Image.Image]] = {
     "campfire-flame.png": pictures.tongue,
     "campfire-smoke.png": pictures.puffs,
     "dissolve-butterfly.png": pictures.butterfly,

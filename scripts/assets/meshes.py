@@ -2,7 +2,8 @@
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from trimesh import Trimesh, creation, geometry, transformations, util
+from scipy.spatial.transform import Rotation
+from trimesh import Trimesh, creation, util
 
 Floats = NDArray[np.float64]
 
@@ -17,7 +18,7 @@ _FIRS = (
 def _turned(profile: ArrayLike, sides: int) -> Trimesh:
     """An outline of radii and heights, turned about y as on a lathe."""
     mesh = creation.revolve(np.asarray(profile, float), sections=sides)
-    mesh.apply_transform(transformations.rotation_matrix(-np.pi / 2, (1, 0, 0)))
+    mesh.vertices = mesh.vertices[:, [0, 2, 1]] * (1, 1, -1)
     return mesh
 
 
@@ -60,8 +61,8 @@ def _log(foot: Floats, head: Floats, radius: float, rng: np.random.Generator) ->
     )
     bark = 1 + 0.13 * _lumps(log.vertices * (1, 0.12, 1), 0.04, rng)
     log.vertices = log.vertices * np.stack([bark, np.ones_like(bark), bark], axis=1)
-    log.apply_transform(geometry.align_vectors((0, 1, 0), head - foot))
-    log.apply_translation(foot)
+    lean, _ = Rotation.align_vectors(head - foot, (0, 1, 0))
+    log.vertices = foot + log.vertices @ lean.as_matrix().T
     nearness = np.exp(-((np.linalg.norm(log.vertices - (0, 0.2, 0), axis=1) / 0.36) ** 2))
     heat = np.clip(nearness * (0.75 + 0.8 * _lumps(log.vertices, 0.06, rng)), 0, 1)
     colors = np.rint(255 * heat[:, None] ** np.array([0.7, 1.2, 2])).astype(np.uint8)
@@ -88,7 +89,7 @@ def stones(count: int = 17) -> Trimesh:
         swell = 1 + 0.13 * _lumps(stone.vertices, 2.0, rng)
         stone.vertices = stone.vertices * swell[:, None] * rng.uniform((0.09, 0.06, 0.12), (0.12, 0.095, 0.15))
         stone.apply_translation((rng.uniform(0.72, 0.77), 0.035, 0))
-        stone.apply_transform(transformations.rotation_matrix(turn, (0, 1, 0)))
+        stone.vertices = stone.vertices @ Rotation.from_euler("y", turn).as_matrix().T
         parts.append(stone)
     return _joined(parts)
 

@@ -96,7 +96,8 @@ def _wing(x: Floats, y: Floats, outline: tuple[tuple[float, float], ...], cells:
         spot = 1 - _step(size, 0.04, np.hypot(within, (along - place) * 8))
         color += spot[..., None] * (_color(digits) - color)
     color += _step(0.99, 0.006, along)[..., None] * (_color("ff70b0") - color)
-    return np.dstack([color, (1 - _step(1.005, 0.004, along)) * (around > 0) * (around < 1)])
+    alpha: Floats = (1 - _step(1.005, 0.004, along)) * (around > 0) * (around < 1)
+    return np.dstack([np.asarray(color, np.float64), alpha])
 
 
 def _body(x: Floats, y: Floats) -> Floats:
