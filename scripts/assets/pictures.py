@@ -54,7 +54,7 @@ def _image(channels: Floats) -> Image.Image:
 
 
 def _color(digits: str) -> Floats:
-    return np.array(list(bytes.fromhex(digits))) / 255
+    return np.array([channel / 255 for channel in bytes.fromhex(digits)])
 
 
 def puffs(side: int = 64, frames: int = 4) -> Image.Image:
