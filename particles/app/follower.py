@@ -7,7 +7,8 @@ import pyopencl as cl
 
 from particles.app.stage import Stage
 from particles.errors import ParticlesError, SceneError
-from particles.render.renderer import drawing_bytes
+from particles.render.choice import looks_of
+from particles.render.renderer import drawing_bytes, prepare_drawing
 from particles.scene.forces import Code
 from particles.scene.model import Scene
 from particles.solvers.base import Saved
@@ -57,7 +58,7 @@ class Follower:
     def rehearse(self) -> None:
         """Have the first scene's rarely used kernels compiled before a slider needs them."""
         prepared = self._stage.engine.prepared
-        self._worker.submit(solver_class(prepared.scene.solver).rehearse, prepared.plan)
+        self._worker.submit(self._rehearse, prepared)
 
     def close(self) -> None:
         self._worker.shutdown(cancel_futures=True)
@@ -70,15 +71,19 @@ class Follower:
         if not slow and self._broken == _structure_of(scene):  # it would only fail again, but its numbers can apply
             return engine.tune(_with_code_of(engine.scene, scene), drawing_bytes(scene))
         self._broken = None
-        if not slow and engine.tune(scene, drawing_bytes(scene)):
+        if not slow and _looks_of(scene) == _looks_of(engine.scene) and engine.tune(scene, drawing_bytes(scene)):
             return True
         self._pending = self._worker.submit(self._prepare, scene)
         return False
 
     def _prepare(self, scene: Scene) -> Prepared:
         prepared = Engine.prepare(self._stage.runtime, scene, drawing_bytes(scene))
-        solver_class(scene.solver).rehearse(prepared.plan)
+        self._rehearse(prepared)
         return prepared
+
+    def _rehearse(self, prepared: Prepared) -> None:
+        solver_class(prepared.scene.solver).rehearse(prepared.plan)
+        prepare_drawing(self._stage.runtime, prepared.scene)
 
     def _finish(self) -> bool:
         assert self._pending
@@ -98,7 +103,12 @@ class Follower:
 
 
 def _structure_of(scene: Scene) -> object:
-    return scene.solver, solver_class(scene.solver).structure(scene)
+    return scene.solver, solver_class(scene.solver).structure(scene), _looks_of(scene)
+
+
+def _looks_of(scene: Scene) -> object:
+    """What decides the renderer's programs and pictures."""
+    return [(look.shape, look.blend, look.texture, look.ribbon > 0) for look in looks_of(scene)]
 
 
 def _with_code_of(running: Scene, scene: Scene) -> Scene:
