@@ -10,7 +10,6 @@ import numpy as np
 from particles.bench.case import FRAME_MS, Figure
 from particles.bench.harness import Bench
 from particles.scene.model import Scene
-from particles.solvers.effects.population import expected_alive, lineages
 
 
 def fireworks(bench: Bench) -> Iterator[Figure]:
@@ -22,22 +21,9 @@ def fireworks(bench: Bench) -> Iterator[Figure]:
 
 
 def campfire(bench: Bench) -> Iterator[Figure]:
-    """campfire with 1 million sorted sprites, and its additive ones besides."""
-    wanted = bench.count(1_000_000, cpu=5_000)
-    scene = bench.scene("campfire", wanted, "render.renderer=sprites")
-    alive = [
-        (expected_alive(scene, scene.emitter[index]) * lineage.density, scene.emitter[index])
-        for index, lineage in lineages(scene).items()
-    ]
-    share = sum(count for count, emitter in alive if emitter.look.blend == "alpha") / wanted
-    timing = bench.frames(bench.scene("campfire", round(wanted / share), "render.renderer=sprites"))
-    yield Figure(
-        f"frame, {timing.alive:,} sprites, {share:.0%} alpha-blended",
-        timing.frame_ms,
-        "ms",
-        at_most=FRAME_MS,
-        note=timing.note,
-    )
+    """campfire with 1 million sprites, smoke and flames all sorted together."""
+    timing = bench.frames(bench.scene("campfire", bench.count(1_000_000, cpu=8_000), "render.renderer=sprites"))
+    yield Figure(f"frame, {timing.alive:,} sprites", timing.frame_ms, "ms", at_most=FRAME_MS, note=timing.note)
 
 
 def mesh(bench: Bench) -> Iterator[Figure]:
