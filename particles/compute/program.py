@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pyopencl as cl
 
 from particles.compute.kernel import Kernel, KernelError, signature_of
+from particles.compute.source import place_messages
 from particles.compute.structs import TYPES, Struct, format_of
 from particles.errors import MachineError, suggest
 
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from particles.compute.runtime import Runtime
 
 # Without the last, a user's 0.5 is a double on some devices and a float on others, and only some take position * 0.5.
-_OPTIONS = b"-cl-std=CL1.2 -cl-kernel-arg-info -cl-denorms-are-zero -cl-single-precision-constant"
+_OPTIONS = b"-w -cl-std=CL1.2 -cl-kernel-arg-info -cl-denorms-are-zero -cl-single-precision-constant"
 _LARGE_GRID = 2**16
 
 
@@ -38,7 +39,7 @@ class Program:
             built._build(_OPTIONS, [runtime.device])
         except cl.Error as error:
             log = built.get_build_info(runtime.device, cl.program_build_info.LOG) or str(error)
-            raise BuildError(file, _tidy(log)) from None
+            raise BuildError(file, _tidy(place_messages(log, text))) from None
         self._built = built
         self._kernels = {handle.function_name: Kernel(runtime, handle) for handle in built.all_kernels()}
 

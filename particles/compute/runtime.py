@@ -80,12 +80,14 @@ class Runtime:
     def empty(self, length: int, dtype: DTypeLike, width: int = 1) -> Array:
         kind = np.dtype(dtype)
         size = max(length, 1) * width * kind.itemsize
+        refusal = f"has no room for {size / 2**20:,.0f} MiB more. Lower the count."
+        # NVIDIA grants any size, and fails only in the first kernel that uses it.
+        if self.allocated + size > self.device.global_mem_size:
+            raise MachineError(f"{describe(self.device)} {refusal}")
         try:
             buffer = cl.Buffer(self.context, cl.mem_flags.READ_WRITE, size)
         except cl.Error as error:
-            raise MachineError(
-                f"{describe(self.device)} has no room for {size / 2**20:,.0f} MiB more ({error}). Lower the count."
-            ) from error
+            raise MachineError(f"{describe(self.device)} {refusal}") from error
         array = Array(buffer, length, width, kind)
         self._account(size)
         weakref.finalize(array, self._account, -size).atexit = False

@@ -12,6 +12,7 @@ from particles.compute.structs import Struct
 from particles.resources import KERNELS
 
 _INCLUDE = re.compile(r'#include "([^"]+)"')
+_LINE = re.compile(r'#line (\d+) "([^"]*)"')
 
 
 def assemble(
@@ -44,3 +45,19 @@ def assemble(
 @cache
 def _read(name: str) -> str:
     return (KERNELS / name).read_text(encoding="utf-8")
+
+
+def place_messages(log: str, text: str) -> str:
+    """NVIDIA's compiler ignores `#line` in its messages, and counts the assembled text's lines. Put them right."""
+    places = [("<kernel>", 0)]
+    file, line = "<kernel>", 1
+    for content in text.split("\n"):
+        places.append((file, line))
+        found = _LINE.match(content)
+        file, line = (found[2], int(found[1])) if found else (file, line + 1)
+
+    def place(found: re.Match[str]) -> str:
+        file, line = places[min(int(found[1]), len(places) - 1)]
+        return f"{file}:{line}"
+
+    return re.sub(r"<kernel>:(\d+)", place, log)

@@ -81,7 +81,7 @@ def test_a_device_error_stops_the_scene_and_keeps_the_edits(open_app, monkeypatc
     app = open_app()
     edit(app, "force.0.strength", 7)
     with monkeypatch.context() as patch:
-        patch.setattr(app.studio.stage.engine, "step", lambda *_: cl.Buffer(app.studio.stage.runtime.context, 1, 2**60))
+        patch.setattr(app.studio.stage.engine, "step", lambda *_: cl.Buffer(app.studio.stage.runtime.context, 1, 0))
         app.play(2)
     assert "failed" in app.studio.problem
     assert "Your edits are kept" in app.studio.problem

@@ -8,6 +8,7 @@ from particles.compute import devices
 from particles.compute.kernel import KernelError, largest_group
 from particles.compute.program import BuildError
 from particles.compute.readback import Readback
+from particles.compute.source import assemble, place_messages
 from particles.compute.structs import Struct
 from particles.errors import MachineError
 from tests.compute.kernels import build
@@ -134,3 +135,9 @@ def test_a_large_fill_goes_through_a_kernel(runtime, monkeypatch):
     array = runtime.empty(1_100_003, np.float32)
     runtime.fill(array, 2.5)
     assert set(runtime.download(array)) == {2.5}
+
+
+def test_messages_that_count_the_assembled_lines_are_put_right():
+    text = assemble(["a.cl"], [PAIR], {"N": 1}, {"a.cl": 'one\n#include "b.h"\nthree', "b.h": "first\nsecond"})
+    log = " ".join(f"<kernel>:{text.splitlines().index(word) + 1}:7" for word in ("one", "second", "three"))
+    assert place_messages(log, text) == "a.cl:1:7 b.h:2:7 a.cl:3:7"

@@ -41,7 +41,8 @@ kernel void update(CLOUD_PARAMETERS, WORLD_PARAMETERS, SPLAT_PARAMETERS, global 
     float struck = MISS, end = unborn + span;
     // Users' code must never see an empty slot's infinite age, and a CPU gains by skipping it.
     const bool skipped = (HAS_CODE || ON_CPU) && place.w == DEAD;
-    if (!skipped && !(HAS_GLUE && particle.velocity.x == STUCK)) {
+    const bool stuck = HAS_GLUE ? particle.velocity.x == STUCK : false;
+    if (!skipped && !stuck) {
         const float halfway = 0.5f * (dt - unborn);
         const Body body = {place.xyz + particle.velocity * halfway, particle.velocity, homes ? vload3(slot, homes) : place.xyz,
                            place.w + unborn + halfway, world->time, trait(particle.key, TRAIT_VALUE)};

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from itertools import pairwise
+from time import perf_counter
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from particles.solvers.world.layout import world_structure
 from particles.solvers.world.world import World
 
 _ID_SHIFT = 56
+_COUNT_INTERVAL = 0.005  # seconds; at hundreds of frames a second, a read-back for each would cost a tenth of them
 _WHITE = ((0.0, "#ffffff"),)
 
 
@@ -35,6 +37,7 @@ class EffectsSolver(Solver[Plan]):
         self._sources: dict[int, Source] = {}  # by the emitter's index, each after its parent
         self._emitters: tuple[Emitter, ...] = ()
         self._time = 0.0
+        self._counted: tuple[float, int | None] = -math.inf, None
         self._match_sources(scene, plan)
 
     @classmethod
@@ -118,6 +121,8 @@ class EffectsSolver(Solver[Plan]):
         ]
 
     def alive(self, *, wait: bool = False) -> int | None:
+        if not wait and perf_counter() - self._counted[0] < _COUNT_INTERVAL:
+            return self._counted[1]
         if wait:
             self._runtime.finish()
         self._readback.request()
@@ -125,7 +130,9 @@ class EffectsSolver(Solver[Plan]):
             self._runtime.finish()
         tallies = self._readback.latest()
         # A single counter may wrap; the sum of all is right.
-        return None if tallies is None else int(tallies.view(np.uint32).sum(dtype=np.uint32))
+        alive = None if tallies is None else int(tallies.view(np.uint32).sum(dtype=np.uint32))
+        self._counted = perf_counter(), alive
+        return alive
 
     def read(self, time: float) -> State:
         ids, places, velocities = (
