@@ -36,6 +36,7 @@ class Runtime:
         self.events: list[tuple[str, cl.Event]] | None = None  # a list here collects every launch, for timing
         self._programs: OrderedDict[object, Program] = OrderedDict()
         self.is_pocl = self.is_cpu and "PoCL" in self.device.platform.version
+        self._is_intel_cpu = self.is_cpu and self.device.platform.name.startswith("Intel")
         self._programs_lock = threading.Lock()
         self._writes: deque[cl.Event] = deque(maxlen=_PENDING_WRITES)
 
@@ -66,6 +67,8 @@ class Runtime:
         """
         structs = tuple(structs)
         files = ("compute/pocl_builtins.h", file, "compute/pocl_end.h") if self.is_pocl else (file,)
+        if self._is_intel_cpu:
+            files = ("compute/intel_cpu.h", file)
         text = assemble(
             files, structs, {"GROUP_SIZE": self.group_size, "ON_CPU": self.is_cpu, **(defines or {})}, headers or {}
         )
