@@ -24,7 +24,8 @@ def list_devices() -> list[cl.Device]:
             devices += platform.get_devices()
         except cl.Error:  # a driver that is installed without its hardware
             continue
-    return sorted(devices, key=lambda device: (is_cpu(device), is_integrated(device)))
+    # Mesa's llvmpipe comes last: it ends a loop after 65,535 turns without a word.
+    return sorted(devices, key=lambda device: ("llvmpipe" in device.name, is_cpu(device), is_integrated(device)))
 
 
 def default_wanted() -> str:
