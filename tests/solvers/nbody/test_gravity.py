@@ -30,10 +30,18 @@ def test_accelerations(start, method, limit, count):
     assert errors.max() < 20 * limit
 
 
+class WithExactNatives(Runtime):
+    """A GPU's native functions are right to a bit or two. On Intel's driver for CPUs they have 12 bits."""
+
+    def program(self, file, *, defines=None, **options):
+        natives = {"native_rsqrt": "rsqrt", "native_recip(x)": "(1.0f / (x))"}
+        return super().program(file, defines=natives | (defines or {}), **options)
+
+
 @pytest.fixture(scope="module")
 def posing(runtime):
     """Runs a GPU's kernels on any device."""
-    posing = Runtime(runtime.queue)
+    posing = (WithExactNatives if runtime.is_cpu and not runtime.is_pocl else Runtime)(runtime.queue)
     posing.is_cpu, posing.group_size = False, 64
     return posing
 
