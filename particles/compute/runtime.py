@@ -66,9 +66,9 @@ class Runtime:
         `headers` are generated include files by name. GROUP_SIZE and ON_CPU are always defined.
         """
         structs = tuple(structs)
-        files = ("compute/pocl_builtins.h", file, "compute/pocl_end.h") if self.is_pocl else (file,)
+        files = ["compute/pocl_builtins.h", file, "compute/pocl_end.h"] if self.is_pocl else [file]
         if self._is_intel_cpu:
-            files = ("compute/intel_cpu.h", file)
+            files = ["compute/intel_cpu.h", file]
         text = assemble(
             files, structs, {"GROUP_SIZE": self.group_size, "ON_CPU": self.is_cpu, **(defines or {})}, headers or {}
         )
