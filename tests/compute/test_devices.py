@@ -1,4 +1,3 @@
-
 from types import SimpleNamespace
 
 import pyopencl as cl
