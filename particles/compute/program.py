@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from particles.compute.runtime import Runtime
 
 # Without the last, a user's 0.5 is a double on some devices and a float on others, and only some take position * 0.5.
-_OPTIONS = b"-w -cl-std=CL1.2 -cl-kernel-arg-info -cl-denorms-are-zero -cl-single-precision-constant"
+_OPTIONS = b"-cl-std=CL1.2 -cl-kernel-arg-info -cl-denorms-are-zero -cl-single-precision-constant"
 _LARGE_GRID = 2**16
 
 
@@ -36,7 +36,8 @@ class Program:
         # pyopencl's own Program caches binaries, and a program made from a binary forgets its kernels' signatures.
         built: Any = cl._cl._Program(runtime.context, text)
         try:
-            built._build(_OPTIONS, [runtime.device])
+            # On PoCL a pragma silences warnings: -w would also silence the one that world/code.h makes an error.
+            built._build(_OPTIONS if runtime.is_pocl else b"-w " + _OPTIONS, [runtime.device])
         except cl.Error as error:
             log = built.get_build_info(runtime.device, cl.program_build_info.LOG) or str(error)
             raise BuildError(file, _tidy(place_messages(log, text))) from None

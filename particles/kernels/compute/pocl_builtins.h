@@ -4,6 +4,7 @@
 // inline any of them: fabs becomes a call that spills every register, and kernels run several times slower.
 
 #define ON_POCL
+#pragma clang diagnostic ignored "-Weverything" // PoCL counts its warnings on standard error
 
 #define INLINE static inline __attribute__((overloadable, always_inline))
 
