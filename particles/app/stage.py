@@ -40,7 +40,7 @@ class Stage:
             stack.callback(self.runtime.close)
             self.engine = Engine(self.runtime, Engine.prepare(self.runtime, scene, drawing_bytes(scene)), saved)
             stack.callback(self.engine.close)
-            self.renderer = Renderer(gl, link, self.runtime, size)
+            self.renderer = Renderer(gl, link, self.runtime, size, direct=True)
             stack.callback(self.renderer.close)
             self.timer = FrameTimer(RawGL(gl), self.runtime, sink)
             stack.callback(self.timer.close)

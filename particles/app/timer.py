@@ -175,10 +175,12 @@ class FrameTimer:
         if not (shared and passes and "draw" in host):
             return _total_ms(spans["sync"])
         first, last, gather = shared[0].start_ns, shared[-1].end_ns, host["gather"]
+        between = last - first - sum(span.end_ns - span.start_ns for span in shared)  # the acquire may come here
+        between = min(between, last - max(self._opengl_done, first))
         ready = max(self._opengl_done, gather.start_ns, *(span.end_ns for span in spans["sim"][-1:]))
         drawing = next((span.start_ns for span in passes if span.start_ns >= first), passes[-1].start_ns)
         submitted = host.get("overlay", host["draw"]).end_ns  # until then OpenGL may have been waiting for the host
-        gaps = first - ready, min(gather.end_ns, drawing) - last, drawing - max(submitted, last)
+        gaps = first - ready, between, min(gather.end_ns, drawing) - last, drawing - max(submitted, last)
         return sum(max(gap, 0) for gap in gaps) / 1e6
 
 

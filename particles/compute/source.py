@@ -48,7 +48,7 @@ def _read(name: str) -> str:
 
 
 def place_messages(log: str, text: str) -> str:
-    """NVIDIA's compiler ignores `#line` in its messages, and counts the assembled text's lines. Put them right."""
+    """NVIDIA and Oclgrind ignore `#line` in their messages, and count the assembled lines. Put them right."""
     places = [("<kernel>", 0)]
     file, line = "<kernel>", 1
     for content in text.split("\n"):
@@ -60,4 +60,4 @@ def place_messages(log: str, text: str) -> str:
         file, line = places[min(int(found[1]), len(places) - 1)]
         return f"{file}:{line}"
 
-    return re.sub(r"<kernel>:(\d+)", place, log)
+    return re.sub(r"(?:<kernel>|input\.cl):(\d+)", place, log)

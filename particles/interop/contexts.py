@@ -54,7 +54,7 @@ def close_context(gl: moderngl.Context) -> None:
     """Close a current context from this module, and first any link on it. Destroy its window afterwards."""
     system = current_system()
     standalone = gl.screen is None
-    gc.collect()  # OpenCL objects that only a cycle holds must not outlive the context that they share with
+    gc.collect()  # OpenCL objects that only a cycle holds should not outlive the context that they share with
     gl.release()
     # EGL destroys a context only once it isn't current, and until then GLX can't be used on this thread.
     if standalone and system and system.kind == "EGL":

@@ -78,3 +78,12 @@ float3 take_carries(global uint *carries, uint pixel)
         vstore3((uint3)(0), pixel, carries);
     return convert_float3(carry) * ((CHANNEL_MASK + 1) / UNITS);
 }
+
+// A pixel's light from all copies of the sums, which it leaves at zero for the next frame.
+float3 take_pixel(global Light *light, global uint *carries, uint pixel, uint pixels, uint layers)
+{
+    uint3 units = 0;
+    for (uint layer = 0; layer < layers; layer++)
+        units += take_units(light, pixel + layer * pixels);
+    return fmin(convert_float3(units) * (1.0f / UNITS) + take_carries(carries, pixel), BRIGHTEST);
+}

@@ -16,11 +16,8 @@ class Bloom(Owner):
     def __init__(self, graphics: Graphics, size: Size) -> None:
         super().__init__()
         self._graphics = graphics
-        weights = _weights(size[1])
-        self._levels: list[Surface] = []
-        for index in range(len(weights)):
-            step = _FIRST_STEP << index
-            self._levels.append(self.own(Surface(graphics.gl, (-(-size[0] // step), -(-size[1] // step)), "f2")))
+        weights = level_weights(size[1])
+        self._levels = [self.own(Surface(graphics.gl, each, "f2")) for each in level_sizes(size)]
         # Each pass costs the host as much as the device, so all the coarse levels go up in one.
         coarse = [(self._levels[1], self._levels[2:], _uniforms(weights[2:]), weights[1])] if len(weights) > 2 else []
         self._up = [
@@ -54,7 +51,12 @@ class Bloom(Owner):
         return self._levels[0].texture
 
 
-def _weights(height: int) -> list[float]:
+def level_sizes(size: Size) -> list[Size]:
+    steps = [_FIRST_STEP << index for index in range(len(level_weights(size[1])))]
+    return [(-(-size[0] // step), -(-size[1] // step)) for step in steps]
+
+
+def level_weights(height: int) -> list[float]:
     """For each level, the part of the range of radii that its octave covers."""
     first = math.log2(_FIRST_STEP * _LEVEL_RADIUS / height) - 0.5
     low, high = math.log2(_NARROWEST), math.log2(_WIDEST)

@@ -9,9 +9,10 @@ from particles.render.graphics import BRIGHTEST
 from particles.render.splat import Splatter
 from particles.render.uniforms import LENS
 from particles.render.vertices import KNOTS
+from particles.resources import SHADERS
 from particles.scene.model import Scene
 from particles.scene.readers.picture import read_picture
-from particles.solvers.cloud import CLOUD_DEFINES, CLOUD_STRUCTS
+from particles.solvers.cloud import CLOUD_DEFINES, CLOUD_STRUCTS, splat_defines
 
 KEY_BITS = 24  # of the depths that sprites are sorted by
 
@@ -19,6 +20,7 @@ STYLE = Struct("Style", disc="uint", covers="uint", first_layer="uint", frames="
 PAST = Struct("Past", newest="uint", phase="float", gain="float")
 GRID = Struct("Grid", diameter="float", cell="float", columns="int")
 CROWD = Struct("Crowd", corner="float3", eye="float3", to_lamp="float3", cell="float", side="int")
+FILM = Struct("Film", background_top="float3", background_bottom="float3", sharp_gain="float", glow_gain="float")
 
 _STRUCTS = (*CLOUD_STRUCTS, LENS, STYLE, PAST, GRID, CROWD)
 _DEFINES = CLOUD_DEFINES | {"KEY_BITS": KEY_BITS, "KNOTS": KNOTS, "BRIGHTEST": f"{BRIGHTEST}f"}
@@ -27,6 +29,11 @@ _BY_SHAPE = {"glow": "sprites", "disc": "sprites", "sphere": "spheres", "liquid"
 
 def program_for(runtime: Runtime, name: str) -> Program:
     return runtime.program(f"render/{name}.cl", structs=_STRUCTS, defines=_DEFINES)
+
+
+def developing_program(runtime: Runtime) -> Program:
+    film = {"post/film.glsl": (SHADERS / "post/film.glsl").read_text(encoding="utf-8")}
+    return runtime.program("render/develop.cl", structs=[FILM], defines=splat_defines(runtime), headers=film)
 
 
 def prepare_drawing(runtime: Runtime, scene: Scene) -> None:
@@ -41,5 +48,6 @@ def prepare_drawing(runtime: Runtime, scene: Scene) -> None:
     for name in {"trails", *(_BY_SHAPE[look.shape] for look in looks), *("ribbons" for look in looks if look.ribbon)}:
         program_for(runtime, name)
     Splatter(runtime, (1, 1))
+    developing_program(runtime)
     if any(look.blend == "alpha" for look in looks):
         Sort(runtime, 1)

@@ -8,6 +8,7 @@ from particles.compute.runtime import Runtime
 from particles.interop import Link, Shared
 from particles.render.camera import View
 from particles.render.choice import drawing_bytes, is_plain, looks_of, wants_precision, wants_splat
+from particles.render.direct import Direct
 from particles.render.graphics import Graphics, Owner, Size, Surface, check_size
 from particles.render.post import Post
 from particles.render.programs import prepare_drawing
@@ -35,8 +36,19 @@ class Points(Owner):
 class Renderer(Owner):
     """Each part is made when a scene first needs it, and released when it no longer does."""
 
-    def __init__(self, gl: moderngl.Context, link: Link, runtime: Runtime, size: Size, transparent: bool = False):
+    def __init__(
+        self,
+        gl: moderngl.Context,
+        link: Link,
+        runtime: Runtime,
+        size: Size,
+        transparent: bool = False,
+        *,
+        direct: bool = False,
+    ):
+        """`direct` is for callers that never ask for `light`: it lets kernels finish a picture where they can."""
         super().__init__()
+        self._may_go_direct = direct and not transparent
         self.name = "sprites"  # or "splat": the renderer of the latest frame
         self._graphics = self.own(Graphics(gl))
         self._parts = self.own(Owner())
@@ -48,6 +60,7 @@ class Renderer(Owner):
         self._stage = stage
         self._frame: Frame | None = None
         self._target: SplatTarget | None = None
+        self._direct: Direct | None = None
         self._points: Points | None = None
         self._sprites: SpritePasses | None = None
         self._solids: Solids | None = None
@@ -84,7 +97,7 @@ class Renderer(Owner):
 
     def close(self) -> None:
         self.release()
-        self._points = self._sprites = self._target = None
+        self._direct = self._points = self._sprites = self._target = None
 
     def clear_trails(self) -> None:
         self._picture = None
@@ -94,15 +107,21 @@ class Renderer(Owner):
 
         `lead` is the seconds by which to run ahead of that step, and `elapsed` those simulated since the last frame.
         """
+        splat = wants_splat(scene, view, count, self._graphics.software, self.name == "splat")
+        self.name = "splat" if splat else "sprites"
+        colliders = drawn_colliders(scene)
+        all_points = splat and (scene.render.renderer == "splat" or all(map(is_plain, looks_of(scene))))
+        direct = self._may_go_direct and all_points and not (colliders or scene.render.trails)
+        if direct != bool(self._direct):
+            self._start(self._stage)
+            self._direct = self._parts.own(Direct(self._stage)) if direct else None
         last, self._frame = self._frame, Frame(scene, view, count, lead, elapsed)
         if last and not elapsed and (last.view != view or looks_of(last.scene) != looks_of(scene)):
             self.clear_trails()  # while paused, they would never make way for the change
-        splat = wants_splat(scene, view, count, self._graphics.software, self.name == "splat")
-        self.name = "splat" if splat else "sprites"
-        self._colliders = drawn_colliders(scene)
-        self._all_points = splat and (scene.render.renderer == "splat" or all(map(is_plain, looks_of(scene))))
-        self._target = None
-        if splat:
+        self._colliders, self._all_points, self._target = colliders, all_points, None
+        if self._direct:
+            self._target = self._direct.splatter.target(view, lead)
+        elif splat:
             self._points = self._points or self._parts.own(Points(self._stage))
             if self._all_points and not self._colliders:
                 self._target = self._points.splatter.target(view, lead)
@@ -110,7 +129,17 @@ class Renderer(Owner):
 
     def gather(self, clouds: list[Cloud]) -> None:
         """Everything that OpenCL does for the picture, in one hand-over."""
-        frame, link = self._current(), self._stage.link
+        frame = self._current()
+        if self._direct and self._target:
+            for cloud in clouds:
+                if not cloud.splatted:
+                    self._direct.splatter.add(cloud, self._target)
+            self._direct.develop(frame.scene.render)
+        else:
+            self._gather_for_opengl(clouds, frame)
+
+    def _gather_for_opengl(self, clouds: list[Cloud], frame: Frame) -> None:
+        link = self._stage.link
         self._keep_parts(frame)
         points = self._points if self.name == "splat" else None
         sprites = None if self._all_points else self._sprites
@@ -159,6 +188,9 @@ class Renderer(Owner):
 
     def draw(self, framebuffer: moderngl.Framebuffer) -> None:
         """The finished picture. Drawing it into a second framebuffer repeats only the tone map."""
+        if self._direct:
+            self._direct.draw(framebuffer)
+            return
         light = self.light()
         self._post.draw(light, self._current().scene.render, framebuffer, again=self._developed is light)
         self._developed = light

@@ -26,6 +26,11 @@ class Splatter:
         self._light = runtime.zeros(cells, np.uint64) if defines["WIDE_ATOMICS"] else runtime.zeros(cells, np.uint32, 3)
         self._carries = runtime.zeros(width * height, np.uint32, 3)
 
+    @property
+    def sums(self) -> tuple[tuple[int, int], int, Array, Array]:
+        """The first arguments of a kernel that takes the light."""
+        return self._size, self._layers, self._light, self._carries
+
     def target(self, view: View, lead: float, depth: cl.Buffer | Array | None = None) -> SplatTarget:
         """`depth` has each pixel's view depth of the nearest solid, bottom row first; 0 where there is none."""
         return SplatTarget(self._pack(view, lead), self._light, self._carries, depth)
@@ -36,7 +41,7 @@ class Splatter:
     def resolve(self, canvas: cl.Image | cl.Buffer | Array) -> None:
         """Write the light that has added up to a canvas, as kernels/render/canvas.h describes, and start afresh."""
         width, height = self._size
-        self._program["resolve"](width * height, self._size, self._layers, self._light, self._carries, canvas)
+        self._program["resolve"](width * height, *self.sums, canvas)
 
     def census(self, clouds: list[Cloud], view: View) -> tuple[int, int]:
         """Count the particles that are alive, and those of them in the picture. This waits for the device."""

@@ -6,8 +6,9 @@ import numpy as np
 
 from particles.bench.case import FRAME_MS, Figure
 from particles.bench.classic import classic_frame_ms
-from particles.bench.harness import Bench
+from particles.bench.harness import Bench, Rig
 from particles.bench.search import largest_count_within
+from particles.render.splat import Splatter
 from particles.scene.model import Scene
 from particles.solvers.engine import Engine
 
@@ -32,7 +33,7 @@ def hundred_million(bench: Bench) -> Iterator[Figure]:
         yield Figure(f"frame, {timing.alive:,} particles", timing.frame_ms, "ms", at_most=FRAME_MS, note=timing.note)
         yield Figure("in view", 100 * timing.in_view / timing.alive, "%", at_least=80, judged_on="any")
         yield Figure("device memory, picture included", timing.device_bytes / timing.alive, "B/particle", at_most=32)
-        while (lit := _lit_share(rig.stage.renderer.light().read())) > 0.01:
+        while (lit := _lit_share(rig)) > 0.01:
             rig.stage.navigation.zoom(-1)
             rig.stage.frame(rig.surface.framebuffer, steps=0)
             rig.stage.timer.end_frame()
@@ -76,9 +77,14 @@ def update(bench: Bench) -> Iterator[Figure]:
     yield Figure("update against copy", 100 * copy_ms / update_ms, "%", at_least=85)
 
 
-def _lit_share(picture: bytes) -> float:
-    """The share of a 1080p RGBA picture's pixels that any light fell on."""
-    return float(np.frombuffer(picture, np.uint8).reshape(1920 * 1080, -1).any(axis=1).mean())
+def _lit_share(rig: Rig) -> float:
+    """The share of the picture's pixels that any light falls on."""
+    stage = rig.stage
+    splatter = Splatter(stage.runtime, stage.size)
+    for cloud in stage.engine.clouds():
+        splatter.add(cloud, splatter.target(stage.view, 0.0))
+    (width, height), layers, light, _ = splatter.sums
+    return float(stage.runtime.download(light).reshape(layers, width * height, -1).any(axis=(0, 2)).mean())
 
 
 CASES = {"classic": classic, "hundred-million": hundred_million, "capacity": capacity, "update": update}

@@ -9,17 +9,12 @@ kernel void splat(SPLAT_PARAMETERS, CLOUD_PARAMETERS)
         splat_particle(SPLAT, CLOUD, get_global_id(0), particle);
 }
 
-// It leaves the sums at zero for the next frame.
 kernel void resolve(uint2 size, uint layers, global Light *light, global uint *carries, CANVAS_OUT canvas)
 {
     const uint pixel = get_global_id(0), y = pixel / size.x, x = pixel - y * size.x;
     if (y >= size.y)
         return;
-    uint3 units = 0;
-    for (uint layer = 0; layer < layers; layer++)
-        units += take_units(light, pixel + layer * (size.x * size.y));
-    const float3 total = convert_float3(units) * (1.0f / UNITS) + take_carries(carries, pixel);
-    write_canvas(canvas, size.x, x, y, (float4)(fmin(total, BRIGHTEST), 0.0f));
+    write_canvas(canvas, size.x, x, y, (float4)(take_pixel(light, carries, pixel, size.x * size.y, layers), 0.0f));
 }
 
 // Each work-item counts, among every `stride`th slot from its own, the particles alive and those in the picture.

@@ -1,0 +1,86 @@
+"""Kernels must finish a splatted picture just as the shaders do."""
+
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from particles.app.offscreen import Offscreen
+from particles.compute.runtime import Runtime
+from particles.interop import connect
+from particles.interop.contexts import close_context, headless_context
+from particles.render.camera import View
+from particles.render.renderer import Renderer
+from particles.scene.edit import with_value
+from particles.scene.model import Scene
+from particles.solvers.engine import Engine
+from tests.oclgrind import run_under_oclgrind
+
+
+@pytest.fixture(scope="module")
+def both():
+    gl = headless_context()
+    with connect(gl) as link, closing(Runtime(link.queue)) as runtime:
+
+        def pictures(scenes, size):
+            """The last scene's picture by each way, and the OpenGL passes that made it."""
+            for direct in (False, True):
+                with (
+                    closing(Renderer(gl, link, runtime, size, direct=direct)) as renderer,
+                    closing(Offscreen(gl, size)) as surface,
+                ):
+                    for scene in scenes:
+                        engine, passes = Engine(runtime, Engine.prepare(runtime, scene)), []
+                        renderer.on_pass = passes.append
+                        engine.step(1, renderer.begin(scene, View.of(scene.camera, 0, size), 5000, 0, 0.01))
+                        renderer.gather(engine.clouds())
+                        renderer.draw(surface.framebuffer)
+                    yield np.frombuffer(surface.framebuffer.read(), np.uint8).astype(int), passes
+
+        yield pictures
+    close_context(gl)
+
+
+def scene_with(brightness=3, **render):
+    ring = {
+        "shape": "ring",
+        "radius": 2,
+        "burst": 5000,
+        "rate": 0,
+        "look": {"color": "#ff8030", "brightness": brightness},
+    }
+    return Scene(emitter=[ring], render={"renderer": "splat", "background": "#203050", "horizon": "#402010"} | render)
+
+
+@pytest.mark.parametrize("size", [(1, 1), (161, 91), (1280, 720)])
+@pytest.mark.parametrize("scene", [scene_with(), scene_with(bloom=0), scene_with(40, bloom=0.6, exposure=-1)])
+def test_both_ways_give_the_same_picture(both, scene, size):
+    (shaded, _), (direct, passes) = both([scene], size)
+    assert passes == ["show"]
+    assert np.abs(direct - shaded).max() <= 10  # at the rim of a strong glow
+    assert np.abs(direct - shaded).mean() < 0.4
+
+
+def test_trails_go_by_opengl_and_back(both):
+    plain, trailed = scene_with(), with_value(scene_with(), "render.trails", 1)
+    assert "tone map" in list(both([plain, trailed], (64, 36)))[1][1]
+    (shaded, _), (direct, passes) = both([plain, trailed, plain], (64, 36))
+    assert passes == ["show"]
+    assert np.abs(direct - shaded).max() <= 5
+
+
+def test_no_invalid_access_or_race():
+    source = """
+from unittest.mock import MagicMock
+import numpy as np
+from particles.compute.runtime import Runtime
+from particles.render import direct
+from particles.render.stage import Stage
+from particles.scene.view import Render
+
+runtime, link, direct.Surface, direct._SMALL_LEVEL = Runtime.create(), MagicMock(), MagicMock(), 20
+link.share_texture().cl = runtime.empty(37 * 70, np.uint32)
+direct.Direct(Stage(MagicMock(), link, runtime, (37, 70), False)).develop(Render())
+assert runtime.download(link.share_texture().cl).all()
+"""
+    assert run_under_oclgrind(source) == ""
