@@ -16,6 +16,9 @@ Bytes = NDArray[np.uint8]
 TEXTURE_2D = 0x0DE1
 COPY_READ_BUFFER = 0x8F36
 COPY_WRITE_BUFFER = 0x8F37
+_READ_FRAMEBUFFER = 0x8CA8
+_COLOR_BUFFER_BIT = 0x4000
+_NEAREST = 0x2600
 _BUFFER_SIZE = 0x8764
 _TEXTURE_WIDTH = 0x1000
 _TEXTURE_INTERNAL_FORMAT = 0x1003
@@ -41,6 +44,8 @@ _SIGNATURES: dict[str, Signature] = {
     "glGetQueryObjectui64v": (None, c_uint, c_uint, c_void_p),
     "glGetInteger64v": (None, c_uint, c_void_p),
     "glGetTexLevelParameteriv": (None, c_uint, c_int, c_uint, c_void_p),
+    "glBindFramebuffer": (None, c_uint, c_uint),
+    "glBlitFramebuffer": (None, *[c_int] * 8, c_uint, c_uint),
     "glGenBuffers": _NAMES,
     "glDeleteBuffers": _NAMES,
     "glBindBuffer": (None, c_uint, c_uint),
@@ -127,6 +132,13 @@ class RawGL:
         value = c_int64()
         self.call.glGetInteger64v(name, byref(value))
         return value.value
+
+    def blit(self, source: moderngl.Framebuffer, target: moderngl.Framebuffer) -> None:
+        """Copy all of `source`, and leave `target` in use. moderngl's copy goes by the size that a window first had."""
+        target.use()
+        self.call.glBindFramebuffer(_READ_FRAMEBUFFER, source.glo)
+        self.call.glBlitFramebuffer(0, 0, *source.size, 0, 0, *source.size, _COLOR_BUFFER_BIT, _NEAREST)
+        self.call.glBindFramebuffer(_READ_FRAMEBUFFER, target.glo)
 
     def buffer_size(self, buffer: int) -> int:
         """The bytes really allocated: moderngl reports what was asked for, even if memory ran out."""

@@ -6,6 +6,7 @@ Bloom and the tone map are fill-bound in OpenGL, and software renderers and comp
 import moderngl
 import numpy as np
 
+from particles.interop.gl import RawGL
 from particles.render.bloom import level_sizes, level_weights
 from particles.render.graphics import Owner, Surface
 from particles.render.programs import FILM, developing_program
@@ -21,6 +22,7 @@ class Direct(Owner):
     def __init__(self, stage: Stage) -> None:
         super().__init__()
         runtime, self._stage = stage.runtime, stage
+        self._raw = RawGL(stage.graphics.gl)
         self.splatter = Splatter(runtime, stage.size)
         self._program = developing_program(runtime)
         weights = level_weights(stage.size[1])
@@ -47,13 +49,9 @@ class Direct(Owner):
             program["tone_map"](self._picture.length, size, film, self._picture, self._pyramid, self._shared.cl)
 
     def draw(self, framebuffer: moderngl.Framebuffer) -> None:
-        graphics = self._stage.graphics
-        graphics.start("show")
-        graphics.gl.enable_only(moderngl.NOTHING)
+        self._stage.graphics.start("show")
         framebuffer.viewport = 0, 0, *self._stage.size
-        framebuffer.use()
-        self._screen.texture.use(0)
-        graphics.shader("post/show.frag").cover()
+        self._raw.blit(self._screen.framebuffer, framebuffer)
 
     def _spread(self) -> None:
         halve, size, last = self._program["halve"], self._stage.size, len(self._texels) - 1

@@ -120,9 +120,11 @@ class Renderer(Owner):
             self.clear_trails()  # while paused, they would never make way for the change
         self._colliders, self._all_points, self._target = colliders, all_points, None
         if self._direct:
+            self._direct.splatter.expect(count)
             self._target = self._direct.splatter.target(view, lead)
         elif splat:
             self._points = self._points or self._parts.own(Points(self._stage))
+            self._points.splatter.expect(count)
             if self._all_points and not self._colliders:
                 self._target = self._points.splatter.target(view, lead)
         return self._target

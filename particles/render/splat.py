@@ -11,6 +11,7 @@ from particles.solvers.cloud import CLOUD_STRUCTS, SPLAT, Cloud, SplatTarget, sp
 
 _CENSUS_ITEMS = 2**16
 _MOST_CELLS = 2**23  # more copies of the sums than this would no longer stay in a GPU's cache
+_PARTICLES_A_LAYER = 20_000_000
 
 
 class Splatter:
@@ -22,7 +23,7 @@ class Splatter:
         self._layers = (
             1 if runtime.is_cpu else next(n for n in (4, 2, 1) if n == 1 or n * width * height <= _MOST_CELLS)
         )
-        cells = self._layers * width * height
+        self._most_layers, cells = self._layers, self._layers * width * height
         self._light = runtime.zeros(cells, np.uint64) if defines["WIDE_ATOMICS"] else runtime.zeros(cells, np.uint32, 3)
         self._carries = runtime.zeros(width * height, np.uint32, 3)
 
@@ -30,6 +31,10 @@ class Splatter:
     def sums(self) -> tuple[tuple[int, int], int, Array, Array]:
         """The first arguments of a kernel that takes the light."""
         return self._size, self._layers, self._light, self._carries
+
+    def expect(self, count: int) -> None:
+        """Before a frame: each copy of the sums costs a pass over the picture, which only many particles repay."""
+        self._layers = min(self._most_layers, 1 << (count // _PARTICLES_A_LAYER).bit_length())
 
     def target(self, view: View, lead: float, depth: cl.Buffer | Array | None = None) -> SplatTarget:
         """`depth` has each pixel's view depth of the nearest solid, bottom row first; 0 where there is none."""
