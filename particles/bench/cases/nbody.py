@@ -1,13 +1,14 @@
 """Gravity: all pairs, the tree in `galaxies`, and how the tree's cost grows."""
 
-import gc
 from collections.abc import Iterator
 
 import numpy as np
 
 from particles.bench.case import FRAME_MS, Figure
 from particles.bench.harness import Bench
+from particles.bench.scaling import TIMES, cost_of, growth
 from particles.bench.validation.nbody import force_errors, start_nbody
+from particles.scene.model import Scene
 
 _FIRST_PASS = 360  # steps into `galaxies`: the discs overlap, and the tree has the most to do
 
@@ -34,20 +35,14 @@ def galaxies(bench: Bench) -> Iterator[Figure]:
 def tree_scaling(bench: Bench) -> Iterator[Figure]:
     """The tree's step for ten times the bodies, in a ball of the same density."""
     count = bench.count(1_000_000, cpu=10_000)
-    (small_ms, small_bytes), (large_ms, large_bytes) = (_ball_cost(bench, count * times) for times in (1, 10))
-    counts = f"{10 * count:,} bodies over {count:,}"
-    yield Figure(f"time, {counts}", large_ms / small_ms, "×", at_most=12, note=f"{large_ms:.2f} and {small_ms:.2f} ms")
-    yield Figure(f"memory, {counts}", large_bytes / small_bytes, "×", at_most=10, judged_on="any")
+    small, large = (cost_of(bench, _ball(count * times), repeats=3) for times in TIMES)
+    yield from growth(small, large, "bodies")
 
 
-def _ball_cost(bench: Bench, count: int) -> tuple[float, int]:
-    """A step's milliseconds, and the solver's bytes. The ball is light, so that it barely shrinks meanwhile."""
+def _ball(count: int) -> Scene:
+    """It is light, so that it barely shrinks while it is timed."""
     ball = {"shape": "sphere", "count": count, "radius": (count / 1e5) ** (1 / 3), "mass": count / 1e7}
-    gc.collect()  # so that no earlier case frees its memory meanwhile
-    before = bench.runtime.allocated
-    engine = start_nbody(bench.runtime, nbody={"method": "tree"}, group=[ball])
-    memory = bench.runtime.allocated - before
-    return bench.repeat_ms(engine.step, repeats=3), memory
+    return Scene.model_validate({"solver": "nbody", "nbody": {"method": "tree"}, "group": [ball]})
 
 
 CASES = {"all-pairs": all_pairs, "galaxies": galaxies, "tree-scaling": tree_scaling}
