@@ -23,7 +23,6 @@ _BUFFER_SIZE = 0x8764
 _TEXTURE_WIDTH = 0x1000
 _TEXTURE_INTERNAL_FORMAT = 0x1003
 _QUERY_RESULT = 0x8866
-_QUERY_RESULT_AVAILABLE = 0x8867
 _TIMESTAMP = 0x8E28
 _SYNC_FLUSH_COMMANDS = 0x1
 _SYNC_GPU_COMMANDS_COMPLETE = 0x9117
@@ -117,12 +116,11 @@ class RawGL:
         """Have the device note the time at which all commands so far have completed."""
         self.call.glQueryCounter(query, _TIMESTAMP)
 
-    def stamp_ready(self, query: int) -> bool:
-        return bool(self._query(query, _QUERY_RESULT_AVAILABLE))
-
     def stamp_ns(self, query: int) -> int:
-        """The time noted. This blocks unless `stamp_ready`."""
-        return self._query(query, _QUERY_RESULT)
+        """The time noted. This blocks until the device has come that far."""
+        value = c_uint64()
+        self.call.glGetQueryObjectui64v(query, _QUERY_RESULT, byref(value))
+        return value.value
 
     def now_ns(self) -> int:
         """The time on the stamps' clock."""
@@ -165,11 +163,6 @@ class RawGL:
 
     def has_mipmaps(self, texture: moderngl.Texture) -> bool:
         return self._level_parameter(texture, 1, _TEXTURE_WIDTH) > 0
-
-    def _query(self, query: int, what: int) -> int:
-        value = c_uint64()
-        self.call.glGetQueryObjectui64v(query, what, byref(value))
-        return value.value
 
     def _level_parameter(self, texture: moderngl.Texture, level: int, what: int) -> int:
         value = c_int()

@@ -10,7 +10,6 @@ def test_a_fence_is_passed_and_stamps_lie_in_order_on_the_clock(gl):
     fence = raw.fence()
     assert raw.wait(fence, 10**10)
     raw.finish()
-    assert all(map(raw.stamp_ready, queries))
     first, second = map(raw.stamp_ns, queries)
     assert before <= first <= second <= raw.now_ns()
     raw.delete_fence(fence)
