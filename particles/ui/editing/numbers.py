@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from particles.scene.params import FAR, Spec
 
 _MULTIPLES = {"": 1.0, "k": 1e3, "m": 1e6, "g": 1e9}
+_MILLI_UNITS = ("m", "s", "m/s", "m/s²")  # before these, an m is a thousandth and not a million
 
 
 @dataclass(frozen=True)
@@ -63,8 +64,12 @@ def brief(value: float) -> str:
 
 
 def parse_number(text: str, unit: str = "") -> float | None:
-    """Reads 1.5, 1,5, 250,000, 250k, 1e-3 and 1/60, with or without the unit. None if it is no number."""
-    text = text.strip().removesuffix(unit).replace(" ", "").replace("−", "-").lower()
+    """Reads 1.5, 1,5, 250,000, 250k, 1e-3, 1/60 and 5 mm, with or without the unit. None if it is no number."""
+    text = text.strip()
+    if unit in _MILLI_UNITS and text.endswith(f"m{unit}"):
+        thousandths = parse_number(text.removesuffix(f"m{unit}"))
+        return None if thousandths is None else float(f"{thousandths / 1000:.15g}")
+    text = text.removesuffix(unit).replace(" ", "").replace("−", "-").lower()
     above, slash, below = text.partition("/")
     top, bottom = _plain(above), _plain(below) if slash else 1.0
     return top / bottom if top is not None and bottom and math.isfinite(top / bottom) else None

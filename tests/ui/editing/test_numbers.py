@@ -70,3 +70,19 @@ def test_pages_follow_the_solver():
         ("Fluid", ("fluid", "bounds", "look")),
         ("Groups", ()),
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "unit", "number"),
+    [
+        ("1mm", "m", 0.001),
+        ("0.5 mm", "m", 0.0005),
+        ("2km", "m", 2000),
+        ("20 ms", "s", 0.02),
+        ("5mm/s", "m/s", 0.005),
+        ("5m/s", "m/s", 5),
+        ("5m/s", "/s", 5e6),
+    ],
+)
+def test_a_millimetre_is_no_million_metres(text, unit, number):
+    assert parse_number(text, unit) == number
