@@ -8,7 +8,7 @@ from typing import Any
 from particles.errors import ParticlesError
 from particles.scene import items
 from particles.scene.animation import Animation
-from particles.scene.edit import with_value, with_values
+from particles.scene.edit import with_value
 from particles.scene.forces import Code
 from particles.scene.model import Scene
 from particles.scene.paths import resolve
@@ -26,6 +26,7 @@ class Note:
 
     text: str
     is_error: bool
+    topic: Hashable = None  # a later note on the same topic replaces it
     ends: float | None = None  # set when it first shows
 
 
@@ -86,21 +87,21 @@ class Editor:
         if index is not None:
             self._chosen[page], self.tool = index, self.tool or "move"
 
-    def tell(self, text: str, *, is_error: bool = False) -> None:
-        if self.notes and (self.notes[-1].text == text or (is_error and self.notes[-1].is_error)):
+    def tell(self, text: str, *, is_error: bool = False, topic: Hashable = None) -> None:
+        if self.notes and (self.notes[-1].text == text or (topic is not None and self.notes[-1].topic == topic)):
             self.notes.pop()  # a drag against a limit fails on every frame
-        self.notes.append(Note(text, is_error))
+        self.notes.append(Note(text, is_error, topic))
 
-    def attempt(self, action: Callable[[], object]) -> bool:
+    def attempt(self, action: Callable[[], object], topic: Hashable = None) -> bool:
         try:
             action()
         except (ParticlesError, OSError) as error:
-            self.tell(str(error), is_error=True)
+            self.tell(str(error), is_error=True, topic=topic)
             return False
         return True
 
     def change(self, label: str, edit: Callable[[Scene], Scene], merge_key: Hashable = None) -> bool:
-        return self.attempt(lambda: self.controls.document.edit(edit(self.scene), label, merge_key))
+        return self.attempt(lambda: self.controls.document.edit(edit(self.scene), label, merge_key), merge_key)
 
     def set(self, path: str, value: Any) -> None:
         """Until `end_gesture`, changes to one path are one undo step."""
@@ -152,8 +153,7 @@ class Editor:
         self.change("Trust", Scene.with_trust)
 
     def mute_code(self) -> None:
-        forces = [dict(force) | {"muted": True} if isinstance(force, Code) else force for force in self.scene.force]
-        self.change("Mute the code", lambda scene: with_values(scene, force=forces))
+        self.change("Mute the code", Scene.without_code)
 
     def keep_view(self) -> None:
         """Makes the user's orbit, pan and zoom the scene's own camera."""

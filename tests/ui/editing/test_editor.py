@@ -116,3 +116,12 @@ def test_own_code_doesnt_let_in_code_that_undo_could_bring_back(editor, app):
     editor.add("force", "code")
     assert editor.scene.needs_trust
     assert editor.foreign_code[0].code == "drag = 7;"
+
+
+def test_one_error_does_not_hide_another_but_a_drag_has_only_its_latest(editor):
+    editor.tell("a.obj: the file is empty.", is_error=True)
+    editor.tell("b.obj: the file is empty.", is_error=True)
+    for angle in (200, 300):
+        editor.set("camera.fov", angle)
+    assert [note.text[:5] for note in editor.notes] == ["a.obj", "b.obj", "camer"]
+    assert "not 300" in editor.notes[-1].text
