@@ -1,6 +1,7 @@
 """`particles bench --sweep`."""
 
 import json
+import logging
 import math
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,13 +16,14 @@ from particles.bench.sweep import Sweep, joined_run, run_sweep
 from particles.errors import InputError, MachineError, suggest
 from particles.files import check_writable
 from particles.interop.modes import Mode
-from particles.scene.document import Document
 from particles.scene.edit import parse_count, parse_size, with_value
+from particles.scene.snapshot.file import open_source
 from particles.telemetry.page import write_page
 from particles.telemetry.report import build_report
 from particles.telemetry.run import Run
 from particles.telemetry.terminal import print_report
 
+_log = logging.getLogger(__name__)
 _CHOICES = {
     "--renderer": ("sprites", "splat"),
     "--interop": ("gl-sharing", "external-memory", "copy"),
@@ -47,7 +49,9 @@ class Request:
 
 
 def run_request(request: Request, device: str | None, headless: bool, as_json: bool, html: Path | None) -> None:
-    document = Document.open(request.scene, trust=request.trust, settings=request.settings)
+    document, saved = open_source(request.scene, trust=request.trust, settings=request.settings)
+    if saved:
+        _log.warning("Every trial starts afresh, so a sweep takes the snapshot's scene and not its particles.")
     counts = [parse_count(text) for text in request.count.split(",")] if request.count else [None]
     renderers = _names("--renderer", request.renderer)
     interops, syncs = _names("--interop", request.interop), _names("--sync", request.sync)
