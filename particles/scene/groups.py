@@ -27,7 +27,7 @@ class Group(Shaped):
     )
     mass: float = param(
         1.0,
-        "Of all of them together, unless a file gives masses.",
+        "Of all of them together. A file ignores it: each row has its own mass, or 1 kg.",
         unit="kg",
         limits=(0, 1e12),
         slider=(0.01, 100),
