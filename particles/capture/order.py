@@ -12,6 +12,7 @@ from particles.capture.video import LARGEST_CRF, Video
 from particles.errors import InputError
 from particles.files import check_writable
 from particles.scene.edit import parse_size
+from particles.text import counted
 
 SHEET = ".sheet.png"
 LARGEST_VIDEO = 8192  # pixels a side
@@ -117,7 +118,7 @@ class Order:
         if self.numbered:
             return Sequence(self.path).describe(frames)
         layout = f" in {sink.columns} columns and {sink.rows} rows" if isinstance(sink, Sheet) else ""
-        return f"{self.path}: {len(frames):,} frame{'s' * (len(frames) != 1)}{layout}"
+        return f"{self.path}: {counted(len(frames), 'frame')}{layout}"
 
     def _sheet(self, shot: Shot) -> Sheet:
         frames = len(shot.part)

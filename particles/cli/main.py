@@ -11,6 +11,7 @@ import typer
 
 from particles import __version__
 from particles.errors import InputError, ParticlesError
+from particles.text import without_controls
 
 # Each is a module of this package with a function of the same name. They import what is heavy when they run.
 COMMANDS = ("run", "scenes", "check", "doctor", "report", "bench", "render", "export")
@@ -38,7 +39,7 @@ def main() -> None:
             raise
         expected = isinstance(error, ParticlesError)
         text = str(error) if expected else f"{type(error).__name__}: {error}\nRun with --debug to see where."
-        print(f"particles: {text}", file=sys.stderr)
+        print("particles:", "\n".join(map(without_controls, text.split("\n"))), file=sys.stderr)
         sys.exit(error.exit_status if isinstance(error, ParticlesError) else 1)
 
 

@@ -23,6 +23,7 @@ from particles.scene.paths import replaced, value_at
 from particles.scene.revision import Revision, same_scene
 from particles.scene.text.syntax import repaired
 from particles.scene.watch import Watcher
+from particles.text import encodable
 
 __all__ = ["Document", "Draft", "recoverable_drafts"]
 
@@ -146,7 +147,7 @@ class Document:
         if is_bundled(target):
             raise SceneError(f"{target}: bundled scenes are never overwritten. Use Save as, in a folder of your own.")
         check_writable(target)
-        text = self._revision.text(target.parent).encode(errors="replace").decode()
+        text = encodable(self._revision.text(target.parent))
         if not same_scene(scene_from_text(text, target.parent, origin=str(target)), self.scene):
             raise SceneError(f"{target}: wouldn't load as this scene, so it wasn't saved. Check its files' names.")
         with atomic_write(target) as written:

@@ -12,9 +12,9 @@ from particles.resources import ASSETS
 from particles.telemetry.compare import Comparison
 from particles.telemetry.plots import plot_data
 from particles.telemetry.report import Report
-from particles.telemetry.run import counted
 from particles.telemetry.summary import Summary
-from particles.telemetry.wording import Grid, comparison_grid, describe_stutter, figures_grid, number, stages_grid
+from particles.telemetry.wording import Grid, comparison_grid, describe_stutter, figures_grid, stages_grid
+from particles.text import counted, figure
 
 _PARTS = ASSETS / "report"
 _COLOURS = 8  # --run-0 to --run-7 in page.css
@@ -30,7 +30,7 @@ def write_page(report: Report, path: Path) -> None:
     colours = {summary.name: index % _COLOURS for index, summary in enumerate(summaries)}
     page = Template(_part("page.html")).substitute(
         title=escape(title),
-        extent=f"{counted(sum(summary.frames for summary in subject), 'frame')} over {number(seconds)} s",
+        extent=f"{counted(sum(summary.frames for summary in subject), 'frame')} over {figure(seconds)} s",
         headline=_headline(subject[0]) if len(subject) == 1 else "",
         figures=_table(figures_grid(summaries), colours),
         stages=_table(stages_grid(summaries), colours),
@@ -66,11 +66,11 @@ def _script_json(data: object) -> str:
 
 def _headline(summary: Summary) -> str:
     tiles = [
-        ("Average", number(summary.average_fps), "fps"),
-        ("Median", number(summary.median_ms), "ms"),
-        ("99th percentile", number(summary.p99_ms), "ms"),
-        ("1% low", number(summary.low_1_fps), "fps"),
-        ("0.1% low", number(summary.low_01_fps), "fps"),
+        ("Average", figure(summary.average_fps), "fps"),
+        ("Median", figure(summary.median_ms), "ms"),
+        ("99th percentile", figure(summary.p99_ms), "ms"),
+        ("1% low", figure(summary.low_1_fps), "fps"),
+        ("0.1% low", figure(summary.low_01_fps), "fps"),
         ("Stutters", f"{summary.stutters:,}", ""),
     ]
     cells = "".join(f"<div><dt>{name}</dt><dd>{value} <small>{unit}</small></dd></div>" for name, value, unit in tiles)

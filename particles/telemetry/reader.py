@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from particles.errors import InputError
 from particles.telemetry.columns import FRAMETIME_NAMES, Columns, read_columns
 from particles.telemetry.log import SYSTEM_COLUMNS
-from particles.telemetry.run import SETTINGS, STAGE_NAMES, Event, Run, counted, measured_only, without_controls
+from particles.telemetry.run import SETTINGS, STAGE_NAMES, Event, Run, measured_only
 from particles.telemetry.sheet import Sheet, open_sheet, plain_name
 from particles.telemetry.sidecar import read_setup
 from particles.telemetry.statistics import Series
+from particles.text import counted, without_controls
 
 RUN_LIMIT = 200  # swap chains in one file
 _SWAP_CHAIN = ("application", "processid", "swapchainaddress")

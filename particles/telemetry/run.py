@@ -12,10 +12,10 @@ from particles.errors import InputError
 from particles.telemetry.record import STAGES, FrameRecord
 from particles.telemetry.sidecar import flatten
 from particles.telemetry.statistics import Series
+from particles.text import counted
 
 STAGE_NAMES = {"cpu": "host", "sim": "simulate", "sync": "sync", "draw": "draw", "gpu": "GPU", "wait": "wait"}
 SETTINGS = ("scene", "interop", "sync", "renderer")  # the log's columns that the user can change in mid-run
-_LONGEST_TEXT = 300
 
 
 class Event(NamedTuple):
@@ -87,20 +87,3 @@ class Run:
 
 def measured_only(stages: dict[str, Series]) -> dict[str, Series]:
     return {stage: times for stage, times in stages.items() if not np.isnan(times).all()}
-
-
-def printable(text: str) -> str:
-    """Text from a log, of a bounded length and with nothing that a terminal would obey."""
-    if len(text) > _LONGEST_TEXT:
-        text = f"{text[: _LONGEST_TEXT // 2]}…{text[-_LONGEST_TEXT // 2 :]}"
-    return without_controls(text)
-
-
-def without_controls(text: str) -> str:
-    if text.isprintable():
-        return text
-    return "".join(letter if letter.isprintable() else " " if letter.isspace() else "\ufffd" for letter in text)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

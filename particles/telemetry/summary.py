@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 from particles.telemetry.blame import Stutter, name_bottleneck, worst_stutters
-from particles.telemetry.run import Event, Run, printable, without_controls
+from particles.telemetry.run import Event, Run
 from particles.telemetry.statistics import average_fps, find_stutters, low_fps, measured_mean, percentile
+from particles.text import without_controls
 
+_LONGEST_TEXT = 300
 _DRAG_SECONDS = 0.5  # changes to one parameter that follow this closely are one drag of a slider
 
 
@@ -44,7 +46,7 @@ def summarise(run: Run) -> Summary:
     stage, sentence = name_bottleneck(float(times.mean()), stage_ms) if run.source == "particles" else (None, None)
     particles = None if run.particles is None else measured_mean(run.particles)
     return Summary(
-        name=printable(run.name),
+        name=_abridged(run.name),
         file=run.file,
         source=run.source,
         sampled=run.sampled,
@@ -65,7 +67,7 @@ def summarise(run: Run) -> Summary:
         bottleneck_stage=stage,
         worst_stutters=worst_stutters(run, stutters),
         events=_without_drags(run.events),
-        setup={printable(key): printable(value) for key, value in run.setup.items() if value},
+        setup={_abridged(key): _abridged(value) for key, value in run.setup.items() if value},
         notes=[without_controls(note) for note in run.notes],
     )
 
@@ -81,4 +83,11 @@ def _without_drags(events: list[Event]) -> list[Event]:
         else:
             kept.append(event)
         subject, seconds = parameter, event.seconds
-    return [Event(frame, seconds, printable(text)) for frame, seconds, text in kept]
+    return [Event(frame, seconds, _abridged(text)) for frame, seconds, text in kept]
+
+
+def _abridged(text: str) -> str:
+    """Text from a log, of a bounded length and with nothing that a terminal would obey."""
+    if len(text) > _LONGEST_TEXT:
+        text = f"{text[: _LONGEST_TEXT // 2]}…{text[-_LONGEST_TEXT // 2 :]}"
+    return without_controls(text)

@@ -1,6 +1,5 @@
 """Prints a report. All text goes to rich as Text, so that nothing in a log is taken for markup."""
 
-import io
 import sys
 
 from rich import box
@@ -19,8 +18,6 @@ _PIPED_WIDTH = 240  # so that a name or sentence stays on one line for grep
 
 
 def print_report(report: Report) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a name may have letters that the terminal's encoding lacks
     console = Console(highlight=False, width=None if sys.stdout.isatty() else _PIPED_WIDTH)
     for grid in figures_grid(report.summaries), stages_grid(report.summaries):
         if grid.rows:

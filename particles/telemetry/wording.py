@@ -6,19 +6,12 @@ from particles.telemetry.blame import Stutter
 from particles.telemetry.compare import METRICS, STAGE_METRICS, Comparison
 from particles.telemetry.run import STAGE_NAMES
 from particles.telemetry.summary import Summary
+from particles.text import figure
 
 
 class Grid(NamedTuple):
     titles: list[str]
     rows: list[list[str]]
-
-
-def number(value: float | None) -> str:
-    """At least three digits that matter, and a dash for what wasn't measured."""
-    if value is None:
-        return "–"
-    decimals = 0 if value >= 1000 else 1 if value >= 100 else 2 if value >= 1 else 3
-    return f"{value:,.{decimals}f}"
 
 
 def figures_grid(summaries: list[Summary]) -> Grid:
@@ -27,7 +20,7 @@ def figures_grid(summaries: list[Summary]) -> Grid:
         [
             run.name,
             f"{run.frames:,}",
-            *map(number, (run.average_fps, run.median_ms, run.p99_ms, run.low_1_fps, run.low_01_fps)),
+            *map(figure, (run.average_fps, run.median_ms, run.p99_ms, run.low_1_fps, run.low_01_fps)),
             f"{run.stutters:,}",
         ]
         for run in summaries
@@ -39,7 +32,7 @@ def stages_grid(summaries: list[Summary]) -> Grid:
     """It has a row for each run that timed its stages, which may be none."""
     stages = [stage for stage in STAGE_NAMES if any(run.stage_ms.get(stage) is not None for run in summaries)]
     rows = [
-        [run.name, number(run.mean_ms), *(number(run.stage_ms.get(stage)) for stage in stages)]
+        [run.name, figure(run.mean_ms), *(figure(run.stage_ms.get(stage)) for stage in stages)]
         for run in summaries
         if run.stage_ms
     ]
@@ -51,8 +44,8 @@ def comparison_grid(comparison: Comparison) -> Grid:
     rows = [
         [
             (METRICS | STAGE_METRICS)[key].title,
-            number(change.baseline),
-            number(change.value),
+            figure(change.baseline),
+            figure(change.value),
             "–" if change.percent is None else f"{change.percent:+.1f}%",
             "{:+.1f}% to {:+.1f}%".format(*change.interval_percent) if change.interval_percent else "–",
             change.verdict,
@@ -63,7 +56,7 @@ def comparison_grid(comparison: Comparison) -> Grid:
 
 
 def describe_stutter(stutter: Stutter) -> str:
-    text = f"Frame {stutter.frame}, at {stutter.seconds:,.2f} s, took {number(stutter.frametime_ms)} ms"
+    text = f"Frame {stutter.frame}, at {stutter.seconds:,.2f} s, took {figure(stutter.frametime_ms)} ms"
     if stutter.stage is None:
         return f"{text}."
     where = "" if stutter.stage_frame == stutter.frame else f" of frame {stutter.stage_frame}"

@@ -5,6 +5,7 @@ from functools import partial
 
 from imgui_bundle import imgui
 
+from particles.text import encodable
 from particles.ui import theme
 from particles.ui.backend import Backend, Host
 from particles.ui.commands import Command, build_commands, pressed
@@ -199,4 +200,4 @@ class Overlay:
         title = f"{document.title}{' •' if document.dirty else ''} – particles"
         if title != self._title:
             self._title = title
-            glfw.set_window_title(self._window.handle, title.encode(errors="replace").decode())
+            glfw.set_window_title(self._window.handle, encodable(title))

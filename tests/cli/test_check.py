@@ -27,3 +27,9 @@ def test_check_reports_every_scene_and_reads_the_files_they_name(cli, tmp_path):
     assert "range.toml:3: camera.fov: must be from 1 to 150" in first
     assert second.startswith(f"mesh.toml:4: emitter.0.file: {tmp_path / 'a.obj'}: vertex 1 holds NaN")
     assert third.startswith("mesh.toml:5: force.0.file: is missing")
+
+
+def test_a_file_name_cannot_command_the_terminal(cli, tmp_path):
+    result = cli("check", "a\x1b[2J.toml", cwd=tmp_path, env=NO_OPENCL)
+    assert result.returncode == 2
+    assert result.stderr.startswith("particles: a\ufffd[2J.toml: can't be read")

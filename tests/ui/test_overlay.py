@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from imgui_bundle import imgui
 
 from particles.ui.commands import build_commands
 from particles.ui.mouse import GESTURES
@@ -115,3 +116,13 @@ def test_the_manual_lists_every_key_and_gesture(user, editor):
     keys = [command.keys for command in build_commands(editor, user.overlay._workflow, user.overlay).values()]
     assert len(set(keys)) == len(keys)
     assert [key for key in (*keys, *GESTURES) if f"| {key}" not in manual] == []
+
+
+def test_a_second_message_shows_whole_on_its_first_frame(user, app):
+    app.messages.append("Saved one")
+    user.settle()
+    app.messages.append("A second one, long enough to need more than one line of the box. " * 3)
+    user.frame()
+    first = tuple(imgui.internal.find_window_by_name("notices").size)
+    user.settle()
+    assert tuple(imgui.internal.find_window_by_name("notices").size) == first

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from particles.errors import ParticlesError, SceneError
+from particles.text import without_controls
 
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
@@ -54,8 +55,7 @@ def printable(text: str | bytes, length: int = 40) -> str:
     """A piece of a user's file, made short and harmless for a terminal."""
     if isinstance(text, bytes):
         text = text.decode(errors="replace")
-    shown = "".join(character if character.isprintable() else "?" for character in text[:length])
-    return shown + "…" * (len(text) > length)
+    return without_controls(text[:length], "?") + "…" * (len(text) > length)
 
 
 def suffix_among(path: Path, suffixes: Collection[str], kind: str) -> str:

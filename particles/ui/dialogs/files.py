@@ -9,6 +9,7 @@ from imgui_bundle import imgui
 
 from particles.errors import InputError
 from particles.files import check_writable
+from particles.text import encodable
 from particles.ui import theme
 from particles.ui.dialogs.question import answer_buttons, pressed_enter
 from particles.ui.dialogs.queue import Answer, nothing
@@ -39,7 +40,7 @@ class FileDialog:
         self._chosen = chosen
         self._saving = saving
         self._folder = start if _is_folder(start) else start.parent
-        self._name = "" if _is_folder(start) or not saving else basic.encodable(start.name)
+        self._name = "" if _is_folder(start) or not saving else encodable(start.name)
         self._entries: list[Entry] = []
         self._problem = ""
         self._replacing: Path | None = None  # the user has been told that it exists
@@ -55,7 +56,7 @@ class FileDialog:
         imgui.set_next_item_width(-1)
         prompt = f"A name or a path ({' '.join(self._suffixes)})"
         changed, name = imgui.input_text_with_hint(
-            "##file name", prompt, basic.encodable(self._name), imgui.InputTextFlags_.auto_select_all
+            "##file name", prompt, encodable(self._name), imgui.InputTextFlags_.auto_select_all
         )
         if changed:
             self._name, self._problem, self._replacing = name, "", None

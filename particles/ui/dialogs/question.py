@@ -9,6 +9,7 @@ from particles.errors import SceneError
 from particles.files import read_text
 from particles.scene.code import LARGEST_FILE
 from particles.scene.forces import Code
+from particles.text import encodable
 from particles.ui import theme
 from particles.ui.dialogs.queue import Answer
 from particles.ui.editing.editor import Editor
@@ -55,7 +56,7 @@ class TrustQuestion:
         listing = "\n\n".join(map(_listing, self._editor.foreign_code))  # it may change on disk meanwhile
         if listing != self._shown:
             self._shown = listing
-            self._box.set_text(basic.encodable(listing).replace("\0", " "))
+            self._box.set_text(encodable(listing).replace("\0", " "))
         basic.text(_RISK, theme.LABEL, wrap=0)
         imgui.spacing()
         draw_source(self._box, "foreign code", min(px(260), imgui.get_io().display_size.y / 2))

@@ -13,6 +13,7 @@ from particles.scene.readers.field import FIELD_SUFFIXES, read_field
 from particles.scene.readers.mesh import MESH_SUFFIXES, read_mesh
 from particles.scene.readers.picture import PICTURE_SUFFIXES
 from particles.scene.surface import picture_surface
+from particles.text import encodable
 
 SCENE_SUFFIXES = (".toml", ".snapshot")
 IMPORTED_KINDS = ("mesh", "picture", "field", "file")
@@ -64,7 +65,7 @@ def read_import(path: Path, table: str, kind: str, scene: Scene) -> Import:
     """Reads the file, which may take seconds, and sizes and places the item to suit the scene's camera."""
     path, camera = path.resolve(), scene.camera
     height = _SHARE_OF_VIEW * 2 * camera.distance * float(np.tan(np.radians(camera.fov) / 2))
-    keys: dict[str, Any] = {"file": path, "name": path.stem.encode(errors="replace").decode()}
+    keys: dict[str, Any] = {"file": path, "name": encodable(path.stem)}
     if kind == "mesh":
         vertices = read_mesh(path).vertices
         low, high = vertices.min(axis=0).astype(float), vertices.max(axis=0).astype(float)

@@ -11,6 +11,7 @@ from particles.scene.edit import with_value
 from particles.scene.forces import Code
 from particles.scene.model import Scene
 from particles.scene.params import Spec
+from particles.text import encodable
 from particles.ui import theme
 from particles.ui.editing.editor import Editor
 from particles.ui.editing.faults import faults_in
@@ -108,7 +109,7 @@ class CodePanel:
         self._box = self._box or source_editor()
         self._box.set_read_only_enabled(force.file is not None)
         if other or text != self._given:
-            self._box.set_text(basic.encodable(text))
+            self._box.set_text(encodable(text))
             self._given, self._seen, self._typed_at, self.faults = text, self._box.get_text(), None, {}
             self._box.clear_markers()
 

@@ -13,6 +13,7 @@ _SECONDS = 4.0
 _LETTERS_A_SECOND = 25  # a longer note stays longer
 _MOST_LINES = 10
 _WIDEST = 560
+_GAP = 8  # between an icon and its words
 
 
 def expire_notes(editor: Editor) -> bool:
@@ -43,10 +44,23 @@ def draw_notices(editor: Editor, lasting: list[tuple[str, str, int]], left: floa
     if not lasting and not passing:
         return
     place = round((left + right) / 2), px(theme.BAR + theme.MARGIN)
-    with basic.panel("notices", place, (0, 0), (0.5, 0.0), imgui.WindowFlags_.no_inputs):
-        for icon, words, color in (*lasting, *passing):
-            lines = words.split("\n", _MOST_LINES)
+    rows = [(icon, _first_lines(words), color) for icon, words, color in (*lasting, *passing)]
+    wrap = max(min(right - left - px(50), px(_WIDEST)), px(120))
+    with basic.panel("notices", place, _size_of(rows, wrap), (0.5, 0.0), imgui.WindowFlags_.no_inputs):
+        for icon, words, color in rows:
             basic.text(icon, color)
-            imgui.same_line(0, px(8))
-            shown = "\n".join(lines[:_MOST_LINES]) + ("\n…" if len(lines) > _MOST_LINES else "")
-            basic.text(shown, wrap=max(min(right - left - px(50), px(_WIDEST)), px(120)))
+            imgui.same_line(0, px(_GAP))
+            basic.text(words, wrap=wrap)
+
+
+def _first_lines(words: str) -> str:
+    lines = words.split("\n", _MOST_LINES)
+    return "\n".join(lines[:_MOST_LINES]) + ("\n…" if len(lines) > _MOST_LINES else "")
+
+
+def _size_of(rows: list[tuple[str, str, int]], wrap: float) -> basic.Point:
+    """A window that fits itself to its content does so a frame late, which would cut a new message off."""
+    style, sizes = imgui.get_style(), [basic.text_size(words, wrap) for _, words, _ in rows]
+    width = max(imgui.calc_text_size(icon).x for icon, _, _ in rows) + px(_GAP) + max(size.x for size in sizes)
+    height = sum(size.y for size in sizes) + style.item_spacing.y * (len(rows) - 1)
+    return width + 2 * style.window_padding.x, height + 2 * style.window_padding.y

@@ -5,6 +5,7 @@ from pathlib import Path
 from imgui_bundle import imgui
 
 from particles.telemetry.history import Figures
+from particles.text import figure
 from particles.ui import theme
 from particles.ui.controls import Controls
 from particles.ui.theme import Icon, packed, px
@@ -103,17 +104,13 @@ def _row(name: str, now: float | None, pinned: dict[str, float] | None) -> None:
     imgui.dummy((width, px(13)))
     if not imgui.is_item_visible():
         return
-    cells = [(_figure(now), theme.TEXT)]
+    cells = [(figure(now), theme.TEXT)]
     if pinned is not None:
         before = pinned.get(name)
-        cells = [_change(before, now, name in _MORE_IS_BETTER), *cells, (_figure(before), theme.LABEL)]
+        cells = [_change(before, now, name in _MORE_IS_BETTER), *cells, (figure(before), theme.LABEL)]
     basic.put_text(name, x, y, width - px(_COLUMN) * len(cells), theme.LABEL)
     for column, (words, color) in enumerate(cells):
         basic.put_text(words, x, y, width - px(_COLUMN) * column, color, 1.0)
-
-
-def _figure(value: float | None) -> str:
-    return "–" if value is None else f"{value:,.{3 if value < 1 else 2 if value < 10 else 1 if value < 1000 else 0}f}"
 
 
 def _change(before: float | None, now: float | None, more_is_better: bool) -> tuple[str, int]:

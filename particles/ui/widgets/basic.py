@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from imgui_bundle import imgui
 
+from particles.text import encodable
 from particles.ui import theme
 from particles.ui.theme import Icon, px
 
@@ -25,11 +26,6 @@ _PANEL = (
 )
 
 
-def encodable(words: str) -> str:
-    """A file's name may hold bytes that aren't text."""
-    return words if words.isascii() else words.encode(errors="replace").decode()
-
-
 def text(words: str, color: int = theme.TEXT, *, wrap: float | None = None) -> None:
     """`wrap` is a width, or 0 for the panel's."""
     imgui.push_style_color(imgui.Col_.text, color)
@@ -37,6 +33,11 @@ def text(words: str, color: int = theme.TEXT, *, wrap: float | None = None) -> N
     imgui.text_unformatted(encodable(words[:_LONGEST]))
     imgui.pop_text_wrap_pos()
     imgui.pop_style_color()
+
+
+def text_size(words: str, wrap: float) -> imgui.ImVec2:
+    """The room that `text` takes."""
+    return imgui.calc_text_size(encodable(words[:_LONGEST]), wrap_width=wrap)
 
 
 def heading(words: str, size: float = theme.FONT_SIZE, color: int = theme.TEXT) -> None:
