@@ -8,10 +8,10 @@ import numpy as np
 from particles.compute.sort import Sort
 from particles.compute.structs import Packed
 from particles.interop import Shared
+from particles.render.backend import SOLID_DEPTHS_UNIT, Backend, Frame
 from particles.render.graphics import Owner, Shader
 from particles.render.programs import CROWD, KEY_BITS, PAST, STYLE, program_for
 from particles.render.sheets import Sheet, Sheets, Source
-from particles.render.stage import SOLID_DEPTHS_UNIT, Frame, Stage
 from particles.render.uniforms import lens_uniforms, lighting_uniforms, pack_lens
 from particles.render.vertices import KNOTS, SPRITE_BYTES, Vertices
 from particles.scene.geometry import unit
@@ -34,19 +34,19 @@ class Batch(Owner):
     name = ""  # of its pass, and of its file of kernels
     sprites_each = 1
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, backend: Backend) -> None:
         super().__init__()
-        self._stage = stage
-        self._graphics = stage.graphics
-        self._program = program_for(stage.runtime, self.name)
-        self._vertices = self.own(Vertices(stage, 0))
+        self._backend = backend
+        self._graphics = backend.graphics
+        self._program = program_for(backend.runtime, self.name)
+        self._vertices = self.own(Vertices(backend, 0))
         self._count = 0
 
     def plan(self, clouds: list[Cloud]) -> list[Shared]:
         """Make room for these clouds, and name what `pack` writes."""
         self._count = self.sprites_each * sum(cloud.slots for cloud in clouds)
         if not self._vertices.holds(self._count):
-            old, self._vertices = self._vertices, self.own(Vertices(self._stage, self._count))
+            old, self._vertices = self._vertices, self.own(Vertices(self._backend, self._count))
             self.drop(old)
         self._vertices.shared.used = self._count * SPRITE_BYTES
         return [self._vertices.shared]
@@ -62,8 +62,8 @@ class Sprites(Batch):
 
     name = "sprites"
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(backend)
         self._sheets: Sheets | None = None
         self._flipping = False
         self._sorting: _Sorting | None = None
@@ -76,7 +76,7 @@ class Sprites(Batch):
         if not any(look.blend == "alpha" for look in looks):
             self._sorting = None
         elif self._sorting is None or self._sorting.keys.length != self._vertices.capacity:
-            self._sorting = _Sorting(self._stage, self._vertices.capacity)
+            self._sorting = _Sorting(self._backend, self._vertices.capacity)
         return written
 
     def pack(self, clouds: list[Cloud], frame: Frame) -> None:
@@ -115,17 +115,17 @@ class Spheres(Batch):
 
     name = "spheres"
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
-        self._largest_point = min(stage.graphics.gl.info["GL_POINT_SIZE_RANGE"][1] / _POINT_HEADROOM, _LARGEST_POINT)
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(backend)
+        self._largest_point = min(backend.graphics.gl.info["GL_POINT_SIZE_RANGE"][1] / _POINT_HEADROOM, _LARGEST_POINT)
         self._diameter = 0.0
-        self._side = _CROWD_SIDE[stage.runtime.is_cpu]
-        self._cells = stage.runtime.empty(self._side**3, np.uint32)
+        self._side = _CROWD_SIDE[backend.runtime.is_cpu]
+        self._cells = backend.runtime.empty(self._side**3, np.uint32)
 
     def pack(self, clouds: list[Cloud], frame: Frame) -> None:
         self._diameter = max(cloud.look.size * cloud.size_scale for cloud in clouds)
         shading = pack_lens(frame.view, frame.lead), self._crowd(frame), self._cells
-        self._stage.runtime.fill(self._cells, 0)
+        self._backend.runtime.fill(self._cells, 0)
         for cloud in clouds:
             self._program["crowd_spheres"](cloud.slots, *cloud.arguments, *shading)
         first = 0
@@ -179,8 +179,8 @@ class Ribbons(Batch):
 
 
 class _Sorting:
-    def __init__(self, stage: Stage, capacity: int) -> None:
-        runtime = stage.runtime
+    def __init__(self, backend: Backend, capacity: int) -> None:
+        runtime = backend.runtime
         self.unsorted = runtime.empty(capacity, np.float32, SPRITE_BYTES // 4)
         self.keys, self.order = runtime.empty(capacity, np.uint32), runtime.empty(capacity, np.uint32)
         self.sorter = Sort(runtime, capacity)

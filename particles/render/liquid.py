@@ -8,9 +8,9 @@ import numpy as np
 
 from particles.compute.array import Array
 from particles.interop import Shared
+from particles.render.backend import SOLID_DEPTHS_UNIT, SOLIDS_UNIT, Backend, Canvas, Frame
 from particles.render.graphics import Owner
 from particles.render.programs import GRID, program_for
-from particles.render.stage import SOLID_DEPTHS_UNIT, SOLIDS_UNIT, Canvas, Frame, Stage
 from particles.render.uniforms import background_uniforms, lens_uniforms, lighting_uniforms, pack_lens
 from particles.solvers.cloud import Cloud
 
@@ -30,23 +30,23 @@ class Liquid(Owner):
 
     name = "liquid"
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, backend: Backend) -> None:
         super().__init__()
-        self._stage = stage
-        runtime, (width, height) = stage.runtime, stage.size
+        self._backend = backend
+        runtime, (width, height) = backend.runtime, backend.size
         self._reduction = math.ceil(height / _MOST_ROWS[runtime.is_cpu])
         self._size = width, height = -(-width // self._reduction), -(-height // self._reduction)
         self._program = program_for(runtime, self.name)
         self._depths = [runtime.empty(width * height, np.float32) for _ in range(2)]
         self._sums = runtime.empty(math.prod(self._cells(_SMALLEST_CELL)), np.uint32, _SUMS)
-        self._surface = self.own(Canvas(stage, "write", size=self._size))
-        self._tints = self.own(Canvas(stage, "write", precise=False, size=self._size))
+        self._surface = self.own(Canvas(backend, "write", size=self._size))
+        self._tints = self.own(Canvas(backend, "write", precise=False, size=self._size))
 
     def plan(self, clouds: list[Cloud]) -> list[Shared]:
         return [self._surface.shared, self._tints.shared]
 
     def pack(self, clouds: list[Cloud], frame: Frame) -> None:
-        runtime, program, pixels = self._stage.runtime, self._program, math.prod(self._size)
+        runtime, program, pixels = self._backend.runtime, self._program, math.prod(self._size)
         view = replace(frame.view, size=self._size, focal=frame.view.focal / self._reduction)
         diameter = max(1e-9, *(cloud.look.size * cloud.size_scale for cloud in clouds))
         cell = max(_CELL_DIAMETERS * diameter * view.focal / view.distance, _SMALLEST_CELL)
@@ -67,8 +67,8 @@ class Liquid(Owner):
         )
 
     def draw(self, frame: Frame, target: moderngl.Framebuffer, solids: bool) -> None:
-        stage, settings, (width, height) = self._stage, frame.scene.render, self._size
-        shader = stage.graphics.shader("particles/liquid.frag", SOLIDS=solids, TRANSPARENT=stage.transparent)
+        backend, settings, (width, height) = self._backend, frame.scene.render, self._size
+        shader = backend.graphics.shader("particles/liquid.frag", SOLIDS=solids, TRANSPARENT=backend.transparent)
         self._surface.texture.use(0)
         self._tints.texture.use(3)
         scale = 1 / (width * self._reduction), 1 / (height * self._reduction)
@@ -80,8 +80,8 @@ class Liquid(Owner):
             solid_depths=SOLID_DEPTHS_UNIT,
             surface_scale=scale,
             surface_shift=(
-                0.5 - stage.size[0] / 2 * scale[0] + between / width,
-                0.5 - stage.size[1] / 2 * scale[1] + between / height,
+                0.5 - backend.size[0] / 2 * scale[0] + between / width,
+                0.5 - backend.size[1] / 2 * scale[1] + between / height,
             ),
             clarity=_CLARITY * frame.scene.camera.distance,
             **lens_uniforms(frame.view),

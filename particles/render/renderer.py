@@ -6,6 +6,7 @@ import moderngl
 
 from particles.compute.runtime import Runtime
 from particles.interop import Link, Shared
+from particles.render.backend import Backend, Canvas, Frame
 from particles.render.camera import View
 from particles.render.choice import drawing_bytes, is_plain, looks_of, wants_precision, wants_splat
 from particles.render.direct import Direct
@@ -15,7 +16,6 @@ from particles.render.programs import prepare_drawing
 from particles.render.solids import Solids, drawn_colliders
 from particles.render.splat import Splatter
 from particles.render.sprites import SpritePasses
-from particles.render.stage import Canvas, Frame, Stage
 from particles.render.trails import Trails
 from particles.scene.colliders import Collider
 from particles.scene.model import Scene
@@ -27,10 +27,10 @@ __all__ = ["Renderer", "drawing_bytes", "prepare_drawing"]
 class Points(Owner):
     """The splat renderer's sums, and the texture that they are resolved into."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, backend: Backend) -> None:
         super().__init__()
-        self.splatter = Splatter(stage.runtime, stage.size)
-        self.canvas = self.own(Canvas(stage, "write", precise=False))
+        self.splatter = Splatter(backend.runtime, backend.size)
+        self.canvas = self.own(Canvas(backend, "write", precise=False))
 
 
 class Renderer(Owner):
@@ -52,12 +52,12 @@ class Renderer(Owner):
         self.name = "sprites"  # or "splat": the renderer of the latest frame
         self._graphics = self.own(Graphics(gl))
         self._parts = self.own(Owner())
-        self._start(Stage(self._graphics, link, runtime, check_size(gl, size), transparent))
+        self._start(Backend(self._graphics, link, runtime, check_size(gl, size), transparent))
 
-    def _start(self, stage: Stage) -> None:
+    def _start(self, backend: Backend) -> None:
         """Drop every part, since all depend on the size."""
         self._parts.release()
-        self._stage = stage
+        self._backend = backend
         self._frame: Frame | None = None
         self._target: SplatTarget | None = None
         self._direct: Direct | None = None
@@ -71,11 +71,11 @@ class Renderer(Owner):
         self._developed: moderngl.Texture | None = None  # what the post-processor's bloom was made from
         self._colliders: list[Collider] = []
         self._all_points = False  # no cloud needs sprites
-        self._post = self._parts.own(Post(stage.graphics, stage.size, stage.transparent))
+        self._post = self._parts.own(Post(backend.graphics, backend.size, backend.transparent))
 
     @property
     def size(self) -> Size:
-        return self._stage.size
+        return self._backend.size
 
     @property
     def on_pass(self) -> Callable[[str], None] | None:
@@ -87,13 +87,13 @@ class Renderer(Owner):
         self._graphics.on_pass = listener
 
     def resize(self, size: Size) -> None:
-        stage, size = self._stage, check_size(self._graphics.gl, size)
-        if size != stage.size:
-            self._start(Stage(stage.graphics, stage.link, stage.runtime, size, stage.transparent))
+        backend, size = self._backend, check_size(self._graphics.gl, size)
+        if size != backend.size:
+            self._start(Backend(backend.graphics, backend.link, backend.runtime, size, backend.transparent))
 
     def reload(self) -> None:
         """Read the pictures and meshes again, as their files have changed."""
-        self._start(self._stage)
+        self._start(self._backend)
 
     def close(self) -> None:
         self.release()
@@ -113,8 +113,8 @@ class Renderer(Owner):
         all_points = splat and (scene.render.renderer == "splat" or all(map(is_plain, looks_of(scene))))
         direct = self._may_go_direct and all_points and not (colliders or scene.render.trails)
         if direct != bool(self._direct):
-            self._start(self._stage)
-            self._direct = self._parts.own(Direct(self._stage)) if direct else None
+            self._start(self._backend)
+            self._direct = self._parts.own(Direct(self._backend)) if direct else None
         last, self._frame = self._frame, Frame(scene, view, count, lead, elapsed)
         if last and not elapsed and (last.view != view or looks_of(last.scene) != looks_of(scene)):
             self.clear_trails()  # while paused, they would never make way for the change
@@ -123,7 +123,7 @@ class Renderer(Owner):
             self._direct.splatter.expect(count)
             self._target = self._direct.splatter.target(view, lead)
         elif splat:
-            self._points = self._points or self._parts.own(Points(self._stage))
+            self._points = self._points or self._parts.own(Points(self._backend))
             self._points.splatter.expect(count)
             if self._all_points and not self._colliders:
                 self._target = self._points.splatter.target(view, lead)
@@ -141,7 +141,7 @@ class Renderer(Owner):
             self._gather_for_opengl(clouds, frame)
 
     def _gather_for_opengl(self, clouds: list[Cloud], frame: Frame) -> None:
-        link = self._stage.link
+        link = self._backend.link
         self._keep_parts(frame)
         points = self._points if self.name == "splat" else None
         sprites = None if self._all_points else self._sprites
@@ -202,19 +202,19 @@ class Renderer(Owner):
         return self._frame
 
     def _keep_parts(self, frame: Frame) -> None:
-        parts, stage = self._parts, self._stage
+        parts, backend = self._parts, self._backend
         if not self._all_points:
             precise = wants_precision(frame.scene, frame.count, self._graphics.software)
             if self._sprites and self._sprites.precise != precise:
                 parts.drop(self._sprites)
                 self._sprites = self._picture = None
-            self._sprites = self._sprites or parts.own(SpritePasses(stage, precise))
+            self._sprites = self._sprites or parts.own(SpritePasses(backend, precise))
         if bool(self._colliders) != bool(self._solids):
             parts.drop(self._solids)
-            self._solids = parts.own(Solids(stage)) if self._colliders else None
+            self._solids = parts.own(Solids(backend)) if self._colliders else None
         if bool(frame.scene.render.trails) != bool(self._trails):
             parts.drop(self._trails)
-            self._trails = parts.own(Trails(stage)) if frame.scene.render.trails else None
+            self._trails = parts.own(Trails(backend)) if frame.scene.render.trails else None
         if self._trails and not self._picture:
             self._trails.clear()
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import moderngl
 
 from particles.render import models
+from particles.render.backend import Backend, Frame
 from particles.render.camera import View, dot
 from particles.render.graphics import Owner, Shader, Surface
-from particles.render.stage import Frame, Stage
 from particles.render.uniforms import lens_uniforms, lighting_uniforms, seen_direction, seen_point
 from particles.scene.colliders import Box, Collider, Mesh, Plane, Sphere
 from particles.scene.geometry import Basis, basis, unit
@@ -73,13 +73,13 @@ class Placed:
 class Solids(Owner):
     """They are drawn again only when they, the lamp or the view have changed."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, backend: Backend) -> None:
         super().__init__()
-        self._graphics = graphics = stage.graphics
-        gl, size = graphics.gl, stage.size
+        self._graphics = graphics = backend.graphics
+        gl, size = graphics.gl, backend.size
         self.picture, self.depths = self.own(Surface(gl, size, "f2")), self.own(Surface(gl, size, "f4", 1))
         self.depths.texture.filter = moderngl.NEAREST, moderngl.NEAREST
-        self.shared_depths = self.own(stage.link.share_texture(self.depths.texture, "read", as_buffer=True))
+        self.shared_depths = self.own(backend.link.share_texture(self.depths.texture, "read", as_buffer=True))
         self.depths_changed = True  # since kernels last saw them
         self._targets: dict[int, list[moderngl.Framebuffer]] = {}
         self._models: dict[str | Path | None, Model] = {}

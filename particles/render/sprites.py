@@ -3,11 +3,11 @@
 import moderngl
 
 from particles.interop import Shared
+from particles.render.backend import SOLID_DEPTHS_UNIT, SOLIDS_UNIT, Backend, Canvas, Frame
 from particles.render.batches import Ribbons, Spheres, Sprites, write_depth
 from particles.render.graphics import OVER, Owner
 from particles.render.liquid import Liquid
 from particles.render.solids import Solids
-from particles.render.stage import SOLID_DEPTHS_UNIT, SOLIDS_UNIT, Canvas, Frame, Stage
 from particles.solvers.cloud import Cloud
 
 Pass = Spheres | Liquid | Ribbons | Sprites
@@ -17,11 +17,11 @@ _BY_SHAPE: dict[str, type[Pass]] = {"sphere": Spheres, "liquid": Liquid, "glow":
 
 
 class SpritePasses(Owner):
-    def __init__(self, stage: Stage, precise: bool) -> None:
+    def __init__(self, backend: Backend, precise: bool) -> None:
         super().__init__()
-        self._stage = stage
+        self._backend = backend
         self.precise = precise
-        self.canvas = self.own(Canvas(stage, "read", precise))
+        self.canvas = self.own(Canvas(backend, "read", precise))
         self._with_depth: moderngl.Framebuffer | None = None
         self._passes: dict[type[Pass], Pass] = {}
         self._work: list[tuple[Pass, list[Cloud]]] = []
@@ -39,7 +39,7 @@ class SpritePasses(Owner):
                 self.drop(self._passes.pop(kind, None))
                 continue
             if kind not in self._passes:
-                self._passes[kind] = self.own(kind(self._stage))
+                self._passes[kind] = self.own(kind(self._backend))
             self._work.append((self._passes[kind], chosen))
         return [shared for each, chosen in self._work for shared in each.plan(chosen)]
 
@@ -50,7 +50,7 @@ class SpritePasses(Owner):
 
     def draw(self, frame: Frame, solids: Solids | None, under: moderngl.Texture | None) -> None:
         """`under` is light that is there already."""
-        graphics, gl = self._stage.graphics, self._stage.graphics.gl
+        graphics, gl = self._backend.graphics, self._backend.graphics.gl
         deep = Spheres in self._passes or Liquid in self._passes
         target = self._depth_target() if deep else self.canvas.framebuffer
         for index, (each, _) in enumerate(self._work):
@@ -71,13 +71,13 @@ class SpritePasses(Owner):
         write_depth(target, True)
         target.clear()
         if under:
-            self._stage.graphics.gl.enable_only(moderngl.NOTHING)
+            self._backend.graphics.gl.enable_only(moderngl.NOTHING)
             under.use(0)
-            self._stage.graphics.shader("post/layers.frag", TRAILS=False, SOLIDS=False).cover()
+            self._backend.graphics.shader("post/layers.frag", TRAILS=False, SOLIDS=False).cover()
 
     def _depth_target(self) -> moderngl.Framebuffer:
         if self._with_depth is None:
-            gl = self._stage.graphics.gl
-            nearest = self.own(gl.depth_renderbuffer(self._stage.size))
+            gl = self._backend.graphics.gl
+            nearest = self.own(gl.depth_renderbuffer(self._backend.size))
             self._with_depth = self.own(gl.framebuffer(self.canvas.texture, nearest))
         return self._with_depth

@@ -5,9 +5,9 @@ import math
 import moderngl
 
 from particles.interop import Shared
+from particles.render.backend import Backend, Canvas
 from particles.render.graphics import Owner
 from particles.render.programs import program_for
-from particles.render.stage import Canvas, Stage
 
 _TRAIL_SHARE = 0.75  # of a particle's light; the rest stays where the particle is
 _SHORTEST = 0.02  # seconds; a trail this short gets half that share, so that none starts from nothing
@@ -16,11 +16,11 @@ _SHORTEST = 0.02  # seconds; a trail this short gets half that share, so that no
 class Trails(Owner):
     """The trail is a mean of the earlier pictures, each weighted by exp(−its age / duration), so it adds no light."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, backend: Backend) -> None:
         super().__init__()
-        self._size = stage.size
-        self._feed_back = program_for(stage.runtime, "trails")["feed_back"]
-        self.last, self.next = self.own(Canvas(stage, "write")), self.own(Canvas(stage, "write"))
+        self._size = backend.size
+        self._feed_back = program_for(backend.runtime, "trails")["feed_back"]
+        self.last, self.next = self.own(Canvas(backend, "write")), self.own(Canvas(backend, "write"))
         self._weight = 0.0  # of all the pictures so far; it tends to 1
 
     @property

@@ -12,7 +12,7 @@ SOLID_DEPTHS_UNIT, SOLIDS_UNIT = 1, 2  # where the drawn colliders' textures are
 
 
 @dataclass(frozen=True)
-class Stage:
+class Backend:
     graphics: Graphics
     link: Link
     runtime: Runtime
@@ -32,7 +32,7 @@ class Frame:
 class Canvas(Surface):
     """A texture that kernels see as kernels/render/canvas.h describes. `access` is what they do with it."""
 
-    def __init__(self, stage: Stage, access: str, precise: bool = True, size: Size | None = None) -> None:
-        on_cpu = stage.runtime.is_cpu
-        super().__init__(stage.graphics.gl, size or stage.size, "f4" if precise or on_cpu else "f2")
-        self.shared = self.own(stage.link.share_texture(self.texture, access, as_buffer=on_cpu))
+    def __init__(self, backend: Backend, access: str, precise: bool = True, size: Size | None = None) -> None:
+        on_cpu = backend.runtime.is_cpu
+        super().__init__(backend.graphics.gl, size or backend.size, "f4" if precise or on_cpu else "f2")
+        self.shared = self.own(backend.link.share_texture(self.texture, access, as_buffer=on_cpu))
