@@ -11,6 +11,7 @@ from particles.scene.readers.common import Floats, unit_vectors
 from particles.scene.readers.mesh import read_mesh
 
 _SPHERE_RINGS = 48
+BALL_SAG = (np.pi / _SPHERE_RINGS) ** 2 / 4  # how far the middle of a face of `ball` lies under the true sphere
 _CREASE_COSINE = 0.85  # a corner whose smooth normal leans further than this from its face's is on a sharp edge
 _MOST_CREASED_FACES = 300_000  # beyond, faces are too small for creases to show, and too many to unshare
 

@@ -21,6 +21,7 @@ from particles.scene.ramps import linear_rgba
 _NO_SOLID = 1e30  # the depth where there is none
 _MOST_BLOCKERS = 4
 _POOL_DISTANCES = 3.0  # a plane has faded out at this many camera distances from the target
+_SLACK_CELLS = 0.3  # of a mesh's distance field; less than the shell that keeps particles off a sheet's far side
 _SAMPLES = 4
 _MOST_SAMPLED_PIXELS = 3840 * 2160
 _BUILT_IN = {"plane": models.square, "sphere": models.ball, "box": models.cube}
@@ -68,6 +69,16 @@ class Placed:
     @property
     def reach(self) -> float:
         return self.extent[0] * self.model.extent[0] + self.extent[1] * self.model.extent[1]
+
+    @property
+    def slack(self) -> float:
+        """How far the surface that particles meet may lie from the one that is drawn."""
+        match self.collider:
+            case Mesh(scale=scale, resolution=resolution):
+                return _SLACK_CELLS * 2 * max(self.model.extent) * scale / resolution
+            case Sphere(radius=radius):
+                return models.BALL_SAG * radius
+        return 0.0
 
 
 class Solids(Owner):
@@ -124,6 +135,7 @@ class Solids(Owner):
                 turn=each.turn,
                 extent=each.extent,
                 centre=each.centre,
+                slack=each.slack,
                 albedo=_albedo(each.collider.color),
                 room=each.extent if each.collider.kind == "box" and each not in solid else ORIGIN,
                 own_blocker=blockers.index(each) if each in blockers else -1,

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from particles.scene.model import Scene
+from particles.solvers.engine import Engine
 from tests.render.gallery import write_torus
 from tests.render.measures import MIDDLE, ORIGIN, WALL, area, both_renderers, total
 from tests.render.studio import FACING
@@ -73,3 +75,25 @@ def test_colliders_follow_the_view(studio, renderer):
         for yaw in (0, 0, 180, 180, 0)
     ]
     assert [peak > 10 for peak in peaks] == [False, False, True, True, False]
+
+
+@both_renderers
+@pytest.mark.parametrize("kind", ["plane", "sphere", "box", "mesh"])
+def test_particles_that_stick_to_one_are_seen_from_their_side_alone(studio, tmp_path, renderer, kind):
+    shapes = {"sphere": {"radius": 3, "position": (0, -3, 0)}, "box": {"size": (4, 0.2, 4)}, "plane": {}}
+    shape = shapes[kind] if kind in shapes else {"file": write_torus(tmp_path / "torus.obj")}
+    collider = [{"kind": kind, "response": "stick", "color": "#000000"} | shape]
+    fall = {"position": (0, 1, 0), "velocity": (0, -3, 0), "rate": 0, "burst": 2000, "lifetime": 9}
+    scene = Scene(emitter=[{"shape": "ring", "radius": 1, "thickness": 0.3} | fall], collider=collider)
+    engine = Engine(studio.runtime, Engine.prepare(studio.runtime, scene))
+    engine.step(40)
+    cloud = studio.cloud(engine.solver.read(engine.time).position, size=0.005, brightness=20)
+
+    def share_seen(pitch):
+        view = {"camera": {"distance": 5, "pitch": pitch}, "renderer": renderer}
+        added = studio.light(cloud, collider=collider, **view) - studio.light(collider=collider, **view)
+        return total(added) / total(studio.light(cloud, **view))
+
+    assert [share_seen(pitch) for pitch in (90, 60)] == pytest.approx([1, 1], abs=0.02)
+    # A plane is not drawn from below, so it hides nothing there.
+    assert share_seen(-60) == pytest.approx(1 if kind == "plane" else 0, abs=0.02)

@@ -12,6 +12,7 @@ uniform int own_blocker;
 uniform vec3 albedo;
 uniform vec3 room; // half the size of a box that is seen from inside; 0 for other shapes
 uniform vec3 extent;
+uniform float slack; // how far under the drawn surface particles may come to rest
 
 centroid in vec3 point;
 centroid in vec3 outward;
@@ -66,6 +67,14 @@ vec3 seen_normal()
 #endif
 }
 
+// The depth beyond which particles are hidden. One that rests on the surface must not be, though it lies up to a pixel
+// away from where the surface is sampled, and up to `slack` under it.
+float hiding_depth(vec3 normal)
+{
+    float slope = min(fwidth(point.z), 0.05 * point.z), rounding = 1e-5 * point.z;
+    return point.z + slope + rounding + slack / max(abs(dot(normal, normalize(point))), 0.3);
+}
+
 void main()
 {
     vec3 normal = seen_normal();
@@ -82,5 +91,5 @@ void main()
     light += 0.05 * LAMP * lamp * highlight(dot(normal, normalize(to_lamp + to_eye)), 14.0);
     color = vec4(light + (0.08 + albedo) * SKY * (fresnel(dot(normal, to_eye)) - 0.03) * lit.y, 1.0);
 #endif
-    depth = vec4(point.z, 0.0, 0.0, 1.0);
+    depth = vec4(hiding_depth(normal), 0.0, 0.0, 1.0);
 }
