@@ -11,7 +11,7 @@ from particles.capture.stills import Sheet, Stills
 from particles.capture.video import LARGEST_CRF, Video
 from particles.errors import InputError
 from particles.files import check_writable
-from particles.scene.edit import parse_size
+from particles.scene.quantities import parse_size
 from particles.text import counted
 
 SHEET = ".sheet.png"

@@ -31,7 +31,7 @@ def scene_settings(
     settings: list[str] | None, count: str | None = None, seed: int | None = None, renderer: str | None = None
 ) -> list[str]:
     """The flags that change the scene, each as PATH=VALUE."""
-    from particles.scene.edit import parse_count
+    from particles.scene.quantities import parse_count
 
     values = {"count": None if count is None else parse_count(count), "seed": seed, "render.renderer": renderer}
     return [*(settings or ()), *(f"{path}={value}" for path, value in values.items() if value is not None)]

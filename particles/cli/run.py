@@ -32,7 +32,7 @@ def run(
 ) -> None:
     """Open a scene in the window."""
     from particles.app.options import Options
-    from particles.scene.edit import parse_size
+    from particles.scene.quantities import parse_size
     from particles.scene.snapshot.file import open_source
 
     options = Options(

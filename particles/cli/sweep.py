@@ -16,7 +16,8 @@ from particles.bench.sweep import Sweep, joined_run, run_sweep
 from particles.errors import InputError, MachineError, suggest
 from particles.files import check_writable
 from particles.interop.modes import Mode
-from particles.scene.edit import parse_count, parse_size, with_value
+from particles.scene.edit import with_value
+from particles.scene.quantities import parse_count, parse_size
 from particles.scene.snapshot.file import open_source
 from particles.telemetry.page import write_page
 from particles.telemetry.report import build_report

@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from particles.errors import SceneError
-from particles.scene.readers.common import Doubles, Floats, Integers, cached
+from particles.scene.readers.cache import cached
+from particles.scene.readers.common import Doubles, Floats, Integers
 from particles.scene.readers.mesh import read_mesh
 from particles.scene.readers.numbers import count_within
 

@@ -14,7 +14,7 @@ from typing import Self
 
 from particles.errors import ParticlesError, SceneError
 from particles.files import atomic_write, check_writable, read_text, unused_path
-from particles.scene.drafts import Draft, DraftKeeper, recoverable_drafts
+from particles.scene.drafts import Draft, DraftKeeper
 from particles.scene.edit import apply_setting
 from particles.scene.inputs import named_files, unreadable_files
 from particles.scene.load import SCENE_BYTES, SceneFile, dump_scene, is_bundled, read_scene_file, scene_from_text
@@ -24,8 +24,6 @@ from particles.scene.revision import Revision, same_scene
 from particles.scene.text.syntax import repaired
 from particles.scene.watch import Watcher
 from particles.text import encodable
-
-__all__ = ["Document", "Draft", "recoverable_drafts"]
 
 MOST_UNDO_STEPS = 1000
 WATCH_SECONDS = 0.15
@@ -42,7 +40,6 @@ class Document:
         self.path: Path | None = None
         self.title = title
         self.problem: str | None = None  # why what is on disk isn't what is running
-        self.files_version = 0  # rises when a file that the scene names has changed
         self._revision = Revision.of_text(scene, dump_scene(scene))
         self._saved: Scene | None = scene
         self._on_disk: str | None = None
@@ -56,11 +53,6 @@ class Document:
         self._reading: Future[SceneFile | None] | None = None
         self._stale: set[Path] = set()  # changed on disk, and not yet read well
         self._named_on_disk: set[Path] = set()  # watched too, so that supplying a missing file completes a reload
-
-    @classmethod
-    def new(cls) -> Self:
-        """An empty scene. Any code in it will be the user's own."""
-        return cls(Scene().with_trust())
 
     @classmethod
     def open(cls, source: str | PathLike[str], *, trust: bool = False, settings: Sequence[str] = ()) -> Self:
@@ -282,4 +274,3 @@ class Document:
                 scene = replaced(scene, steps, value_at(scene, steps))
         if scene is not self.scene:
             self._revision = replace(self._revision, scene=scene)
-            self.files_version += 1

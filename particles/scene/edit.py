@@ -1,22 +1,19 @@
 """Checked edits. Each returns a new scene that shares what didn't change, and keeps the scene's trust."""
 
 import re
-from decimal import Decimal
 from typing import Any
 
 from pydantic import ValidationError
 
 from particles.errors import InputError, SceneError
-from particles.scene.model import MOST_PARTICLES, Scene
+from particles.scene.model import Scene
 from particles.scene.params import Model, specs
 from particles.scene.paths import AnyModel, Step, resolve, value_at
 from particles.scene.problems import MOST_SHOWN, problems_of
+from particles.scene.quantities import parse_count
 from particles.scene.readers.common import printable
 from particles.scene.schema import is_optional, kinds_of, tables_of
 from particles.scene.text.syntax import parse_toml
-
-SIDES = (16, 16384)
-_MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "b": 10**9}
 
 
 def with_value(scene: Scene, path: str, value: object) -> Scene:
@@ -49,28 +46,6 @@ def apply_setting(scene: Scene, setting: str) -> Scene:
         return with_value(scene, path, _parse_value(text, value_at(scene, steps[:-1]), str(steps[-1])))
     except InputError as error:
         raise SceneError(f"--set {error}") from error
-
-
-def parse_count(text: str) -> int:
-    """A number of particles: 250000, 250,000, 250k, 1.5M, 1e6 or 1G."""
-    found = re.fullmatch(r"(\d{1,3}(?:[,_]\d{3})+|(?:\d+\.?\d*|\.\d+)(?:e\+?\d\d?)?) ?([kmgb]?)", text.strip().lower())
-    count = Decimal(found[1].replace(",", "")) * _MULTIPLES[found[2]] if found else 0
-    if not 1 <= count <= MOST_PARTICLES or count != int(count):
-        raise InputError(
-            f"'{printable(text)}' isn't a count. Write a whole number from 1 to {MOST_PARTICLES:,}, "
-            "as in 250000, 250k or 16M."
-        )
-    return int(count)
-
-
-def parse_size(text: str) -> tuple[int, int]:
-    """A picture's width and height in pixels, from WxH."""
-    found = re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", text)
-    if not found or not all(SIDES[0] <= int(side) <= SIDES[1] for side in found.groups()):
-        raise InputError(
-            f"'{printable(text)}' isn't a size. Write WxH, each from {SIDES[0]} to {SIDES[1]}, as in 1920x1080."
-        )
-    return int(found[1]), int(found[2])
 
 
 def _parse_value(text: str, owner: object, key: str) -> object:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from particles.scene.params import FAR, ORIGIN, UP, Direction, File, Item, Vector, param
+from particles.scene.params import FAR, ORIGIN, UP, Direction, File, Item, Vector, check_corners, param
 
 _STRENGTH = {"unit": "m/s²", "slider": (-20, 20)}
 _RATE = {"unit": "/s", "limits": (0, FAR), "slider": (0, 10)}
@@ -111,8 +111,8 @@ class VectorField(BaseForce):
 
     @model_validator(mode="after")
     def _check_bounds(self) -> Self:
-        if self.min and self.max and any(low >= high for low, high in zip(self.min, self.max, strict=True)):
-            raise ValueError("min must be less than max on every axis")
+        if self.min and self.max:
+            check_corners(self.min, self.max)
         return self
 
 

@@ -16,7 +16,7 @@ from particles.scene.groups import Group
 from particles.scene.keyframes import Keyframes
 from particles.scene.look import Look
 from particles.scene.nbody import NBody
-from particles.scene.params import Model, Vector, param
+from particles.scene.params import Model, Vector, check_corners, param
 from particles.scene.view import Camera, Mouse, Render
 
 FORMAT = 1
@@ -44,8 +44,7 @@ class Bounds(Model):
 
     @model_validator(mode="after")
     def _check_corners(self) -> Self:
-        if any(low >= high for low, high in zip(self.min, self.max, strict=True)):
-            raise ValueError("min must be less than max on every axis")
+        check_corners(self.min, self.max)
         return self
 
 

@@ -158,6 +158,11 @@ ORIGIN: Vector = (0.0, 0.0, 0.0)
 UP: Vector = (0.0, 1.0, 0.0)
 
 
+def check_corners(low: Vector, high: Vector) -> None:
+    if any(least >= most for least, most in zip(low, high, strict=True)):
+        raise ValueError("min must be less than max on every axis")
+
+
 class Item(Model):
     """A table that a scene can have several of."""
 

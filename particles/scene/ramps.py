@@ -1,5 +1,7 @@
 """Evaluating colours, curves and gradients."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -10,6 +12,11 @@ def srgba(color: Color) -> tuple[float, float, float, float]:
     """A colour's channels as written, from 0 to 1."""
     red, green, blue, alpha = (channel / 255 for channel in bytes.fromhex(color[1:].ljust(8, "f")))
     return red, green, blue, alpha
+
+
+def linear_light(encoded: NDArray[Any]) -> NDArray[Any]:
+    """From sRGB channels between 0 and 1, in their own precision."""
+    return np.asarray(np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4))
 
 
 def linear_rgba(color: Color) -> tuple[float, float, float, float]:
@@ -28,6 +35,5 @@ def sample_gradient(gradient: Gradient, places: ArrayLike) -> NDArray[np.float32
     stops = [place for place, _ in gradient]
     channels = np.array([srgba(color) for _, color in gradient]).T
     colors = np.stack([np.interp(np.asarray(places, float), stops, channel) for channel in channels], axis=1)
-    encoded = colors[:, :3]
-    colors[:, :3] = np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
+    colors[:, :3] = linear_light(colors[:, :3])
     return colors.astype(np.float32)

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from particles.errors import SceneError
-from particles.scene.readers.common import Floats, cached, unit_vectors
+from particles.scene.readers.cache import cached
+from particles.scene.readers.common import Floats, unit_vectors
 from particles.scene.readers.mesh import read_mesh
 from particles.scene.readers.picture import draw_text, read_picture
 

@@ -7,7 +7,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from particles.scene.document import Document, Draft, recoverable_drafts
+from particles.scene.document import Document
+from particles.scene.drafts import Draft, recoverable_drafts
+from particles.scene.load import is_snapshot
 from particles.ui.dialogs.files import FileDialog
 from particles.ui.dialogs.question import Question, TrustQuestion
 from particles.ui.dialogs.queue import Answer, Dialogs, nothing
@@ -49,7 +51,7 @@ class Workflow:
 
     def open(self, source: str | Path) -> None:
         """A bundled scene's name, a scene's file, or a snapshot."""
-        if Path(source).suffix.lower() == ".snapshot":
+        if is_snapshot(source):
             self._when_saved(partial(self._open_snapshot, Path(source)))
         else:
             self._when_saved(lambda: self._replace(Document.open(source)))

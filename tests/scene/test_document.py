@@ -9,10 +9,12 @@ import pytest
 
 from particles.errors import ParticlesError
 from particles.scene import drafts, load
-from particles.scene.document import Document, recoverable_drafts
+from particles.scene.document import Document
+from particles.scene.drafts import recoverable_drafts
 from particles.scene.edit import with_value
 from particles.scene.items import add_item, remove_item, rename_item
 from particles.scene.load import load_scene
+from particles.scene.model import Scene
 from tests.scene.makers import CORNERS, obj
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -179,7 +181,7 @@ def test_a_changed_mesh_renews_only_its_emitter(write):
     assert "holds NaN" in document.problem
     assert document.scene is before
     write("a.obj", obj(CORNERS * 2))
-    poll_until(document, lambda: document.files_version == 1)
+    poll_until(document, lambda: document.scene is not before)
     assert [new is old for new, old in zip(document.scene.emitter, before.emitter, strict=True)] == [False, True]
     assert (document.problem, document.dirty, document.can_undo) == (None, False, False)
 
@@ -203,7 +205,7 @@ def test_a_draft_is_private_while_its_window_lives_and_goes_with_saving(document
 
 @pytest.mark.parametrize("discard", [False, True])
 def test_closing_keeps_unsaved_edits_unless_they_are_discarded(discard):
-    document = Document.new()
+    document = Document(Scene().with_trust())
     change(document, "seed", 9)
     document.close(discard=discard)
     assert [draft.text for draft in recoverable_drafts()] == ([] if discard else ["format = 1\nseed = 9\n"])

@@ -3,11 +3,12 @@ from pathlib import Path
 import pytest
 
 from particles.errors import InputError, SceneError
-from particles.scene.edit import apply_setting, parse_count, parse_size, with_value
+from particles.scene.edit import apply_setting, with_value
 from particles.scene.items import duplicate_item, remove_item, rename_item
 from particles.scene.load import load_scene
 from particles.scene.model import Scene
 from particles.scene.paths import resolve, value_at
+from particles.scene.quantities import parse_count, parse_size
 
 
 @pytest.fixture(scope="module")

@@ -5,6 +5,7 @@ from pathlib import Path
 from particles.errors import MachineError
 from particles.render.camera import Navigation, View
 from particles.scene.document import Document
+from particles.scene.model import Scene
 from particles.telemetry.history import History
 from particles.telemetry.record import FrameRecord, Span
 
@@ -14,7 +15,7 @@ class StandIn:
     device_memory, particles, count = 48 * 2**20, 123_456, 250_000
 
     def __init__(self, document=None):
-        self.document = document or Document.new()
+        self.document = document or Document(Scene().with_trust())
         self.history, self.navigation = History(), Navigation()
         self.pointer, self.paused, self.time_scale, self.time = None, False, 1.0, 0.0
         self.problem, self.compiling = "", False

@@ -3,8 +3,10 @@
 import pytest
 from PIL import Image
 
-from particles.scene.document import Document, recoverable_drafts
+from particles.scene.document import Document
+from particles.scene.drafts import recoverable_drafts
 from particles.scene.edit import with_value
+from particles.scene.model import Scene
 from particles.ui.toolkit import glfw
 
 CODE = 'format = 1\n[[force]]\nkind = "code"\ncode = "drag = 7;"\n'
@@ -135,7 +137,7 @@ def test_code_in_a_scene_waits_for_consent(sit_down, app, tmp_path, answer, trus
 
 @pytest.mark.parametrize(("answer", "seed", "left"), [("Recover", 5, 0), ("Discard", 0, 0), ("Later", 0, 1)])
 def test_edits_that_outlived_a_run_are_offered(sit_down, app, answer, seed, left):
-    lost = Document.new()
+    lost = Document(Scene().with_trust())
     touch_up(lost)
     lost.close()
     user = sit_down()

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from particles.errors import SceneError
 from particles.files import read_bytes, read_text
 from particles.scene.readers.arrays import ARRAY_BYTES, read_npy, read_npz
-from particles.scene.readers.common import MIB, ContentError, Floats, blaming, cached, checked_floats, suffix_among
+from particles.scene.readers.cache import cached
+from particles.scene.readers.common import MIB, ContentError, Floats, blaming, checked_floats, suffix_among
 from particles.scene.readers.ply import parse_elements
 from particles.scene.readers.table import parse_table
 

@@ -1,17 +1,15 @@
-"""What every reader shares: the cache, errors that name the file, and checks of numbers."""
+"""What every reader shares: errors that name the file, and checks of numbers."""
 
-import functools
-import threading
-from collections import OrderedDict
-from collections.abc import Callable, Collection, Hashable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from particles.errors import ParticlesError, SceneError
+from particles.scene.ramps import linear_light
 from particles.text import without_controls
 
 Floats = NDArray[np.float32]
@@ -21,13 +19,6 @@ Stamp = tuple[int, int, int] | None
 
 MIB = 2**20
 LARGEST_NUMBER = 1e15  # its square still fits a float32
-CACHE_ENTRIES = 32
-CACHE_BYTES = 512 * MIB
-
-_Arguments = ParamSpec("_Arguments")
-_Result = TypeVar("_Result")
-_cache: OrderedDict[Hashable, Any] = OrderedDict()
-_cache_lock = threading.Lock()
 
 
 class ContentError(Exception):
@@ -80,8 +71,7 @@ def checked_floats(values: NDArray[Any], item: str) -> Floats:
 
 
 def linear_from_srgb(values: NDArray[Any]) -> Floats:
-    values = np.clip(values, 0, 1).astype(np.float32)
-    return np.asarray(np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4), np.float32)
+    return linear_light(np.clip(values, 0, 1).astype(np.float32))
 
 
 def unit_vectors(vectors: Floats) -> Floats:
@@ -97,40 +87,3 @@ def stamp_of(path: Path) -> Stamp:
     except (OSError, ValueError):
         return None
     return status.st_mtime_ns, status.st_size, status.st_ino
-
-
-def cached(read: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
-    """Remember a reader's results until one of its Path arguments changes on disk. Their arrays become read-only."""
-
-    @functools.wraps(read)
-    def remembering(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Result:
-        given = (*arguments, *options.values())
-        key = (read, *options, *((a.absolute(), stamp_of(a)) if isinstance(a, Path) else a for a in given))
-        with _cache_lock:
-            if key in _cache:
-                _cache.move_to_end(key)
-                known: _Result = _cache[key]
-                return known
-        result = read(*arguments, **options)
-        _remember(key, result)
-        return result
-
-    return remembering
-
-
-def _remember(key: Hashable, result: object) -> None:
-    for array in _arrays_of(result):
-        array.flags.writeable = False
-    with _cache_lock:
-        _cache[key] = result
-        while len(_cache) > CACHE_ENTRIES or (len(_cache) > 1 and _cached_bytes() > CACHE_BYTES):
-            _cache.popitem(last=False)
-
-
-def _cached_bytes() -> int:
-    return sum(array.nbytes for result in _cache.values() for array in _arrays_of(result))
-
-
-def _arrays_of(result: object) -> list[NDArray[Any]]:
-    parts = [result] if isinstance(result, np.ndarray) else vars(result).values()
-    return [part for part in parts if isinstance(part, np.ndarray)]

@@ -10,7 +10,8 @@ import numpy as np
 from particles.errors import SceneError
 from particles.files import read_text
 from particles.scene.readers.arrays import read_npy
-from particles.scene.readers.common import MIB, ContentError, Floats, blaming, cached, checked_floats, suffix_among
+from particles.scene.readers.cache import cached
+from particles.scene.readers.common import MIB, ContentError, Floats, blaming, checked_floats, suffix_among
 from particles.scene.readers.numbers import parse_numbers
 
 FIELD_SUFFIXES = (".npy", ".fga")

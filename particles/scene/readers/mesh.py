@@ -4,7 +4,8 @@ from pathlib import Path
 
 from particles.errors import SceneError
 from particles.files import read_bytes, read_text
-from particles.scene.readers.common import blaming, cached, suffix_among
+from particles.scene.readers.cache import cached
+from particles.scene.readers.common import blaming, suffix_among
 from particles.scene.readers.geometry import MESH_BYTES, Mesh
 from particles.scene.readers.gltf import parse_gltf
 from particles.scene.readers.obj import parse_obj

@@ -10,12 +10,12 @@ import numpy as np
 
 from particles.errors import SceneError
 from particles.files import read_bytes
+from particles.scene.readers.cache import cached
 from particles.scene.readers.common import (
     MIB,
     ContentError,
     Floats,
     blaming,
-    cached,
     linear_from_srgb,
     printable,
 )

@@ -1,0 +1,33 @@
+"""Counts and picture sizes, as they are typed on the command line."""
+
+import re
+from decimal import Decimal
+
+from particles.errors import InputError
+from particles.scene.model import MOST_PARTICLES
+from particles.scene.readers.common import printable
+
+SIDES = (16, 16384)
+_MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "b": 10**9}
+
+
+def parse_count(text: str) -> int:
+    """A number of particles: 250000, 250,000, 250k, 1.5M, 1e6 or 1G."""
+    found = re.fullmatch(r"(\d{1,3}(?:[,_]\d{3})+|(?:\d+\.?\d*|\.\d+)(?:e\+?\d\d?)?) ?([kmgb]?)", text.strip().lower())
+    count = Decimal(found[1].replace(",", "")) * _MULTIPLES[found[2]] if found else 0
+    if not 1 <= count <= MOST_PARTICLES or count != int(count):
+        raise InputError(
+            f"'{printable(text)}' isn't a count. Write a whole number from 1 to {MOST_PARTICLES:,}, "
+            "as in 250000, 250k or 16M."
+        )
+    return int(count)
+
+
+def parse_size(text: str) -> tuple[int, int]:
+    """A picture's width and height in pixels, from WxH."""
+    found = re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", text)
+    if not found or not all(SIDES[0] <= int(side) <= SIDES[1] for side in found.groups()):
+        raise InputError(
+            f"'{printable(text)}' isn't a size. Write WxH, each from {SIDES[0]} to {SIDES[1]}, as in 1920x1080."
+        )
+    return int(found[1]), int(found[2])
