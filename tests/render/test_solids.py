@@ -90,7 +90,7 @@ def test_particles_that_stick_to_one_are_seen_from_their_side_alone(studio, tmp_
     cloud = studio.cloud(engine.solver.read(engine.time).position, size=0.005, brightness=20)
 
     def share_seen(pitch):
-        view = {"camera": {"distance": 5, "pitch": pitch}, "renderer": renderer}
+        view = {"camera": {"distance": 7, "pitch": pitch}, "renderer": renderer}
         added = studio.light(cloud, collider=collider, **view) - studio.light(collider=collider, **view)
         return total(added) / total(studio.light(cloud, **view))
 
