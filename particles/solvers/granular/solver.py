@@ -91,6 +91,10 @@ class GranularSolver(BodySolver[BodyPlan]):
     def rehearse(cls, plan: BodyPlan) -> None:
         plan.program.rehearse()
 
+    def adopt(self, scene: Scene, plan: BodyPlan) -> None:
+        super().adopt(scene, plan)
+        self.poses = {}  # a place in the list may be another collider's now, which hasn't moved there
+
     def step(self, tick: Tick) -> None:
         scene, before = _walled(tick.scene), self.poses
         self.poses = poses_of(scene)

@@ -165,3 +165,18 @@ def test_the_hourglass_runs_and_keeps_its_sand(start):
     assert abs(y).max() < 2
     assert np.hypot(x, z).max() < 1.08
     assert engine.solver.notices() == []
+
+
+@pytest.mark.parametrize("adding", [True, False])
+def test_adding_or_deleting_a_collider_leaves_far_grains_at_rest(start, runtime, adding):
+    bed = {
+        "solver": "granular",
+        "bounds": {"min": (-0.2, 0, -0.2), "max": (0.2, 2, 0.2)},
+        "group": [{"shape": "box", "size": (0.4, 0.05, 0.4), "position": (0, 0.025, 0)}],
+        "force": [{"kind": "gravity"}],
+    }
+    bare, boxed = Scene(**bed), Scene(**bed, collider=[{"kind": "box", "size": (0.1,) * 3, "position": (0, 1.5, 0)}])
+    engine = start(bare if adding else boxed)
+    engine.step(30)
+    engine.adopt(engine.prepare(runtime, boxed if adding else bare))
+    assert np.abs(after(engine, 1).velocity).max() < 0.01
