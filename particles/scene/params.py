@@ -1,5 +1,6 @@
 """How a parameter is declared, once. Validation, widgets, kernel blocks and the reference all derive from it."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -143,7 +144,8 @@ def _locate(value: object, info: ValidationInfo) -> object:
     if "\0" in value:
         raise ValueError("isn't a file name")
     folder = Path((info.context or {}).get("folder", ""))
-    return (folder / value.replace("\\", "/")).resolve() if value else None
+    # Before Python 3.13, Path.resolve raises on a link that loops. Reading the file says so better.
+    return Path(os.path.realpath(folder / value.replace("\\", "/"))) if value else None
 
 
 Vector = tuple[float, float, float]

@@ -33,3 +33,11 @@ def test_a_file_name_cannot_command_the_terminal(cli, tmp_path):
     result = cli("check", "a\x1b[2J.toml", cwd=tmp_path, env=NO_OPENCL)
     assert result.returncode == 2
     assert result.stderr.startswith("particles: a\ufffd[2J.toml: can't be read")
+
+
+def test_a_link_that_loops_is_a_mistake_in_the_scene(cli, tmp_path):
+    (tmp_path / "a.obj").symlink_to("a.obj")
+    (tmp_path / "a.toml").write_text('format = 1\n[[emitter]]\nshape = "mesh"\nfile = "a.obj"')
+    result = cli("check", "a.toml", cwd=tmp_path, env=NO_OPENCL)
+    assert result.returncode == 2
+    assert f"a.toml:4: emitter.0.file: {tmp_path / 'a.obj'}: can't be read" in result.stderr
