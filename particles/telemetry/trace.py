@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from particles.errors import InputError
 from particles.telemetry.journal import Journal
@@ -48,12 +48,6 @@ class TraceWriter:
 
     def close(self) -> None:
         self._journal.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def _opening(self, span: Span) -> str:
         """The part of a span's event that is the same on every frame."""

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 import pytest
 
@@ -101,7 +102,7 @@ def test_a_full_disk_is_an_error_and_leaves_whole_rows(tmp_path):
 
 def test_the_trace_has_a_track_for_each_kernel_and_pass_on_one_clock(tmp_path):
     path = tmp_path / "trace.json"
-    with TraceWriter(path) as trace:
+    with closing(TraceWriter(path)) as trace:
         for record in records([10, 10], event='scene: "a"'):
             start = 10**15 + record.frame * 10**7
             record.spans = [

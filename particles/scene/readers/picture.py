@@ -27,7 +27,6 @@ PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
 PICTURE_BYTES = 256 * MIB
 FONT_BYTES = 64 * MIB
 MOST_PIXELS = 8192 * 8192
-MOST_CHARACTERS = 2000
 LINE_PIXELS = 256
 _MOST_TEXT_PIXELS = 4_000_000
 
@@ -74,8 +73,6 @@ def _open(data: bytes) -> "Image.Image":
 @cached
 def draw_text(text: str, font: Path | None = None) -> Floats:
     """White, centred lines on a clear ground, cropped to the ink. Long texts are drawn smaller."""
-    if len(text) > MOST_CHARACTERS:
-        raise SceneError(f"The text has {len(text):,} characters; the limit is {MOST_CHARACTERS:,}.")
     font = font or _default_font()
     data = read_bytes(font, FONT_BYTES, SceneError)
     with blaming(font, "a TrueType or OpenType font"):

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from particles.errors import InputError
+from particles.scene.load import SNAPSHOT_SUFFIX
 from particles.scene.model import Scene
 from particles.scene.readers.bodies import BODY_SUFFIXES, read_bodies
 from particles.scene.readers.field import FIELD_SUFFIXES, read_field
@@ -15,7 +16,7 @@ from particles.scene.readers.picture import PICTURE_SUFFIXES
 from particles.scene.surface import picture_surface
 from particles.text import encodable
 
-SCENE_SUFFIXES = (".toml", ".snapshot")
+SCENE_SUFFIXES = (".toml", SNAPSHOT_SUFFIX)
 IMPORTED_KINDS = ("mesh", "picture", "field", "file")
 
 _SUFFIXES = {
