@@ -73,8 +73,10 @@ kernel void fluid_blend(LIST_PARAMETERS, WORLD_PARAMETERS, float substeps, globa
     const float4 own = velocity[self];
     Quad drift = {0}, curl = {0}, climb = {0}, outward = {0};
     float4 weights = 0.0f;
+    int4 twins = 0;
     FOR_QUADS(others) {
         const Pairs pair = pairs_of(liquid, position, here, others);
+        twins |= (pair.weight > 0.99f * OWN_WEIGHT) & (others != self);
         const Quad other = gather(velocity, others);
         const float4 x = other.x - own.x, y = other.y - own.y, z = other.z - own.z, less_swirl = own.w - other.w;
         weights += pair.weight;
@@ -96,7 +98,7 @@ kernel void fluid_blend(LIST_PARAMETERS, WORLD_PARAMETERS, float substeps, globa
     // Only true viscosity clings to a solid, whose mirror image of the liquid moves the opposite way.
     const float3 normal = unit_or(solids.away, (float3)(0.0f));
     motion -= (motion - normal * dot3(motion, normal)) * fmin(2.0f * solids.density * liquid.clinging * substeps, 1.0f);
-    if (lengths[self] == FULL_LIST) { // particles in one spot have no direction to part in
+    if (lengths[self] == FULL_LIST || (twins.x | twins.y | twins.z | twins.w)) { // particles in one spot have no direction to part in
         uint stream = hash(self) + as_uint(own.x);
         motion += next_in_ball(&stream) * (0.05f * liquid.spacing / liquid.dt);
     }

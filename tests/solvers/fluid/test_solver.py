@@ -132,7 +132,9 @@ def test_water_recovers_from_being_crushed_flat(start):
     assert engine.tune(tank(room=(0.16, SPACING / 10, 0.12)))
     engine.step(10)
     assert engine.tune(tank(room=(0.16, 0.5, 0.12)))
-    assert 2 * after(engine, 400).position[:, 1].mean() == pytest.approx(0.16, rel=0.05)
+    position = after(engine, 400).position
+    assert 2 * position[:, 1].mean() == pytest.approx(0.16, rel=0.05)
+    assert len(np.unique(position, axis=0)) == len(position)
     assert engine.solver.health(wait=True)["speed"] < 0.02
     assert engine.solver.notices() == []
 
