@@ -98,7 +98,8 @@ def _arrange(cells: int, reach: float, box: Box | None) -> tuple[Packed, int]:
     edge, columns = max(reach, 1e-12) * _SLACK, _columns(cells)
     low, high = box or ((0.0, 0.0, 0.0), (0.0, 0.0, 0.0))
     # An empty layer on each axis keeps the particles at one wall from being candidates at the opposite one.
-    across, up, deep = (int((end - start) / edge) + 3 for start, end in zip(low, high, strict=True))
+    # Keyframes can turn a box inside out.
+    across, up, deep = (int(max(end - start, 0) / edge) + 3 for start, end in zip(low, high, strict=True))
     across = min(across, columns + 1)
     if box and across * up * deep <= cells:
         period, stride = across * up * deep, (across, across * up)

@@ -98,3 +98,13 @@ with Simulation(scene) as simulation:
     assert simulation.health()
 """
     assert run_under_oclgrind(source) == ""
+
+
+def test_bounds_that_keyframes_turn_inside_out_leave_the_particles_finite(start, solver):
+    closing = {"target": "bounds.max", "times": (0, 0.05), "values": ((1, 2, 1), (-3, -3, 1))}
+    ball = {"radius": 0.1, "count": 50, "position": (0, 0.5, 0)}
+    engine = start(solver=solver, bounds={}, group=[ball], force=[{"kind": "gravity"}], keyframe=[closing])
+    engine.step(5)
+    state = engine.solver.read(engine.time)
+    assert len(state) > 0
+    assert np.isfinite([state.position, state.velocity]).all()
