@@ -49,16 +49,16 @@ def read_text(path: Path, limit: int, error: type[InputError] = InputError) -> s
 
 def check_writable(path: Path) -> None:
     """Fail now, before any work, if `path` couldn't be written."""
-    if path.is_dir():
-        raise InputError(f"{path}: is a folder. Name a file.")
-    if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
-        raise InputError(f"{path}: is read-only or not a plain file. Name another file.")
-    trial = _draft_of(path)
     try:
+        if path.is_dir():
+            raise InputError(f"{path}: is a folder. Name a file.")
+        if os.path.lexists(path) and not _is_replaceable(path):
+            raise InputError(f"{path}: is read-only or not a plain file. Name another file.")
+        trial = _draft_of(path)
         trial.touch()
         trial.unlink()
     except OSError as cause:
-        raise InputError(f"{path}: can't be written: {cause.strerror}. Name another folder.") from cause
+        raise InputError(f"{path}: can't be written: {cause.strerror}. Name another file.") from cause
 
 
 @contextmanager
@@ -87,5 +87,12 @@ def unused_path(path: Path) -> Path:
     return candidate
 
 
+def _is_replaceable(path: Path) -> bool:
+    try:
+        return stat.S_ISREG(path.stat().st_mode) and os.access(path, os.W_OK)
+    except FileNotFoundError:  # a link to a file that is yet to be made
+        return True
+
+
 def _draft_of(path: Path) -> Path:
-    return path.resolve().with_name(f".{secrets.token_hex(6)}.part{path.suffix}")
+    return Path(os.path.realpath(path)).with_name(f".{secrets.token_hex(6)}.part{path.suffix}")

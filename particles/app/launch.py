@@ -2,7 +2,11 @@
 
 from contextlib import ExitStack, closing
 from os import PathLike
+from os.path import realpath
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+import moderngl
 
 from particles.app.loop import finishing, run_headless, run_window
 from particles.app.offscreen import Offscreen
@@ -18,6 +22,9 @@ from particles.scene.model import Scene
 from particles.scene.snapshot.file import open_source, split
 from particles.solvers.base import Saved
 from particles.telemetry.sidecar import sidecar_of
+
+if TYPE_CHECKING:
+    from particles.app.window import Window
 
 DEFAULT_SCENE = "nebula"
 _HEADLESS_SIZE = (1280, 720)
@@ -70,18 +77,34 @@ def _check(options: Options) -> None:
     if options.screenshot and options.screenshot.suffix.lower() != ".png":
         raise InputError(f"{options.screenshot}: a screenshot is a PNG. Give its name the suffix .png.")
     outputs = [path for path in (options.log, options.trace, options.screenshot) if path]
-    if len({path.resolve() for path in outputs}) < len(outputs):
+    if len({realpath(path) for path in outputs}) < len(outputs):
         raise InputError("--log, --trace and --screenshot each need a file of their own.")
-    if options.log and options.trace and sidecar_of(options.log).resolve() == options.trace.resolve():
+    if options.log and options.trace and realpath(sidecar_of(options.log)) == realpath(options.trace):
         raise InputError(f"{options.trace}: the log's set-up goes into that file. Give --trace another name.")
     for path in outputs:
         check_writable(path)
 
 
 def _launch_headless(document: Document, options: Options, saved: Saved | None) -> None:
+    gl = headless_context()
+    try:
+        _play_headless(gl, document, options, saved)
+    finally:
+        close_context(gl)
+
+
+def _launch_window(document: Document, options: Options, saved: Saved | None) -> None:
+    from particles.app.window import Window
+
+    with Window(options.size, fullscreen=options.fullscreen, vsync=options.vsync) as window:
+        _play_in_window(window, document, options, saved)
+
+
+# These two are functions of their own so that their OpenCL objects are gone before the OpenGL context is.
+
+
+def _play_headless(gl: moderngl.Context, document: Document, options: Options, saved: Saved | None) -> None:
     with ExitStack() as stack:
-        gl = headless_context()
-        stack.callback(close_context, gl)
         surface = stack.enter_context(closing(Offscreen(gl, options.size or _HEADLESS_SIZE)))
         link = stack.enter_context(connect(gl, options.interop, options.sync, options.device))
         studio = stack.enter_context(closing(Studio(gl, link, surface.size, document, options, saved)))
@@ -92,12 +115,10 @@ def _launch_headless(document: Document, options: Options, saved: Saved | None) 
             save_framebuffer(surface.framebuffer, surface.size, options.screenshot)
 
 
-def _launch_window(document: Document, options: Options, saved: Saved | None) -> None:
-    from particles.app.window import Window
+def _play_in_window(window: "Window", document: Document, options: Options, saved: Saved | None) -> None:
     from particles.ui.overlay import Overlay
 
     with ExitStack() as stack:
-        window = stack.enter_context(Window(options.size, fullscreen=options.fullscreen, vsync=options.vsync))
         link = stack.enter_context(connect(window.gl, options.interop, options.sync, options.device))
         studio = stack.enter_context(closing(Studio(window.gl, link, window.size, document, options, saved)))
         stack.callback(lambda: studio.document.close())  # unsaved edits stay in a draft

@@ -148,6 +148,7 @@ class Bench:
         return self
 
     def __exit__(self, *_: object) -> None:
+        del self.link, self.runtime  # OpenCL's objects must go before the OpenGL context
         self._cleanup.close()
 
 

@@ -28,7 +28,8 @@ class Track:
         steps = resolve(scene, keys.target)
         current, spec = value_at(scene, steps), spec_at(scene, steps)
         parts = current if isinstance(current, tuple) else (current,)
-        if {steps[0], steps[-1]} & {*_FIXED} or not parts or any(type(part) not in (int, float) for part in parts):
+        fixed = {steps[0], steps[-1]} & {*_FIXED} or steps == ("granular", "radius")
+        if fixed or not parts or any(type(part) not in (int, float) for part in parts):
             raise SceneError(f"{keys.target}: keyframes can't move this. They move numbers and vectors that are live.")
         shape = np.shape(keys.values[0])
         if shape != np.shape(current) and not (spec.widget == "interval" and shape == ()):

@@ -109,3 +109,8 @@ def test_what_depended_on_a_deleted_emitter_is_muted_or_goes(scene):
 def test_naming_an_emitter_adopts_nobody():
     scene = rename_item(Scene(emitter=[{}, {}]), "emitter", 0, "first")
     assert [(emitter.name, emitter.parent) for emitter in scene.emitter] == [("first", ""), ("", "")]
+
+
+def test_keyframes_cannot_move_the_size_of_grains():
+    with pytest.raises(SceneError, match="keyframes can't move this"):
+        with_value(Scene(solver="granular"), "keyframe", [{"target": "granular.radius", "values": [0.01]}])

@@ -88,7 +88,7 @@ def _run(*flags: str) -> float:
     began = time.perf_counter()
     result = subprocess.run([*_RUN, *flags], capture_output=True, text=True)
     if result.returncode:
-        raise MachineError(result.stderr.strip())
+        raise MachineError(f"`particles run` ended with status {result.returncode}. {result.stderr.strip()}")
     return time.perf_counter() - began
 
 

@@ -19,11 +19,17 @@ def classic(bench: Bench) -> Iterator[Figure]:
     with bench.rig(scene) as rig:
         state = rig.stage.engine.solver.read(0.0)
         timing = rig.timing()
+        other = None
+        if bench.link.interop != "external-memory" and ("external-memory", "fence") in bench.link.modes:
+            bench.link.switch("external-memory", "fence")
+            other = rig.timing()
     baseline, mode = classic_frame_ms(bench, scene, state)
     yield Figure(f"frame, {timing.alive:,} particles", timing.frame_ms, "ms", note=timing.note)
     yield Figure("in view", 100 * timing.in_view / timing.alive, "%", at_least=80, judged_on="any")
     yield Figure(f"classic frame, {len(state):,} particles", baseline, "ms", note=mode)
     yield Figure("speed-up", baseline / timing.frame_ms, "×", at_least=15)
+    if other:
+        yield Figure("speed-up with --interop external-memory", baseline / other.frame_ms, "×", note=other.note)
 
 
 def hundred_million(bench: Bench) -> Iterator[Figure]:

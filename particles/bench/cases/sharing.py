@@ -19,6 +19,7 @@ from particles.bench.harness import Bench, Rig
 from particles.errors import MachineError
 from particles.interop.modes import Mode
 from particles.interop.stamps import count_stale_frames
+from particles.telemetry.record import FrameRecord
 
 _ROUNDS = 4
 
@@ -71,15 +72,23 @@ def host(bench: Bench) -> Iterator[Figure]:
     logs = Logs()
     scene = bench.scene("nebula", bench.count(16_000_000, cpu=100_000))
     with tempfile.TemporaryDirectory() as folder, bench.rig(scene, sink=logs.add) as rig:
-        path, plain, logged = Path(folder, "frames.csv"), [], []
-        for _ in range(_ROUNDS):
-            plain += rig.run(300, 0.6)
-            logs.start_log(path, rig.stage.setup())
-            began = time.perf_counter()
-            logged += rig.run(300, 0.6)
-            seconds = time.perf_counter() - began
-            logs.stop_log()
+        path = Path(folder, "frames.csv")
+        logs.start_log(path, rig.stage.setup())
+        began = time.perf_counter()
+        rig.run(1000, 1.5)
+        seconds = time.perf_counter() - began
+        logs.stop_log()
         rows = list(csv.DictReader(path.read_text().splitlines()[2:]))
+        # Short turns with and without, so that the scene's own changes cancel out.
+        logs.start_log(path, rig.stage.setup())
+        log = logs.log
+        plain: list[FrameRecord] = []
+        logged: list[FrameRecord] = []
+        for logging in (False, True, True, False) * 16:
+            logs.log = log if logging else None
+            (logged if logging else plain).extend(rig.run(40, 0.1))
+        logs.log = log
+        logs.stop_log()
     yield Figure(
         "the host's own time",
         statistics.median(record.cpu_ms or 0 for record in plain),
@@ -111,7 +120,7 @@ def _child_bench(bench: Bench, flags: list[str], headless: bool) -> Any:
     environment = {name: value for name, value in os.environ.items() if not (headless and name == "DISPLAY")}
     result = subprocess.run(command + ["--headless"] * headless, capture_output=True, text=True, env=environment)
     if result.returncode:
-        raise MachineError(result.stderr.strip())
+        raise MachineError(f"`particles bench` ended with status {result.returncode}. {result.stderr.strip()}")
     return json.loads(result.stdout)
 
 
