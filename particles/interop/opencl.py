@@ -84,9 +84,7 @@ class RawCL:
     def sharing_context(self, gl_properties: list[int]) -> cl.Context:
         device = byref(c_void_p(self._device.int_ptr))
         handle = self.create("clCreateContext", self._properties(gl_properties), 1, device, None, None)
-        # One reference is never given up. NVIDIA's driver crashes if this context dies after the OpenGL one, and when
-        # the last Python object that holds it goes is up to the caller and the garbage collector.
-        return cl.Context.from_int_ptr(handle, retain=True)
+        return cl.Context.from_int_ptr(handle, retain=False)
 
     def device_behind(self, gl_properties: list[int]) -> cl.Device | None:
         """The device of this platform that runs the OpenGL context, if the platform can tell."""
