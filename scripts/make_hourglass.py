@@ -3,17 +3,21 @@
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Part = tuple[Floats, NDArray[np.int64]]
 
 FOLDER = Path(__file__).parents[1] / "particles" / "assets" / "scenes"
 HEIGHT = 2.0  # of one bulb
 NECK = 0.2  # radius
 
 
-def turned(radii, heights, sides, centre=(0.0, 0.0)):
+def turned(radii: Floats, heights: Floats, sides: int, centre: tuple[float, float] = (0.0, 0.0)) -> Part:
     """The vertices (place and normal) and triangles of a profile that runs upwards, from the axis back to the axis."""
     angles = np.arange(sides) * 2 * np.pi / sides
 
-    def around(outward, up):
+    def around(outward: Floats, up: Floats) -> Floats:
         return np.stack(
             [np.outer(outward, np.cos(angles)), np.outer(up, np.ones(sides)), np.outer(outward, np.sin(angles))], 2
         )
@@ -27,7 +31,7 @@ def turned(radii, heights, sides, centre=(0.0, 0.0)):
     return vertices.reshape(-1, 6), np.concatenate(faces).reshape(-1, 3)
 
 
-def glass():
+def glass() -> list[Part]:
     heights = HEIGHT * np.sin(np.linspace(-1, 1, 81) * 1.45) / np.sin(1.45)
     funnel = np.hypot(NECK, heights**2 / np.hypot(heights, 0.12))
     bulb = 1.08 - 0.36 * (abs(heights) / HEIGHT) ** 9
@@ -35,7 +39,7 @@ def glass():
     return [turned(np.r_[0, radii, 0], np.r_[-HEIGHT, heights, HEIGHT], 64)]
 
 
-def frame():
+def frame() -> list[Part]:
     rim = np.linspace(-np.pi / 2, np.pi / 2, 9)
     radii = np.r_[0, 1.34, 1.36 + 0.09 * np.cos(rim), 1.34, 0]
     heights = np.r_[-1, -1, np.sin(rim), 1, 1] * 0.09
@@ -46,7 +50,7 @@ def frame():
     return plates + [turned(np.r_[0, radii, 0], np.r_[heights[0], heights, heights[-1]], 12, at) for at in places]
 
 
-def write(name, parts):
+def write(name: str, parts: list[Part]) -> None:
     firsts = np.cumsum([0] + [len(vertices) for vertices, _ in parts])
     vertices = np.concatenate([vertices for vertices, _ in parts]).astype("<f4")
     triangles = np.concatenate([faces + first for (_, faces), first in zip(parts, firsts, strict=False)])

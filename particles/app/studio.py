@@ -154,7 +154,7 @@ class Studio:
 
     @property
     def notices(self) -> list[str]:
-        return self.stage.engine.solver.notices()
+        return self.stage.engine.solver.notices() + self.stage.engine.scene.ignored()
 
     @property
     def health(self) -> dict[str, tuple[float, str]]:

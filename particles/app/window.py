@@ -154,7 +154,7 @@ def _create(size: tuple[int, int] | None, visible: bool) -> Any:
     ):
         glfw.window_hint(hint, value)
     glfw.window_hint_string(glfw.X11_CLASS_NAME, "particles")
-    handle = glfw.create_window(*(size or USUAL_SIZE), "particles", None, None)
+    handle = glfw.create_window(*(size or USUAL_SIZE), "particles: preparing…", None, None)
     if not handle:
         cause = _last_error()
         glfw.terminate()

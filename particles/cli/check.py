@@ -24,5 +24,7 @@ def check(
             failures.append(str(error))
         else:
             print(f"{source}: ok" + ("; it brings its own code, which needs --trust to run" * scene.needs_trust))
+            for warning in scene.ignored():
+                print(f"  {warning}")
     if failures:
         raise SceneError("\n".join(failures))

@@ -1,6 +1,9 @@
 """One device with its queue: memory, transfers and programs."""
 
+import logging
+import sys
 import threading
+import time
 import weakref
 from collections import OrderedDict, deque
 from collections.abc import Iterable, Mapping
@@ -19,6 +22,7 @@ from particles.compute.structs import Struct
 from particles.errors import MachineError
 
 _KEPT_PROGRAMS = 96
+_PATIENCE = 1.5  # seconds of compiling, after which someone at a terminal is told why they wait
 _PENDING_WRITES = 256
 _LARGEST_FILL = 2**31  # NVIDIA's own fill loses the device from this many bytes on
 
@@ -37,6 +41,7 @@ class Runtime:
         self._programs: OrderedDict[object, Program] = OrderedDict()
         self.is_pocl = self.is_cpu and "PoCL" in self.device.platform.version
         self._is_intel_cpu = self.is_cpu and self.device.platform.name.startswith("Intel")
+        self._building = 0.0  # seconds so far
         self._programs_lock = threading.Lock()
         self._writes: deque[cl.Event] = deque(maxlen=_PENDING_WRITES)
 
@@ -72,7 +77,7 @@ class Runtime:
         text = assemble(
             files, structs, {"GROUP_SIZE": self.group_size, "ON_CPU": self.is_cpu, **(defines or {})}, headers or {}
         )
-        program = self._programs.get(text) or Program(self, file, text, structs)
+        program = self._programs.get(text) or self._build(file, text, structs)
         with self._programs_lock:
             program = self._programs.setdefault(text, program)
             self._programs.move_to_end(text)
@@ -141,6 +146,14 @@ class Runtime:
     def finish(self) -> None:
         self.queue.finish()
         self._writes.clear()
+
+    def _build(self, file: str, text: str, structs: tuple[Struct, ...]) -> Program:
+        began = time.perf_counter()
+        program = Program(self, file, text, structs)
+        before, self._building = self._building, self._building + time.perf_counter() - began
+        if before < _PATIENCE <= self._building and sys.stderr and sys.stderr.isatty():
+            logging.getLogger("particles").warning("Compiling kernels. The driver keeps them for the next time.")
+        return program
 
     def _account(self, size: int) -> None:
         self.allocated += size

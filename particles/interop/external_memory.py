@@ -126,7 +126,9 @@ class ExternalMemory(Transport[ImportedTwin]):
         if self.raw_gl.buffer_size(buffer) != size:
             raise ExhaustedError(f"OpenGL couldn't import {size:,} bytes of Vulkan's memory")
         # The wrapper serves only for its name, so the 32-bit limit on its size does no harm.
-        return self.raw_gl.gl.external_buffer(buffer, min(size, _LARGEST_MODERNGL_WRAPPER))
+        wrapper = self.raw_gl.gl.external_buffer(buffer, min(size, _LARGEST_MODERNGL_WRAPPER))
+        owner.callback(wrapper.release)
+        return wrapper
 
     def _new_semaphore(self, owner: ExitStack) -> _Semaphore:
         semaphore = self._exporter.semaphore(owner)

@@ -1,6 +1,6 @@
 """Scenes from files and text, and back to text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
 from os import PathLike, fspath
@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from particles.errors import SceneError, suggest
+from particles.errors import InputError, SceneError, suggest
 from particles.files import read_text
 from particles.resources import SCENES
 from particles.scene.edit import apply_setting
@@ -49,6 +49,8 @@ def load_scene(source: str | PathLike[str], *, trust: bool = False, settings: It
 
     `settings` are PATH=VALUE, as for --set. Raises SceneError, which names the file, line and key of each mistake.
     """
+    if isinstance(settings, str | Mapping):
+        raise InputError('settings must be a list of texts, as in ["count=1k"].')
     if is_snapshot(source):
         from particles.scene.snapshot.file import read_snapshot  # which in turn reads its scene with this module
 

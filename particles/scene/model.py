@@ -105,6 +105,12 @@ class Scene(Model):
         )
         return self.model_copy(update={"force": forces})
 
+    def ignored(self) -> list[str]:
+        """A warning, if the scene has particles that its solver has no use for."""
+        if self.solver == "effects":
+            return ['[[group]] is ignored, since the solver is "effects". Set `solver` to another.'] * bool(self.group)
+        return [f'[[emitter]] is ignored by the solver "{self.solver}". Use [[group]].'] * bool(self.emitter)
+
     def parent_of(self, emitter: Emitter) -> Emitter | None:
         return next((other for other in self.emitter if emitter.parent and other.name == emitter.parent), None)
 

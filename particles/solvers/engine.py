@@ -1,5 +1,6 @@
 """A running scene: its solver, its clock and its keyframes."""
 
+import logging
 import traceback
 from collections import deque
 from collections.abc import Iterator
@@ -43,6 +44,8 @@ class Engine:
         self._epoch, self._epoch_steps = 0.0, 0  # the time and the steps when the step's length last changed
         self._warm_up: Iterator[None] | None = None
         self._marks: deque[cl.Event] = deque()
+        for warning in prepared.scene.ignored():
+            logging.getLogger("particles").warning(warning)
         self._start(prepared, saved)
 
     @staticmethod

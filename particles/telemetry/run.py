@@ -67,10 +67,11 @@ class Run:
         )
 
     def after(self, seconds: float) -> Self | None:
-        """Without the frames that ended in the first `seconds`; None if no time is left."""
+        """Without the frames that began in the first `seconds`; None if no time is left."""
         if seconds <= 0:
             return self
-        first = int(np.searchsorted(self.seconds, seconds + 1e-7))  # a sum of rounded times may just overshoot
+        began = np.maximum.accumulate(self.seconds - self.frametime_ms / 1000)
+        first = int(np.searchsorted(began, seconds - 1e-7))  # a sum of rounded times may fall just short
         if not self.frametime_ms[first:].any():
             return None
         return replace(

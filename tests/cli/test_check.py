@@ -41,3 +41,9 @@ def test_a_link_that_loops_is_a_mistake_in_the_scene(cli, tmp_path):
     result = cli("check", "a.toml", cwd=tmp_path, env=NO_OPENCL)
     assert result.returncode == 2
     assert f"a.toml:4: emitter.0.file: {tmp_path / 'a.obj'}: can't be read" in result.stderr
+
+
+def test_particles_that_the_solver_ignores_are_pointed_out(cli, tmp_path):
+    (tmp_path / "scene.toml").write_text("format = 1\n[[group]]\n")
+    assert "[[group]] is ignored" in cli("check", "scene.toml", cwd=tmp_path).stdout
+    assert "[[group]] is ignored" in cli("export", "scene.toml", "-o", "points.csv", cwd=tmp_path).stderr

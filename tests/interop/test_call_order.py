@@ -1,5 +1,6 @@
 """The calls of one frame, and proof that the stand-in notices when they are wrong."""
 
+import moderngl
 import pytest
 
 from particles import interop
@@ -74,3 +75,10 @@ def test_a_mode_that_passed_the_probe_but_fails_here_is_passed_over(gl, driver, 
     with interop.connect(gl) as link:
         assert link.modes[0] == (link.interop, link.sync) == ("external-memory", "fence")
     assert "OUT_OF_HOST_MEMORY" in caplog.text
+
+
+def test_external_memory_leaves_no_moderngl_object_unreleased(gl, driver):
+    with interop.connect(gl, "external-memory") as link:
+        staging = link.share_buffer(gl.buffer(reserve=8))._twin.staging
+    assert isinstance(staging.mglo, moderngl.InvalidObject)
+    assert gl.error == "GL_NO_ERROR"
