@@ -64,3 +64,9 @@ def start(runtime):
     from particles.solvers.engine import Engine
 
     return lambda scene=None, **keys: Engine(runtime, Engine.prepare(runtime, scene or Scene(**keys).with_trust()))
+
+
+@pytest.fixture(autouse=True)
+def _own_state_folder(tmp_path_factory, monkeypatch):
+    """Or the app would offer its user the drafts that tests leave behind, and offer tests the user's."""
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
