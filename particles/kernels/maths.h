@@ -8,6 +8,17 @@ float dot3(float3 a, float3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 #if ON_CPU
 float reciprocal(float x) { return 1.0f / x; }
 float inverse_root(float x) { return 1.0f / sqrt(x); }
+#elif defined(__NV_CL_C_VERSION)
+// NVIDIA's native functions spend three or four more instructions on denormal numbers, although those count as zero.
+#define APPROXIMATE(name, instruction)                                   \
+    float name(float x)                                                  \
+    {                                                                    \
+        float result;                                                    \
+        asm(instruction ".approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x)); \
+        return result;                                                   \
+    }
+APPROXIMATE(reciprocal, "rcp")
+APPROXIMATE(inverse_root, "rsqrt")
 #else
 float reciprocal(float x) { return native_recip(x); }
 float inverse_root(float x) { return native_rsqrt(x); }

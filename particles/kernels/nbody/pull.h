@@ -3,6 +3,7 @@
 //
 // A team of LANES work-items holds TEAM_BODIES bodies in a row. Each item keeps BLOCK of them in registers, so that one
 // load of a source serves several; on a CPU each of those is a vector of WIDTH.
+#include "maths.h"
 
 #if ON_CPU
 #pragma clang diagnostic ignored "-Wpsabi" // about passing wide vectors to functions, all of which are inlined
@@ -39,13 +40,8 @@ INLINE Wide wide_inverse_root(Wide x)
     Wide root = as_float16(0x5f1ffff9u - (as_uint16(x) >> 1));
     root = 0.703952253f * root * (2.38924456f - x * root * root);
     return root * 0.5f * (3.0f - x * root * root);
-#elif defined(__NV_CL_C_VERSION)
-    // NVIDIA's native_rsqrt spends three more instructions on denormal numbers, which softening rules out.
-    float root;
-    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(x));
-    return root;
 #else
-    return native_rsqrt(x);
+    return inverse_root(x);
 #endif
 }
 
