@@ -15,14 +15,14 @@ _DRIVERS = [
 ]
 
 
-def run_under_oclgrind(python_source):
+def run_under_oclgrind(python_source, races=True):
     """Run a program with Oclgrind as its OpenCL device, and return what Oclgrind reported."""
     if not _DRIVERS:
         pytest.skip("needs oclgrind")
     with tempfile.TemporaryDirectory() as folder:
         vendors, log = Path(folder), Path(folder, "reports.log")
         (vendors / "oclgrind.icd").write_text(f"{_DRIVERS[0]}\n")
-        settings = {"OCL_ICD_VENDORS": folder, "OCLGRIND_DATA_RACES": "1", "OCLGRIND_LOG": str(log)}
+        settings = {"OCL_ICD_VENDORS": folder, "OCLGRIND_DATA_RACES": str(int(races)), "OCLGRIND_LOG": str(log)}
         settings["OCLGRIND_BUILD_OPTIONS"] = "-cl-opt-disable"  # its optimiser emits intrinsics that it can't run
         settings["PARTICLES_DEVICE"] = "Oclgrind"  # pyopencl's loader always adds the CPU driver that came with it
         command = [sys.executable, "-c", python_source]

@@ -31,7 +31,8 @@ uint key_of(ulong id, uint seed) { return hash((uint)id + seed + (uint)(id >> 32
 
 uint key_in_ring(Ring ring, uint slot, Look look)
 {
-    return key_of(ring.born - 1 - births_since(ring, slot, look.slots), look.seed);
+    const ulong this_lap = ring.born - ring.head, last_lap = this_lap - look.slots; // the ids of slot 0
+    return key_of((slot < ring.head ? this_lap : last_lap) + slot, look.seed);
 }
 
 float lifetime_of(Look look, uint key) { return look.lifetime.x + (look.lifetime.y - look.lifetime.x) * unit_float(key); }

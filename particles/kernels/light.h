@@ -60,9 +60,10 @@ void add_carry(global uint *count, uint carry)
 }
 
 // `dither`, from 0 to 1, rounds at random, so that particles dimmer than a unit still add up to the right light.
-void add_light(global Light *light, global uint *carries, uint cell, uint pixel, float3 amount, float dither)
+uint3 units_of(float3 amount, float dither) { return convert_uint3(fmin(amount, BRIGHTEST) * UNITS + dither); }
+
+void add_light(global Light *light, global uint *carries, uint cell, uint pixel, uint3 units)
 {
-    const uint3 units = convert_uint3(fmin(amount, BRIGHTEST) * UNITS + dither);
     const uint3 carry = add_units(light, cell, units & CHANNEL_MASK) + (units >> CHANNEL_BITS);
     if (carry.x | carry.y | carry.z) {
         add_carry(carries + 3 * pixel, carry.x);

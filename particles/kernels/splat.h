@@ -5,15 +5,18 @@
 #define SPLAT_PARAMETERS Splat splat, global Light *light, global uint *carries, global const float *depths
 #define SPLAT splat, light, carries, depths
 
-#define MOST_SPOTS 64 // for one particle, however large
+#define POINT_DIAMETER 1.5f // pixels; a smaller particle is one spot
+#define MOST_SPOTS 64       // for one particle, however large
+
+float coordinate(float4 row, float3 position) { return row.x * position.x + (row.y * position.y + (row.z * position.z + row.w)); }
 
 // Pixel coordinates from the bottom left, and view depth.
 float3 project(Splat splat, float3 position)
 {
-    const float depth = dot3(splat.forward.xyz, position) + splat.forward.w;
+    const float depth = coordinate(splat.forward, position);
     const float scale = splat.focal * reciprocal(depth);
-    return (float3)((dot3(splat.right.xyz, position) + splat.right.w) * scale + splat.centre.x,
-                    (dot3(splat.up.xyz, position) + splat.up.w) * scale + splat.centre.y, depth);
+    return (float3)(coordinate(splat.right, position) * scale + splat.centre.x,
+                    coordinate(splat.up, position) * scale + splat.centre.y, depth);
 }
 
 bool in_picture(Splat splat, float3 spot, float margin)
@@ -21,6 +24,12 @@ bool in_picture(Splat splat, float3 spot, float margin)
     return spot.z > splat.near && fabs(spot.x - splat.centre.x) < splat.centre.x + margin &&
            fabs(spot.y - splat.centre.y) < splat.centre.y + margin;
 }
+
+// Atomics on one cache line queue up, so work-groups take turns among several copies of the picture.
+uint cell_of(Splat splat, uint pixel) { return pixel + ((uint)get_group_id(0) & (splat.layers - 1)) * (splat.size.x * splat.size.y); }
+
+// From the key's low bits, since its high bits chose the lifetime.
+float dither_of(Particle particle) { return (float)(int)(particle.key & 0xfff) * 0x1p-12f + 0x1p-13f; }
 
 void splat_spot(SPLAT_PARAMETERS, float3 spot, float3 amount, float softness, float dither)
 {
@@ -33,9 +42,7 @@ void splat_spot(SPLAT_PARAMETERS, float3 spot, float3 amount, float softness, fl
             return;
         amount *= saturate(clearance * reciprocal(softness + 1e-12f));
     }
-    // Atomics on one cache line queue up, so work-groups take turns among several copies of the picture.
-    const uint layer = get_group_id(0) & (splat.layers - 1);
-    add_light(light, carries, pixel + layer * (splat.size.x * splat.size.y), pixel, amount, dither);
+    add_light(light, carries, cell_of(splat, pixel), pixel, units_of(amount, dither));
 }
 
 // A particle larger than a pixel shares its light among spots on a sunflower spiral, drawn out along its streak.
@@ -63,9 +70,8 @@ void splat_particle(SPLAT_PARAMETERS, CLOUD_PARAMETERS, uint slot, Particle part
     const Appearance appearance = appearance_of(CLOUD, slot, particle);
     const float diameter = fmin(appearance.size * splat.focal * reciprocal(head.z), 1e6f);
     const float3 amount = appearance.color.xyz * (appearance.color.w * look.coverage * (TAU / 8.0f) * diameter * diameter);
-    // The key's high bits chose the lifetime.
-    const float dither = (float)(int)(particle.key & 0xfff) * 0x1p-12f + 0x1p-13f;
-    if (diameter < 1.5f && look.stretch == 0.0f) {
+    const float dither = dither_of(particle);
+    if (diameter < POINT_DIAMETER && look.stretch == 0.0f) {
         splat_spot(SPLAT, head, amount, look.softness, dither);
         return;
     }

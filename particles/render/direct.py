@@ -37,15 +37,17 @@ class Direct(Owner):
     def develop(self, settings: Render) -> None:
         """Turn the light that has been splatted into the shared texture."""
         program, size, exposure = self._program, self._backend.size, 2.0**settings.exposure
-        program["take_light"](self._texels[0], *self.splatter.sums, exposure, self._picture, self._pyramid)
-        if settings.bloom:
-            self._spread()
-        film = FILM.pack(
-            sharp_gain=exposure * (1 - settings.bloom * self._share),
-            glow_gain=settings.bloom,
-            **background_uniforms(settings.background, settings.horizon),
-        )
+        # Only the last kernel needs the texture. But NVIDIA's release waits for a thread that the acquire wakes, so
+        # the host's work in between costs nothing.
         with self._backend.link.acquire(self._shared):
+            program["take_light"](self._texels[0], *self.splatter.sums, exposure, self._picture, self._pyramid)
+            if settings.bloom:
+                self._spread()
+            film = FILM.pack(
+                sharp_gain=exposure * (1 - settings.bloom * self._share),
+                glow_gain=settings.bloom,
+                **background_uniforms(settings.background, settings.horizon),
+            )
             program["tone_map"](self._picture.length, size, film, self._picture, self._pyramid, self._shared.cl)
 
     def draw(self, framebuffer: moderngl.Framebuffer) -> None:

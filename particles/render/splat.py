@@ -7,6 +7,7 @@ from particles.compute.array import Array
 from particles.compute.runtime import Runtime
 from particles.compute.structs import Packed
 from particles.render.camera import View
+from particles.solvers import dust
 from particles.solvers.cloud import CLOUD_STRUCTS, SPLAT, Cloud, SplatTarget, splat_defines
 
 _CENSUS_ITEMS = 2**16
@@ -41,7 +42,10 @@ class Splatter:
         return SplatTarget(self._pack(view, lead), self._light, self._carries, depth)
 
     def add(self, cloud: Cloud, target: SplatTarget) -> None:
-        self._program["splat"](cloud.slots, *target.arguments, *cloud.arguments)
+        if target.depth is None and dust.suits(self._runtime) and dust.is_dust(cloud):
+            self._program["splat_dust"](dust.work_items(cloud), *target.arguments, *cloud.arguments)
+        else:
+            self._program["splat"](cloud.slots, *target.arguments, *cloud.arguments)
 
     def resolve(self, canvas: cl.Image | cl.Buffer | Array) -> None:
         """Write the light that has added up to a canvas, as kernels/render/canvas.h describes, and start afresh."""

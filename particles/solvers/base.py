@@ -36,7 +36,7 @@ class Tick:
     time: float  # at the step's start
     dt: float
     pointer: Pointer | None = None
-    splat: SplatTarget | None = None  # a solver may draw into it on the way, and then marks its clouds `splatted`
+    splat: SplatTarget | None = None  # without depths; a solver may draw into it, and then marks its clouds `splatted`
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from particles.solvers.world.blocks import block_of, pack_block
 
 RAMP_STEPS = 1024
 HISTORY_SAMPLES = 32
+DUST_ROUNDS = 16
 
 RING = Struct("Ring", born="ulong", head="uint", fresh="uint")
 LOOK = block_of(Look, color_by="uint", size_by="uint", lifetime="float2", slots="uint", seed="uint", coverage="float")
@@ -38,7 +39,11 @@ CLOUD_DEFINES = {"RAMP_STEPS": RAMP_STEPS, "HISTORY_SAMPLES": HISTORY_SAMPLES}
 
 def splat_defines(runtime: Runtime) -> dict[str, object]:
     """What a program that includes kernels/splat.h is built with."""
-    return {**CLOUD_DEFINES, "WIDE_ATOMICS": "cl_khr_int64_base_atomics" in runtime.device.extensions}
+    return {
+        **CLOUD_DEFINES,
+        "DUST_ROUNDS": DUST_ROUNDS,
+        "WIDE_ATOMICS": "cl_khr_int64_base_atomics" in runtime.device.extensions,
+    }
 
 
 _DRIVERS = {"life": 0, "speed": 1, "value": 2}

@@ -79,7 +79,7 @@ def _check_pose(pose: NDArray[np.uint8], solver: BodySolver[Any], scene: Scene) 
     """The liquid keeps a copy of the world's numbers, among which are the places and sizes of the meshes' tables."""
     world, layout = solver.world, solver.world.layout
     world.advance(Tick(scene, 0.0, 0.0))
-    expected = solver.runtime.download(world.arguments[0])
+    expected = solver.runtime.download(world.block)
     for member in layout.tables:
         lattice = layout.struct.offsets[member] + layout.blocks[member].offsets["lattice"]
         for key, size in (("start", 4), ("last", 12)):

@@ -18,16 +18,16 @@ def splatter(request, runtime, monkeypatch):
     return splat.Splatter(runtime, SIZE)
 
 
-def resolve(runtime, splatter):
-    light = np.empty((*SIZE[::-1], 4), np.float32)
+def resolve(runtime, splatter, size=SIZE):
+    light = np.empty((*size[::-1], 4), np.float32)
     if runtime.is_cpu:
         canvas = runtime.empty(light.size, np.float32)
         splatter.resolve(canvas)
         return runtime.download(canvas).reshape(light.shape)[..., :3]
     layout = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.FLOAT)
-    canvas = cl.create_image(runtime.context, cl.mem_flags.WRITE_ONLY, layout, shape=SIZE)
+    canvas = cl.create_image(runtime.context, cl.mem_flags.WRITE_ONLY, layout, shape=size)
     splatter.resolve(canvas)
-    cl.enqueue_copy(runtime.queue, light, canvas, origin=(0, 0), region=SIZE)
+    cl.enqueue_copy(runtime.queue, light, canvas, origin=(0, 0), region=size)
     return light[..., :3]
 
 

@@ -16,7 +16,7 @@ typedef struct {
     float3 tint;
     Basis rotation;
     float delay;  // from the step's start
-    uint company; // how many are born here in this step, as far as that is known
+    uint company; // how many are born here in this step or burst, as far as that is known
 } Cradle;
 
 float3 launch_velocity(Emitter emitter, Place place, uint *stream)
@@ -38,7 +38,7 @@ void give_birth(BIRTH_PARAMETERS, Ring ring, uint index, Cradle cradle)
 {
     const uint slot = ((ulong)ring.head + index) % emitter.slots;
     uint stream = trait_bits(key_of(ring.born + index, emitter.seed), TRAIT_BIRTH);
-    const uint lead = lead_of(ring.born + index, emitter.seed, cradle.company, &stream);
+    const uint lead = lead_of(ring.born + index, emitter.seed, index % cradle.company, cradle.company, &stream);
     const Place place = in_shape(emitter, SURFACE, lead, &stream);
     const float3 position = cradle.position + to_world(cradle.rotation, place.position);
     const float3 velocity = to_world(cradle.rotation, launch_velocity(emitter, place, &stream));

@@ -2,6 +2,7 @@
 #include "effects/birth.h"
 
 // `batch.together` particles are born at a time. The emitter moves from its last place to its new one meanwhile.
+// Many births go round the shape in the order of their ids, so they take their turns `batch.stride` apart.
 kernel void emit(BIRTH_PARAMETERS, Batch batch, global Ring *ring)
 {
     const uint index = get_global_id(0);
@@ -9,7 +10,8 @@ kernel void emit(BIRTH_PARAMETERS, Batch batch, global Ring *ring)
         return;
     if (index == 0)
         *ring = after_births(batch.ring, batch.count, emitter.slots);
-    const float share = saturate(batch.first + index / batch.together * batch.spacing);
+    const uint turn = (ulong)index * batch.stride % batch.count / batch.together;
+    const float share = saturate(batch.first + turn * batch.spacing);
     const Basis from = batch.last_rotation, to = emitter.rotation;
     const float3 travel = emitter.position - batch.last_position;
     const Cradle cradle = {

@@ -7,5 +7,5 @@
 uint encode_moment(float share) { return 1 + (uint)(saturate(share) * 65534.0f + 0.5f); }
 float decode_moment(uint moment) { return ((moment & 0xffff) - 1) * (1.0f / 65534.0f); }
 
-// The number alive changes in many counters, so that work-groups don't queue for one.
-global int *tally_of(global int *tallies, uint emitter) { return tallies + emitter * TALLIES + get_group_id(0) % TALLIES; }
+// The number alive changes in many counters, each on a cache line of its own, so that work-groups don't queue for one.
+global int *tally_of(global int *tallies, uint emitter) { return tallies + get_group_id(0) % TALLIES * MOST_EMITTERS + emitter; }

@@ -1,5 +1,7 @@
 // Even random places in an emitter's shape, in its own frame. scene/shapes.py describes the shapes.
-#include "random.h"
+#include "cloud.h"
+
+#define STRETCH 256 // births whose places are mixed at random, so that they make no pattern
 
 enum Shape { POINT, SPHERE, BOX, DISC, RING, CONE, LINE, TRIANGLES, PIXELS };
 
@@ -33,13 +35,14 @@ float3 lead_direction(uint lead, uint *stream)
     return lead_turn(lead) * sqrt(1.0f - height * height) + (float3)(0.0f, height, 0.0f);
 }
 
-// Even over all its values. But among many births at once, those of each run of 64 ids fall in one narrow stretch, and
-// the golden ratio spreads the stretches out, four deep. Particles that a GPU works on together then stay near each
-// other, and their light goes to a few cache lines instead of one each.
-uint lead_of(ulong id, uint seed, uint births, uint *stream)
+// Even over all its values. But where many are born together, the `rank`th of that `company` falls in a narrow stretch
+// just after the one before. Particles that a GPU works on together then stay near each other, and share their pixels.
+uint lead_of(ulong id, uint seed, uint rank, uint company, uint *stream)
 {
-    const uint width = 0xffffffffu / max(births / 256, 1u);
-    return (uint)(id / 64) * 0x9e3779b9u + seed + mul_hi(next_bits(stream), width);
+    if (company < 2 * STRETCH)
+        return (uint)(id / 64) * 0x9e3779b9u + seed + mul_hi(next_bits(stream), 0xffffffffu);
+    const uint start = key_of(id - rank, seed) + (uint)(((ulong)rank << 32) / company);
+    return start + mul_hi(next_bits(stream), 0xffffffffu / (company / STRETCH));
 }
 
 Place in_sphere(Emitter emitter, uint lead, uint *stream)

@@ -1,12 +1,24 @@
 // The splat renderer: particles into sums of light, and the sums into the shared texture.
 #include "render/canvas.h"
-#include "splat.h"
+#include "dust.h"
 
 kernel void splat(SPLAT_PARAMETERS, CLOUD_PARAMETERS)
 {
     Particle particle;
     if (load_particle(CLOUD, get_global_id(0), &particle))
         splat_particle(SPLAT, CLOUD, get_global_id(0), particle);
+}
+
+DUST_KERNEL void splat_dust(SPLAT_PARAMETERS, CLOUD_PARAMETERS)
+{
+    ASSUME_DUST;
+    local Pool pool;
+    clear_pool(&pool);
+    Particle particle;
+    for (uint slot = first_dust(); slot < end_of_dust(look); slot += GROUP_SIZE)
+        if (load_particle(CLOUD, slot, &particle))
+            splat_mote(SPLAT, CLOUD, &pool, slot, particle);
+    drain_pool(SPLAT, &pool);
 }
 
 kernel void resolve(uint2 size, uint layers, global Light *light, global uint *carries, CANVAS_OUT canvas)

@@ -4,7 +4,13 @@
 #include "world/colliders.h"
 #include "world/forces.h"
 
+#if WORLD_BY_VALUE
+#define WORLD_PARAMETERS const World world, global const float *tables
+#define WORLD_BLOCK world
+#else
 #define WORLD_PARAMETERS constant World *world, global const float *tables
+#define WORLD_BLOCK (*world)
+#endif
 #define WORLD world, tables
 
 // Generated for the scene by solvers/world/source.py. It defines HAS_COLLIDERS, HAS_GLUE, HAS_CODE and:
@@ -16,15 +22,15 @@
 Push world_push(WORLD_PARAMETERS, Body body)
 {
     Push push = scene_forces(WORLD, body);
-    if (world->pointer.strength != 0.0f)
-        push.acceleration += pointer_pull(world->pointer, body.position);
+    if (WORLD_BLOCK.pointer.strength != 0.0f)
+        push.acceleration += pointer_pull(WORLD_BLOCK.pointer, body.position);
     return push;
 }
 
 // The same, for solvers whose particles have no birth place, age or random number.
 Push world_push_at(WORLD_PARAMETERS, float3 position, float3 velocity)
 {
-    const Body body = {position, velocity, position, world->time, world->time, 0.5f};
+    const Body body = {position, velocity, position, WORLD_BLOCK.time, WORLD_BLOCK.time, 0.5f};
     return world_push(WORLD, body);
 }
 

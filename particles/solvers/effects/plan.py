@@ -7,7 +7,8 @@ from particles.compute.program import Program
 from particles.compute.runtime import Runtime
 from particles.compute.structs import Struct
 from particles.scene.emitters import Emitter
-from particles.scene.model import Scene
+from particles.scene.model import MOST_ITEMS, Scene
+from particles.solvers import dust
 from particles.solvers.cloud import CLOUD_DEFINES, CLOUD_STRUCTS, RING, SPLAT, splat_defines
 from particles.solvers.effects.population import active_emitters
 from particles.solvers.world.blocks import BASIS, block_of
@@ -27,6 +28,7 @@ BATCH = Struct(
     ring=RING,
     count="uint",
     together="uint",
+    stride="uint",
     first="float",
     spacing="float",
     dt="float",
@@ -41,33 +43,36 @@ class Plan:
     ring: Program
     offspring: Program | None
     updates: dict[int, Program]  # by the emitter's index
+    dust_updates: dict[int, Program]  # the same, where the device suits them
     surfaces: "dict[int, Surface]"
 
     @classmethod
     def make(cls, runtime: Runtime, scene: Scene) -> "Plan":
-        layout = Layout(scene)
+        layout = Layout(scene, by_value=True)
         emitters = {index: scene.emitter[index] for index in active_emitters(scene)}
-        defines = {**CLOUD_DEFINES, "TALLIES": TALLIES, "PALETTE_STEPS": PALETTE_STEPS}
+        defines = {**CLOUD_DEFINES, "TALLIES": TALLIES, "MOST_EMITTERS": MOST_ITEMS, "PALETTE_STEPS": PALETTE_STEPS}
 
         def build(name: str) -> Program:
             return runtime.program(
                 f"effects/{name}.cl", structs=(*CLOUD_STRUCTS, EMITTER, BATCH, LITTER), defines=defines
             )
 
-        def build_update(emitter: Emitter) -> Program:
-            structs = (*CLOUD_STRUCTS, SPLAT)
-            return layout.program(
-                runtime,
-                "effects/update.cl",
-                emitter=emitter.name,
-                structs=structs,
-                defines=defines | splat_defines(runtime),
-            )
+        def build_updates(name: str) -> dict[int, Program]:
+            return {
+                index: layout.program(
+                    runtime,
+                    f"effects/{name}.cl",
+                    emitter=emitter.name,
+                    structs=(*CLOUD_STRUCTS, SPLAT),
+                    defines=defines | splat_defines(runtime),
+                )
+                for index, emitter in emitters.items()
+            }
 
         surfaces = {index: surface for index, emitter in emitters.items() if (surface := _surface_of(emitter))}
         offspring = build("offspring") if any(emitter.parent for emitter in emitters.values()) else None
-        updates = {index: build_update(emitter) for index, emitter in emitters.items()}
-        return cls(layout, build("emit"), build("ring"), offspring, updates, surfaces)
+        updates, dust_updates = build_updates("update"), build_updates("dust") if dust.suits(runtime) else {}
+        return cls(layout, build("emit"), build("ring"), offspring, updates, dust_updates, surfaces)
 
     def rehearse(self) -> None:
         for program in (*self.updates.values(), self.emit, self.ring, self.offspring):

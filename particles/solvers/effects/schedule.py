@@ -8,6 +8,8 @@ from particles.scene.emitters import Emitter
 
 _SLACK = 1e-9  # seconds: a burst that rounding puts just after a step's end still belongs to that step
 _LEDGER_ENTRIES = 1024
+_FEWEST_IN_ORDER_OF_PLACE = 512  # births in a step; see `lead_of` in kernels/effects/shapes.h
+_GOLDEN_SHARE = (3 - math.sqrt(5)) / 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +20,16 @@ class Batch:
     together: int
     first: float
     spacing: float
+
+    @property
+    def stride(self) -> int:
+        """Steps through the moments of birth, each once. Where ids go round the shape, it keeps time from doing so."""
+        if self.together > 1 or self.count < _FEWEST_IN_ORDER_OF_PLACE:
+            return 1
+        stride = round(self.count * _GOLDEN_SHARE)
+        while math.gcd(stride, self.count) > 1:
+            stride += 1
+        return stride
 
 
 @dataclass

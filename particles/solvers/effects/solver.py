@@ -32,7 +32,7 @@ class EffectsSolver(Solver[Plan]):
     def __init__(self, runtime: Runtime, scene: Scene, plan: Plan) -> None:
         self._runtime = runtime
         self._world = World(runtime, plan.layout)
-        self._tallies = runtime.zeros(MOST_ITEMS, np.int32, TALLIES)
+        self._tallies = runtime.zeros(TALLIES, np.int32, MOST_ITEMS)
         self._readback = Readback(runtime, self._tallies)
         self._sources: dict[int, Source] = {}  # by the emitter's index, each after its parent
         self._emitters: tuple[Emitter, ...] = ()
@@ -158,13 +158,13 @@ class EffectsSolver(Solver[Plan]):
         return {
             "time": self._time,
             "phases": dict(self._world.phases),
-            "tallies": self._runtime.download(self._tallies),
+            "tallies": self._runtime.download(self._tallies).T.copy(),
             "sources": {str(index): source.save() for index, source in self._sources.items()},
         }
 
     def restore(self, saved: Saved) -> None:
         self._time, self._world.phases = saved["time"], dict(saved["phases"])
-        self._runtime.write(self._tallies, saved["tallies"].copy())
+        self._runtime.write(self._tallies, saved["tallies"].T.copy())
         for index, source in self._sources.items():
             source.restore(saved["sources"][str(index)])
         self.alive(wait=True)
@@ -186,7 +186,7 @@ class EffectsSolver(Solver[Plan]):
                     matched[new] = unmatched.pop(old)
         if unmatched:
             tallies = self._runtime.download(self._tallies)
-            tallies[[source.number for source in unmatched.values()]] = 0
+            tallies[:, [source.number for source in unmatched.values()]] = 0
             self._runtime.write(self._tallies, tallies)
         for index in plan.updates:
             if index not in matched:

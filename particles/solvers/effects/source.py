@@ -14,6 +14,7 @@ from particles.compute.structs import Packed
 from particles.scene.emitters import Emitter
 from particles.scene.params import Gradient, Vector
 from particles.scene.ramps import sample_gradient
+from particles.solvers import dust
 from particles.solvers.base import Saved, Tick
 from particles.solvers.cloud import HISTORY_SAMPLES, RING, SPLAT, Cloud, History, Ramps, SplatTarget
 from particles.solvers.effects.plan import BATCH, EMITTER, LITTER, PALETTE_STEPS, Plan
@@ -64,7 +65,7 @@ class Source:
     columns: frozenset[str]  # the optional ones that it needs
 
     def __init__(self, runtime: Runtime, plan: Plan, tallies: Array, number: int) -> None:
-        self.number = number  # its row of the tallies, the top byte of its ids, and a part of its seed
+        self.number = number  # its column of the tallies, the top byte of its ids, and a part of its seed
         self.store = Store(runtime, plan.ring, tallies, number)
         self.schedule, self.ledger, self.progress = Schedule(), Ledger(), Progress()
         self._runtime, self._tallies = runtime, tallies
@@ -80,6 +81,7 @@ class Source:
 
     def use(self, plan: Plan, index: int) -> None:
         self._plan, self._update = plan, plan.updates[index]["update"]
+        self._update_dust = plan.dust_updates[index]["update_dust"] if plan.dust_updates else None
         surface = plan.surfaces.get(index)
         if surface is not self._surface:
             self._surface, self._surface_arrays, self._packed = surface, (None, None), None
@@ -135,8 +137,7 @@ class Source:
     def update(self, emitter: Emitter, tick: Tick, end: float, world: World) -> None:
         columns, progress = self.store.columns, self.progress
         cloud = self.cloud(emitter, tick.scene.seed, tick.dt, end)
-        self._update(
-            self.store.slots,
+        arguments = (
             *cloud.arguments,
             *world.arguments,
             *(tick.splat or _NO_SPLAT).arguments,
@@ -146,6 +147,10 @@ class Source:
             self.number,
             tick.dt,
         )
+        if self._update_dust and dust.is_dust(cloud) and "events" not in columns:
+            self._update_dust(dust.work_items(cloud), *arguments)
+        else:
+            self._update(cloud.slots, *arguments)
         cloud.splatted = tick.splat is not None
         self._stepped = cloud
         if "history" in columns and tick.dt:
@@ -226,6 +231,7 @@ class Source:
             ring=RING.pack(born=progress.born, head=progress.head, fresh=0),
             count=batch.count,
             together=batch.together,
+            stride=batch.stride,
             first=batch.first,
             spacing=batch.spacing,
             dt=tick.dt,

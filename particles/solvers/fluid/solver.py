@@ -105,7 +105,7 @@ class FluidSolver(BodySolver[BodyPlan]):
         """Leave out the particles that start in a solid, which would otherwise burst out of it."""
         runtime, scene = self.runtime, scene_at(0.0)
         self.world.advance(Tick(scene, 0.0, 0.0))
-        runtime.copy(self.pose, self.world.arguments[0])
+        runtime.copy(self.pose, self.world.block)
         self.posed = True
         fits = runtime.empty(self.count, np.uint8)
         self.plan.program["fluid_fits"](
@@ -126,7 +126,7 @@ class FluidSolver(BodySolver[BodyPlan]):
         self.world.advance(tick)
         self._tune(scene)
         if not self.posed:
-            self.runtime.copy(self.pose, self.world.arguments[0])
+            self.runtime.copy(self.pose, self.world.block)
         moving = (scene.collider, scene.bounds) != self._solids
         done = 0
         for substeps in self.pace.rounds if self.count else ():
@@ -139,7 +139,7 @@ class FluidSolver(BodySolver[BodyPlan]):
                 press(*common, self.position, pressed, self._densities, group_size=group)
                 move(*common, pressed, self._densities, self.position, self.velocity, group_size=group)
         if moving:
-            self.runtime.copy(self.pose, self.world.arguments[0])
+            self.runtime.copy(self.pose, self.world.block)
         self._solids, self.posed = (scene.collider, scene.bounds), True
 
     def health(self, *, wait: bool = False) -> dict[str, float]:
@@ -218,7 +218,7 @@ class FluidSolver(BodySolver[BodyPlan]):
 
     def _world_at(self, share: float) -> tuple[Array, Array]:
         """WORLD_PARAMETERS with the colliders that share of the way through their move."""
-        (after, tables), struct = self.world.arguments, self.plan.layout.struct
+        after, tables, struct = self.world.block, self.world.arguments[1], self.plan.layout.struct
         first = min((at for name, at in struct.offsets.items() if name.startswith(("collider", "walls"))), default=0)
         self.plan.program["fluid_pose"](struct.size // 4, self.pose, after, first // 4, share, self._between)
         return self._between, tables

@@ -18,6 +18,7 @@ from particles.solvers.world.tables import LATTICE, Table, table_of
 
 POINTER = Struct("Pointer", origin="float3", direction="float3", strength="float", radius="float")
 
+_LARGEST_BY_VALUE = 640  # bytes; every device takes 1,024 for all of a kernel's arguments
 _EXTRA_MEMBERS: dict[type, dict[str, str | Struct]] = {
     Curl: {"phase": "float"},
     VectorField: {"lattice": LATTICE, "low": "float3", "high": "float3"},
@@ -30,8 +31,11 @@ _BLOCKS = {kind: block_of(kind, **_EXTRA_MEMBERS.get(kind, {})) for kind in _KIN
 class Layout:
     """Making one reads the scene's files, so it can be slow. Any thread may."""
 
-    def __init__(self, scene: Scene, *, walls: bool = False) -> None:
-        """With `walls`, the scene's bounds are one more collider."""
+    def __init__(self, scene: Scene, *, walls: bool = False, by_value: bool = False) -> None:
+        """With `walls`, the scene's bounds are one more collider.
+
+        With `by_value`, numbers that are few enough travel with each launch, which saves a transfer a step.
+        """
         if scene.needs_trust:
             raise SceneError(
                 "This scene brings its own code, which would run on this machine. Read it, and if you trust it, "
@@ -46,6 +50,7 @@ class Layout:
         }
         self.blocks = {member: self._block(member, item) for member, item in items.items()}
         self.struct = Struct("World", pointer=POINTER, time="float", **self.blocks)
+        self.by_value = by_value and self.struct.size <= _LARGEST_BY_VALUE
 
     def program(
         self,
@@ -61,6 +66,7 @@ class Layout:
             "world/scene.h": scene_header(self._forces_on(emitter), self._colliders),
             "world/curl_waves.h": curl.header(),
         }
+        defines = {"WORLD_BY_VALUE": self.by_value, **(defines or {})}
         try:
             return runtime.program(
                 file, structs=(*_BLOCKS.values(), self.struct, *structs), defines=defines, headers=headers

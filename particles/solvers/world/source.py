@@ -20,7 +20,7 @@ def scene_header(forces: Mapping[str, Force], colliders: Mapping[str, Collider])
             lines += _code_function(member, force)
     lines += ["Push scene_forces(WORLD_PARAMETERS, Body body) {", "Push push = make_push((float3)(0.0f), 0.0f);"]
     for member, force in forces.items():
-        function, block = member if isinstance(force, Code) else force.kind, f"world->{member}"
+        function, block = member if isinstance(force, Code) else force.kind, f"WORLD_BLOCK.{member}"
         weight = (
             f"falloff_{force.falloff.replace('-', '_')}((body.position - {block}.position) * reciprocal({block}.reach))"
         )
@@ -31,7 +31,7 @@ def scene_header(forces: Mapping[str, Force], colliders: Mapping[str, Collider])
         "Hit hit = no_hit();",
     ]
     for member, collider in colliders.items():
-        block, container = f"world->{member}", int(getattr(collider, "container", False))
+        block, container = f"WORLD_BLOCK.{member}", int(getattr(collider, "container", False))
         hit = f"hit_{collider.kind}({block}, {container}, start, end, radius, tables)"
         lines.append(
             f"hit = earlier_hit(hit, {hit}, {block}.bounce, {block}.friction, RESPONSE_{collider.response.upper()});"

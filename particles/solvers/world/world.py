@@ -27,7 +27,8 @@ class World:
     """Call `use` with each new layout and `advance` once a step; pass `*arguments` for WORLD_PARAMETERS."""
 
     layout: Layout
-    arguments: tuple[Array, Array]
+    block: Array  # the numbers on the device, unless the layout passes them by value
+    arguments: tuple[Array | Packed, Array]
 
     def __init__(self, runtime: Runtime, layout: Layout) -> None:
         self._runtime = runtime
@@ -37,7 +38,8 @@ class World:
     def use(self, layout: Layout) -> None:
         samples = [table.values.ravel() for table in layout.tables.values()]
         tables = self._runtime.upload(np.concatenate([*samples, np.zeros(1, np.float32)]))
-        self.arguments = (self._runtime.empty(layout.struct.size, np.uint8), tables)
+        self.block = self._runtime.empty(layout.struct.size, np.uint8)
+        self.arguments = layout.struct.blank() if layout.by_value else self.block, tables
         self.layout = layout
         self._starts = dict(zip(layout.tables, np.cumsum([0, *map(len, samples)]).tolist(), strict=False))
         self._scene: Scene | None = None
@@ -66,8 +68,10 @@ class World:
             self._blocks[member] = pack_block(self.layout.blocks[member], force, phase=phase)
         values |= self._blocks
         block = self.layout.struct.pack_from(values)
-        if block != self._written:
-            self._runtime.write(self.arguments[0], block)
+        if self.layout.by_value:
+            self.arguments = block, self.arguments[1]
+        elif block != self._written:
+            self._runtime.write(self.block, block)
             self._written = block
 
     def _pack_changed(self, scene: Scene) -> None:

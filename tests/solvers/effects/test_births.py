@@ -219,3 +219,21 @@ def test_a_long_life_does_not_coarsen_the_warm_up_of_a_short_one(start):
     alone.step(200)
     state = read(beside)
     assert state.position[of_emitter(state, 0), 1].mean() == pytest.approx(read(alone).position[:, 1].mean(), rel=0.03)
+
+
+@pytest.mark.parametrize("births", [300, 512, 6001])
+def test_births_of_one_step_are_even_in_time_in_every_part_of_the_shape(start, births):
+    engine = start(step=0.1, emitter=[{"shape": "line", "length": 1, "thickness": 0, "rate": births * 10}])
+    engine.step(1)
+    state = read(engine)
+    np.testing.assert_allclose(np.sort(state.age), (np.arange(births) + 0.5) * 0.1 / births, atol=1e-6)
+    along = state.position[:, 0] + 0.5
+    assert_even(along)
+    for quarter in range(4):
+        assert_even(state.age[along // 0.25 == quarter], 0, 0.1)
+
+
+def test_many_born_together_lie_near_those_with_the_next_ids(start):
+    position = read(start(emitter=[burst(100_000, shape="ring", radius=1, thickness=0)])).position
+    assert np.linalg.norm(position[100:] - position[:-100], axis=1).max() < 0.03
+    assert_even(np.arctan2(position[:, 0], position[:, 2]), -np.pi, np.pi)

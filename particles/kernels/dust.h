@@ -1,0 +1,33 @@
+// Drawing dust: millions of particles with a plain look. solvers/dust.py says which are.
+//
+// At this size a GPU runs out of instructions and of atomics. So whatever a plain look can't have is compiled out, each
+// work-item takes DUST_ROUNDS particles in turn, and their light adds up within the work-group first.
+#include "pool.h"
+
+#define DUST_KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+#define POOL_UNITS (0x1p31f / (GROUP_SIZE * DUST_ROUNDS)) // the most from one particle, so that no cell can wrap
+
+// Tells the compiler what the host has checked. Pooled light is too sparse to gain from more copies of the picture.
+#define ASSUME_DUST                                               \
+    look.color_by = look.size_by = BY_LIFE;                       \
+    look.size_variation = look.twinkle = look.stretch = 0.0f;     \
+    tints = 0, depths = 0, splat.layers = 1
+
+// A work-item takes every GROUP_SIZEth slot from the first up to the end.
+uint first_dust(void) { return (uint)get_group_id(0) * (GROUP_SIZE * DUST_ROUNDS) + get_local_id(0); }
+uint end_of_dust(Look look) { return min(((uint)get_group_id(0) + 1) * (GROUP_SIZE * DUST_ROUNDS), look.slots); }
+
+// As `splat_particle`, which takes over the few that are large or very bright.
+void splat_mote(SPLAT_PARAMETERS, CLOUD_PARAMETERS, local Pool *pool, uint slot, Particle particle)
+{
+    const float3 spot = project(splat, particle.position + particle.velocity * splat.lead);
+    const uint step = ramp_step(look, BY_LIFE, particle, true);
+    const float4 color = ((global const float4 *)ramps)[step];
+    const float diameter = look.size * splat.focal * ramps[4 * RAMP_STEPS + step] * reciprocal(spot.z);
+    const float white = look.brightness * look.coverage * (UNITS * TAU / 8.0f) * color.w * diameter * diameter;
+    const uint x = convert_int_sat_rtn(spot.x), y = convert_int_sat_rtn(spot.y);
+    if (!(diameter < POINT_DIAMETER && white < POOL_UNITS))
+        splat_particle(SPLAT, CLOUD, slot, particle);
+    else if (spot.z > splat.near && x < splat.size.x && y < splat.size.y)
+        pool_light(SPLAT, pool, x, y, convert_uint3(color.xyz * white + dither_of(particle)));
+}

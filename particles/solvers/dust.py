@@ -1,0 +1,24 @@
+"""Dust: clouds so large and so plain that the kernels built on kernels/dust.h are faster for them.
+
+What counts as dust never depends on what draws it, since the kernels for dust may round differently.
+"""
+
+from particles.compute.runtime import Runtime
+from particles.solvers.cloud import DUST_ROUNDS, Cloud
+
+_FEWEST_SLOTS = 2**21  # fewer would leave part of a large GPU idle
+
+
+def suits(runtime: Runtime) -> bool:
+    """A CPU has no local memory to gain from."""
+    return not runtime.is_cpu
+
+
+def is_dust(cloud: Cloud) -> bool:
+    look = cloud.look
+    plain = look.color_by == look.size_by == "life" and not (look.size_variation or look.twinkle or look.stretch)
+    return plain and cloud.tint is None and cloud.ring is not None and cloud.slots >= _FEWEST_SLOTS
+
+
+def work_items(cloud: Cloud) -> int:
+    return -(-cloud.slots // DUST_ROUNDS)
