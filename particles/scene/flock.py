@@ -15,7 +15,7 @@ class Flock(Model):
     """Boids: each bird keeps clear of its neighbours, flies their way and stays among them."""
 
     speed: float = param(2.0, "At which birds cruise.", unit="m/s", limits=(1e-3, 1e4), slider=(0.1, 30), log=True)
-    pace: float = _amount(2.0, "How quickly a bird returns to that speed.", "1/s", 10, "")
+    pace: float = _amount(2.0, "How quickly a bird returns to that speed.", "/s", 10, "")
     wander: float = _amount(0.2, "Random change of velocity in one second.", "m/s", 5, "")
 
     radius: float = param(
@@ -31,13 +31,13 @@ class Flock(Model):
         300.0, "A bird's field of view; behind that it is blind.", unit="°", limits=(0, 360), section="Neighbours"
     )
     separation: float = _amount(6.0, "Push from each neighbour, at its closest.", "m/s²", 100, "Neighbours")
-    alignment: float = _amount(4.0, "How quickly a bird takes on its neighbours' velocity.", "1/s", 20, "Neighbours")
+    alignment: float = _amount(4.0, "How quickly a bird takes on its neighbours' velocity.", "/s", 20, "Neighbours")
     cohesion: float = _amount(4.0, "Pull to the neighbours' centre, from a radius away.", "m/s²", 100, "Neighbours")
 
     accord: float = param(
         0.3, "Adds this share of the alignment, with the whole flock's heading.", limits=(0, 1), section="Whole flock"
     )
-    gathering: float = _amount(0.2, "Pull to the whole flock's centre, for each metre away.", "1/s²", 2, "Whole flock")
+    gathering: float = _amount(0.2, "Pull to the whole flock's centre, for each metre away.", "/s²", 2, "Whole flock")
     roost: Vector = param(ORIGIN, "The middle of the birds' range.", unit="m", slider=(-50, 50), section="Whole flock")
     range: Vector = param(
         (6.0, 3.0, 6.0),

@@ -74,6 +74,7 @@ class Icon(StrEnum):
 
     MENU = "\uf0c9"
     DOWN = "\uf107"
+    FOLD = "\uf106"
     RIGHT = "\uf105"
     UP = "\uf062"
     HOME = "\uf015"

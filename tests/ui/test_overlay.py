@@ -126,3 +126,47 @@ def test_a_second_message_shows_whole_on_its_first_frame(user, app):
     first = tuple(imgui.internal.find_window_by_name("notices").size)
     user.settle()
     assert tuple(imgui.internal.find_window_by_name("notices").size) == first
+
+
+def test_a_bundled_scene_opens_uncovered_until_the_user_opens_the_sidebar(user):
+    assert "add" in user.places, "an empty scene is there to be edited"
+    user.click("scenes", "scene comet")
+    assert "add" not in user.places
+    user.click("emitter tab", "scenes", "scene fountain")
+    assert "add" in user.places
+    user.click("fold", "scenes", "scene comet")
+    assert "add" not in user.places
+    user.click("fold")
+    assert "add" in user.places
+    user.click("emitter tab")
+    assert "add" not in user.places
+    user.press("ctrl+n")
+    assert "add" in user.places
+
+
+def test_a_wide_window_has_room_for_the_sidebar(sit_down):
+    user = sit_down((1920, 1080))
+    user.click("scenes", "scene comet")
+    assert "add" in user.places
+
+
+def test_another_scene_shows_the_top_of_each_page(user):
+    user.click("scenes", "scene comet", "fold")
+    user.point("emitter.0.look.brightness")
+    keys = user.places["emitter.0.look.brightness"][-1]
+    assert keys.scroll.y > 0
+    user.click("force tab", "scenes", "scene fountain")
+    assert keys.scroll.y == 0
+
+
+@pytest.mark.parametrize(("page", "table"), [("solver", "bounds"), ("scene", "budget")])
+def test_an_optional_table_has_a_switch_with_a_short_label(user, app, monkeypatch, page, table):
+    drawn, put_text = [], basic.put_text
+    monkeypatch.setattr(basic, "put_text", lambda words, *rest: (drawn.append(words), put_text(words, *rest)))
+    user.overlay._editor.set("solver", "nbody")
+    user.overlay._editor.select(page)
+    before = getattr(app.document.scene, table)
+    user.click(table)
+    assert (getattr(app.document.scene, table) is None) != (before is None)
+    assert "Enabled" in drawn
+    assert [words for words in drawn if words.endswith(".")] == []

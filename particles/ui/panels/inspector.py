@@ -1,5 +1,6 @@
 """A row for each key of a table: its label, its control, and buttons to animate and reset it."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from particles.scene.params import FAR, Model
 from particles.ui import theme
 from particles.ui.dialogs.files import FileDialog
 from particles.ui.dialogs.queue import Dialogs
-from particles.ui.editing import keys, placement
+from particles.ui.editing import keys, relevance
 from particles.ui.editing.drops import suffixes_for
 from particles.ui.editing.editor import Editor
 from particles.ui.editing.forms import Field, fields_of, sections_of
@@ -34,7 +35,7 @@ class Inspector:
     def table(self, path: str, model: Model) -> None:
         """All the keys that matter, in their sections."""
         for title, fields in sections_of(type(model)).items():
-            fields = [field for field in fields if _matters(field, model)]
+            fields = [field for field in fields if relevance.matters(field, model, self._editor.scene)]
             opened = title not in _FOLDED or any(getattr(model, field.key) != field.default for field in fields)
             if fields and (not title or basic.section(f"{path} {title}", title, opened=opened)):
                 for field in fields:
@@ -42,6 +43,8 @@ class Inspector:
                         self.table(f"{path}.{field.key}", getattr(model, field.key))
                     else:
                         self.row(f"{path}.{field.key}", field, getattr(model, field.key), model)
+                        if remark := relevance.remark_on(f"{path}.{field.key}", self._editor.scene):
+                            basic.small(remark, wrap=0)
 
     def page(self, scene: Model, names: tuple[str, ...]) -> None:
         """Some of the scene's own keys. Each table among them is a section."""
@@ -50,8 +53,8 @@ class Inspector:
             if field.control != "table":
                 self.row(field.key, field, value, scene)
             elif basic.section(f"{field.key} section", field.label):
-                if field.optional and imgui.checkbox(f"{field.spec.help}###{field.key}", value is not None)[0]:
-                    self._editor.set(field.key, {} if value is None else None)
+                if field.optional:
+                    self._presence(field, value is not None)
                 if value is not None:
                     self.table(field.key, value)
 
@@ -76,6 +79,13 @@ class Inspector:
             value,
             pointed and imgui.is_window_hovered(imgui.HoveredFlags_.allow_when_blocked_by_active_item),
         )
+
+    def _presence(self, field: Field, present: bool) -> None:
+        """The row that adds an optional table, or takes it away."""
+        self._label(field.key, replace(field, label="Enabled"), *imgui.get_cursor_screen_pos())
+        imgui.same_line(0, 0)
+        if basic.switch(field.key, present):
+            self._editor.set(field.key, None if present else {})
 
     def _label(self, path: str, field: Field, x: float, y: float) -> None:
         imgui.invisible_button(f"{path} label", (px(_LABEL), px(theme.ROW)))
@@ -110,10 +120,10 @@ class Inspector:
             case "number" | "numbers":
                 return self._numeric(path, field, value, width)
             case "switch":
-                changed, checked = imgui.checkbox(f"##{path}", value)
+                changed = basic.switch(path, value)
                 imgui.same_line(0, 0)
                 imgui.dummy((width - px(theme.ROW), 1))
-                return checked if changed else None
+                return not value if changed else None
             case "choice":
                 return basic.choice(path, value, field.choices, width)
             case "text":
@@ -160,10 +170,6 @@ class Inspector:
         basic.hint(str(value or ""))
         words = f"{Icon.FOLDER}  {value.name if value else 'Choose…'}"
         basic.put_text(words, x + px(7), y, width - px(12), theme.TEXT if value else theme.DIM)
-
-
-def _matters(field: Field, model: Model) -> bool:
-    return placement.is_placed(model) if field.key == "position" else field.spec.applies_to(model)
 
 
 def _first_color(path: str, width: float) -> str | None:

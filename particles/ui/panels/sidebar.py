@@ -1,7 +1,10 @@
 """The scene's pages: tabs, the list of a page's items, and the chosen one's keys."""
 
+from contextlib import AbstractContextManager
+
 from imgui_bundle import imgui
 
+from particles.scene.document import Document
 from particles.ui import theme
 from particles.ui.dialogs.queue import Dialogs
 from particles.ui.editing import keys, placement, templates
@@ -37,6 +40,8 @@ _EMPTY = {
     "keyframe": "Nothing is animated yet. Point at any number and click its diamond, or add one here.",
 }
 _TAB_HEIGHT = 40
+_HANDLE_HEIGHT = 12
+_MOST_COVERED = 0.2  # of the window's width, by a sidebar that nobody has asked for
 _LIST_ROWS = 5.5  # a longer list scrolls, and half a row shows that it does
 
 
@@ -47,37 +52,74 @@ class Sidebar:
         self._code = code
         self._inspector = Inspector(editor, dialogs)
         self._shown: tuple[str, int] | None = None
-        self._folded: object = None  # what was selected when the user folded it; selecting anything else opens it
+        self._document: Document | None = None
+        self._seen: set[str] = set()  # the scrolling parts that have shown this document
+        self._folded: object = None  # what was selected when it was folded; selecting anything else opens it
+        self._wanted: bool | None = None  # whether the user last opened it or folded it
         self._targets: dict[str, str] = {}  # worked out when the menu opens
 
     def draw(self) -> None:
         margin = px(theme.MARGIN)
+        self._follow()
         with basic.panel("sidebar", (margin, px(theme.BAR) + margin), (px(theme.SIDEBAR), 0)):
             self._tabs()
-            if self._folded and self._folded == (self._editor.page, self._editor.selection):
-                return
-            self._folded, page = None, self._editor.page
-            imgui.spacing()
-            if not page.keys:
-                self._list(page.name)
-                self._list_buttons(page.name)
-            if page.keys or self._editor.selection:
-                room = imgui.get_io().display_size.y - imgui.get_cursor_screen_pos().y - 2 * margin
-                with basic.scrolling(f"{page.name} keys", room):
-                    self._keys()
+            if not self._folded:
+                self._page()
+            self._handle()
+
+    def _follow(self) -> None:
+        """A bundled scene is opened to be watched, and is framed for the whole window. Any other is for editing."""
+        editor, document = self._editor, self._editor.controls.document
+        if document is not self._document:
+            self._document, self._seen, self._shown = document, set(), None
+            bundled = document.path is not None and not document.can_save_in_place
+            cramped = px(theme.SIDEBAR) > _MOST_COVERED * imgui.get_io().display_size.x
+            folded = bundled and (cramped if self._wanted is None else not self._wanted)
+            self._folded = (editor.page, editor.selection) if folded else None
+        elif self._folded != (editor.page, editor.selection):
+            self._folded = None
+
+    def _show(self, wanted: bool) -> None:
+        self._wanted, self._folded = wanted, None if wanted else (self._editor.page, self._editor.selection)
+
+    def _scrolling(self, name: str, tallest: float) -> AbstractContextManager[None]:
+        fresh = name not in self._seen
+        self._seen.add(name)
+        return basic.scrolling(name, tallest, rewind=fresh)
+
+    def _page(self) -> None:
+        page = self._editor.page
+        imgui.spacing()
+        if not page.keys:
+            self._list(page.name)
+            self._list_buttons(page.name)
+        if page.keys or self._editor.selection:
+            below = px(_HANDLE_HEIGHT + 2 * theme.MARGIN)
+            room = imgui.get_io().display_size.y - imgui.get_cursor_screen_pos().y - below
+            with self._scrolling(f"{page.name} keys", room):
+                self._keys()
+
+    def _handle(self) -> None:
+        x, y = imgui.get_cursor_screen_pos()
+        width = imgui.get_content_region_avail().x
+        if imgui.invisible_button("fold", (width, px(_HANDLE_HEIGHT - 3))):
+            self._show(bool(self._folded))
+        basic.hint("Open the sidebar" if self._folded else "Fold the sidebar away")
+        color = theme.TEXT if imgui.is_item_hovered() else theme.DIM
+        basic.put_text(Icon.DOWN if self._folded else Icon.FOLD, x, y - px(4), width, color, 0.5)
 
     def _tabs(self) -> None:
-        pages, current = pages_for(self._editor.scene.solver), self._editor.page
+        pages, current = pages_for(self._editor.scene.solver), None if self._folded else self._editor.page
         width, draw = imgui.get_content_region_avail().x / len(pages), imgui.get_window_draw_list()
         for index, page in enumerate(pages):
             if index:
                 imgui.same_line(0, 0)
             x, y = imgui.get_cursor_screen_pos()
             if imgui.invisible_button(f"{page.name} tab", (width, px(_TAB_HEIGHT))):
-                self._folded = (page, self._editor.selection) if page is current and not self._folded else None
                 self._editor.select(page.name)
+                self._show(page is not current)
             if page is current:
-                basic.hint("Click to open this page." if self._folded else "Click to fold the sidebar away.")
+                basic.hint("Click to fold the sidebar away.")
             if page is current or imgui.is_item_hovered():
                 draw.add_rect_filled((x, y), (x + width, y + px(_TAB_HEIGHT)), theme.FIELD, px(5))
             basic.put_text(_ICONS[page.name], x, y + px(1), width, theme.ACCENT if page is current else theme.DIM, 0.5)
@@ -93,7 +135,7 @@ class Sidebar:
         if not selection:
             basic.text(_EMPTY[table], theme.DIM, wrap=0)
             return
-        with basic.scrolling(f"{table} list", px(theme.ROW + 3) * _LIST_ROWS):
+        with self._scrolling(f"{table} list", px(theme.ROW + 3) * _LIST_ROWS):
             for index, item in enumerate(getattr(scene, table)):
                 x, y = imgui.get_cursor_screen_pos()
                 width, chosen = imgui.get_content_region_avail().x - px(26), selection[1] == index

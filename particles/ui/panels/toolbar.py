@@ -47,7 +47,7 @@ class Toolbar:
             for name in _FILE_MENU:
                 if not name:
                     imgui.separator()
-                elif imgui.menu_item_simple(self._commands[name].title, self._commands[name].keys):
+                elif imgui.menu_item_simple(self._commands[name].title, f"    {self._commands[name].keys}"):
                     self._editor.attempt(self._commands[name].run)
             imgui.end_popup()
         imgui.same_line()

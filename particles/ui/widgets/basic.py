@@ -99,6 +99,16 @@ def button(label: str, *, primary: bool = False, width: float = 0.0) -> bool:
     return pressed
 
 
+def switch(name: str, on: bool) -> bool:
+    """A tick box, outlined so that an empty one shows. Returns whether it was clicked."""
+    imgui.push_style_var(imgui.StyleVar_.frame_border_size, px(1))
+    imgui.push_style_color(imgui.Col_.border, theme.DIM)
+    clicked, _ = imgui.checkbox(f"##{name}", on)
+    imgui.pop_style_color()
+    imgui.pop_style_var()
+    return clicked
+
+
 def list_row(name: str, words: str, selected: bool = False, *, color: int = theme.TEXT, width: float = 0.0) -> bool:
     """In a popup, choosing it closes the popup."""
     x, y = imgui.get_cursor_screen_pos()
@@ -169,8 +179,10 @@ def panel(name: str, place: Point, size: Point, pivot: Point = (0.0, 0.0), flags
 
 
 @contextmanager
-def scrolling(name: str, tallest: float) -> Iterator[None]:
-    """As tall as what is in it, up to a height at which it scrolls."""
+def scrolling(name: str, tallest: float, *, rewind: bool = False) -> Iterator[None]:
+    """As tall as what is in it, up to a height at which it scrolls. `rewind` takes it back to its top."""
+    if rewind:
+        imgui.set_next_window_scroll((0, 0))
     imgui.set_next_window_size_constraints((0, 0), (1e6, max(tallest, px(theme.ROW))))
     imgui.begin_child(name, (0, 0), imgui.ChildFlags_.auto_resize_y | imgui.ChildFlags_.always_auto_resize)
     yield
