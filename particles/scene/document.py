@@ -126,11 +126,6 @@ class Document:
             self._past.append(self._revision)
             self._show(self._future.pop())
 
-    def save(self) -> None:
-        if self.path is None:
-            raise SceneError("This scene has no file yet. Use Save as.")
-        self.save_as(self.path)
-
     def save_as(self, path: str | PathLike[str]) -> None:
         """Raises a ParticlesError if it can't, and then nothing has changed."""
         target = Path(path).absolute()

@@ -50,7 +50,7 @@ def poll_until(document, condition):
 
 
 def saved_difference(document):
-    document.save()
+    document.save_as(document.path)
     assert load_scene(document.path) == document.scene
     lines = difflib.ndiff(SAMPLE.splitlines(), document.path.read_text().splitlines())
     return [line for line in lines if line[0] in "+-" and line[1:].strip()]
@@ -80,7 +80,7 @@ def test_trust_is_not_an_edit_and_outlasts_undo(document):
 def test_saving_without_edits_changes_no_byte(write):
     content = SAMPLE.replace("\n", "\r\n").encode()
     document = Document.open(write("a.toml", content))
-    document.save()
+    document.save_as(document.path)
     assert document.path.read_bytes() == content
 
 
@@ -132,7 +132,7 @@ def test_bundled_scenes_are_never_overwritten(write, monkeypatch, tmp_path):
     change(document, "seed", 9)
     assert not document.can_save_in_place
     with pytest.raises(ParticlesError, match="never overwritten"):
-        document.save()
+        document.save_as(document.path)
     document.save_as(tmp_path / "mine.toml")
     assert (document.can_save_in_place, load_scene("demo").seed) == (True, 3)
 
@@ -168,7 +168,7 @@ def test_a_broken_file_leaves_the_last_good_scene_running(document, write):
 
 def test_saving_over_changes_that_were_never_loaded_keeps_them(document, write, tmp_path):
     write("a.toml", "half-typed")
-    document.save()
+    document.save_as(document.path)
     assert (document.path.read_text(), (tmp_path / "a-conflict.toml").read_text()) == (SAMPLE, "half-typed")
 
 
@@ -198,7 +198,7 @@ def test_a_draft_is_private_while_its_window_lives_and_goes_with_saving(document
     change(document, "seed", 9)
     poll_until(document, lambda: list(state.glob("[!.]*.json")))
     assert recoverable_drafts() == []
-    document.save()
+    document.save_as(document.path)
     document.close()
     assert list(state.iterdir()) == []
 
