@@ -119,7 +119,7 @@ kernel void spin(global uint *word, uint turns)
 """
 
 
-@pytest.mark.parametrize("stage", ["cpu", "sim", "draw"])
+@pytest.mark.parametrize("stage", ["cpu", "sim", "sync", "draw"])
 def test_the_log_blames_a_planted_stall_on_its_stage_and_frame(open_app, monkeypatch, tmp_path, stage):
     app = open_app()
     running = app.studio.stage
@@ -127,8 +127,9 @@ def test_the_log_blames_a_planted_stall_on_its_stage_and_frame(open_app, monkeyp
     spin(1, word, 1)
     app.play(3)
     app.studio._start_log(tmp_path / "log.csv")
-    stall = (lambda: time.sleep(0.3)) if stage == "cpu" else (lambda: spin(1, word, 200_000_000))
-    owner, name = (running.renderer, "gather") if stage == "draw" else (running.engine, "step")
+    stall = (lambda: time.sleep(0.3)) if stage in ("cpu", "sync") else (lambda: spin(1, word, 200_000_000))
+    places = {"sync": (running.link._transport, "to_opencl"), "draw": (running.renderer, "gather")}
+    owner, name = places.get(stage, (running.engine, "step"))
     original = getattr(owner, name)
     began = time.perf_counter()
     for frame in range(3, 12):
