@@ -1,5 +1,6 @@
 """What the solvers share whose particles are all there from the start, and never die."""
 
+import logging
 from dataclasses import dataclass
 from typing import ClassVar, TypeVar
 
@@ -49,6 +50,9 @@ class BodySolver(Solver[Plan]):
         self.velocity = runtime.upload(_with_w(start.velocity, start.value))
         self.identity = runtime.upload(np.arange(self.count, dtype=np.uint32))
         self._mass = start.mass
+        self.start_notices = start.notices
+        for notice in start.notices:
+            logging.getLogger("particles").warning(notice)
         self._ramps = Ramps(runtime)
         # The picture's light goes with the particles' total area.
         self.size_scale: float = (self.nominal_count(scene) / self.count) ** 0.5 if scene.count and self.count else 1.0

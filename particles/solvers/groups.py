@@ -18,6 +18,7 @@ from particles.scene.readers.common import Floats
 from particles.solvers.shapes import lattice, scatter
 
 _REFINEMENTS = 6
+_ENOUGH = 0.9  # of the scene's count
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Start:
     mass: Floats
     value: Floats  # for the look: 0 unless the shape is a star system
     group: NDArray[np.uint8]  # its place in the scene's list
+    notices: tuple[str, ...] = ()
 
 
 def lay_out(scene: Scene, spacing: float | None = None) -> Start:
@@ -36,7 +38,8 @@ def lay_out(scene: Scene, spacing: float | None = None) -> Start:
     parts = [_lay_out_group(scene, index, count, spacing) for index, count in counts.items()]
     vectors, numbers = np.empty((0, 3), np.float32), np.empty(0, np.float32)
     nothing = vectors, vectors, numbers, numbers, np.empty(0, np.uint8)
-    return Start(*(np.concatenate(arrays) for arrays in zip(nothing, *parts, strict=True)))
+    position, velocity, mass, value, group = (np.concatenate(arrays) for arrays in zip(nothing, *parts, strict=True))
+    return Start(position, velocity, mass, value, group, _shortfall(scene, spacing, len(mass)))
 
 
 def written_count(scene: Scene, spacing: float | None = None) -> int:
@@ -72,6 +75,19 @@ def groups_origin(scene: Scene) -> object:
     """Equal for two scenes whose groups give the same particles at the same spacing."""
     groups = {index: group.__dict__ | {"name": ""} for index, group in _active(scene).items()}
     return groups, scene.seed, scene.count
+
+
+def _shortfall(scene: Scene, spacing: float | None, found: int) -> tuple[str, ...]:
+    """A finer spacing adds few particles to a wire, and none to a point."""
+    if not spacing or not scene.count or found >= _ENOUGH * scene.count:
+        return ()
+    thin = [f"group.{index}" for index, group in _active(scene).items() if lattice.is_thin(group, spacing)]
+    if not thin:
+        return ()
+    return (
+        f"The groups give only {found:,} of the {scene.count:,} particles asked for. "
+        f"Give {' and '.join(thin)} more thickness or a solid shape, or lower the count.",
+    )
 
 
 def _active(scene: Scene) -> dict[int, Group]:

@@ -129,3 +129,19 @@ def test_renaming_a_group_is_no_new_start():
 def test_a_lattice_too_large_to_search_is_refused():
     with pytest.raises(SceneError, match="too large to fill"):
         lay_out(scene_of({"shape": "sphere", "hollow": True, "radius": 1000}), 0.1)
+
+
+@pytest.mark.parametrize("keys", [{"shape": "disc"}, {"shape": "text"}, {"shape": "box", "size": (1, 0, 1)}])
+def test_a_sheet_takes_up_the_count(keys):
+    scene = scene_of(keys, count=20_000)
+    start = lay_out(scene, spacing_for(scene, 0.04))
+    assert (len(start.mass), start.notices) == (pytest.approx(20_000, rel=0.05), ())
+
+
+@pytest.mark.parametrize("solver", ["fluid", "granular"])
+@pytest.mark.parametrize("shape", ["point", "line", "ring"])
+def test_a_shape_too_thin_for_the_count_says_so(start, caplog, solver, shape):
+    running = start(solver=solver, group=[{"shape": shape}], count=3000).solver
+    assert running.count < 2700
+    assert f"only {running.count:,} of the 3,000 particles asked for. Give group.0" in running.notices()[0]
+    assert running.notices()[0] in caplog.messages

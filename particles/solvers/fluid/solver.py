@@ -170,7 +170,7 @@ class FluidSolver(BodySolver[BodyPlan]):
             "All of the liquid starts inside a collider or outside the bounds, so there is none. "
             "Move its groups.": self.position.length and not self.count,
         }
-        return [sentence for sentence, holds in sentences.items() if holds]
+        return [*self.start_notices, *(sentence for sentence, holds in sentences.items() if holds)]
 
     def read(self, time: float) -> State:
         return replace(super().read(time), mass=np.full(self.count, _DENSITY * self.spacing**3, np.float32))

@@ -127,7 +127,7 @@ class GranularSolver(BodySolver[BodyPlan]):
 
     def notices(self) -> list[str]:
         crushed, speeding = (self._measure(wait=False) or [0.0] * 5)[3:5]
-        notices = []
+        notices = list(self.start_notices)
         if self.springs.sound_speed < self._wanted_sound_speed:
             notices.append(
                 f"granular.sound_speed is held to {self.springs.sound_speed:.3g} m/s, since a step takes at most "

@@ -43,6 +43,14 @@ def fills(group: Group) -> bool:
     return group.shape in _SOLIDS
 
 
+def is_thin(group: Group, spacing: float) -> bool:
+    """Whether it is filled with a single layer."""
+    if not fills(group):
+        return False
+    hollow = group.hollow and group.shape in ("sphere", "box", "cone")
+    return hollow or min(_SOLIDS[group.shape](group, spacing).sites(spacing)) == 1
+
+
 def count(group: Group, spacing: float) -> int:
     """Exact for a box and for a small lattice; otherwise estimated from a sample of its sites."""
     return _count(group, spacing, group.file and stamp_of(group.file))
@@ -53,7 +61,10 @@ def fill(group: Group, spacing: float) -> Floats:
     solid = _SOLIDS[group.shape](group, spacing)
     across, up, deep = solid.sites(spacing)
     if across * up * deep > MOST_SITES:
-        raise SceneError(f"A {group.shape} group is too large to fill at a spacing of {spacing:g} m. Make it smaller.")
+        raise SceneError(
+            f"A {group.shape} group is too large to fill at a spacing of {spacing:g} m. "
+            "Make it smaller; or, if a count sets the spacing, make it thicker or lower the count."
+        )
     parts = []
     rows_at_once = max(_BATCH // across, 1)
     for first in range(0, up * deep, rows_at_once):
