@@ -68,5 +68,7 @@ def start(runtime):
 
 @pytest.fixture(autouse=True)
 def _own_state_folder(tmp_path_factory, monkeypatch):
-    """Or the app would offer its user the drafts that tests leave behind, and offer tests the user's."""
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+    """Or the app would offer its user the drafts and consents that tests leave behind, and offer tests the user's."""
+    folder = tmp_path_factory.mktemp("state")
+    monkeypatch.setenv("XDG_STATE_HOME", str(folder))  # for child processes
+    monkeypatch.setattr("platformdirs.user_state_path", lambda name, **_: folder / name)  # Windows has no such variable

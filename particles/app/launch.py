@@ -96,6 +96,8 @@ def _launch_headless(document: Document, options: Options, saved: Saved | None) 
 def _launch_window(document: Document, options: Options, saved: Saved | None) -> None:
     from particles.app.window import Window
 
+    if options.attended:
+        document.recall_consent()
     with Window(options.size, fullscreen=options.fullscreen, vsync=options.vsync) as window:
         _play_in_window(window, document, options, saved)
 

@@ -14,6 +14,7 @@ from typing import Self
 
 from particles.errors import ParticlesError, SceneError
 from particles.files import atomic_write, check_writable, read_text, unused_path
+from particles.scene.consent import is_remembered
 from particles.scene.drafts import Draft, DraftKeeper
 from particles.scene.edit import apply_setting
 from particles.scene.inputs import named_files, unreadable_files
@@ -44,6 +45,7 @@ class Document:
         self._saved: Scene | None = scene
         self._on_disk: str | None = None
         self._settings: Sequence[str] = ()
+        self._recalled = False  # its trust is a remembered consent's, which doesn't cover other code
         self._past: deque[Revision] = deque(maxlen=MOST_UNDO_STEPS)
         self._future: list[Revision] = []
         self._gesture: Hashable = None
@@ -110,6 +112,12 @@ class Document:
                 self._revision = replace(self._revision, scene=scene)
             return
         self._push(self._revision.edited(scene, label), merge_key)
+
+    def recall_consent(self) -> None:
+        """Trust a newly opened scene if the user has agreed to this very code before."""
+        if not self.scene.trusted and is_remembered(self.scene):
+            self._recalled = True
+            self.edit(self.scene.with_trust(), "Trust")
 
     def end_gesture(self) -> None:
         if self._gesture is not None and same_scene(self.scene, self._past[-1].scene):
@@ -255,6 +263,10 @@ class Document:
     def _reload(self, file: SceneFile) -> None:
         """An undo step like any other, so that unsaved edits are one undo away."""
         revision = self._revision_of(replace(file, scene=file.scene.with_trust(self.scene.trusted)))
+        if self._recalled and not is_remembered(revision.scene):
+            self._recalled = False
+            self.edit(self.scene.with_trust(False), "Distrust")
+            revision = replace(revision, scene=revision.scene.with_trust(False))
         if same_scene(revision.scene, self.scene):
             self._revision = replace(revision, scene=self.scene, label=self._revision.label)
         else:

@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from particles.scene import consent
 from particles.scene.document import Document
 from particles.scene.drafts import Draft, recoverable_drafts
 from particles.scene.load import is_snapshot
@@ -114,6 +115,7 @@ class Workflow:
 
     def _save_to(self, path: Path, then: Answer) -> None:
         self._controls.document.save_as(path)
+        consent.remember(self._editor.scene)
         self._editor.tell(f"Saved {self._controls.document.path}")
         then()
 
@@ -140,6 +142,7 @@ class Workflow:
         """The user has saved its edits or given them up, so its recovery draft goes too."""
         old.close(discard=True)
         self._imports.clear()
+        self._controls.document.recall_consent()
         self._editor.follow()
 
     def _finish(self) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from particles.errors import ParticlesError
-from particles.scene import drafts, load
+from particles.scene import consent, drafts, load
 from particles.scene.document import Document
 from particles.scene.drafts import recoverable_drafts
 from particles.scene.edit import with_value
@@ -240,3 +240,20 @@ def test_a_draft_of_format_1_is_recovered(write):
     document = Document.recover(recoverable_drafts()[0])
     assert (document.title, document.scene.seed) == ("untitled", 9)
     document.close()
+
+
+def test_a_remembered_consent_outlasts_a_reload_only_of_the_same_code(write):
+    text = 'format = 1\nseed = {}\n[[force]]\nkind = "code"\ncode = "drag = {};"\n'
+    consent.remember(load_scene(write("a.toml", text.format(0, 7)), trust=True))
+    document = Document.open(write("b.toml", text.format(1, 7)))
+    assert document.scene.needs_trust
+    document.recall_consent()
+    assert (document.scene.trusted, document.dirty, document.can_undo) == (True, False, False)
+
+    for seed, drag, trusted in [(22, 7, True), (333, 8, False), (4444, 7, False)]:
+        write("b.toml", text.format(seed, drag))
+        poll_until(document, lambda seed=seed: document.scene.seed == seed)
+        assert document.scene.trusted == trusted
+    document.undo()
+    assert (document.scene.force[0].code, document.scene.needs_trust) == ("drag = 8;", True)
+    document.close(discard=True)

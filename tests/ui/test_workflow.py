@@ -134,6 +134,22 @@ def test_code_in_a_scene_waits_for_consent(sit_down, app, tmp_path, answer, trus
     user.click(answer)
     assert (app.document.scene.trusted, app.document.scene.force[0].muted) == (trusted, not trusted)
 
+    user.overlay._workflow._replace(Document.open(tmp_path / "gift.toml"))
+    user.settle()
+    assert (app.document.scene.trusted, "Run the code" in user.places) == (trusted, not trusted)
+
+
+def test_code_that_the_user_wrote_and_saved_opens_without_the_question(user, app, tmp_path):
+    user.click("force tab", "add", "add code")
+    user.press("ctrl+s", "Return", "ctrl+n")
+    file = tmp_path / "untitled.toml"
+    drop(user, file)
+    assert (app.document.path, app.document.scene.trusted, app.document.dirty) == (file, True, False)
+
+    file.write_text(CODE)
+    user.wait(lambda: (app.document.poll(), "Run the code" in user.places)[1])
+    assert "drag = 7;" in user.overlay._dialogs._open[0]._box.get_text()
+
 
 @pytest.mark.parametrize(("answer", "seed", "left"), [("Recover", 5, 0), ("Discard", 0, 0), ("Later", 0, 1)])
 def test_edits_that_outlived_a_run_are_offered(sit_down, app, answer, seed, left):

@@ -19,7 +19,8 @@ from particles.ui.widgets.source import draw_source, source_editor
 
 _RISK = (
     "It would run on your OpenCL device. On a CPU that is native code, which can do anything that you can. "
-    "Run it only if you trust where the scene came from."
+    "Run it only if you trust where the scene came from. "
+    "A yes is remembered for exactly this code, unless it reads other files."
 )
 
 

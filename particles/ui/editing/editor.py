@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from particles.errors import ParticlesError
-from particles.scene import items
+from particles.scene import consent, items
 from particles.scene.animation import Animation
 from particles.scene.edit import with_value
 from particles.scene.forces import Code
@@ -151,6 +151,7 @@ class Editor:
 
     def trust(self) -> None:
         self.change("Trust", Scene.with_trust)
+        consent.remember(self.scene)
 
     def mute_code(self) -> None:
         self.change("Mute the code", Scene.without_code)
