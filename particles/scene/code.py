@@ -52,7 +52,7 @@ def _parse(origin: str, text: str) -> Source:
     for number, line in enumerate(text.split("\n"), 1):
         if not re.match(r"\s*//\s*param\s", line):
             continue
-        found = _DECLARATION.fullmatch(line)
+        found = _DECLARATION.fullmatch(line.replace("\xa0", " "))  # as pasted from a web page
         if not found:
             raise SceneError(f"{origin}:{number}: write a parameter as: // param NAME = DEFAULT [LEAST, MOST] help")
         name, default = found[1], float(found[2])

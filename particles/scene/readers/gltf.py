@@ -36,7 +36,8 @@ def parse_gltf(data: bytes, folder: Path) -> Mesh:
     is_binary = data.startswith(b"glTF")
     if is_binary and int.from_bytes(data[8:12], "little") > len(data):
         raise ContentError("is cut short. Copy or export it again.")
-    header = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")] if is_binary else data)
+    text = data[20 : 20 + int.from_bytes(data[12:16], "little")] if is_binary else data
+    header = json.loads(text, parse_float=_number)
     _check_header(header)
     load: Any = gltf.load_glb if is_binary else gltf.load_gltf
     stream = io.BytesIO(data if is_binary else json.dumps(header).encode())
@@ -46,6 +47,12 @@ def parse_gltf(data: bytes, folder: Path) -> Mesh:
         placed = [(part, matrix) for part, matrix in placed if "faces" in part]
     check_size(*(sum(len(part.get(key, ())) for part, _ in placed) for key in ("vertices", "faces")))
     return _joined([_transformed(part, matrix) for part, matrix in placed])
+
+
+def _number(text: str) -> float:
+    """glTF lets a count or an index be written as 2.0."""
+    value = float(text)
+    return int(value) if value.is_integer() and abs(value) < 2**31 else value
 
 
 def _check_header(header: dict[str, Any]) -> None:

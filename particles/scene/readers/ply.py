@@ -80,7 +80,8 @@ def _parse_header(header: str) -> tuple[str, list[_Element]]:
                 elements[-1].properties.append(_Property(name, dtype(value), dtype(length)))
             case ["property", value, name] if elements and _are_types(value):
                 elements[-1].properties.append(_Property(name, dtype(value), None))
-            case ["format" | "element" | "property", *_]:
+            # Other lines are remarks. Skipping a garbled declaration would shift or drop columns in silence.
+            case [word, *_] if word == "format" or "element" in word or "property" in word:
                 raise ContentError(f"its header line '{printable(line.strip())}' isn't PLY. Export it again.")
     return layout, [element for element in elements if element.properties]
 

@@ -133,3 +133,15 @@ def test_results_are_shared_and_read_only_until_the_file_changes(write):
     assert read_mesh(path) is mesh
     assert not mesh.vertices.flags.writeable
     assert volume(read_mesh(write("a.obj", obj(CORNERS * 10)))) == pytest.approx(8000)
+
+
+def test_a_garbled_ply_declaration_is_refused_and_not_skipped(write):
+    content = ply().replace(b"property list", "property\xa0list".encode())
+    assert "isn't PLY" in refusal(read_mesh, write("a.ply", content))
+
+
+def test_gltf_may_write_whole_numbers_with_a_point(write):
+    header, buffer = gltf_parts()
+    header["buffers"][0]["uri"] = write("a.bin", buffer).name
+    text = json.dumps(json.loads(json.dumps(header), parse_int=float))
+    assert volume(read_mesh(write("a.gltf", text))) == pytest.approx(8)
