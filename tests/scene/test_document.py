@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from particles.errors import ParticlesError
-from particles.scene import drafts, load
+from particles.scene import consent, drafts, load
 from particles.scene.document import Document
 from particles.scene.drafts import recoverable_drafts
 from particles.scene.edit import with_value
@@ -50,7 +50,7 @@ def poll_until(document, condition):
 
 
 def saved_difference(document):
-    document.save()
+    document.save_as(document.path)
     assert load_scene(document.path) == document.scene
     lines = difflib.ndiff(SAMPLE.splitlines(), document.path.read_text().splitlines())
     return [line for line in lines if line[0] in "+-" and line[1:].strip()]
@@ -80,7 +80,7 @@ def test_trust_is_not_an_edit_and_outlasts_undo(document):
 def test_saving_without_edits_changes_no_byte(write):
     content = SAMPLE.replace("\n", "\r\n").encode()
     document = Document.open(write("a.toml", content))
-    document.save()
+    document.save_as(document.path)
     assert document.path.read_bytes() == content
 
 
@@ -132,7 +132,7 @@ def test_bundled_scenes_are_never_overwritten(write, monkeypatch, tmp_path):
     change(document, "seed", 9)
     assert not document.can_save_in_place
     with pytest.raises(ParticlesError, match="never overwritten"):
-        document.save()
+        document.save_as(document.path)
     document.save_as(tmp_path / "mine.toml")
     assert (document.can_save_in_place, load_scene("demo").seed) == (True, 3)
 
@@ -168,7 +168,7 @@ def test_a_broken_file_leaves_the_last_good_scene_running(document, write):
 
 def test_saving_over_changes_that_were_never_loaded_keeps_them(document, write, tmp_path):
     write("a.toml", "half-typed")
-    document.save()
+    document.save_as(document.path)
     assert (document.path.read_text(), (tmp_path / "a-conflict.toml").read_text()) == (SAMPLE, "half-typed")
 
 
@@ -198,7 +198,7 @@ def test_a_draft_is_private_while_its_window_lives_and_goes_with_saving(document
     change(document, "seed", 9)
     poll_until(document, lambda: list(state.glob("[!.]*.json")))
     assert recoverable_drafts() == []
-    document.save()
+    document.save_as(document.path)
     document.close()
     assert list(state.iterdir()) == []
 
@@ -240,3 +240,20 @@ def test_a_draft_of_format_1_is_recovered(write):
     document = Document.recover(recoverable_drafts()[0])
     assert (document.title, document.scene.seed) == ("untitled", 9)
     document.close()
+
+
+def test_a_remembered_consent_outlasts_a_reload_only_of_the_same_code(write):
+    text = 'format = 1\nseed = {}\n[[force]]\nkind = "code"\ncode = "drag = {};"\n'
+    consent.remember(load_scene(write("a.toml", text.format(0, 7)), trust=True))
+    document = Document.open(write("b.toml", text.format(1, 7)))
+    assert document.scene.needs_trust
+    document.recall_consent()
+    assert (document.scene.trusted, document.dirty, document.can_undo) == (True, False, False)
+
+    for seed, drag, trusted in [(22, 7, True), (333, 8, False), (4444, 7, False)]:
+        write("b.toml", text.format(seed, drag))
+        poll_until(document, lambda seed=seed: document.scene.seed == seed)
+        assert document.scene.trusted == trusted
+    document.undo()
+    assert (document.scene.force[0].code, document.scene.needs_trust) == ("drag = 8;", True)
+    document.close(discard=True)
