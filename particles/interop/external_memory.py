@@ -4,8 +4,9 @@ An OpenGL object that exists can't move into imported memory without becoming im
 allocation stands beside it, and OpenGL copies between the two on the device. Nothing crosses the host.
 """
 
-from collections.abc import Sequence
-from contextlib import ExitStack
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from ctypes import byref, c_uint, c_uint64, create_string_buffer
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -14,11 +15,13 @@ import moderngl
 import pyopencl as cl
 
 from particles.errors import MachineError
+from particles.interop import opencl
 from particles.interop.gl import COPY_WRITE_BUFFER, RawGL
-from particles.interop.opencl import ExhaustedError
 from particles.interop.resource import Resource
 from particles.interop.transport import Moves, Transport, Twin
 from particles.interop.vulkan import Exporter
+
+SEMAPHORE_EXTENSION = "cl_khr_external_semaphore_opaque_fd"
 
 _GL_OPAQUE_FD = 0x9586
 _GL_DEVICE_UUID = 0x9597
@@ -28,7 +31,6 @@ _CL_SEMAPHORE_TYPE = 0x203D
 _CL_SEMAPHORE_BINARY = 1
 _CL_SEMAPHORE_OPAQUE_FD = 0x2055
 _CL_SEMAPHORE_DEVICES = 0x2053
-_LARGEST_MODERNGL_WRAPPER = 2**31 - 1
 
 
 class _Semaphore(NamedTuple):
@@ -58,19 +60,19 @@ class ExternalMemory(Transport[ImportedTwin]):
             raise MachineError("OpenGL runs on another device")
         with ExitStack() as owner:
             self._exporter = Exporter(uuid.raw, owner)
-            self._drawn = self._new_semaphore(owner)
-            self._computed = self._new_semaphore(owner)
+            if SEMAPHORE_EXTENSION in opencl.extensions_of(queue.device):  # without it, the probe rules out the fence
+                self._drawn = self._new_semaphore(owner)
+                self._computed = self._new_semaphore(owner)
             self._owner = owner.pop_all()
 
     def attach(self, resource: Resource) -> ImportedTwin:
         with ExitStack() as owner:
             allocation, allocated = self._exporter.memory(resource.size, owner)
             staging = self._import_into_opengl(allocation, allocated, resource.size, owner)
-            properties = self._properties(
-                _CL_MEMORY_OPAQUE_FD, self._exporter.memory_fd(allocation), _CL_MEMORY_DEVICES
-            )
-            arguments = (self.context, properties, cl.mem_flags.READ_WRITE, resource.size, None)
-            imported = self.raw_cl.create_memory("clCreateBufferWithProperties", *arguments)
+            with _closed_on_failure(self._exporter.memory_fd(allocation)) as descriptor:
+                properties = self._properties(_CL_MEMORY_OPAQUE_FD, descriptor, _CL_MEMORY_DEVICES)
+                arguments = (self.context, properties, cl.mem_flags.READ_WRITE, resource.size, None)
+                imported = self.raw_cl.create_memory("clCreateBufferWithProperties", *arguments)
             owner.callback(imported.release)
             memory = imported
             if resource.image_format:
@@ -119,26 +121,27 @@ class ExternalMemory(Transport[ImportedTwin]):
     def _import_into_opengl(self, allocation: int, allocated: int, size: int, owner: ExitStack) -> moderngl.Buffer:
         call = self.raw_gl.call
         memory = self._new_name("glCreateMemoryObjectsEXT", "glDeleteMemoryObjectsEXT", owner)
-        call.glImportMemoryFdEXT(memory, allocated, _GL_OPAQUE_FD, self._exporter.memory_fd(allocation))
-        buffer = self._new_name("glGenBuffers", "glDeleteBuffers", owner)
-        call.glBindBuffer(COPY_WRITE_BUFFER, buffer)
+        with _closed_on_failure(self._exporter.memory_fd(allocation)) as descriptor:
+            self.raw_gl.checked("glImportMemoryFdEXT", memory, allocated, _GL_OPAQUE_FD, descriptor)
+        # moderngl goes on thinking that it has one byte, and needs only its name. Its external_buffer() would leak.
+        buffer = self.raw_gl.gl.buffer(reserve=1)
+        owner.callback(buffer.release)
+        call.glBindBuffer(COPY_WRITE_BUFFER, buffer.glo)
         call.glBufferStorageMemEXT(COPY_WRITE_BUFFER, size, memory, 0)
-        if self.raw_gl.buffer_size(buffer) != size:
-            raise ExhaustedError(f"OpenGL couldn't import {size:,} bytes of Vulkan's memory")
-        # The wrapper serves only for its name, so the 32-bit limit on its size does no harm.
-        wrapper = self.raw_gl.gl.external_buffer(buffer, min(size, _LARGEST_MODERNGL_WRAPPER))
-        owner.callback(wrapper.release)
-        return wrapper
+        if self.raw_gl.buffer_size(buffer.glo) != size:
+            raise opencl.ExhaustedError(f"OpenGL couldn't import {size:,} bytes of Vulkan's memory")
+        return buffer
 
     def _new_semaphore(self, owner: ExitStack) -> _Semaphore:
         semaphore = self._exporter.semaphore(owner)
         name = self._new_name("glGenSemaphoresEXT", "glDeleteSemaphoresEXT", owner)
-        self.raw_gl.call.glImportSemaphoreFdEXT(name, _GL_OPAQUE_FD, self._exporter.semaphore_fd(semaphore))
-        descriptor = self._exporter.semaphore_fd(semaphore)
-        properties = self._properties(
-            _CL_SEMAPHORE_TYPE, _CL_SEMAPHORE_BINARY, _CL_SEMAPHORE_OPAQUE_FD, descriptor, _CL_SEMAPHORE_DEVICES
-        )
-        handle = self.raw_cl.create("clCreateSemaphoreWithPropertiesKHR", self.context.int_ptr, properties)
+        with _closed_on_failure(self._exporter.semaphore_fd(semaphore)) as descriptor:
+            self.raw_gl.checked("glImportSemaphoreFdEXT", name, _GL_OPAQUE_FD, descriptor)
+        with _closed_on_failure(self._exporter.semaphore_fd(semaphore)) as descriptor:
+            properties = self._properties(
+                _CL_SEMAPHORE_TYPE, _CL_SEMAPHORE_BINARY, _CL_SEMAPHORE_OPAQUE_FD, descriptor, _CL_SEMAPHORE_DEVICES
+            )
+            handle = self.raw_cl.create("clCreateSemaphoreWithPropertiesKHR", self.context.int_ptr, properties)
         owner.callback(self.raw_cl.call.clReleaseSemaphoreKHR, handle)
         return _Semaphore(name, handle)
 
@@ -152,6 +155,17 @@ class ExternalMemory(Transport[ImportedTwin]):
         """A property list whose last key, the last of `leading`, is for a list of devices."""
         values = (*leading, self.queue.device.int_ptr, 0, 0)
         return (c_uint64 * len(values))(*values)
+
+
+@contextmanager
+def _closed_on_failure(descriptor: int) -> Iterator[int]:
+    """A driver takes over only a descriptor that it imports. Left open, one would keep its memory allocated."""
+    try:
+        yield descriptor
+    except MachineError:
+        with suppress(OSError):
+            os.close(descriptor)
+        raise
 
 
 def _barriers(twins: Sequence[ImportedTwin]) -> tuple[object, ...]:

@@ -32,6 +32,7 @@ _WAIT_FAILED = 0x911D
 _NAMES = (None, c_int, c_void_p)
 _SEMAPHORE_USE = (None, c_uint, c_uint, c_void_p, c_uint, c_void_p, c_void_p)
 _SIGNATURES: dict[str, Signature] = {
+    "glGetError": (c_uint,),
     "glFlush": (None,),
     "glFinish": (None,),
     "glFenceSync": (c_void_p, c_uint, c_uint),
@@ -45,8 +46,6 @@ _SIGNATURES: dict[str, Signature] = {
     "glGetTexLevelParameteriv": (None, c_uint, c_int, c_uint, c_void_p),
     "glBindFramebuffer": (None, c_uint, c_uint),
     "glBlitFramebuffer": (None, *[c_int] * 8, c_uint, c_uint),
-    "glGenBuffers": _NAMES,
-    "glDeleteBuffers": _NAMES,
     "glBindBuffer": (None, c_uint, c_uint),
     "glBindBufferRange": (None, c_uint, c_uint, c_uint, c_ssize_t, c_ssize_t),
     "glBufferSubData": (None, c_uint, c_ssize_t, c_ssize_t, c_void_p),
@@ -80,6 +79,13 @@ class RawGL:
 
     def is_current(self) -> bool:
         return self.system.context() == self._handle
+
+    def checked(self, function: str, *arguments: object) -> None:
+        """Make a call that tells of failure only through glGetError, which then forgets any earlier error."""
+        self.call.glGetError()
+        getattr(self.call, function)(*arguments)
+        if error := self.call.glGetError():
+            raise MachineError(f"{function} failed with OpenGL's error {error:#06x}")
 
     def flush(self) -> None:
         self.call.glFlush()

@@ -115,13 +115,12 @@ class Link:
         self.handover_events = []
         self._stop_watching()
         atexit.unregister(self._close_at_exit)
-        try:
-            transport.settle()
-        finally:  # even if a kernel's fault has lost the device
-            for shared in list(self._objects):
-                self._forget(shared, "its link was closed")
+        with ExitStack() as rest:  # each part goes, even if a kernel's fault has lost the device
             while self._transports:
-                self._transports.popitem()[1].close()
+                rest.callback(self._transports.popitem()[1].close)
+            for shared in self._objects:
+                rest.callback(self._forget, shared, "its link was closed")
+            transport.settle()
 
     def __enter__(self) -> Self:
         return self
@@ -198,8 +197,9 @@ class Link:
 
     def _forget(self, shared: Shared, reason: str) -> None:
         self._objects.remove(shared)
-        shared._twin.release()
+        twin = shared._twin
         shared._end(reason)
+        twin.release()
 
     def _publish_in_full(self) -> None:
         """Give OpenGL what kernels wrote beyond `used` too, since the next transport starts from OpenGL's contents."""

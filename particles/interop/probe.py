@@ -143,8 +143,10 @@ def _remember(record: Path, verdicts: Verdicts) -> None:
 def _try_in_child(transport: str, request: dict[str, object]) -> dict[Mode, Verdict]:
     modes = _modes_of(transport)
     output, ending = _run_child(json.dumps(request | {"modes": modes}))
-    lines = [line.partition(VERDICT_MARK)[2] for line in output.splitlines() if VERDICT_MARK in line]
-    reported = [Verdict(**json.loads(line)) for line in lines]
+    reported = []
+    for line in output.splitlines():
+        with suppress(ValueError, TypeError):  # a driver may print anything, before or after a verdict
+            reported.append(Verdict(**json.JSONDecoder().raw_decode(line.partition(VERDICT_MARK)[2])[0]))
     return dict(zip(modes, reported + [ending] * len(modes), strict=False))
 
 

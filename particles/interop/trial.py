@@ -12,6 +12,7 @@ from particles.compute.devices import list_devices
 from particles.errors import MachineError
 from particles.interop import opencl
 from particles.interop.contexts import standalone_context
+from particles.interop.external_memory import SEMAPHORE_EXTENSION
 from particles.interop.gl import RawGL
 from particles.interop.link import Link
 from particles.interop.modes import MODES, Mode, Verdict
@@ -22,7 +23,7 @@ _FRAMES = 12
 _FENCE_EXTENSIONS = {
     # A fence that happens to work isn't enough: only the extension promises that OpenGL waits for the release.
     "gl-sharing": "cl_khr_gl_event",
-    "external-memory": "cl_khr_external_semaphore_opaque_fd",
+    "external-memory": SEMAPHORE_EXTENSION,
 }
 
 

@@ -108,7 +108,7 @@ class Exporter:
         return semaphore
 
     def memory_fd(self, memory: int) -> int:
-        """A new file descriptor. Whoever imports it owns it."""
+        """A new file descriptor. A driver that imports it owns it."""
         return self._export("vkGetMemoryFdKHR", "memory fd", memory)
 
     def semaphore_fd(self, semaphore: int) -> int:
@@ -201,8 +201,13 @@ def _info(kind: str, chained: Any = None, /, **fields: Any) -> Any:
     """A Vulkan structure: its type, the next one in its chain, and then `fields`, which are ctypes values."""
     following = c_void_p() if chained is None else pointer(chained)
     fields = {"structure_type": c_uint32(_STRUCTURE_TYPES[kind]), "following": following, **fields}
-    layout = [(name, type(value)) for name, value in fields.items()]
-    return type("Info", (ctypes.Structure,), {"_fields_": layout})(*fields.values())
+    return _structure(*zip(fields, map(type, fields.values()), strict=True))(*fields.values())
+
+
+@cache
+def _structure(*layout: Any) -> type:
+    """One class for each layout, since ctypes never frees a class that it has made a pointer to."""
+    return type("Info", (ctypes.Structure,), {"_fields_": layout})
 
 
 def _layers_and_extensions(*extensions: bytes) -> dict[str, Any]:

@@ -76,6 +76,6 @@ def test_a_sweep_reports_every_combination(cli, tmp_path):
 def test_nothing_grows_in_a_short_soak():
     with Bench(headless=True) as bench:
         figures = list(soak(bench, frames=120, laps=4, scenes=("nebula", "fountain")))
-    counted = [figure for figure in figures if "resident" not in figure.name]
+    counted = [figure for figure in figures if not any(word in figure.name for word in ("resident", "driver"))]
     assert [figure for figure in counted if figure.verdict("any") != "met"] == []
-    assert len(counted) == 5
+    assert len(counted) == 6

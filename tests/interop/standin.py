@@ -133,6 +133,7 @@ class StandIn:
     @exported(*GL_NAMES)
     def glCreateMemoryObjectsEXT(self, _count, names):
         names[0] = len(self.calls)
+        self.imported[names[0]] = None
 
     @exported(*GL_NAMES)
     def glDeleteMemoryObjectsEXT(self, _count, names):
@@ -373,6 +374,7 @@ class Exporter:
 
     @classmethod
     def take(cls, descriptor):
+        os.close(descriptor)
         return cls.descriptors.pop(descriptor)
 
     def memory(self, size, owner):
@@ -382,7 +384,7 @@ class Exporter:
         return self.Payload()
 
     def memory_fd(self, payload):
-        descriptor = 1000 + len(self.descriptors)
+        descriptor = os.open(os.devnull, os.O_RDONLY)
         self.descriptors[descriptor] = payload
         return descriptor
 

@@ -1,5 +1,7 @@
 """The calls of one frame, and proof that the stand-in notices when they are wrong."""
 
+from pathlib import Path
+
 import moderngl
 import pytest
 
@@ -82,3 +84,27 @@ def test_external_memory_leaves_no_moderngl_object_unreleased(gl, driver):
         staging = link.share_buffer(gl.buffer(reserve=8))._twin.staging
     assert isinstance(staging.mglo, moderngl.InvalidObject)
     assert gl.error == "GL_NO_ERROR"
+
+
+@pytest.mark.parametrize("step", ["checked", "create_memory"])
+def test_an_import_that_fails_leaves_no_descriptor_open(gl, driver, monkeypatch, step):
+    def refuse(*_):
+        raise interop.MachineError("refused")
+
+    with interop.connect(gl, "external-memory") as link, monkeypatch.context() as patch:
+        patch.setattr(link._transport.raw_gl if step == "checked" else link._transport.raw_cl, step, refuse)
+        before = sorted(Path("/proc/self/fd").iterdir())
+        with pytest.raises(interop.MachineError, match="refused"):
+            link.share_buffer(gl.buffer(reserve=8))
+        assert sorted(Path("/proc/self/fd").iterdir()) == before
+
+
+def test_closing_goes_on_past_an_object_that_cannot_be_released(gl, driver):
+    link = interop.connect(gl)
+    objects = [link.share_buffer(gl.buffer(reserve=8)) for _ in range(3)]
+    for twin in (shared._twin for shared in objects):
+        twin.release = lambda release=twin.release: (release(), 1 / 0)
+    del twin
+    with pytest.raises(ZeroDivisionError):
+        link.close()
+    assert [shared._ended for shared in objects] == ["its link was closed"] * 3

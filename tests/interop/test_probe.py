@@ -123,3 +123,15 @@ def test_a_child_on_another_renderer_proves_nothing(gl, monkeypatch):
     verdict = probe.probe(RawGL(gl), device, probe.Retry.FAILURES)[MODES[0]]
     assert verdict.passing
     assert verdict.failure.endswith("not on another GPU")
+
+
+def test_a_drivers_own_words_around_the_verdicts_are_passed_over(monkeypatch):
+    output = 'shader verdict: fine\nhello verdict: {"failure": null}warning!\nverdict: 3\nverdict: {"failure": "no"}\n'
+    monkeypatch.setattr(probe, "_run_child", lambda request: (output, Verdict("it ended")))
+    found = probe._try_in_child("gl-sharing", {})
+    assert found == {("gl-sharing", "finish"): Verdict(), ("gl-sharing", "fence"): Verdict("no")}
+
+
+def test_vulkan_structures_of_one_layout_share_their_class():
+    first, second = (vulkan._info("allocation", vulkan._info("export memory")) for _ in range(2))
+    assert type(first) is type(second)

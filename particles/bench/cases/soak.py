@@ -15,12 +15,14 @@ from particles.app.studio import Studio
 from particles.bench.case import Figure
 from particles.bench.harness import Bench
 from particles.errors import MachineError
+from particles.interop.gl import RawGL
 from particles.scene.document import Document
 from particles.scene.edit import with_value
 
 _SCENES = ("nebula", "fountain", "fireworks", "campfire", "comet", "vortex", "murmuration", "galaxies")
 _SIZES = ((96, 54), (64, 64), (121, 67))
 _COUNTS = (300, 900, 200)
+_VIDEO_MEMORY, _FREE_VIDEO_MEMORY = 0x9048, 0x9049  # in KiB
 _GL_KINDS = (
     moderngl.Buffer,
     moderngl.Texture,
@@ -90,6 +92,11 @@ def _holdings(bench: Bench, studio: Studio) -> dict[tuple[str, str], tuple[float
     status = Path("/proc/self/status")
     if status.exists():
         holdings["resident memory", "MB"] = int(status.read_text().split("VmRSS:")[1].split()[0]) / 1e3, 20
+        holdings["open files", ""] = len(list(Path("/proc/self/fd").iterdir())), 0
+    if "GL_NVX_gpu_memory_info" in bench.gl.extensions and not bench.on_cpu:
+        raw = RawGL(bench.gl)  # other programs' memory counts too
+        used = raw.integer(_VIDEO_MEMORY) - raw.integer(_FREE_VIDEO_MEMORY)
+        holdings["the GPU's memory, by its driver", "MB"] = used * 1024 / 1e6, 20
     return holdings
 
 
