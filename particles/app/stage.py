@@ -74,9 +74,9 @@ class Stage:
         alive = engine.solver.alive()
         timer.lap("simulate", "sim")
 
-        renderer.gather(engine.clouds())  # GL → CL, acquire, pack or resolve, release, CL → GL
+        renderer.gather(engine.clouds(), timer.meanwhile)  # GL → CL, acquire, pack or resolve, release, CL → GL
         timer.hand_over(link.handover_events)
-        timer.lap("gather", "draw", waited=link.handover_host_ns)
+        timer.lap("hand over", "draw", waited=link.handover_host_ns)
 
         renderer.draw(framebuffer)  # sprites or the shared texture, bloom, tone map
         timer.start_pass("")

@@ -3,6 +3,8 @@
 Bloom and the tone map are fill-bound in OpenGL, and software renderers and compute cards have little fill rate.
 """
 
+from collections.abc import Callable
+
 import moderngl
 import numpy as np
 
@@ -34,7 +36,7 @@ class Direct(Owner):
         self._screen = self.own(Surface(backend.graphics.gl, backend.size, "f1"))
         self._shared = self.own(backend.link.share_texture(self._screen.texture, "write", as_buffer=runtime.is_cpu))
 
-    def develop(self, settings: Render) -> None:
+    def develop(self, settings: Render, meanwhile: Callable[[], None]) -> None:
         """Turn the light that has been splatted into the shared texture."""
         program, size, exposure = self._program, self._backend.size, 2.0**settings.exposure
         # Only the last kernel needs the texture. But NVIDIA's release waits for a thread that the acquire wakes, so
@@ -49,6 +51,7 @@ class Direct(Owner):
                 **background_uniforms(settings.background, settings.horizon),
             )
             program["tone_map"](self._picture.length, size, film, self._picture, self._pyramid, self._shared.cl)
+            meanwhile()
 
     def draw(self, framebuffer: moderngl.Framebuffer) -> None:
         self._backend.graphics.start("show")

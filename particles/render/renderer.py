@@ -129,18 +129,18 @@ class Renderer(Owner):
                 self._target = self._points.splatter.target(view, lead)
         return self._target
 
-    def gather(self, clouds: list[Cloud]) -> None:
-        """Everything that OpenCL does for the picture, in one hand-over."""
+    def gather(self, clouds: list[Cloud], meanwhile: Callable[[], None] = lambda: None) -> None:
+        """Everything that OpenCL does for the picture, in one hand-over. `meanwhile` runs just before the release."""
         frame = self._current()
         if self._direct and self._target:
             for cloud in clouds:
                 if not cloud.splatted:
                     self._direct.splatter.add(cloud, self._target)
-            self._direct.develop(frame.scene.render)
+            self._direct.develop(frame.scene.render, meanwhile)
         else:
-            self._gather_for_opengl(clouds, frame)
+            self._gather_for_opengl(clouds, frame, meanwhile)
 
-    def _gather_for_opengl(self, clouds: list[Cloud], frame: Frame) -> None:
+    def _gather_for_opengl(self, clouds: list[Cloud], frame: Frame, meanwhile: Callable[[], None]) -> None:
         link = self._backend.link
         self._keep_parts(frame)
         points = self._points if self.name == "splat" else None
@@ -172,6 +172,7 @@ class Renderer(Owner):
                 self._splat(points, splatted, frame)
             if sprites:
                 sprites.pack(frame)
+            meanwhile()
 
         self._drop_unused(points, sprites)
         self._light = self._developed = None

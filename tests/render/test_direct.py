@@ -81,7 +81,7 @@ from particles.scene.view import Render
 runtime, link, direct.Surface, direct._SMALL_LEVEL = Runtime.create(), MagicMock(), MagicMock(), 20
 direct.RawGL = MagicMock()
 link.share_texture().cl = runtime.empty(37 * 70, np.uint32)
-direct.Direct(Backend(MagicMock(), link, runtime, (37, 70), False)).develop(Render())
+direct.Direct(Backend(MagicMock(), link, runtime, (37, 70), False)).develop(Render(), lambda: None)
 assert runtime.download(link.share_texture().cl).all()
 """
     assert run_under_oclgrind(source) == ""

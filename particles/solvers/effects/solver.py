@@ -24,7 +24,7 @@ from particles.solvers.world.layout import world_structure
 from particles.solvers.world.world import World
 
 _ID_SHIFT = 56
-_COUNT_INTERVAL = 0.005  # seconds; at hundreds of frames a second, a read-back for each would cost a tenth of them
+_COUNT_INTERVAL = 0.012  # seconds; at hundreds of frames a second, a read-back for each costs a tenth of them
 _WHITE = ((0.0, "#ffffff"),)
 
 
