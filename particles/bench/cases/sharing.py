@@ -19,7 +19,6 @@ from particles.bench.harness import Bench, Rig
 from particles.errors import MachineError
 from particles.interop.modes import Mode
 from particles.interop.stamps import count_stale_frames
-from particles.telemetry.record import FrameRecord
 
 _ROUNDS = 4
 
@@ -79,24 +78,27 @@ def host(bench: Bench) -> Iterator[Figure]:
         seconds = time.perf_counter() - began
         logs.stop_log()
         rows = list(csv.DictReader(path.read_text().splitlines()[2:]))
-        # Short turns with and without, so that the scene's own changes cancel out.
+        # Short turns with and without, so that the scene's own changes cancel out. Only numbers are kept: a growing
+        # heap of records would set off the garbage collector, as the app never does.
         logs.start_log(path, rig.stage.setup())
         log = logs.log
-        plain: list[FrameRecord] = []
-        logged: list[FrameRecord] = []
+        frame_ms: dict[bool, list[float]] = {False: [], True: []}
+        own_ms: dict[bool, list[float]] = {False: [], True: []}
         for logging in (False, True, True, False) * 16:
             logs.log = log if logging else None
-            (logged if logging else plain).extend(rig.run(40, 0.1))
+            for record in rig.run(40, 0.1):
+                frame_ms[logging].append(record.frametime_ms)
+                own_ms[logging].append(record.cpu_ms or 0)
         logs.log = log
         logs.stop_log()
     yield Figure(
         "the host's own time",
-        statistics.median(record.cpu_ms or 0 for record in plain),
+        statistics.median(own_ms[False]),
         "ms",
         at_most=1,
         note="Python, and the drivers' calls outside the hand-over",
     )
-    before, after = (statistics.fmean(record.frametime_ms for record in records) for records in (plain, logged))
+    before, after = statistics.fmean(frame_ms[False]), statistics.fmean(frame_ms[True])
     yield Figure(
         "logging adds", after - before, "ms", at_most=round(max(0.05, 0.02 * before), 3), note=f"to {before:.3f} ms"
     )
