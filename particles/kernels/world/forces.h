@@ -74,36 +74,48 @@ typedef struct {
     float8 frequency;
 } Waves;
 
-float sum_of_six(float8 lanes)
-{
+// The octaves' flow so far. Summing lanes is slow on a CPU, so there it waits until the end.
 #if ON_CPU
+typedef float8 Flow;
+Flow flow_of(float8 lanes) { return lanes; }
+
+float total_of(Flow lanes)
+{
     const float4 halves = lanes.lo + lanes.hi;
     const float2 quarters = halves.lo + halves.hi;
     return quarters.x + quarters.y;
-#else
-    return lanes.s0 + lanes.s1 + lanes.s2 + lanes.s3 + lanes.s4 + lanes.s5;
-#endif
 }
+#else
+typedef float Flow;
+Flow flow_of(float8 lanes) { return lanes.s0 + lanes.s1 + lanes.s2 + lanes.s3 + lanes.s4 + lanes.s5; }
+float total_of(Flow flow) { return flow; }
+#endif
 
-float3 curl_octave(Waves waves, float3 place, float phase)
+typedef struct {
+    Flow x, y, z;
+} Flows;
+
+Flows add_octave(Flows finer, float roughness, Waves waves, float3 place, float phase)
 {
     const float8 sines = device_sines(waves.x * place.x + (waves.y * place.y + (waves.z * place.z + waves.frequency * phase)));
-    return (float3)(sum_of_six(waves.flow_x * sines), sum_of_six(waves.flow_y * sines), sum_of_six(waves.flow_z * sines));
+    const Flows flows = {finer.x * roughness + flow_of(waves.flow_x * sines), finer.y * roughness + flow_of(waves.flow_y * sines),
+                         finer.z * roughness + flow_of(waves.flow_z * sines)};
+    return flows;
 }
 
 FORCE(curl, Curl)
 {
     const float3 place = (body.position - force.position) * (SINE_UNIT * reciprocal(force.scale)) + SINE_UNIT * CURL_SHIFT;
     const float phase = SINE_UNIT * force.phase;
-    float3 total = 0.0f;
+    Flows flows = {(Flow)(0.0f), (Flow)(0.0f), (Flow)(0.0f)};
     if (force.octaves >= 4)
-        total = curl_octave(CURL_OCTAVE_4, place, phase);
+        flows = add_octave(flows, force.roughness, CURL_OCTAVE_4, place, phase);
     if (force.octaves >= 3)
-        total = total * force.roughness + curl_octave(CURL_OCTAVE_3, place, phase);
+        flows = add_octave(flows, force.roughness, CURL_OCTAVE_3, place, phase);
     if (force.octaves >= 2)
-        total = total * force.roughness + curl_octave(CURL_OCTAVE_2, place, phase);
-    total = total * force.roughness + curl_octave(CURL_OCTAVE_1, place, phase);
-    return make_push(total * force.strength, 0.0f);
+        flows = add_octave(flows, force.roughness, CURL_OCTAVE_2, place, phase);
+    flows = add_octave(flows, force.roughness, CURL_OCTAVE_1, place, phase);
+    return make_push((float3)(total_of(flows.x), total_of(flows.y), total_of(flows.z)) * force.strength, 0.0f);
 }
 
 FORCE(field, VectorField)
