@@ -27,7 +27,7 @@ void splat_mote(SPLAT_PARAMETERS, CLOUD_PARAMETERS, local Pool *pool, uint slot,
     const float white = look.brightness * look.coverage * (UNITS * TAU / 8.0f) * color.w * diameter * diameter;
     const uint x = convert_int_sat_rtn(spot.x), y = convert_int_sat_rtn(spot.y);
     if (!(diameter < POINT_DIAMETER && white < POOL_UNITS))
-        splat_particle(SPLAT, CLOUD, slot, particle);
+        add_spot(SPLAT, splat_particle(SPLAT, CLOUD, slot, particle));
     else if (spot.z > splat.near && x < splat.size.x && y < splat.size.y)
         pool_light(SPLAT, pool, x, y, convert_uint3(color.xyz * white + dither_of(particle)));
 }

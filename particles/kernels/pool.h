@@ -5,7 +5,6 @@
 #include "splat.h"
 
 #define POOL_CELLS 512
-#define UNCLAIMED 0xffffffffu
 
 typedef struct {
     uint pixels[POOL_CELLS], red[POOL_CELLS], green[POOL_CELLS], blue[POOL_CELLS];
@@ -15,7 +14,7 @@ typedef struct {
 void clear_pool(local Pool *pool)
 {
     for (uint cell = get_local_id(0); cell < POOL_CELLS; cell += GROUP_SIZE) {
-        pool->pixels[cell] = UNCLAIMED;
+        pool->pixels[cell] = NOWHERE;
         pool->red[cell] = pool->green[cell] = pool->blue[cell] = 0;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -28,8 +27,8 @@ void pool_light(SPLAT_PARAMETERS, local Pool *pool, uint x, uint y, uint3 units)
     // A claim never changes, so reading one as it is made is safe either way.
     uint claim = ((volatile local uint *)pool->pixels)[cell];
     if (claim != pixel) {
-        claim = claim == UNCLAIMED ? atomic_cmpxchg(pool->pixels + cell, UNCLAIMED, pixel) : claim;
-        if (claim != UNCLAIMED && claim != pixel) {
+        claim = claim == NOWHERE ? atomic_cmpxchg(pool->pixels + cell, NOWHERE, pixel) : claim;
+        if (claim != NOWHERE && claim != pixel) {
             add_light(light, carries, cell_of(splat, pixel), pixel, units);
             return;
         }
@@ -44,7 +43,7 @@ void drain_pool(SPLAT_PARAMETERS, local Pool *pool)
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint cell = get_local_id(0); cell < POOL_CELLS; cell += GROUP_SIZE) {
         const uint pixel = pool->pixels[cell];
-        if (pixel != UNCLAIMED)
+        if (pixel != NOWHERE)
             add_light(light, carries, cell_of(splat, pixel), pixel, (uint3)(pool->red[cell], pool->green[cell], pool->blue[cell]));
     }
 }

@@ -31,18 +31,46 @@ uint cell_of(Splat splat, uint pixel) { return pixel + ((uint)get_group_id(0) & 
 // From the key's low bits, since its high bits chose the lifetime.
 float dither_of(Particle particle) { return (float)(int)(particle.key & 0xfff) * 0x1p-12f + 0x1p-13f; }
 
-void splat_spot(SPLAT_PARAMETERS, float3 spot, float3 amount, float softness, float dither)
+// Light that is yet to be added to a pixel.
+typedef struct {
+    uint pixel, red, green, blue;
+} Spot;
+
+#define NOWHERE 0xffffffffu
+#define NO_SPOT ((Spot){NOWHERE, 0, 0, 0})
+
+Spot spot_at(SPLAT_PARAMETERS, float3 spot, float3 amount, float softness, float dither)
 {
     if (!in_picture(splat, spot, 0.0f))
-        return;
+        return NO_SPOT;
     const uint x = (int)spot.x, y = (int)spot.y, pixel = y * splat.size.x + x;
     if (depths && depths[pixel] > 0.0f) {
         const float clearance = depths[pixel] - spot.z;
         if (clearance <= 0.0f)
-            return;
+            return NO_SPOT;
         amount *= saturate(clearance * reciprocal(softness + 1e-12f));
     }
-    add_light(light, carries, cell_of(splat, pixel), pixel, units_of(amount, dither));
+#ifdef ON_POCL
+    __builtin_prefetch(light + pixel * (WIDE_ATOMICS ? 1 : 3), 1);
+#endif
+    const uint3 units = units_of(amount, dither);
+    return (Spot){pixel, units.x, units.y, units.z};
+}
+
+void add_spot(SPLAT_PARAMETERS, Spot spot)
+{
+    if (spot.pixel != NOWHERE)
+        add_light(light, carries, cell_of(splat, spot.pixel), spot.pixel, (uint3)(spot.red, spot.green, spot.blue));
+}
+
+// Every work-item calls this, last. An atomic makes a CPU finish all that it has begun, so a work-group does its other
+// work first, while the pixels are fetched.
+void add_spots_together(SPLAT_PARAMETERS, Spot spot)
+{
+#if ON_CPU
+    barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+    add_spot(SPLAT, spot);
 }
 
 // A particle larger than a pixel shares its light among spots on a sunflower spiral, drawn out along its streak.
@@ -57,24 +85,24 @@ void splat_spread(SPLAT_PARAMETERS, Look look, float3 head, float2 streak, float
         const float turns = index * 0.381966f, along = index * 0.754878f + dither;
         const float2 around = (float2)(quick_sine(turns), quick_sine(turns + 0.25f)) * (radius * sqrt((index + 0.5f) * share));
         const float2 offset = around + streak * (diameter < 1.0f ? (index + dither) * share : along - (int)along);
-        splat_spot(SPLAT, head + (float3)(offset, 0.0f), amount * share, look.softness, dither);
+        add_spot(SPLAT, spot_at(SPLAT, head + (float3)(offset, 0.0f), amount * share, look.softness, dither));
     }
 }
 
-void splat_particle(SPLAT_PARAMETERS, CLOUD_PARAMETERS, uint slot, Particle particle)
+// Draws a large particle. Of a small one it returns the spot, for the caller to add.
+Spot splat_particle(SPLAT_PARAMETERS, CLOUD_PARAMETERS, uint slot, Particle particle)
 {
     const float3 position = particle.position + particle.velocity * splat.lead;
     const float3 head = project(splat, position);
     if (!(head.z > splat.near))
-        return;
+        return NO_SPOT;
     const Appearance appearance = appearance_of(CLOUD, slot, particle);
     const float diameter = fmin(appearance.size * splat.focal * reciprocal(head.z), 1e6f);
     const float3 amount = appearance.color.xyz * (appearance.color.w * look.coverage * (TAU / 8.0f) * diameter * diameter);
     const float dither = dither_of(particle);
-    if (diameter < POINT_DIAMETER && look.stretch == 0.0f) {
-        splat_spot(SPLAT, head, amount, look.softness, dither);
-        return;
-    }
+    if (diameter < POINT_DIAMETER && look.stretch == 0.0f)
+        return spot_at(SPLAT, head, amount, look.softness, dither);
     const float3 tail = project(splat, position - particle.velocity * (ring ? fmin(look.stretch, particle.age) : look.stretch));
     splat_spread(SPLAT, look, head, tail.z > splat.near ? tail.xy - head.xy : (float2)(0.0f), diameter, amount, dither);
+    return NO_SPOT;
 }

@@ -5,14 +5,16 @@
 kernel void update(CLOUD_PARAMETERS, WORLD_PARAMETERS, SPLAT_PARAMETERS, STEP_PARAMETERS)
 {
     const uint slot = get_global_id(0);
-    if (slot >= look.slots)
-        return;
-    // Both loads go out before either is needed: an early return between them would halve the bytes in flight.
-    const float4 place = positions[slot];
-    const float3 velocity = vload3(slot, velocities);
-    Particle particle;
-    if (step_particle(CLOUD, WORLD, STEP, slot, key_in_ring(*ring, slot, look), place, velocity, &particle) && light) {
-        particle.life = life_of(look, particle);
-        splat_particle(SPLAT, CLOUD, slot, particle);
+    Spot spot = NO_SPOT;
+    if (slot < look.slots) {
+        // Both loads go out before either is needed: a branch between them would halve the bytes in flight.
+        const float4 place = positions[slot];
+        const float3 velocity = vload3(slot, velocities);
+        Particle particle;
+        if (step_particle(CLOUD, WORLD, STEP, slot, key_in_ring(*ring, slot, look), place, velocity, &particle) && light) {
+            particle.life = life_of(look, particle);
+            spot = splat_particle(SPLAT, CLOUD, slot, particle);
+        }
     }
+    add_spots_together(SPLAT, spot);
 }

@@ -5,8 +5,8 @@
 kernel void splat(SPLAT_PARAMETERS, CLOUD_PARAMETERS)
 {
     Particle particle;
-    if (load_particle(CLOUD, get_global_id(0), &particle))
-        splat_particle(SPLAT, CLOUD, get_global_id(0), particle);
+    const bool alive = load_particle(CLOUD, get_global_id(0), &particle);
+    add_spots_together(SPLAT, alive ? splat_particle(SPLAT, CLOUD, get_global_id(0), particle) : NO_SPOT);
 }
 
 DUST_KERNEL void splat_dust(SPLAT_PARAMETERS, CLOUD_PARAMETERS)
