@@ -96,7 +96,7 @@ class Graphics(Owner):
         self._shaders: dict[object, Shader] = {}
 
     def shader(self, fragment: str, vertex: str = "screen.vert", **defines: int) -> Shader:
-        key = fragment, *defines.values()
+        key = fragment, vertex, *defines.values()
         if key not in self._shaders:
             self._shaders[key] = self.own(Shader(self.gl, vertex, fragment, **defines))
         return self._shaders[key]

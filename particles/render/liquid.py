@@ -12,12 +12,15 @@ from particles.render.backend import SOLID_DEPTHS_UNIT, SOLIDS_UNIT, Backend, Ca
 from particles.render.graphics import Owner
 from particles.render.programs import GRID, program_for
 from particles.render.uniforms import background_uniforms, lens_uniforms, lighting_uniforms, pack_lens
+from particles.render.vertices import Vertices
 from particles.solvers.cloud import Cloud
 
 _MOST_ROWS = {True: 400, False: 1440}  # at which the surface is found, by `Runtime.is_cpu`
+_RUN = {True: 8, False: 1}  # as in kernels/render/depths.h
 _SUMS = 5  # for each cell; kernels/render/liquid.cl names them
 _SMALLEST_CELL = 3.0  # pixels
 _CELL_DIAMETERS = 1.6
+_BAND_ROWS = 8  # of the surface, in each rectangle that is shaded in software
 _MARGIN = 6  # cells, of both sides together
 _CLARITY = 0.07  # of the scene's camera distance, which stands for the scene's scale
 # The lines along which depth is blurred, each as long as its reach in particle diameters. Each pair fills the gaps
@@ -41,9 +44,12 @@ class Liquid(Owner):
         self._sums = runtime.empty(math.prod(self._cells(_SMALLEST_CELL)), np.uint32, _SUMS)
         self._surface = self.own(Canvas(backend, "write", size=self._size))
         self._tints = self.own(Canvas(backend, "write", precise=False, size=self._size))
+        # llvmpipe runs all of a shader even for the pixels that it discards, so it is given only those near the liquid.
+        self._bands = -(-height // _BAND_ROWS)
+        self._spans = self.own(Vertices(backend, self._bands)) if backend.graphics.software else None
 
     def plan(self, clouds: list[Cloud]) -> list[Shared]:
-        return [self._surface.shared, self._tints.shared]
+        return [part.shared for part in (self._surface, self._tints, self._spans) if part]
 
     def pack(self, clouds: list[Cloud], frame: Frame) -> None:
         runtime, program, pixels = self._backend.runtime, self._program, math.prod(self._size)
@@ -59,16 +65,22 @@ class Liquid(Owner):
             program["liquid_front"](cloud.slots, *cloud.arguments, lens, depths)
         for cloud in clouds:
             program["liquid_sums"](cloud.slots, *cloud.arguments, lens, grid, depths, self._sums)
+        runs = -(-self._size[0] // _RUN[runtime.is_cpu]) * self._size[1]
         for direction in _BLURS:
-            program["liquid_smooth"](pixels, lens, grid, direction, depths, spare)
+            program["liquid_smooth"](runs, lens, grid, direction, depths, spare)
             depths, spare = spare, depths
         program["liquid_surface"](
             pixels, lens, grid, depths, self._sums, self._surface.shared.cl, self._tints.shared.cl
         )
+        if self._spans:
+            program["liquid_spans"](self._bands, lens, _BAND_ROWS, depths, self._spans.shared.cl)
 
     def draw(self, frame: Frame, target: moderngl.Framebuffer, solids: bool) -> None:
         backend, settings, (width, height) = self._backend, frame.scene.render, self._size
-        shader = backend.graphics.shader("particles/liquid.frag", SOLIDS=solids, TRANSPARENT=backend.transparent)
+        vertex = "particles/span.vert" if self._spans else "screen.vert"
+        shader = backend.graphics.shader(
+            "particles/liquid.frag", vertex, SOLIDS=solids, TRANSPARENT=backend.transparent
+        )
         self._surface.texture.use(0)
         self._tints.texture.use(3)
         scale = 1 / (width * self._reduction), 1 / (height * self._reduction)
@@ -88,7 +100,11 @@ class Liquid(Owner):
             **lighting_uniforms(frame.view, settings.light),
             **background_uniforms(settings.background, settings.horizon),
         )
-        shader.cover()
+        if self._spans:
+            shader.set(reduction=self._reduction)
+            self._spans.draw(shader, self._bands)
+        else:
+            shader.cover()
 
     def _cells(self, cell: float) -> tuple[int, int]:
         return math.ceil(self._size[0] / cell) + _MARGIN, math.ceil(self._size[1] / cell) + _MARGIN

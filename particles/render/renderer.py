@@ -180,12 +180,14 @@ class Renderer(Owner):
         """The frame in premultiplied linear light, before exposure and bloom and without the background."""
         if self._light is None:
             frame, points = self._current(), self._points
+            # Drawing straight over the colliders saves a pass, but trails need the particles alone.
+            over_solids = bool(self._graphics.software and self._sprites and self._solids and not self._trails)
             if self._sprites:
-                self._sprites.draw(frame, self._solids, points.canvas.texture if points else None)
+                self._sprites.draw(frame, self._solids, points.canvas if points else None, over_solids)
             source = self._sprites or points
             assert source, "gather() comes first"
-            self._picture = source.canvas
-            self._light = self._layer(source.canvas.texture, frame)
+            self._picture = None if over_solids else source.canvas
+            self._light = source.canvas.texture if over_solids else self._layer(source.canvas.texture, frame)
         return self._light
 
     def draw(self, framebuffer: moderngl.Framebuffer) -> None:

@@ -88,7 +88,9 @@ class Solids(Owner):
         super().__init__()
         self._graphics = graphics = backend.graphics
         gl, size = graphics.gl, backend.size
-        self.picture, self.depths = self.own(Surface(gl, size, "f2")), self.own(Surface(gl, size, "f4", 1))
+        # In software the picture is copied under the sprites, which is fast only between equal formats.
+        self.picture = self.own(Surface(gl, size, "f4" if graphics.software else "f2"))
+        self.depths = self.own(Surface(gl, size, "f4", 1))
         self.depths.texture.filter = moderngl.NEAREST, moderngl.NEAREST
         self.shared_depths = self.own(backend.link.share_texture(self.depths.texture, "read", as_buffer=True))
         self.depths_changed = True  # since kernels last saw them

@@ -5,7 +5,7 @@ import moderngl
 from particles.interop import Shared
 from particles.render.backend import SOLID_DEPTHS_UNIT, SOLIDS_UNIT, Backend, Canvas, Frame
 from particles.render.batches import Ribbons, Spheres, Sprites, write_depth
-from particles.render.graphics import OVER, Owner
+from particles.render.graphics import OVER, Owner, Surface
 from particles.render.liquid import Liquid
 from particles.render.solids import Solids
 from particles.solvers.cloud import Cloud
@@ -23,6 +23,7 @@ class SpritePasses(Owner):
         self.precise = precise
         self.canvas = self.own(Canvas(backend, "read", precise))
         self._with_depth: moderngl.Framebuffer | None = None
+        self._depth_alone: moderngl.Framebuffer | None = None
         self._passes: dict[type[Pass], Pass] = {}
         self._work: list[tuple[Pass, list[Cloud]]] = []
 
@@ -48,15 +49,16 @@ class SpritePasses(Owner):
             each.pack(clouds, frame)
         self._work = [(each, []) for each, _ in self._work]  # a cloud would keep its solver's memory alive
 
-    def draw(self, frame: Frame, solids: Solids | None, under: moderngl.Texture | None) -> None:
-        """`under` is light that is there already."""
+    def draw(self, frame: Frame, solids: Solids | None, points: Surface | None, over_solids: bool) -> None:
+        """`points` is light that is there already. With `over_solids`, the canvas gets the colliders' picture too."""
+        ground = solids.picture if solids and over_solids else None
         graphics, gl = self._backend.graphics, self._backend.graphics.gl
         deep = Spheres in self._passes or Liquid in self._passes
         target = self._depth_target() if deep else self.canvas.framebuffer
         for index, (each, _) in enumerate(self._work):
             graphics.start(each.name)
             if index == 0:
-                self._start(target, under)
+                self._start(target, points, ground)
                 gl.enable_only(moderngl.BLEND | moderngl.DEPTH_TEST * deep)
                 gl.blend_func = OVER
                 if solids:
@@ -65,19 +67,30 @@ class SpritePasses(Owner):
             write_depth(target, isinstance(each, Spheres | Liquid))
             each.draw(frame, target, solids is not None)
         if not self._work:
-            self._start(target, under)
+            self._start(target, points, ground)
 
-    def _start(self, target: moderngl.Framebuffer, under: moderngl.Texture | None) -> None:
+    def _start(self, target: moderngl.Framebuffer, points: Surface | None, ground: Surface | None) -> None:
+        graphics, under = self._backend.graphics, points or ground
+        graphics.gl.enable_only(moderngl.NOTHING)
         write_depth(target, True)
-        target.clear()
-        if under:
-            self._backend.graphics.gl.enable_only(moderngl.NOTHING)
-            under.use(0)
-            self._backend.graphics.shader("post/layers.frag", TRAILS=False, SOLIDS=False).cover()
+        if not (under and graphics.software):
+            target.clear()
+        elif self._depth_alone and target is self._with_depth:
+            self._depth_alone.clear()  # llvmpipe clears single floats several times slower than it copies them
+        if under and graphics.software and not (points and ground):
+            graphics.gl.copy_framebuffer(self.canvas.framebuffer, under.framebuffer)
+        elif points:
+            points.texture.use(0)
+            layers = graphics.shader("post/layers.frag", TRAILS=False, SOLIDS=bool(ground))
+            if ground:
+                ground.texture.use(SOLIDS_UNIT)
+                layers.set(solids=SOLIDS_UNIT)
+            layers.cover()
 
     def _depth_target(self) -> moderngl.Framebuffer:
         if self._with_depth is None:
             gl = self._backend.graphics.gl
             nearest = self.own(gl.depth_renderbuffer(self._backend.size))
             self._with_depth = self.own(gl.framebuffer(self.canvas.texture, nearest))
+            self._depth_alone = self.own(gl.framebuffer(depth_attachment=nearest))
         return self._with_depth

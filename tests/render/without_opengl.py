@@ -13,7 +13,7 @@ from tests.render.gallery import with_history
 from tests.render.studio import Studio
 
 _INFO = {
-    "GL_RENDERER": "stand-in",
+    "GL_RENDERER": "llvmpipe stand-in",
     "GL_MAX_TEXTURE_SIZE": 64,
     "GL_MAX_VIEWPORT_DIMS": (64, 64),
     "GL_POINT_SIZE_RANGE": (1, 64),
@@ -66,4 +66,4 @@ def run_every_kernel():
     studio.runtime.finish()
     assert studio.runtime.device.platform.name == "Oclgrind"
     ran = {name for name, _ in studio.runtime.events}
-    assert ran >= {"pack_spheres", "liquid_surface", "reorder_sprites", "pack_ribbons", "feed_back"}
+    assert ran >= {"pack_spheres", "liquid_surface", "liquid_spans", "reorder_sprites", "pack_ribbons", "feed_back"}

@@ -1,6 +1,7 @@
 // A liquid's surface, found in screen space (after van der Laan, Green and Sainz, 2009): the nearest depth of the
 // particles' spheres, smoothed. Thickness and colour are summed on a coarser grid, in integers, so that order is no matter.
 #include "render/canvas.h"
+#include "render/depths.h"
 #include "render/sprite.h"
 
 #define SWELL 1.45f       // spheres are drawn larger, so that packed ones leave no gaps
@@ -8,6 +9,7 @@
 #define SKIN 2.5f         // diameters under the surface, within which a particle colours it
 #define UNITS 256.0f      // of the sums, for one particle
 #define COLOR_RANGE 16.0f // the brightest colour that the sums hold
+#define BLEED 2           // texels from a wet one, within which enlarging the surface may show it
 #define TAPS (ON_CPU ? 3 : 8)
 
 enum Sum { SUM_VOLUME, SUM_WEIGHT, SUM_COLOR, SUMS = SUM_COLOR + 3 };
@@ -74,37 +76,30 @@ kernel void liquid_sums(CLOUD_PARAMETERS, Lens view, Grid grid, global const flo
     }
 }
 
-float depth_at(global const float *depths, uint2 size, int2 pixel)
-{
-    return (uint)pixel.x < size.x && (uint)pixel.y < size.y ? depths[pixel.y * size.x + pixel.x] : INFINITY;
-}
-
 // Blurs along a line. Taps count in opposite pairs, by how nearly straight the surface runs between them: so a slope
-// stays a slope however steep, and a drop in front of the liquid doesn't melt into it.
+// stays a slope however steep, and a drop in front of the liquid doesn't melt into it. Each work-item takes one run.
 kernel void liquid_smooth(Lens view, Grid grid, float2 direction, global const float *depths, global float *smoothed)
 {
-    const uint index = get_global_id(0);
-    if (index >= view.size.x * view.size.y)
+    const uint index = get_global_id(0), columns = (view.size.x + RUN - 1) / RUN;
+    if (index >= columns * view.size.y)
         return;
-    const float depth = depths[index];
-    float change = 0.0f, total = 1.0f;
-    if (depth < INFINITY) {
-        const int2 pixel = (int2)(index % view.size.x, index / view.size.x);
-        const float stride = clamp(grid.diameter * view.focal / depth, 1.0f, 2.0f * WIDEST) / TAPS;
+    const int2 pixel = (int2)(index % columns * RUN, index / columns);
+    const Run depth = run_at(depths, view.size, pixel);
+    const float nearest = nearest_in(depth);
+    Run change = 0.0f, total = 1.0f;
+    if (nearest < INFINITY) {
+        const float stride = clamp(grid.diameter * view.focal / nearest, 1.0f, 2.0f * WIDEST) / TAPS;
         const float strictness = 1.0f / (12.0f * grid.diameter);
         for (int tap = 1; tap <= TAPS; ++tap) {
-            const int2 offset = convert_int2(direction * (stride * tap) + copysign((float2)(0.5f), direction));
-            const float bend =
-                depth_at(depths, view.size, pixel + offset) + depth_at(depths, view.size, pixel - offset) - 2.0f * depth;
-            const float near = 1.0f - tap * tap / ((TAPS + 1.0f) * (TAPS + 1.0f)), straight = 1.0f - fabs(bend) * strictness;
-            if (straight > 0.0f) {
-                const float weight = near * near * straight * straight * straight;
-                change += weight * bend;
-                total += 2.0f * weight;
-            }
+            const int2 offset = rounded(direction * (stride * tap));
+            const Run bend = run_at(depths, view.size, pixel + offset) + run_at(depths, view.size, pixel - offset) - 2.0f * depth;
+            const float near = 1.0f - tap * tap / ((TAPS + 1.0f) * (TAPS + 1.0f));
+            const Run straight = 1.0f - fabs(bend) * strictness, weight = near * near * straight * straight * straight;
+            change += straight > 0.0f ? weight * bend : 0.0f;
+            total += straight > 0.0f ? 2.0f * weight : 0.0f;
         }
     }
-    smoothed[index] = depth + change / total;
+    write_run(smoothed, view.size, pixel, depth + change / total);
 }
 
 // The change of depth from one pixel to the next, taken on the gentler side where the other is an edge.
@@ -129,7 +124,7 @@ float cover_at(global const float *depths, uint2 size, int2 pixel, float reach)
     int inside = 0;
     float2 arm = (float2)(reach, 0.0f);
     for (int tap = 0; tap < 2 * TAPS + 4; ++tap) {
-        const int2 offset = convert_int2(arm + copysign((float2)(0.5f), arm));
+        const int2 offset = rounded(arm);
         inside += is_wet(depths, size, pixel + offset) + is_wet(depths, size, pixel - offset);
         // Inwards, turning by the golden angle.
         arm = (float2)(-0.737f * arm.x - 0.675f * arm.y, 0.675f * arm.x - 0.737f * arm.y) * (1.0f - 0.25f / TAPS);
@@ -180,4 +175,22 @@ kernel void liquid_surface(Lens view, Grid grid, global const float *depths, glo
     }
     write_canvas(surface, view.size.x, pixel.x, pixel.y, found);
     write_canvas(tints, view.size.x, pixel.x, pixel.y, tint);
+}
+
+// For each band of rows, the rectangle of texels outside which no liquid shows: its left, bottom, right and top.
+kernel void liquid_spans(Lens view, int rows, global const float *depths, global Sprite *spans)
+{
+    const int width = view.size.x, height = view.size.y, bottom = rows * (int)get_global_id(0);
+    if (bottom >= height)
+        return;
+    int left = width, right = 0;
+    for (int y = max(bottom - BLEED, 0); y < min(bottom + rows + BLEED, height); ++y) {
+        for (int x = 0; x < left; ++x)
+            if (depths[y * width + x] < INFINITY)
+                left = x;
+        for (int x = width; x > max(left, right); --x)
+            if (depths[y * width + x - 1] < INFINITY)
+                right = x;
+    }
+    spans[get_global_id(0)].place = left < right ? (float4)(left - BLEED, bottom, right + BLEED, bottom + rows) : (float4)(0.0f);
 }

@@ -1,0 +1,57 @@
+"""The short cuts that software OpenGL takes give the picture that a GPU's way does."""
+
+import numpy as np
+import pytest
+
+from tests.render.measures import ORIGIN, WALL, total
+
+LIT_WALL = WALL | {"color": "#80c0ff"}
+SCATTERED = np.random.default_rng(1).uniform((-0.9, -0.7, -0.2), (0.9, 0.7, 0.5), (60, 3))
+
+
+@pytest.fixture
+def start_as(studio, monkeypatch):
+    def start(software, **keys):
+        monkeypatch.setattr("particles.render.graphics.is_software", lambda name: software)
+        studio.start(**keys)
+
+    return start
+
+
+def both_ways(studio, start_as, *clouds, size=(160, 120), **keys):
+    """For each way, the light and the names of its passes."""
+    results = []
+    for software in (True, False):
+        start_as(software, size=size)
+        passes = []
+        studio.renderer.on_pass = passes.append
+        studio.light(*clouds, lead=0.05, **keys)  # nothing of it may stay
+        results.append((studio.light(*clouds, **keys), passes))
+    return results
+
+
+@pytest.mark.parametrize(
+    "look", [{}, {"blend": "alpha", "color": "#ff800080"}, {"shape": "sphere"}, {"shape": "liquid"}]
+)
+def test_drawing_over_the_colliders_equals_layering(studio, start_as, look):
+    cloud = studio.cloud(SCATTERED, (3, 0, 0), size=0.2, **look)
+    (over, few), (layered, many) = both_ways(studio, start_as, cloud, collider=[LIT_WALL])
+    assert ("layers" in few, "layers" in many) == (False, True)
+    assert over == pytest.approx(layered, abs=0.01)
+
+
+@pytest.mark.parametrize("size", [(160, 120), (157, 93), (333, 407), (5, 3)])
+def test_shading_only_near_the_liquid_leaves_none_of_it_out(studio, start_as, size):
+    cloud = studio.cloud(SCATTERED, (3, 0, 0), size=0.15, shape="liquid")
+    (near, _), (everywhere, _) = both_ways(studio, start_as, cloud, size=size)
+    assert everywhere.any()
+    assert near == pytest.approx(everywhere, abs=1e-3)
+
+
+def test_trails_that_are_switched_on_take_in_no_collider(studio, start_as):
+    start_as(True)
+    dark = studio.cloud(ORIGIN, brightness=0)
+    bare = studio.light(dark, collider=[LIT_WALL])
+    studio.light(dark, collider=[LIT_WALL], trails=1)
+    assert total(bare) > 100
+    assert not studio.light(dark, trails=1).any()
