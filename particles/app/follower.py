@@ -28,10 +28,15 @@ class Follower:
         self._broken: object = None  # the structure that last failed to build
         self._worker = ThreadPoolExecutor(1, "prepare")
         self._pending: Future[Prepared] | None = None
+        self._rehearsal: Future[None] | None = None
 
     @property
     def busy(self) -> bool:
         return self._pending is not None or self._stage.engine.warming_up
+
+    @property
+    def rehearsing(self) -> bool:
+        return self._rehearsal is not None and not self._rehearsal.done()
 
     def want(self, scene: Scene, *, reread: bool = False, restart: bool = False, saved: Saved | None = None) -> None:
         """`reread` says that files have changed; `restart`, that this scene starts afresh, or from `saved`."""
@@ -58,7 +63,7 @@ class Follower:
     def rehearse(self) -> None:
         """Have the first scene's rarely used kernels compiled before a slider needs them."""
         prepared = self._stage.engine.prepared
-        self._worker.submit(self._rehearse, prepared)
+        self._rehearsal = self._worker.submit(self._rehearse, prepared)
 
     def close(self) -> None:
         self._worker.shutdown(cancel_futures=True)

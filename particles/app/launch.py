@@ -129,6 +129,6 @@ def _play_in_window(window: "Window", document: Document, options: Options, save
         if options.screenshot and not window.minimised:
             # What was swapped can't be read back, so the last frame is drawn once more.
             overlay.update()
-            studio.stage.renderer.draw(window.framebuffer)
+            studio.scaler.draw_again(window.framebuffer)
             overlay.draw()
             save_framebuffer(window.framebuffer, window.size, options.screenshot)

@@ -20,6 +20,7 @@ class Options:
     log: Path | None = None
     trace: Path | None = None
     screenshot: Path | None = None
+    render_scale: float | None = None  # None is auto
 
     @property
     def attended(self) -> bool:

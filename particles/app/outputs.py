@@ -11,6 +11,7 @@ import moderngl
 import pyopencl as cl
 
 from particles.app.offscreen import Offscreen
+from particles.app.scaler import Scaler
 from particles.app.stage import Stage
 from particles.capture.recorder import Recorder
 from particles.errors import MachineError, ParticlesError
@@ -37,8 +38,8 @@ def save_framebuffer(framebuffer: moderngl.Framebuffer, size: tuple[int, int], p
 class Outputs:
     """Videos and snapshots are finished on other threads, from which `tell` gets a sentence for the user."""
 
-    def __init__(self, stage: Stage, tell: Callable[[str | ParticlesError], None]) -> None:
-        self._stage, self._tell = stage, tell
+    def __init__(self, stage: Stage, scaler: Scaler, tell: Callable[[str | ParticlesError], None]) -> None:
+        self._stage, self._scaler, self._tell = stage, scaler, tell
         self._recorder: Recorder | None = None
         self._writer = ThreadPoolExecutor(1, "snapshot")
         self._unfinished: dict[Path, Future[None]] = {}
@@ -49,11 +50,12 @@ class Outputs:
 
     def save_screenshot(self, title: str) -> None:
         """The latest frame, without the overlay."""
-        stage, path = self._stage, self._free_path(title, ".png")
-        surface = Offscreen(stage.gl, stage.size)
+        path, surface = self._free_path(title, ".png"), Offscreen(self._stage.gl, self._scaler.size)
         try:
-            stage.renderer.draw(surface.framebuffer)
-            save_framebuffer(surface.framebuffer, stage.size, path)
+            self._scaler.draw_again(surface.framebuffer)
+            save_framebuffer(surface.framebuffer, surface.size, path)
+        except cl.Error as error:
+            raise MachineError(f"The picture can't be drawn at full size: {error}.") from error
         finally:
             surface.close()
         self._tell(f"Saved {path}")
@@ -74,7 +76,7 @@ class Outputs:
         if self._recorder:
             self._stop_video()
         else:
-            self._recorder = Recorder(self._stage.gl, self._free_path(title, ".mp4"), self._stage.size)
+            self._recorder = Recorder(self._stage.gl, self._free_path(title, ".mp4"), self._scaler.size)
             self._tell(f"Recording video to {self.video_path}")
 
     def after_frame(self, framebuffer: moderngl.Framebuffer) -> None:
@@ -82,7 +84,7 @@ class Outputs:
         if self._recorder and self._recorder.outcome.done():  # before its time, so it has failed
             self._stop_video()
         elif self._recorder:
-            self._recorder.add(time.perf_counter(), self._stage.size, self._stage.renderer.draw)
+            self._recorder.add(time.perf_counter(), self._scaler.size, self._scaler.draw_again)
             framebuffer.use()
 
     def close(self) -> None:

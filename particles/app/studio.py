@@ -13,6 +13,7 @@ from particles.app.logs import Logs
 from particles.app.options import Options
 from particles.app.outputs import Outputs, fresh_path
 from particles.app.pacing import Pacer
+from particles.app.scaler import Scaler
 from particles.app.stage import Stage
 from particles.compute.devices import describe
 from particles.errors import MachineError, ParticlesError
@@ -55,7 +56,8 @@ class Studio:
         with ExitStack() as stack:
             self.stage = stack.enter_context(Stage(gl, link, first, size, self._record, saved))
             stack.callback(self.logs.close)
-            self.outputs = Outputs(self.stage, self.messages.append)
+            self.scaler = stack.enter_context(Scaler(self.stage, options))
+            self.outputs = Outputs(self.stage, self.scaler, self.messages.append)
             stack.callback(self.outputs.close)
             self._follower = Follower(self.stage, first)
             stack.callback(self._follower.close)
@@ -77,6 +79,7 @@ class Studio:
             self.stage.renderer.reload()
         if opened:
             self.navigation.reset()
+            self.scaler.start_afresh()
             self._note(f"scene: {self.document.title}")
         before = self.stage.engine.scene
         if not self._follower.follow():
@@ -94,8 +97,7 @@ class Studio:
             return
         stage.engine.pointer = self.pointer
         try:
-            stage.resize(size)
-            stage.frame(framebuffer, self._steps_due(), self._pacer.lead)
+            self.scaler.frame(framebuffer, size, self._steps_due(), self._pacer.lead, kept=bool(self.video_path))
             self.outputs.after_frame(framebuffer)
         except (cl.Error, MachineError) as error:
             cause = str(error) if isinstance(error, MachineError) else f"{self.device} failed: {error}."
@@ -164,11 +166,15 @@ class Studio:
 
     @property
     def device_memory(self) -> int:
-        return self.stage.runtime.allocated + self.stage.renderer.device_bytes
+        return self.stage.runtime.allocated + self.stage.renderer.device_bytes + self.scaler.device_bytes
 
     @property
     def renderer(self) -> str:
         return self.stage.renderer.name
+
+    @property
+    def render_scale(self) -> float:
+        return self.scaler.scale
 
     @property
     def mode(self) -> tuple[str, str]:
@@ -225,8 +231,10 @@ class Studio:
             "scene": self.document.title,
             "vsync": options.vsync and not options.headless,
             "headless": options.headless,
+            "lockstep": options.lockstep or options.headless,
         }
-        self.logs.start_log(path, run | {"lockstep": options.lockstep or options.headless} | self.stage.setup())
+        picture = {"size": "x".join(map(str, self.scaler.size)), "render_scale": self.scaler.setting}
+        self.logs.start_log(path, run | self.stage.setup() | picture)
 
     def _steps_due(self) -> int:
         if self.paused:
@@ -242,6 +250,8 @@ class Studio:
     def _record(self, record: FrameRecord) -> None:
         if record.steps and record.sim_ms:
             self._pacer.step_cost += 0.25 * (record.sim_ms / 1e3 / record.steps - self._pacer.step_cost)
+        if not (self.paused or self._follower.busy or self._follower.rehearsing):
+            self.scaler.learn(record)
         try:
             self.logs.add(record)
         except MachineError as error:

@@ -19,6 +19,14 @@ Interop = Annotated[
     Literal["auto", "gl-sharing", "external-memory", "copy"], Option(help="How OpenCL and OpenGL share memory.")
 ]
 Sync = Annotated[Literal["auto", "fence", "finish"], Option(help="How they wait for each other.")]
+RenderScale = Annotated[
+    str,
+    Option(
+        metavar="auto|SHARE",
+        help="Draw the scene at this share of the size, 0.25 to 1, and enlarge it. "
+        "auto is 1, unless software OpenGL can't show 20 frames a second.",
+    ),
+]
 RendererFlag = Annotated[
     Literal["auto", "sprites", "splat"] | None, Option("--renderer", help="By default, as the scene says.")
 ]

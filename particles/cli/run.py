@@ -14,6 +14,7 @@ def run(
     settings: flags.Settings = None,
     seed: flags.Seed = None,
     size: flags.Size = None,
+    render_scale: flags.RenderScale = "auto",
     device: flags.Device = None,
     interop: flags.Interop = "auto",
     sync: flags.Sync = "auto",
@@ -32,11 +33,12 @@ def run(
 ) -> None:
     """Open a scene in the window."""
     from particles.app.options import Options
-    from particles.scene.quantities import parse_size
+    from particles.scene.quantities import parse_render_scale, parse_size
     from particles.scene.snapshot.file import open_source
 
     options = Options(
         size=None if size is None else parse_size(size),
+        render_scale=parse_render_scale(render_scale),
         device=device,
         interop=interop,
         sync=sync,

@@ -1,6 +1,7 @@
 """Counts and picture sizes, as they are typed on the command line."""
 
 import re
+from contextlib import suppress
 from decimal import Decimal
 
 from particles.errors import InputError
@@ -8,6 +9,7 @@ from particles.scene.model import MOST_PARTICLES
 from particles.scene.readers.common import printable
 
 SIDES = (16, 16384)
+_SMALLEST_SCALE = 0.25
 _MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "b": 10**9}
 
 
@@ -31,3 +33,13 @@ def parse_size(text: str) -> tuple[int, int]:
             f"'{printable(text)}' isn't a size. Write WxH, each from {SIDES[0]} to {SIDES[1]}, as in 1920x1080."
         )
     return int(found[1]), int(found[2])
+
+
+def parse_render_scale(text: str) -> float | None:
+    """A share of a picture's width and height, or None for auto."""
+    if text == "auto":
+        return None
+    with suppress(ValueError):
+        if _SMALLEST_SCALE <= float(text) <= 1:
+            return float(text)
+    raise InputError(f"'{printable(text)}' isn't a render scale. Write auto, or a number from {_SMALLEST_SCALE} to 1.")

@@ -26,7 +26,7 @@ _TIMES = {
     "wait": ("waitms", "mscpuwait", "cpuwait"),
 }
 _COUNTS = ("elapsed", "frame", "particles")
-_TEXTS = ("interop", "sync", "renderer", "scene", "event", "application", "processid", "swapchainaddress")
+_TEXTS = ("interop", "sync", "renderer", "scene", "event", "scale", "application", "processid", "swapchainaddress")
 _LONGEST_MS, _SHORTEST_MS = 1e9, 1e-9
 
 

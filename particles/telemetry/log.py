@@ -15,7 +15,7 @@ from particles.telemetry.sidecar import write_setup
 SYSTEM_COLUMNS = ("os", "cpu", "gpu", "ram", "kernel", "driver", "cpuscheduler")
 _COLUMNS = (
     "fps,frametime,elapsed,frame,steps,particles,cpu_ms,sim_ms,sync_ms,draw_ms,"
-    "interop,sync,renderer,wait_ms,scene,event"
+    "interop,sync,renderer,wait_ms,scene,event,scale"
 )
 _LONGEST_NAME = 200
 # Viewers split rows at every comma and know no quoting; spreadsheets may split at semicolons and tabs too.
@@ -46,7 +46,7 @@ class FrameLog:
             f"{'' if record.particles is None else record.particles},"
             f"{_number(record.cpu_ms)},{_number(record.sim_ms)},{_number(record.sync_ms)},{_number(record.draw_ms)},"
             f"{_cell(record.interop)},{_cell(record.sync)},{_cell(record.renderer)},"
-            f"{_number(record.wait_ms)},{_cell(record.scene)},{_cell(record.event)}\n"
+            f"{_number(record.wait_ms)},{_cell(record.scene)},{_cell(record.event)},{_cell(record.scale)}\n"
         )
         self.frames += 1
 

@@ -15,7 +15,7 @@ from particles.telemetry.statistics import Series
 from particles.text import counted
 
 STAGE_NAMES = {"cpu": "host", "sim": "simulate", "sync": "sync", "draw": "draw", "gpu": "GPU", "wait": "wait"}
-SETTINGS = ("scene", "interop", "sync", "renderer")  # the log's columns that the user can change in mid-run
+SETTINGS = ("scene", "interop", "sync", "renderer", "scale")  # the log's columns that can change in mid-run
 
 
 class Event(NamedTuple):

@@ -59,6 +59,10 @@ class Status(Protocol):
     def renderer(self) -> str: ...
 
     @property
+    def render_scale(self) -> float:
+        """The share of the window's width and height at which the scene is drawn."""
+
+    @property
     def mode(self) -> tuple[str, str]:
         """The transport and the sync mode in use."""
 

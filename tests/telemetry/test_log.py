@@ -25,11 +25,11 @@ def test_the_layout_is_mangohuds_and_elapsed_starts_with_the_recording(tmp_path)
     unmeasured = FrameRecord(1, 20.0, 5_030_000_000)
     lines = write_log(tmp_path / "a.csv", [*records([10]), unmeasured], vsync=True).read_bytes().decode().split("\n")
     sample = SAMPLE.read_text().split("\n")
-    assert (lines[0], lines[2]) == (sample[0], sample[2])
+    assert (lines[0], lines[2]) == (sample[0], f"{sample[2]},scale")  # later columns come at the end
     assert lines[1].count(",") == 6
     assert lines[3:] == [
-        "100,10,10000000,0,1,1000,1,6,0.5,2,copy,finish,splat,,nebula,",
-        "50,20,30000000,1,0,,,,,,,,,,,",
+        "100,10,10000000,0,1,1000,1,6,0.5,2,copy,finish,splat,,nebula,,",
+        "50,20,30000000,1,0,,,,,,,,,,,,",
         "",
     ]
     setup = json.loads((tmp_path / "a.json").read_text())
@@ -40,7 +40,7 @@ def test_the_layout_is_mangohuds_and_elapsed_starts_with_the_recording(tmp_path)
 def test_a_name_stays_one_cell_and_no_formula(tmp_path, name):
     text = write_log(tmp_path / "a.csv", records([10], scene=name, event=name), gpu=name).read_text()
     rows = [line.split(",") for line in text.splitlines()]
-    assert [len(row) for row in rows] == [7, 7, 16, 16]
+    assert [len(row) for row in rows] == [7, 7, 17, 17]
     assert not any(cell.lstrip().startswith(tuple("=+-@")) for row in rows for cell in row)
     assert not set(text) & set('";\t\0')
 

@@ -12,6 +12,7 @@ from particles.telemetry.record import FrameRecord, Span
 
 class StandIn:
     device, gl_renderer, renderer = "A device", "A renderer", "splat"
+    render_scale = 1.0
     device_memory, particles, count = 48 * 2**20, 123_456, 250_000
 
     def __init__(self, document=None):

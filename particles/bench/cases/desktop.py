@@ -18,7 +18,7 @@ from particles.errors import MachineError
 
 _HD = (1280, 720)
 _IDLE_SECONDS = 5
-_RUN = (sys.executable, "-m", "particles", "run")
+_RUN = (sys.executable, "-m", "particles", "run", "--render-scale", "1")
 
 
 def start(bench: Bench) -> Iterator[Figure]:

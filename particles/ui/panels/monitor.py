@@ -109,7 +109,8 @@ class Monitor:
         basic.text(basic.shortened(controls.device, width)[0], theme.DIM)
         basic.hint(f"OpenCL: {controls.device}\nOpenGL: {controls.gl_renderer}")
         imgui.pop_font()
-        with basic.dropdown("transport", " · ".join((*controls.mode, controls.renderer)), width, theme.LABEL) as opened:
+        drawing = controls.renderer + (f" at {controls.render_scale:.0%}" if controls.render_scale < 1 else "")
+        with basic.dropdown("transport", " · ".join((*controls.mode, drawing)), width, theme.LABEL) as opened:
             for mode in controls.modes if opened else ():
                 if basic.list_row(f"transport {' '.join(mode)}", " · ".join(mode), mode == controls.mode):
                     self._switch(*mode)

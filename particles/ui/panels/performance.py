@@ -48,6 +48,7 @@ class Performance:
     def draw(self) -> None:
         imgui.dummy((1, px(4)))
         self._buttons()
+        self._scale()
         for title, rows in self._rows.items():
             before = self._pinned.get(title, {}) if self._pinned else None
             if (rows or before) and basic.section(title, title, opened=title != _TRACKS["host"]):
@@ -72,6 +73,12 @@ class Performance:
                 basic.put_text(title, x, y, width - px(_COLUMN) * column, theme.DIM, 1.0)
         else:
             basic.put_text(f"last {self._frames} frames", x, y, width, theme.DIM, 1.0)
+
+    def _scale(self) -> None:
+        if self._controls.render_scale < 1:
+            width, height = self._controls.view.size
+            basic.small(f"Drawn at {width}×{height} and enlarged.", theme.KEYED, wrap=0)
+            basic.hint("Fewer pixels keep software OpenGL responsive. --render-scale 1 draws them all.")
 
     def _recordings(self) -> None:
         imgui.separator()
