@@ -18,12 +18,12 @@ class Governor:
     """It judges a spell of frames at a time, by their median, so that a stall changes nothing."""
 
     def __init__(self) -> None:
-        self.reset()
-
-    def reset(self) -> None:
+        self._scale = 1.0
+        self._settling = _SETTLING_FRAMES
+        self._spell: list[tuple[float, float]] = []  # each frame's time, and its drawing's
         self._spell_ms = _FIRST_SPELL_MS
+        self._calm = 0  # spells in a row with time to spare for a larger picture
         self._patience = _CALM_SPELLS
-        self._change_to(1.0)
 
     def scale_for(self, height: int) -> float:
         """The scale for the next frame of a window of this height."""
@@ -57,7 +57,6 @@ class Governor:
 
     def _change_to(self, scale: float) -> None:
         self._scale, self._settling, self._calm = scale, _SETTLING_FRAMES, 0
-        self._spell: list[tuple[float, float]] = []
 
 
 def _scales_for(height: int) -> list[float]:

@@ -75,7 +75,7 @@ class Scaler(Owner):
     def start_afresh(self) -> None:
         """Another scene has started."""
         if self._governor:
-            self._governor.reset()
+            self._governor = Governor()
 
     def _enlarge(self, small: Surface, framebuffer: moderngl.Framebuffer) -> None:
         self._stage.gl.enable_only(moderngl.NOTHING)

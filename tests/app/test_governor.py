@@ -59,10 +59,3 @@ def test_a_load_that_comes_and_goes_does_not_make_it_flicker():
     for _ in range(40):
         scales += play(governor, 100, 10, 200) + play(governor, 400, 10, 20)
     assert changes(scales) == [1, 0.5, 1, 0.5]
-
-
-def test_another_scene_starts_at_full_size():
-    governor = Governor()
-    assert play(governor, 50, 10, 200)[-1] == 0.5
-    governor.reset()
-    assert set(play(governor, 50, 10, 20)) == {1}

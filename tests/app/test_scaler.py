@@ -60,6 +60,28 @@ def test_auto_leaves_these_at_full_size(open_slow, case):
     assert open_slow(**case).studio.view.size == SIZE
 
 
+def test_slow_frames_shrink_a_scene_and_the_next_one_starts_at_full_size(linked, monkeypatch):
+    monkeypatch.setattr("particles.render.graphics.is_software", lambda name: True)
+    for name, value in (
+        ("FEWEST_ROWS", HALF[1]),
+        ("SLOW_MS", 0),
+        ("AIM_MS", 0),
+        ("LEAST_SAVING", 0),
+        ("FIRST_SPELL_MS", 0),
+    ):
+        monkeypatch.setattr(f"particles.app.governor._{name}", value)
+    with (
+        closing(Offscreen(linked[0], SIZE)) as surface,
+        closing(Studio(*linked, SIZE, Document(Scene()), Options())) as studio,
+    ):
+        app = App(studio, surface)
+        app.play(10)
+        assert studio.view.size == HALF
+        studio.document = Document(Scene(seed=2))
+        app.settle()
+        assert studio.view.size == SIZE
+
+
 def test_a_screenshot_has_every_pixel(open_slow, tmp_path):
     full, app = shown(open_slow(render_scale=1)), open_slow()
     time = app.studio.time
