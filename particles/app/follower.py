@@ -8,6 +8,7 @@ import pyopencl as cl
 from particles.app.stage import Stage
 from particles.errors import ParticlesError, SceneError
 from particles.render.choice import looks_of
+from particles.render.programs import rehearse_drawing
 from particles.render.renderer import drawing_bytes, prepare_drawing
 from particles.scene.forces import Code
 from particles.scene.model import Scene
@@ -62,8 +63,8 @@ class Follower:
 
     def rehearse(self) -> None:
         """Have the first scene's rarely used kernels compiled before a slider needs them."""
-        prepared = self._stage.engine.prepared
-        self._rehearsal = self._worker.submit(self._rehearse, prepared)
+        self._worker.submit(self._rehearse, self._stage.engine.prepared)
+        self._rehearsal = self._worker.submit(rehearse_drawing, self._stage.runtime)
 
     def close(self) -> None:
         self._worker.shutdown(cancel_futures=True)

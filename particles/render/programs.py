@@ -1,5 +1,11 @@
 """The renderer's OpenCL programs, and building them ahead of the frame that needs them."""
 
+import math
+from contextlib import closing
+
+import numpy as np
+import pyopencl as cl
+
 from particles.compute.program import Program
 from particles.compute.runtime import Runtime
 from particles.compute.sort import Sort
@@ -24,6 +30,7 @@ FILM = Struct("Film", background_top="float3", background_bottom="float3", sharp
 
 _STRUCTS = (*CLOUD_STRUCTS, LENS, STYLE, PAST, GRID, CROWD)
 _DEFINES = CLOUD_DEFINES | {"KEY_BITS": KEY_BITS, "KNOTS": KNOTS, "BRIGHTEST": f"{BRIGHTEST}f"}
+_REHEARSED_SIZE = 256, 256  # PoCL compiles apart for grids of fewer work-items than this
 _BY_SHAPE = {"glow": "sprites", "disc": "sprites", "sphere": "spheres", "liquid": "liquid"}
 
 
@@ -51,3 +58,17 @@ def prepare_drawing(runtime: Runtime, scene: Scene) -> None:
     developing_program(runtime)
     if any(look.blend == "alpha" for look in looks):
         Sort(runtime, 1)
+
+
+def rehearse_drawing(runtime: Runtime) -> None:
+    """Have PoCL finish compiling the kernels that the sliders for trails and count call for; see `Program.rehearse`.
+
+    It holds up every launch while it compiles one, so those that only a new look needs are left until then.
+    """
+    if not runtime.is_pocl:
+        return
+    for name in ("trails", "sprites"):
+        program_for(runtime, name).rehearse()
+    # Splat's kernels need real arguments. A runtime of their own keeps them out of the frame's queue and its times.
+    with closing(Runtime(cl.CommandQueue(runtime.context))) as aside:
+        Splatter(aside, _REHEARSED_SIZE).resolve(aside.empty(math.prod(_REHEARSED_SIZE), np.float32, 4))
