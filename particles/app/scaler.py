@@ -7,7 +7,8 @@ import moderngl
 from particles.app.governor import Governor
 from particles.app.options import Options
 from particles.app.stage import Stage
-from particles.render.graphics import Graphics, Owner, Size, Surface
+from particles.render.enlarger import Enlarger
+from particles.render.graphics import Graphics, Owner, Size
 from particles.scene.model import Scene
 from particles.telemetry.record import FrameRecord
 
@@ -23,7 +24,7 @@ class Scaler(Owner):
         self.scale = 1.0  # of the latest frame
         self._stage, self._lead = stage, 0.0
         self._graphics = self.own(Graphics(stage.gl))
-        self._small: Surface | None = None
+        self._small: Enlarger | None = None
         self._fixed = options.render_scale or 1.0
         free = options.render_scale is None and not (options.headless or options.lockstep)
         self._governor = Governor() if free and self._graphics.software else None
@@ -47,12 +48,12 @@ class Scaler(Owner):
             self.drop(self._small)
             self._small = None
         if stage.size != size and not self._small:
-            self._small = self.own(Surface(stage.gl, stage.size, "f1"))
+            self._small = self.own(Enlarger(self._graphics, stage.size))
             self._explain()
         if self._small:
             stage.frame(self._small.framebuffer, steps, lead)
             stage.timer.start_pass("enlarge")
-            self._enlarge(self._small, framebuffer)
+            self._small.enlarge(framebuffer, size)
             stage.timer.start_pass("")
         else:
             stage.frame(framebuffer, steps, lead)
@@ -62,7 +63,7 @@ class Scaler(Owner):
         if self.scale != self._fixed:
             self.frame(framebuffer, self.size, 0, self._lead, kept=True)
         elif self._small:
-            self._enlarge(self._small, framebuffer)
+            self._small.enlarge(framebuffer, self.size)
         else:
             self._stage.renderer.draw(framebuffer)
 
@@ -76,13 +77,6 @@ class Scaler(Owner):
         """Another scene has started."""
         if self._governor:
             self._governor = Governor()
-
-    def _enlarge(self, small: Surface, framebuffer: moderngl.Framebuffer) -> None:
-        self._stage.gl.enable_only(moderngl.NOTHING)
-        framebuffer.viewport = 0, 0, *self.size
-        framebuffer.use()
-        small.texture.use(0)
-        self._graphics.shader("post/enlarge.frag").cover()
 
     def _explain(self) -> None:
         if self._governor and not self._explained:

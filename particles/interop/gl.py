@@ -19,6 +19,7 @@ COPY_WRITE_BUFFER = 0x8F37
 _READ_FRAMEBUFFER = 0x8CA8
 _COLOR_BUFFER_BIT = 0x4000
 _NEAREST = 0x2600
+_RGBA, _BGRA, _UNSIGNED_BYTE = 0x1908, 0x80E1, 0x1401
 _BUFFER_SIZE = 0x8764
 _TEXTURE_WIDTH = 0x1000
 _TEXTURE_INTERNAL_FORMAT = 0x1003
@@ -41,6 +42,7 @@ _SIGNATURES: dict[str, Signature] = {
     "glDeleteQueries": _NAMES,
     "glQueryCounter": (None, c_uint, c_uint),
     "glGetQueryObjectui64v": (None, c_uint, c_uint, c_void_p),
+    "glTexImage2D": (None, *[c_int] * 8, c_void_p),
     "glGetInteger64v": (None, c_uint, c_void_p),
     "glGetTexLevelParameteriv": (None, c_uint, c_int, c_uint, c_void_p),
     "glBindFramebuffer": (None, c_uint, c_uint),
@@ -160,6 +162,11 @@ class RawGL:
 
     def internal_format(self, texture: moderngl.Texture) -> int:
         return self._level_parameter(texture, 0, _TEXTURE_INTERNAL_FORMAT)
+
+    def store_as_bgra(self, texture: moderngl.Texture) -> None:
+        """Ask for an 8-bit texture's bytes to lie blue first. Shaders see no difference. Its contents are lost."""
+        texture.use(self.gl.default_texture_unit)
+        self.call.glTexImage2D(TEXTURE_2D, 0, _RGBA, *texture.size, 0, _BGRA, _UNSIGNED_BYTE, None)
 
     def has_mipmaps(self, texture: moderngl.Texture) -> bool:
         return self._level_parameter(texture, 1, _TEXTURE_WIDTH) > 0

@@ -17,6 +17,7 @@ from particles.solvers.cloud import Cloud
 
 _MOST_ROWS = {True: 400, False: 1440}  # at which the surface is found, by `Runtime.is_cpu`
 _RUN = {True: 8, False: 1}  # as in kernels/render/depths.h
+_MOST_WORKERS = 8  # that find the nearest depths on a CPU; each of them projects every particle
 _SUMS = 5  # for each cell; kernels/render/liquid.cl names them
 _SMALLEST_CELL = 3.0  # pixels
 _CELL_DIAMETERS = 1.6
@@ -40,6 +41,7 @@ class Liquid(Owner):
         self._reduction = math.ceil(height / _MOST_ROWS[runtime.is_cpu])
         self._size = width, height = -(-width // self._reduction), -(-height // self._reduction)
         self._program = program_for(runtime, self.name)
+        self._workers = min(runtime.device.max_compute_units, _MOST_WORKERS)
         self._depths = [runtime.empty(width * height, np.float32) for _ in range(2)]
         self._sums = runtime.empty(math.prod(self._cells(_SMALLEST_CELL)), np.uint32, _SUMS)
         self._surface = self.own(Canvas(backend, "write", size=self._size))
@@ -62,7 +64,10 @@ class Liquid(Owner):
         runtime.fill(depths, math.inf)
         runtime.fill(Array(self._sums.buffer, columns * rows, _SUMS, self._sums.dtype), 0)
         for cloud in clouds:
-            program["liquid_front"](cloud.slots, *cloud.arguments, lens, depths)
+            if runtime.is_cpu:
+                program["liquid_front"](self._workers, *cloud.arguments, lens, depths, group_size=1)
+            else:
+                program["liquid_front"](cloud.slots, *cloud.arguments, lens, depths)
         for cloud in clouds:
             program["liquid_sums"](cloud.slots, *cloud.arguments, lens, grid, depths, self._sums)
         runs = -(-self._size[0] // _RUN[runtime.is_cpu]) * self._size[1]

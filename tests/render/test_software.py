@@ -55,3 +55,15 @@ def test_trails_that_are_switched_on_take_in_no_collider(studio, start_as):
     studio.light(dark, collider=[LIT_WALL], trails=1)
     assert total(bare) > 100
     assert not studio.light(dark, trails=1).any()
+
+
+def test_the_liquid_is_alike_by_a_cpus_kernels_and_a_gpus(studio, monkeypatch):
+    heap = np.random.default_rng(2).uniform(-0.4, 0.4, (1500, 3))
+    cloud = studio.cloud(heap, size=0.1, shape="liquid", color="#2080c0")
+    lights = []
+    for is_cpu in (True, False):
+        monkeypatch.setattr(studio.runtime, "is_cpu", is_cpu)
+        studio.start((157, 120))
+        lights.append(studio.light(cloud))
+    assert lights[0][..., 3].sum() > 5000
+    assert np.abs(lights[0] - lights[1]).mean() < 0.01

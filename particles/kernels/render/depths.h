@@ -15,6 +15,7 @@ int2 rounded(float2 offset)
 
 #if ON_CPU
 #define RUN 8
+#define LANES (Run)(0, 1, 2, 3, 4, 5, 6, 7)
 typedef float8 Run;
 typedef struct {
     float lanes[RUN];
@@ -49,6 +50,7 @@ float nearest_in(Run run)
 }
 #else
 #define RUN 1
+#define LANES 0.0f
 typedef float Run;
 
 Run run_at(global const float *depths, uint2 size, int2 pixel) { return depth_at(depths, size, pixel); }

@@ -19,10 +19,9 @@ typedef struct {
     Appearance appearance;
 } Drop;
 
-bool load_drop(CLOUD_PARAMETERS, Lens view, Drop *drop)
+bool load_drop(CLOUD_PARAMETERS, uint slot, Lens view, Drop *drop)
 {
     Particle particle;
-    const uint slot = get_global_id(0);
     if (!load_particle(CLOUD, slot, &particle))
         return false;
     drop->spot = on_screen(view, particle.position + view.lead * particle.velocity);
@@ -31,31 +30,69 @@ bool load_drop(CLOUD_PARAMETERS, Lens view, Drop *drop)
     return in_view(view, drop->spot, WIDEST) && drop->appearance.size > 0.0f;
 }
 
+typedef struct {
+    float3 spot;
+    float size;  // in metres
+    float scale; // 1 over the square of its radius in pixels
+    int2 low, high;
+} Ball;
+
+Ball ball_of(Lens view, Drop drop)
+{
+    const float size = SWELL * drop.appearance.size, radius = clamp(pixel_radius(view, size, drop.spot.z), 0.75f, WIDEST);
+    const Ball ball = {drop.spot, size, 1.0f / (radius * radius), max(convert_int2(ceil(drop.spot.xy - radius - 0.5f)), 0),
+                       min(convert_int2(floor(drop.spot.xy + radius - 0.5f)), convert_int2(view.size) - 1)};
+    return ball;
+}
+
+// The depth of a ball's near side in a run of pixels; INFINITY beside it.
+Run front_of(Lens view, Ball ball, int2 pixel)
+{
+    const Run across = (float)pixel.x + LANES + 0.5f - ball.spot.x;
+    const float up = (float)pixel.y + 0.5f - ball.spot.y;
+    const Run inside = 1.0f - (across * across + up * up) * ball.scale;
+    return inside > 0.0f ? fmax(ball.spot.z - 0.5f * ball.size * sqrt(inside), view.near) : INFINITY;
+}
+
+#if ON_CPU
+// A CPU's atomics take one pixel at a time. So each of a few work-items goes through all drops, in rows of its own.
+kernel void liquid_front(CLOUD_PARAMETERS, Lens view, global float *depths)
+{
+    const int own = get_global_id(0), workers = get_global_size(0);
+    Drop drop;
+    for (uint slot = 0; slot < look.slots; ++slot) {
+        if (!load_drop(CLOUD, slot, view, &drop))
+            continue;
+        const Ball ball = ball_of(view, drop);
+        for (int y = ball.low.y + (own + workers - ball.low.y % workers) % workers; y <= ball.high.y; y += workers)
+            for (int2 pixel = (int2)(ball.low.x, y); pixel.x <= ball.high.x; pixel.x += RUN) {
+                const Run front = front_of(view, ball, pixel), depth = run_at(depths, view.size, pixel);
+                write_run(depths, view.size, pixel, front < depth ? front : depth);
+            }
+    }
+}
+#else
 // Positive floats order as their bits do.
 kernel void liquid_front(CLOUD_PARAMETERS, Lens view, global float *depths)
 {
     Drop drop;
-    if (!load_drop(CLOUD, view, &drop))
+    if (!load_drop(CLOUD, get_global_id(0), view, &drop))
         return;
-    const float size = SWELL * drop.appearance.size;
-    const float radius = clamp(pixel_radius(view, size, drop.spot.z), 0.75f, WIDEST), scale = 1.0f / (radius * radius);
-    const int2 low = max(convert_int2(ceil(drop.spot.xy - radius - 0.5f)), 0);
-    const int2 high = min(convert_int2(floor(drop.spot.xy + radius - 0.5f)), convert_int2(view.size) - 1);
-    for (int y = low.y; y <= high.y; ++y)
-        for (int x = low.x; x <= high.x; ++x) {
-            const float2 offset = (float2)(x, y) + 0.5f - drop.spot.xy;
-            const float inside = 1.0f - (offset.x * offset.x + offset.y * offset.y) * scale;
-            if (inside > 0.0f)
-                atomic_min((global uint *)depths + y * view.size.x + x,
-                           as_uint(fmax(drop.spot.z - 0.5f * size * sqrt(inside), view.near)));
+    const Ball ball = ball_of(view, drop);
+    for (int y = ball.low.y; y <= ball.high.y; ++y)
+        for (int x = ball.low.x; x <= ball.high.x; ++x) {
+            const float front = front_of(view, ball, (int2)(x, y));
+            if (front < INFINITY)
+                atomic_min((global uint *)depths + y * view.size.x + x, as_uint(front));
         }
 }
+#endif
 
 // `grid.cell` is in pixels, and the grid has a margin of two cells.
 kernel void liquid_sums(CLOUD_PARAMETERS, Lens view, Grid grid, global const float *depths, global uint *sums)
 {
     Drop drop;
-    if (!load_drop(CLOUD, view, &drop) || !in_view(view, drop.spot, grid.cell))
+    if (!load_drop(CLOUD, get_global_id(0), view, &drop) || !in_view(view, drop.spot, grid.cell))
         return;
     const int2 pixel = clamp(convert_int2(drop.spot.xy), (int2)(0), convert_int2(view.size) - 1);
     const float buried = (drop.spot.z - depths[pixel.y * view.size.x + pixel.x]) / (SKIN * grid.diameter);
