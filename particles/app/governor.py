@@ -10,7 +10,8 @@ _FILL_SHARE = 0.75  # the least of the drawing time that goes with the number of
 _LEAST_SAVING = 0.1  # of a frame; less isn't worth a softer picture
 _SETTLING_FRAMES = 2  # after a change, they allocate and compile
 _FEWEST_FRAMES = 4
-_FIRST_SPELL_MS, _SPELL_MS = 300.0, 1500.0
+_SPELL_MS = 1500.0
+_PLAINLY_SLOW_MS = 65.0  # a scene whose first few frames all take longer needn't wait for a whole spell
 _CALM_SPELLS = 2  # before the first rise; each later one waits four times as long, so the scale can't flicker
 
 
@@ -21,7 +22,7 @@ class Governor:
         self._scale = 1.0
         self._settling = _SETTLING_FRAMES
         self._spell: list[tuple[float, float]] = []  # each frame's time, and its drawing's
-        self._spell_ms = _FIRST_SPELL_MS
+        self._judged = False
         self._calm = 0  # spells in a row with time to spare for a larger picture
         self._patience = _CALM_SPELLS
 
@@ -36,8 +37,9 @@ class Governor:
             return
         self._spell.append((frame_ms, min(draw_ms, frame_ms)))
         frames, draws = zip(*self._spell, strict=True)
-        if len(frames) >= _FEWEST_FRAMES and sum(frames) >= self._spell_ms:
-            self._spell, self._spell_ms = [], _SPELL_MS
+        plainly_slow = not self._judged and min(frames) > _PLAINLY_SLOW_MS
+        if len(frames) >= _FEWEST_FRAMES and (plainly_slow or sum(frames) >= _SPELL_MS):
+            self._spell, self._judged = [], True
             self._judge(height, median(frames), median(draws))
 
     def _judge(self, height: int, frame_ms: float, draw_ms: float) -> None:

@@ -36,6 +36,11 @@ def test_a_scene_that_is_slow_to_simulate_stays_sharp():
     assert set(play(Governor(), 100, 300, 30)) == {1}
 
 
+def test_a_sluggish_start_changes_nothing():
+    governor = Governor()
+    assert set(play(governor, 12, 10, 48) + play(governor, 100, 10, 30)) == {1}
+
+
 def test_a_stall_changes_nothing():
     governor = Governor()
     scales = play(governor, 50, 10, 30) + play(governor, 1, 10, 2000) + play(governor, 100, 10, 30)

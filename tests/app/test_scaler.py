@@ -67,7 +67,7 @@ def test_slow_frames_shrink_a_scene_and_the_next_one_starts_at_full_size(linked,
         ("SLOW_MS", 0),
         ("AIM_MS", 0),
         ("LEAST_SAVING", 0),
-        ("FIRST_SPELL_MS", 0),
+        ("PLAINLY_SLOW_MS", 0),
     ):
         monkeypatch.setattr(f"particles.app.governor._{name}", value)
     with (
