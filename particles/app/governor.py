@@ -10,9 +10,9 @@ _FILL_SHARE = 0.75  # the least of the drawing time that goes with the number of
 _LEAST_SAVING = 0.1  # of a frame; less isn't worth a softer picture
 _SETTLING_FRAMES = 2  # after a change, they allocate and compile
 _FEWEST_FRAMES = 4
-_SPELL_MS = 1500.0
+_SPELL_MS = 1000.0
 _PLAINLY_SLOW_MS = 65.0  # a scene whose first few frames all take longer needn't wait for a whole spell
-_CALM_SPELLS = 2  # before the first rise; each later one waits four times as long, so the scale can't flicker
+_CALM_SPELLS = 3  # before the first rise; each later one waits four times as long, so the scale can't flicker
 
 
 class Governor:

@@ -68,6 +68,15 @@ def test_a_chord_counts_though_ctrl_is_let_go_within_one_slow_frame(user):
     assert "file name" in user.places
 
 
+def test_a_reduced_picture_is_pointed_out(user, app, monkeypatch):
+    said, small = [], basic.small
+    monkeypatch.setattr(basic, "small", lambda words, *rest, **keys: (said.append(words), small(words, *rest, **keys)))
+    app.render_scale, app.size = 0.5, (640, 360)
+    user.press("p")
+    user.wait(lambda: "Not recording." in said)
+    assert "Drawn at 640×360 and enlarged." in said
+
+
 def test_pinned_figures_are_compared_with_later_ones(user, app, monkeypatch):
     drawn, put_text = [], basic.put_text
     monkeypatch.setattr(basic, "put_text", lambda words, *rest: (drawn.append(words), put_text(words, *rest)))
