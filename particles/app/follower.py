@@ -8,6 +8,7 @@ import pyopencl as cl
 from particles.app.stage import Stage
 from particles.errors import ParticlesError, SceneError
 from particles.render.choice import looks_of
+from particles.render.programs import rehearse_drawing
 from particles.render.renderer import drawing_bytes, prepare_drawing
 from particles.scene.forces import Code
 from particles.scene.model import Scene
@@ -28,10 +29,15 @@ class Follower:
         self._broken: object = None  # the structure that last failed to build
         self._worker = ThreadPoolExecutor(1, "prepare")
         self._pending: Future[Prepared] | None = None
+        self._rehearsal: Future[None] | None = None
 
     @property
     def busy(self) -> bool:
         return self._pending is not None or self._stage.engine.warming_up
+
+    @property
+    def rehearsing(self) -> bool:
+        return self._rehearsal is not None and not self._rehearsal.done()
 
     def want(self, scene: Scene, *, reread: bool = False, restart: bool = False, saved: Saved | None = None) -> None:
         """`reread` says that files have changed; `restart`, that this scene starts afresh, or from `saved`."""
@@ -57,8 +63,8 @@ class Follower:
 
     def rehearse(self) -> None:
         """Have the first scene's rarely used kernels compiled before a slider needs them."""
-        prepared = self._stage.engine.prepared
-        self._worker.submit(self._rehearse, prepared)
+        self._worker.submit(self._rehearse, self._stage.engine.prepared)
+        self._rehearsal = self._worker.submit(rehearse_drawing, self._stage.runtime)
 
     def close(self) -> None:
         self._worker.shutdown(cancel_futures=True)
