@@ -5,8 +5,9 @@
 #define SPLAT_PARAMETERS Splat splat, global Light *light, global uint *carries, global const float *depths
 #define SPLAT splat, light, carries, depths
 
-#define POINT_DIAMETER 1.5f // pixels; a smaller particle is one spot
-#define MOST_SPOTS 64       // for one particle, however large
+#define POINT_DIAMETER 1.5f  // pixels; a smaller particle is one spot
+#define ROUND_DIAMETER 12.0f // up to this, a particle with little or no streak is drawn pixel by pixel
+#define MOST_SPOTS 64        // for any other, however large
 
 float coordinate(float4 row, float3 position) { return row.x * position.x + (row.y * position.y + (row.z * position.z + row.w)); }
 
@@ -73,12 +74,42 @@ void add_spots_together(SPLAT_PARAMETERS, Spot spot)
     add_spot(SPLAT, spot);
 }
 
-// A particle larger than a pixel shares its light among spots on a sunflower spiral, drawn out along its streak.
+// A glow's or a disc's weight at a square distance from its centre, as in shaders/particles/profile.glsl.
+float profile(Look look, float square, float reach)
+{
+    const float inside = fmax(1.0f - square * reciprocal(reach * reach), 0.0f);
+    return look.coverage < 1.0f ? inside * inside * inside : saturate(0.5f * reach * inside);
+}
+
+// The first pass sums the pixels' weights, so that the second gives out all of the light wherever the centre lies.
+void splat_round(SPLAT_PARAMETERS, Look look, float3 head, float diameter, float3 amount, float dither)
+{
+    const float reach = 0.5f * diameter + 0.5f;
+    const float2 low = floor(head.xy - reach + 0.5f) + 0.5f, high = head.xy + reach;
+    float total = 0.0f;
+#pragma unroll 1
+    for (int pass = 0; pass < 2; pass++)
+        for (float y = low.y; y < high.y; y++)
+#pragma unroll 1
+            for (float x = low.x; x < high.x; x++) {
+                const float weight = profile(look, (x - head.x) * (x - head.x) + (y - head.y) * (y - head.y), reach);
+                if (pass == 0)
+                    total += weight;
+                else if (weight > 0.0f)
+                    add_spot(SPLAT, spot_at(SPLAT, (float3)(x, y, head.z), amount * (weight * reciprocal(total)), look.softness, dither));
+            }
+}
+
+// A streak, or a very large particle, shares its light among spots on a sunflower spiral, drawn out along the streak.
 void splat_spread(SPLAT_PARAMETERS, Look look, float3 head, float2 streak, float diameter, float3 amount, float dither)
 {
     const float length = sqrt(streak.x * streak.x + streak.y * streak.y);
     if (!in_picture(splat, head, diameter + length))
         return;
+    if (diameter >= POINT_DIAMETER && diameter <= ROUND_DIAMETER && length < 0.5f * diameter) {
+        splat_round(SPLAT, look, head + (float3)(0.5f * streak, 0.0f), diameter, amount, dither);
+        return;
+    }
     const int spots = (int)fmin(1.0f + (diameter + length) * fmax(diameter, 1.0f), MOST_SPOTS);
     const float share = reciprocal(spots), radius = diameter * (look.coverage < 1.0f ? 0.32f : 0.5f);
     for (int index = 0; index < spots; index++) {

@@ -76,3 +76,19 @@ def test_splatting_during_the_step_changes_neither_picture_nor_motion(start, run
     assert on_the_way.any()
     np.testing.assert_allclose(on_the_way, draw(runtime, splatter, plain), atol=1e-3)
     assert read(fused).position.tobytes() == read(plain).position.tobytes()
+
+
+@pytest.mark.parametrize("shape", ["glow", "disc"])
+@pytest.mark.parametrize("pixels", [1.6, 4, 11])
+@pytest.mark.parametrize("across", [0, 0.37])
+def test_a_particle_of_a_few_pixels_is_smooth_and_keeps_its_light(start, runtime, splatter, shape, pixels, across):
+    metres = 5 / VIEW.focal
+    look = {"size": pixels * metres, "shape": shape, "color": "#ffffff"}
+    light = draw(runtime, splatter, start(emitter=[burst(1, position=(across * metres, 0, 0), look=look)]))[..., 0]
+    assert light.sum() == pytest.approx(light_of(pixels * metres, 5) * (0.25 if shape == "glow" else 1), rel=2e-3)
+    rows, columns = np.indices(light.shape)
+    distance = np.hypot(columns - 16 - across, rows - 10)
+    outwards = light.ravel()[np.argsort(distance, axis=None)]
+    assert np.diff(outwards).max() < 2e-4
+    assert not light[distance > pixels / 2 + 0.5].any()
+    assert (light * (columns - 16)).sum() / light.sum() == pytest.approx(across, abs=0.1)
