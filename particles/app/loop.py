@@ -51,7 +51,7 @@ def run_window(studio: Studio, window: "Window", overlay: "Overlay", finish: Fin
         timer.lap("overlay")
         window.swap()
         timer.rest("swap")
-        timer.end_frame()  # waits for the frame before this one, and logs it
+        timer.end_frame()  # waits for the frame before this one
 
 
 def run_headless(studio: Studio, surface: Offscreen, finish: Finish) -> None:

@@ -13,6 +13,7 @@ from particles.scene.edit import apply_setting
 from particles.scene.snapshot.container import read_tree, write_tree
 from particles.scene.snapshot.file import open_source, read_snapshot, write_snapshot
 from particles.solvers.engine import Engine
+from particles.solvers.world.layout import _BLOCKS, POINTER
 from tests.capture.helper import SOLVERS, bundled, disk_with_room_for, same_state
 
 SAMPLE = Path(__file__).parent / "samples" / "format-1.snapshot"
@@ -148,3 +149,21 @@ def test_a_full_disk_keeps_the_old_snapshot(tmp_path):
 def test_a_missing_snapshot_is_named():
     with pytest.raises(SceneError, match=r"nowhere\.snapshot: can't be read"):
         particles.load_scene("nowhere.snapshot")
+
+
+def test_the_structs_that_a_liquids_snapshot_holds_keep_their_layout():
+    assert {struct.name: (struct.size, " ".join(struct.fields)) for struct in (POINTER, *_BLOCKS.values())}.items() >= {
+        "Pointer": (48, "origin direction strength radius"),
+        "Gravity": (48, "position reach acceleration"),
+        "Drag": (32, "position reach strength"),
+        "Wind": (64, "position reach velocity strength"),
+        "Attractor": (32, "position reach strength radius"),
+        "Vortex": (64, "position reach axis strength pull lift radius"),
+        "Curl": (48, "position reach strength scale speed octaves roughness phase"),
+        "Spring": (32, "position reach strength damping"),
+        "VectorField": (128, "position reach strength lattice low high"),
+        "Plane": (48, "position bounce friction visible normal"),
+        "Sphere": (48, "position bounce friction visible container radius"),
+        "Box": (96, "position bounce friction visible container size rotation"),
+        "Mesh": (160, "position bounce friction visible container rotation scale lattice"),
+    }.items()

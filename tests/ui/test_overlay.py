@@ -137,11 +137,8 @@ def test_a_second_message_shows_whole_on_its_first_frame(user, app):
     assert tuple(imgui.internal.find_window_by_name("notices").size) == first
 
 
-def test_a_bundled_scene_opens_uncovered_until_the_user_opens_the_sidebar(user):
-    assert "add" in user.places, "an empty scene is there to be edited"
-    user.click("scenes", "scene comet")
-    assert "add" not in user.places
-    user.click("emitter tab", "scenes", "scene fountain")
+def test_a_folded_sidebar_stays_so_through_the_bundled_scenes(user):
+    user.click("scenes", "scene fountain")
     assert "add" in user.places
     user.click("fold", "scenes", "scene comet")
     assert "add" not in user.places
@@ -153,14 +150,8 @@ def test_a_bundled_scene_opens_uncovered_until_the_user_opens_the_sidebar(user):
     assert "add" in user.places
 
 
-def test_a_wide_window_has_room_for_the_sidebar(sit_down):
-    user = sit_down((1920, 1080))
-    user.click("scenes", "scene comet")
-    assert "add" in user.places
-
-
 def test_another_scene_shows_the_top_of_each_page(user):
-    user.click("scenes", "scene comet", "fold")
+    user.click("scenes", "scene comet")
     user.point("emitter.0.look.brightness")
     keys = user.places["emitter.0.look.brightness"][-1]
     assert keys.scroll.y > 0

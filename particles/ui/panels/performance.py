@@ -90,12 +90,15 @@ class Performance:
 
 
 def rows_of(figures: Figures, memory: int) -> Rows:
+    times = {
+        "Average fps": figures.fps,
+        "1% low fps": figures.low_1_fps,
+        "Median, ms": figures.median_ms,
+        "99th percentile, ms": figures.p99_ms,
+    }
     rows: Rows = {
         "Frames": {
-            "Average fps": figures.fps,
-            "1% low fps": figures.low_1_fps,
-            "Median, ms": figures.median_ms,
-            "99th percentile, ms": figures.p99_ms,
+            **(times if figures.frames else {}),
             **({"Host's own work, ms": figures.stage_ms["cpu"]} if "cpu" in figures.stage_ms else {}),
             "Device memory, MiB": memory / 2**20,
         }

@@ -41,7 +41,6 @@ _EMPTY = {
 }
 _TAB_HEIGHT = 40
 _HANDLE_HEIGHT = 12
-_MOST_COVERED = 0.2  # of the window's width, by a sidebar that nobody has asked for
 _LIST_ROWS = 5.5  # a longer list scrolls, and half a row shows that it does
 
 
@@ -55,7 +54,7 @@ class Sidebar:
         self._document: Document | None = None
         self._seen: set[str] = set()  # the scrolling parts that have shown this document
         self._folded: object = None  # what was selected when it was folded; selecting anything else opens it
-        self._wanted: bool | None = None  # whether the user last opened it or folded it
+        self._wanted = True  # until the user folds it
         self._targets: dict[str, str] = {}  # worked out when the menu opens
 
     def draw(self) -> None:
@@ -68,14 +67,12 @@ class Sidebar:
             self._handle()
 
     def _follow(self) -> None:
-        """A bundled scene is opened to be watched, and is framed for the whole window. Any other is for editing."""
+        """Folded, it stays so while the user goes through the bundled scenes. Any other is opened to be edited."""
         editor, document = self._editor, self._editor.controls.document
         if document is not self._document:
             self._document, self._seen, self._shown = document, set(), None
             bundled = document.path is not None and not document.can_save_in_place
-            cramped = px(theme.SIDEBAR) > _MOST_COVERED * imgui.get_io().display_size.x
-            folded = bundled and (cramped if self._wanted is None else not self._wanted)
-            self._folded = (editor.page, editor.selection) if folded else None
+            self._folded = (editor.page, editor.selection) if bundled and not self._wanted else None
         elif self._folded != (editor.page, editor.selection):
             self._folded = None
 
