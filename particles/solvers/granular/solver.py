@@ -61,6 +61,8 @@ class GranularSolver(BodySolver[BodyPlan]):
         self.spin, self._next_spin = (runtime.zeros(count, np.float32, 4) for _ in range(2))
         self.records = runtime.zeros(count, np.float32, 2)
         self.poses = poses_of(_walled(scene))
+        self._scene: Scene | None = None  # of the last step; on a GPU, going through one takes as long as a pass
+        self._tuned_for: tuple[float, bool] | None = None
         self._gauge = Gauge(runtime, count)
         self._settings = self._tune(scene, scene.step, moving=False)
         plan.program["grains_start"](count, self._settings, self.position, self.velocity)
@@ -96,10 +98,14 @@ class GranularSolver(BodySolver[BodyPlan]):
         self.poses = {}  # a place in the list may be another collider's now, which hasn't moved there
 
     def step(self, tick: Tick) -> None:
-        scene, before = _walled(tick.scene), self.poses
-        self.poses = poses_of(scene)
-        changes = moves(before, self.poses)
-        self._settings = self._tune(scene, tick.dt, moving=bool(changes))
+        if tick.scene is not self._scene:
+            self._scene, self._walled, self._tuned_for = tick.scene, _walled(tick.scene), None
+            self._wanted_poses = poses_of(self._walled)
+        scene, changes = self._walled, moves(self.poses, self._wanted_poses)
+        self.poses = self._wanted_poses
+        if self._tuned_for != (tick.dt, bool(changes)):
+            self._tuned_for = tick.dt, bool(changes)
+            self._settings = self._tune(scene, tick.dt, moving=bool(changes))
         substeps, dt = self.springs.substeps, self.springs.dt
         if not changes:
             self.world.advance(replace(tick, scene=scene))
