@@ -1,7 +1,7 @@
 // Drawing dust: millions of particles with a plain look. solvers/dust.py says which are.
 //
 // At this size a GPU runs out of instructions and of atomics. So whatever a plain look can't have is compiled out, each
-// work-item takes DUST_ROUNDS particles in turn, and their light adds up within the work-group first.
+// work-item takes up to DUST_ROUNDS particles in turn, and their light adds up within the work-group first.
 #include "pool.h"
 
 #define DUST_KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
@@ -14,8 +14,8 @@
     tints = 0, depths = 0, splat.layers = 1
 
 // A work-item takes every GROUP_SIZEth slot from the first up to the end.
-uint first_dust(void) { return (uint)get_group_id(0) * (GROUP_SIZE * DUST_ROUNDS) + get_local_id(0); }
-uint end_of_dust(Look look) { return min(((uint)get_group_id(0) + 1) * (GROUP_SIZE * DUST_ROUNDS), look.slots); }
+uint first_dust(uint rounds) { return (uint)get_group_id(0) * GROUP_SIZE * rounds + get_local_id(0); }
+uint end_of_dust(Look look, uint rounds) { return min(((uint)get_group_id(0) + 1) * GROUP_SIZE * rounds, look.slots); }
 
 // As `splat_particle`, which takes over the few that are large or very bright.
 void splat_mote(SPLAT_PARAMETERS, CLOUD_PARAMETERS, local Pool *pool, uint slot, Particle particle)

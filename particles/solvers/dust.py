@@ -20,5 +20,10 @@ def is_dust(cloud: Cloud) -> bool:
     return plain and cloud.tint is None and cloud.ring is not None and cloud.slots >= _FEWEST_SLOTS
 
 
-def work_items(cloud: Cloud) -> int:
-    return -(-cloud.slots // DUST_ROUNDS)
+def rounds_for(*, drawn: bool) -> int:
+    """The particles for each work-item. Many fill a pool better; with nothing to pool, few use memory better."""
+    return DUST_ROUNDS if drawn else 2
+
+
+def work_items(cloud: Cloud, *, drawn: bool = True) -> int:
+    return -(-cloud.slots // rounds_for(drawn=drawn))

@@ -2,14 +2,14 @@
 #include "dust.h"
 #include "effects/step.h"
 
-DUST_KERNEL void update_dust(CLOUD_PARAMETERS, WORLD_PARAMETERS, SPLAT_PARAMETERS, STEP_PARAMETERS)
+DUST_KERNEL void update_dust(CLOUD_PARAMETERS, WORLD_PARAMETERS, SPLAT_PARAMETERS, STEP_PARAMETERS, uint rounds)
 {
     ASSUME_DUST, events = 0;
     local Pool pool;
     if (light)
         clear_pool(&pool);
     const Ring births = *ring;
-    const uint first = first_dust(), end = end_of_dust(look);
+    const uint first = first_dust(rounds), end = end_of_dust(look, rounds);
     // Each particle's loads go out a round early, so that memory is busy while the arithmetic runs.
     float4 next_place = first < end ? positions[first] : (float4)(0.0f);
     float3 next_velocity = first < end ? vload3(first, velocities) : (float3)(0.0f);

@@ -15,7 +15,7 @@ DUST_KERNEL void splat_dust(SPLAT_PARAMETERS, CLOUD_PARAMETERS)
     local Pool pool;
     clear_pool(&pool);
     Particle particle;
-    for (uint slot = first_dust(); slot < end_of_dust(look); slot += GROUP_SIZE)
+    for (uint slot = first_dust(DUST_ROUNDS); slot < end_of_dust(look, DUST_ROUNDS); slot += GROUP_SIZE)
         if (load_particle(CLOUD, slot, &particle))
             splat_mote(SPLAT, CLOUD, &pool, slot, particle);
     drain_pool(SPLAT, &pool);

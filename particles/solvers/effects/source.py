@@ -137,6 +137,7 @@ class Source:
     def update(self, emitter: Emitter, tick: Tick, end: float, world: World) -> None:
         columns, progress = self.store.columns, self.progress
         cloud = self.cloud(emitter, tick.scene.seed, tick.dt, end)
+        cloud.splatted = drawn = tick.splat is not None
         arguments = (
             *cloud.arguments,
             *world.arguments,
@@ -148,10 +149,9 @@ class Source:
             tick.dt,
         )
         if self._update_dust and dust.is_dust(cloud) and "events" not in columns:
-            self._update_dust(dust.work_items(cloud), *arguments)
+            self._update_dust(dust.work_items(cloud, drawn=drawn), *arguments, dust.rounds_for(drawn=drawn))
         else:
             self._update(cloud.slots, *arguments)
-        cloud.splatted = tick.splat is not None
         self._stepped = cloud
         if "history" in columns and tick.dt:
             progress.steps_since_sample += 1
