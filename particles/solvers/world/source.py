@@ -1,10 +1,17 @@
 """The generated part of the kernels: calls to just those forces and colliders that a scene has."""
 
+import re
 from collections.abc import Mapping
 
 from particles.scene.code import source_of
 from particles.scene.colliders import Collider
 from particles.scene.forces import Code, Force
+
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_MACRO = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)", re.MULTILINE | re.ASCII)
+_VARIABLE = re.compile(
+    r"\b([A-Z]\w*)[ \t]*(?:=(?!=)|\[)", re.ASCII
+)  # assigned to, or an array: never one of our macros
 
 
 def scene_header(forces: Mapping[str, Force], colliders: Mapping[str, Collider]) -> str:
@@ -15,9 +22,9 @@ def scene_header(forces: Mapping[str, Force], colliders: Mapping[str, Collider])
         "HAS_CODE": any(isinstance(force, Code) for force in forces.values()),
     }
     lines = [f"#define {name} {present:d}" for name, present in features.items()]
-    for member, force in forces.items():
-        if isinstance(force, Code):
-            lines += _code_function(member, force)
+    code = {member: force for member, force in forces.items() if isinstance(force, Code)}
+    macros = {name for force in code.values() for name in _MACRO.findall(source_of(force).text)}
+    lines += _hiding(macros, [line for member, force in code.items() for line in _code_function(member, force)])
     lines += ["Push scene_forces(WORLD_PARAMETERS, Body body) {", "Push push = make_push((float3)(0.0f), 0.0f);"]
     for member, force in forces.items():
         function, block = member if isinstance(force, Code) else force.kind, f"WORLD_BLOCK.{member}"
@@ -42,13 +49,25 @@ def scene_header(forces: Mapping[str, Force], colliders: Mapping[str, Collider])
 def _code_function(member: str, force: Code) -> list[str]:
     """The user's statements, numbered as in their own text, between world/code.h's opening and close."""
     source = source_of(force)
-    return [
-        '#include "world/code.h"',
-        f"CODE_BEGIN({member}, {member.title()})",
+    statements = [
         *(f"const float {entry.name} = force_.value_{entry.name};" for entry in source.parameters),
         f'{{\n#line 1 "{source.origin}"',
         # The space keeps the assembler from taking a line for one of our own includes.
         *(f" {line}" if line.startswith("#") else line for line in source.text.rstrip().split("\n")),
-        "} CODE_END",
+        "}",
+    ]
+    variables = {*_VARIABLE.findall(_COMMENT.sub("", source.text)), *(entry.name for entry in source.parameters)}
+    return [
+        '#include "world/code.h"',
+        f"CODE_BEGIN({member}, {member.title()})",
+        *_hiding({name for name in variables if name.isupper()}, statements),
+        "CODE_END",
         '#line 1 "world/scene.h"',
     ]
+
+
+def _hiding(names: set[str], lines: list[str]) -> list[str]:
+    """`lines`, in which the user's own names don't mean our macros, and after which they mean what they did before."""
+    before = [line for name in sorted(names) for line in (f'#pragma push_macro("{name}")', f"#undef {name}")]
+    after = [line for name in sorted(names) for line in (f"#undef {name}", f'#pragma pop_macro("{name}")')]
+    return before + lines + after
