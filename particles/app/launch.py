@@ -19,6 +19,7 @@ from particles.interop import connect
 from particles.interop.contexts import close_context, headless_context
 from particles.scene.document import Document
 from particles.scene.model import Scene
+from particles.scene.quantities import parse_render_scale
 from particles.scene.snapshot.file import open_source, split
 from particles.solvers.base import Saved
 from particles.telemetry.sidecar import sidecar_of
@@ -40,6 +41,7 @@ def run(
     seconds: float | None = None,
     log: str | PathLike[str] | None = None,
     screenshot: str | PathLike[str] | None = None,
+    render_scale: float | str = "auto",
 ) -> None:
     """Open the window on a scene, and return when it closes. The keywords are those of `particles run`."""
     if isinstance(scene, Scene):
@@ -58,6 +60,7 @@ def run(
             seconds=seconds,
             log=files["log"],
             screenshot=files["screenshot"],
+            render_scale=parse_render_scale(str(render_scale)),
         ),
         saved,
     )

@@ -42,7 +42,7 @@ class Scaler(Owner):
         self.scale = self._governor.scale_for(size[1]) if self._governor and self._governed else self._fixed
         self.size, self._lead = size, lead
         stage.resize((max(round(size[0] * self.scale), 1), max(round(size[1] * self.scale), 1)))
-        stage.timer.record.scale = f"{self.scale:g}"
+        stage.timer.record.scale = self.scale
         if self._small and self._small.size != stage.size:
             framebuffer.use()  # moderngl would go on binding a released framebuffer
             self.drop(self._small)
@@ -70,7 +70,7 @@ class Scaler(Owner):
     def learn(self, record: FrameRecord) -> None:
         """Take in a finished frame that is typical of the running scene."""
         governor, height = self._governor, self.size[1]
-        if governor and self._governed and record.draw_ms and record.scale == f"{governor.scale_for(height):g}":
+        if governor and self._governed and record.draw_ms and record.scale == governor.scale_for(height):
             governor.add(height, record.frametime_ms, record.draw_ms)
 
     def start_afresh(self) -> None:

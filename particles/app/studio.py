@@ -119,6 +119,7 @@ class Studio:
     def rest(self) -> None:
         """The loop slept: that time isn't to be caught up, and isn't a slow frame."""
         self._pacer.hold()
+        self.stage.timer.drain()  # or the last rows would stay off the disk for as long as the pause lasts
         self.stage.timer.leave_out()
         self.stage.timer.record.event = self.stage.timer.record.event or "paused"
 

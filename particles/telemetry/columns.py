@@ -26,7 +26,7 @@ _TIMES = {
     "wait": ("waitms", "mscpuwait", "cpuwait"),
 }
 _COUNTS = ("elapsed", "frame", "particles")
-_TEXTS = ("interop", "sync", "renderer", "scene", "event", "scale", "application", "processid", "swapchainaddress")
+_TEXTS = ("interop", "sync", "renderer", "scene", "event", "application", "processid", "swapchainaddress")
 _LONGEST_MS, _SHORTEST_MS = 1e9, 1e-9
 
 
@@ -58,7 +58,7 @@ class Columns:
 
 
 def read_columns(sheet: Sheet) -> Columns:
-    number_places = _places(sheet, _TIMES | {name: (name,) for name in (*_COUNTS, "fps")})
+    number_places = _places(sheet, _TIMES | {name: (name,) for name in (*_COUNTS, "fps", "scale")})
     text_places = _places(sheet, {name: (name,) for name in _TEXTS})
     numbers: dict[str, list[Series]] = {key: [] for key in number_places}
     codes: dict[str, list[NDArray[np.int32]]] = {key: [] for key in text_places}

@@ -17,7 +17,7 @@ INTERVAL_DEFINITION = (
     f"{CONFIDENCE:.0%} confidence, from leaving out each of {BLOCKS} blocks of neighbouring frames in turn. "
     "It covers the noise within these two recordings, not what varies from one launch to the next"
 )
-_INCIDENTAL = {"processid", "swapchainaddress", "started", "recorded", "date", "frames", "seconds"}
+_INCIDENTAL = {"processid", "swapchainaddress", "started", "recorded", "date", "frames", "seconds", "render_scale"}
 _SAME_COUNT = 0.05  # the number alive wanders by itself
 _WARNINGS_SHOWN = 12
 

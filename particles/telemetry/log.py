@@ -46,7 +46,7 @@ class FrameLog:
             f"{'' if record.particles is None else record.particles},"
             f"{_number(record.cpu_ms)},{_number(record.sim_ms)},{_number(record.sync_ms)},{_number(record.draw_ms)},"
             f"{_cell(record.interop)},{_cell(record.sync)},{_cell(record.renderer)},"
-            f"{_number(record.wait_ms)},{_cell(record.scene)},{_cell(record.event)},{_cell(record.scale)}\n"
+            f"{_number(record.wait_ms)},{_cell(record.scene)},{_cell(record.event)},{_number(record.scale)}\n"
         )
         self.frames += 1
 

@@ -72,6 +72,8 @@ def _mangohud_run(sheet: Sheet, columns: Columns) -> Run:
     run.setup.update(_system(sheet))
     run.setup.update({key: columns.labels[key].commonest() for key in SETTINGS if key in columns.labels})
     if is_ours:
+        scale = columns.numbers.get("scale", np.ones(len(run.frame)))  # a log without the column is at full size
+        run = replace(run, scale=np.nan_to_num(scale, nan=1.0))
         run.events.extend(_events(run, columns))
         try:
             run.setup.update({key: value for key, value in read_setup(sheet.path).items() if not run.setup.get(key)})

@@ -38,5 +38,5 @@ class FrameRecord:
     wait_ms: float | None = None  # the host blocked on the device, the swap or vsync
     scene: str = ""
     event: str = ""  # what the user changed on this frame, as in "force.0.strength = 2"
-    scale: str = ""  # the share of the picture's width and height at which the scene was drawn, as in "0.5"
+    scale: float = 1.0  # the share of the picture's width and height at which the scene was drawn
     spans: list[Span] = field(default_factory=list)

@@ -15,7 +15,7 @@ from particles.telemetry.statistics import Series
 from particles.text import counted
 
 STAGE_NAMES = {"cpu": "host", "sim": "simulate", "sync": "sync", "draw": "draw", "gpu": "GPU", "wait": "wait"}
-SETTINGS = ("scene", "interop", "sync", "renderer", "scale")  # the log's columns that can change in mid-run
+SETTINGS = ("scene", "interop", "sync", "renderer")  # the log's columns that the user can change in mid-run
 
 
 class Event(NamedTuple):
@@ -36,6 +36,7 @@ class Run:
     frametime_ms: Series
     stages: dict[str, Series] = field(default_factory=dict)  # ms, by the keys of STAGE_NAMES; NaN where unmeasured
     particles: Series | None = None
+    scale: Series | None = None  # the render scale; None in others' logs
     events: list[Event] = field(default_factory=list)
     setup: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -62,8 +63,22 @@ class Run:
             frametime_ms=column("frametime_ms"),
             stages=measured_only({stage: column(f"{stage}_ms") for stage in (*STAGES, "wait")}),
             particles=column("particles"),
+            scale=column("scale"),
             events=[Event(r.frame, end, r.event) for r, end in zip(frames, seconds.tolist(), strict=True) if r.event],
             setup={key: value for key, value in settings.items() if value} | flatten(setup or {}),
+        )
+
+    def scale_setup(self) -> dict[str, str]:
+        """The render scales of these very frames, as an entry of the set-up."""
+        if self.scale is None:
+            return {}
+        low, high = self.scale.min(), self.scale.max()
+        return {"scale": f"{low:g}" if low == high else f"{low:g} to {high:g}"}
+
+    def scale_notes(self) -> list[str]:
+        smaller = 0 if self.scale is None else int(np.count_nonzero(self.scale < 1))
+        return [f"Drawn smaller and enlarged: {counted(smaller, 'frame')}. --render-scale 1 stops that."] * bool(
+            smaller
         )
 
     def after(self, seconds: float) -> Self | None:
@@ -81,6 +96,7 @@ class Run:
             frametime_ms=self.frametime_ms[first:],
             stages=measured_only({stage: times[first:] for stage, times in self.stages.items()}),
             particles=None if self.particles is None else self.particles[first:],
+            scale=None if self.scale is None else self.scale[first:],
             events=[event for event in self.events if event.seconds >= self.seconds[first]],
             notes=[*self.notes, f"Skipped the first {seconds:g} s: {counted(first, 'frame')}."],
         )

@@ -67,8 +67,8 @@ def summarise(run: Run) -> Summary:
         bottleneck_stage=stage,
         worst_stutters=worst_stutters(run, stutters),
         events=_without_drags(run.events),
-        setup={_abridged(key): _abridged(value) for key, value in run.setup.items() if value},
-        notes=[without_controls(note) for note in run.notes],
+        setup={_abridged(key): _abridged(value) for key, value in (run.setup | run.scale_setup()).items() if value},
+        notes=[without_controls(note) for note in run.notes + run.scale_notes()],
     )
 
 

@@ -186,6 +186,7 @@ def test_a_pause_is_no_slow_frame(open_app, tmp_path):
     app.play(3)
     time.sleep(1)
     app.studio.rest()
+    assert app.studio.logs.log.frames == 3
     app.play(2)
     app.studio.toggle_log()
     rows = rows_of(tmp_path / "log.csv")

@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 
 from particles.errors import ComparisonError
-from particles.telemetry.compare import METRICS
+from particles.telemetry.compare import METRICS, setup_warnings
 from particles.telemetry.intervals import estimate, percent_interval
 from particles.telemetry.reader import read_log
 from particles.telemetry.report import build_report
-from tests.telemetry.helper import correlated_times, run_of
+from particles.telemetry.summary import summarise
+from tests.telemetry.helper import correlated_times, records, run_of, write_log
 
 
 def coverage(key, correlation, frames, trials):
@@ -64,3 +65,23 @@ def test_swap_chains_meet_their_counterparts(tmp_path):
     report = build_report(read_log(tmp_path / "b.csv"), read_log(tmp_path / "a.csv"))
     assert [(c.name, c.slower_percent) for c in report.comparisons] == [("b.csv: game", 50), ("b.csv: dwm", 0)]
     assert "Not compared" in report.summaries[3].notes[0]
+
+
+def test_the_render_scale_is_that_of_the_frames_kept(tmp_path):
+    frames = records([10] * 100)
+    for frame in frames[60:]:
+        frame.scale = 0.5
+    shrunk = write_log(tmp_path / "shrunk.csv", frames, render_scale="auto")
+    full = tmp_path / "full.csv"  # without the column
+    rows = write_log(full, records([10] * 100)).read_text().splitlines()
+    full.write_text("\n".join([*rows[:2], *(row.rpartition(",")[0] for row in rows[2:]), ""]))
+
+    def compared(path, skip):
+        (before,), (after,) = read_log(full, skip), read_log(path, skip)
+        return setup_warnings(summarise(before), summarise(after)), summarise(after).notes
+
+    assert compared(shrunk, 0)[0] == ["The set-ups differ in scale: 1 in the baseline, 0.5 to 1 here."]
+    warnings, notes = compared(shrunk, 0.7)
+    assert warnings == ["The set-ups differ in scale: 1 in the baseline, 0.5 here."]
+    assert "Drawn smaller and enlarged: 30 frames" in notes[-1]
+    assert compared(write_log(tmp_path / "same.csv", records([10] * 100), render_scale="auto"), 0) == ([], [])

@@ -28,8 +28,8 @@ def test_the_layout_is_mangohuds_and_elapsed_starts_with_the_recording(tmp_path)
     assert (lines[0], lines[2]) == (sample[0], f"{sample[2]},scale")  # later columns come at the end
     assert lines[1].count(",") == 6
     assert lines[3:] == [
-        "100,10,10000000,0,1,1000,1,6,0.5,2,copy,finish,splat,,nebula,,",
-        "50,20,30000000,1,0,,,,,,,,,,,,",
+        "100,10,10000000,0,1,1000,1,6,0.5,2,copy,finish,splat,,nebula,,1",
+        "50,20,30000000,1,0,,,,,,,,,,,,1",
         "",
     ]
     setup = json.loads((tmp_path / "a.json").read_text())
