@@ -1,6 +1,5 @@
 """The cost of reporting on a million frames, and of logging one. It needs no GPU."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -14,6 +13,15 @@ from particles.telemetry.log import FrameLog
 from particles.telemetry.record import FrameRecord
 
 _BATCH = 10_000
+# A child's peak memory starts from its parent's, so a small process stands in between.
+_MEASURER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+sys.exit(status)
+"""
 
 
 def measure_report(frames: int = 1_000_000) -> dict[str, float]:
@@ -21,7 +29,7 @@ def measure_report(frames: int = 1_000_000) -> dict[str, float]:
 
     The targets for a million frames: `seconds` 5, `peak_mb` 500, `page_mb` 10, and `log_row_ms` 0.05.
     """
-    if not hasattr(os, "wait4"):
+    if sys.platform == "win32":
         raise MachineError("This system doesn't tell a child process's peak memory. Run this case on Linux or macOS.")
     with tempfile.TemporaryDirectory(prefix="particles-") as folder:
         log, page = Path(folder) / "frames.csv", Path(folder) / "report.html"
@@ -60,14 +68,12 @@ def _write_log(path: Path, frames: int) -> float:
 
 def _run_report(log: Path, page: Path) -> dict[str, float]:
     command = [sys.executable, "-m", "particles", "report", str(log), "--html", str(page)]
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as child:
-        complaint = child.stderr.read() if child.stderr else ""
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise MachineError(f"The report failed: {complaint.strip()}")
+    result = subprocess.run([sys.executable, "-c", _MEASURER, *command], capture_output=True, text=True)
+    if result.returncode:
+        raise MachineError(f"The report failed: {result.stderr.strip()}")
+    seconds, cpu_seconds, peak = map(float, result.stdout.split())
     return {
-        "seconds": time.perf_counter() - start,
-        "cpu_seconds": usage.ru_utime + usage.ru_stime,
-        "peak_mb": usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6,
+        "seconds": seconds,
+        "cpu_seconds": cpu_seconds,
+        "peak_mb": peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024),
     }
