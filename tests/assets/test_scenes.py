@@ -1,11 +1,17 @@
-"""Every bundled scene runs and draws, and the gallery lists it."""
+"""Every bundled scene moves and looks as pinned, and the gallery lists it.
 
+REGENERATE_PICTURES=1 pins the scenes anew: look at the pictures before committing.
+"""
+
+import json
+import os
 import re
 from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from particles.app.offscreen import Offscreen
 from particles.app.stage import Stage
@@ -18,6 +24,8 @@ ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "particles" / "assets" / "scenes"
 SIZE = 160, 90
 COUNT = 3000
+STEPS = 20
+PINS = Path(__file__).parent / "pins"
 
 every_scene = pytest.mark.parametrize("name", bundled_scenes())
 
@@ -34,13 +42,33 @@ def pixels_of(framebuffer):
     return np.frombuffer(framebuffer.read(), np.uint8).reshape(-1, 3).astype(int)
 
 
+def figures_of(state):
+    """Moments, which agree between drivers where single particles don't."""
+    rows = [state.position.mean(axis=0), state.position.std(axis=0), state.velocity.std(axis=0)]
+    place, extent, speed = np.array(rows, float).round(4).tolist()
+    return {"count": len(state), "place": place, "extent": extent, "speed": speed}
+
+
+def check_pins(name, state, pixels):
+    figures, picture = figures_of(state), Image.fromarray(pixels.astype(np.uint8).reshape(*SIZE[::-1], 3)[::-1])
+    if os.environ.get("REGENERATE_PICTURES"):
+        (PINS / f"{name}.json").write_text(json.dumps(figures) + "\n")
+        picture.save(PINS / f"{name}.png", optimize=True)
+    pinned = json.loads((PINS / f"{name}.json").read_text())
+    assert figures["count"] == pytest.approx(pinned["count"], rel=0.02)
+    for key, scale in (("place", "extent"), ("extent", "extent"), ("speed", "speed")):
+        assert figures[key] == pytest.approx(pinned[key], abs=0.02 * max(pinned[scale])), key
+    with Image.open(PINS / f"{name}.png") as reference:
+        assert np.abs(np.subtract(picture.reduce(5), reference.reduce(5), dtype=float)).mean() < 1.5
+
+
 @every_scene
-def test_it_steps_stays_finite_and_shows_its_particles(rig, name):
+def test_it_moves_and_looks_as_pinned(rig, name):
     gl, link, framebuffer = rig
     with Stage(gl, link, apply_setting(load_scene(name), f"count={COUNT}"), SIZE, lambda record: None) as stage:
         engine = stage.engine
         before = engine.solver.read(engine.time)
-        stage.frame(framebuffer, steps=5)
+        stage.frame(framebuffer, steps=STEPS)
         picture, after = pixels_of(framebuffer), engine.solver.read(engine.time)
 
         # The background and the colliders alone would also make a picture, so compare with theirs.
@@ -55,6 +83,7 @@ def test_it_steps_stays_finite_and_shows_its_particles(rig, name):
     assert np.isfinite(after.velocity).all()
     assert not np.array_equal(before.position, after.position)
     assert changed.mean() > 0.02
+    check_pins(name, after, picture)
 
 
 @every_scene
