@@ -1,10 +1,11 @@
-"""Where the package keeps what isn't Python."""
+"""Where the kernels, shaders and assets are: inside the package in a wheel, and beside it in a checkout."""
 
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
+_ROOT = _PACKAGE if (_PACKAGE / "kernels").is_dir() else _PACKAGE.parent
 
-KERNELS = _PACKAGE / "kernels"
-SHADERS = _PACKAGE / "shaders"
-ASSETS = _PACKAGE / "assets"
+KERNELS = _ROOT / "kernels"
+SHADERS = _ROOT / "shaders"
+ASSETS = _ROOT / "assets"
 SCENES = ASSETS / "scenes"

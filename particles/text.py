@@ -23,3 +23,10 @@ def figure(value: float | None) -> str:
         return "–"
     decimals = 0 if value >= 1000 else 1 if value >= 100 else 2 if value >= 1 else 3
     return f"{value:,.{decimals}f}"
+
+
+def printable(text: str | bytes, length: int = 40) -> str:
+    """A piece of a user's file, made short and harmless for a terminal."""
+    if isinstance(text, bytes):
+        text = text.decode(errors="replace")
+    return without_controls(text[:length], "?") + "…" * (len(text) > length)

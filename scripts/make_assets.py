@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from assets import meshes, pictures
 from PIL import Image
 from trimesh import Trimesh
 
-FOLDER = Path(__file__).parents[1] / "particles" / "assets" / "scenes"
+from assets import meshes, pictures
+
+FOLDER = Path(__file__).parents[1] / "assets" / "scenes"
 
 MESHES: dict[str, Callable[[], Trimesh]] = {
     "campfire-logs.ply": meshes.logs,

@@ -16,7 +16,7 @@ from pathlib import Path
 from PIL import Image
 
 ROOT = Path(__file__).parents[1]
-SCENES = sorted(path.stem for path in (ROOT / "particles" / "assets" / "scenes").glob("*.toml"))
+SCENES = sorted(path.stem for path in (ROOT / "assets" / "scenes").glob("*.toml"))
 
 SIZE = (1280, 720)
 OVERSAMPLING = 1.5

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Part = tuple[Floats, NDArray[np.int64]]
 
-FOLDER = Path(__file__).parents[1] / "particles" / "assets" / "scenes"
+FOLDER = Path(__file__).parents[1] / "assets" / "scenes"
 HEIGHT = 2.0  # of one bulb
 NECK = 0.2  # radius
 

@@ -72,3 +72,16 @@ def _own_state_folder(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("state")
     monkeypatch.setenv("XDG_STATE_HOME", str(folder))  # for child processes
     monkeypatch.setattr("platformdirs.user_state_path", lambda name, **_: folder / name)  # Windows has no such variable
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes text or bytes, unchanged, to a file of this test's, and returns its path."""
+
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from particles.scene.load import scene_from_text
+from particles.formats.scene_file import scene_from_text
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -49,7 +49,7 @@ def test_every_flag_of_run_is_on_its_page(cli):
 def test_scenes_run(start, text):
     engine = start(scene_from_text(text, trust=True))
     engine.step(40)
-    assert engine.solver.alive(wait=True) > 0
+    assert engine.alive(wait=True) > 0
 
 
 @pytest.mark.parametrize("text", blocks("python", "import particles\n"))

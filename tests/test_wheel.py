@@ -20,7 +20,9 @@ def test_the_wheel_runs_from_any_folder(tmp_path):
     def files(package):
         return {path.relative_to(package) for path in package.rglob("*") if path.is_file() and path.suffix != ".pyc"}
 
-    assert files(site / "particles") == files(ROOT / "particles")
+    assert files(site / "particles") == files(ROOT / "particles") | {
+        name / path for name in ("kernels", "shaders", "assets") for path in files(ROOT / name)
+    }
     script = (
         "import particles; particles.Simulation(particles.load_scene('fountain')).step(); print(particles.__file__)"
     )

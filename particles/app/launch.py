@@ -13,14 +13,15 @@ from particles.app.offscreen import Offscreen
 from particles.app.options import Options
 from particles.app.outputs import save_framebuffer
 from particles.app.studio import Studio
+from particles.editing.document import Document
+from particles.editing.opening import open_source
 from particles.errors import InputError
 from particles.files import check_writable
+from particles.formats.snapshot.file import split
 from particles.interop import connect
 from particles.interop.contexts import close_context, headless_context
-from particles.scene.document import Document
 from particles.scene.model import Scene
 from particles.scene.quantities import parse_render_scale
-from particles.scene.snapshot.file import open_source, split
 from particles.solvers.base import Saved
 from particles.telemetry.sidecar import sidecar_of
 

@@ -16,7 +16,7 @@ from particles.app.stage import Stage
 from particles.capture.recorder import Recorder
 from particles.errors import MachineError, ParticlesError
 from particles.files import atomic_write, check_writable, unused_path
-from particles.scene.snapshot.file import write_snapshot
+from particles.formats.snapshot.file import write_snapshot
 
 _log = logging.getLogger(__name__)
 

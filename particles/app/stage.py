@@ -71,7 +71,7 @@ class Stage:
 
         target = renderer.begin(scene, self.view, self.count, lead, max(time - self._shown, 0.0))
         engine.step(steps, target)  # emit and update; the last step may splat on the way
-        alive = engine.solver.alive()
+        alive = engine.alive()
         timer.lap("simulate", "sim")
 
         renderer.gather(engine.clouds(), timer.meanwhile)  # GL → CL, acquire, pack or resolve, release, CL → GL

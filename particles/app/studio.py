@@ -16,11 +16,11 @@ from particles.app.pacing import Pacer
 from particles.app.scaler import Scaler
 from particles.app.stage import Stage
 from particles.compute.devices import describe
+from particles.editing.document import Document
+from particles.editing.opening import open_source
 from particles.errors import MachineError, ParticlesError
 from particles.interop.link import Link
 from particles.render.camera import View
-from particles.scene.document import Document
-from particles.scene.snapshot.file import open_source
 from particles.solvers.base import Pointer, Saved
 from particles.telemetry.record import FrameRecord
 
@@ -157,13 +157,13 @@ class Studio:
 
     @property
     def notices(self) -> list[str]:
-        return self.stage.engine.solver.notices() + self.stage.engine.scene.ignored()
+        return self.stage.engine.notices()
 
     @property
     def health(self) -> dict[str, tuple[float, str]]:
-        solver = self.stage.engine.solver
-        figures = {} if self._failure else solver.health()
-        return {name: (value, solver.HEALTH.get(name, "")) for name, value in figures.items()}
+        engine = self.stage.engine
+        figures = {} if self._failure else engine.health()
+        return {name: (value, engine.health_unit(name)) for name, value in figures.items()}
 
     @property
     def device_memory(self) -> int:

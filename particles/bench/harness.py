@@ -14,10 +14,10 @@ from particles.app.stage import Stage
 from particles.compute.devices import is_cpu
 from particles.compute.runtime import Runtime
 from particles.errors import MachineError
+from particles.formats.load import load_scene
 from particles.interop import connect
 from particles.interop.contexts import close_context, headless_context
 from particles.render.splat import Splatter
-from particles.scene.load import load_scene
 from particles.scene.model import Scene
 from particles.telemetry.record import FrameRecord
 
@@ -77,7 +77,7 @@ class Rig:
         stage, records = self.stage, self.run(frames, seconds)
         memory = stage.runtime.allocated + stage.renderer.device_bytes + 4 * stage.size[0] * stage.size[1]
         alive, in_view = Splatter(stage.runtime, stage.size).census(stage.engine.clouds(), stage.view)
-        return Timing(records, alive, in_view, memory, stage.engine.solver.health(wait=True))
+        return Timing(records, alive, in_view, memory, stage.engine.health(wait=True))
 
 
 class Bench:

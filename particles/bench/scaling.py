@@ -28,7 +28,7 @@ def cost_of(bench: Bench, scene: Scene, *, repeats: int, skip: int = 0) -> Cost:
     memory = bench.runtime.allocated - before
     engine.step(skip)
     step_ms = bench.repeat_ms(engine.step, repeats)
-    return Cost(engine.solver.alive(wait=True) or 0, step_ms, memory, engine.solver.health(wait=True))
+    return Cost(engine.alive(wait=True) or 0, step_ms, memory, engine.health(wait=True))
 
 
 def growth(small: Cost, large: Cost, noun: str) -> Iterator[Figure]:

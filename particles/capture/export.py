@@ -13,8 +13,8 @@ from particles.capture.shot import MOST_FRAMES, check_within
 from particles.capture.tables import WRITERS, write_points
 from particles.errors import InputError, MachineError
 from particles.files import check_writable
-from particles.scene.load import SNAPSHOT_SUFFIX, is_snapshot
-from particles.scene.snapshot.file import write_snapshot
+from particles.formats.scene_file import SNAPSHOT_SUFFIX, is_snapshot
+from particles.formats.snapshot.file import write_snapshot
 from particles.solvers.engine import Engine
 
 MOST_STEPS = 10**12

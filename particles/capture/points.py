@@ -22,7 +22,7 @@ class Points:
 
 
 def read_points(engine: Engine) -> Points:
-    state, clouds = engine.solver.read(engine.time), engine.clouds()
+    state, clouds = engine.read(), engine.clouds()
     if engine.scene.solver == "effects":
         clouds.sort(key=lambda cloud: cloud.number)
     else:

@@ -12,8 +12,8 @@ def check(
     scenes: Annotated[list[str], typer.Argument(metavar="SCENE...", help="Bundled names, .toml files or snapshots.")],
 ) -> None:
     """Validate scenes and the files that they name. Needs no GPU, and never compiles or runs a scene's code."""
-    from particles.scene.load import is_snapshot, read_scene_file
-    from particles.scene.snapshot.file import read_snapshot
+    from particles.formats.scene_file import is_snapshot, read_scene_file
+    from particles.formats.snapshot.file import read_snapshot
 
     failures = []
     for source in scenes:

@@ -27,7 +27,7 @@ def export(
     from particles.capture.export import Export
     from particles.capture.progress import INTERRUPTED, reporting
     from particles.compute.runtime import Runtime
-    from particles.scene.snapshot.file import open_source
+    from particles.editing.opening import open_source
     from particles.solvers.engine import Engine
 
     job = Export(output, steps, every)

@@ -42,7 +42,7 @@ def render(
 ) -> None:
     """Film a scene: a video, a still, a PNG sequence or a sprite sheet. Needs no display."""
     from particles.capture.order import Order
-    from particles.scene.snapshot.file import open_source
+    from particles.editing.opening import open_source
 
     order = Order(
         output,

@@ -33,8 +33,8 @@ def run(
 ) -> None:
     """Open a scene in the window."""
     from particles.app.options import Options
+    from particles.editing.opening import open_source
     from particles.scene.quantities import parse_render_scale, parse_size
-    from particles.scene.snapshot.file import open_source
 
     options = Options(
         size=None if size is None else parse_size(size),

@@ -3,7 +3,8 @@
 
 def scenes() -> None:
     """List the bundled scenes: name, solver and description."""
-    from particles.scene.load import bundled_scenes, load_scene
+    from particles.formats.load import load_scene
+    from particles.formats.scene_file import bundled_scenes
 
     listed = {name: load_scene(name) for name in bundled_scenes()}
     width = max(map(len, listed), default=0)

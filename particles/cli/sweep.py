@@ -13,12 +13,12 @@ from rich.progress import Progress
 from particles.bench.harness import FULL_HD, Bench, Timing
 from particles.bench.search import largest_count_within
 from particles.bench.sweep import Sweep, joined_run, run_sweep
+from particles.editing.opening import open_source
 from particles.errors import InputError, MachineError, suggest
 from particles.files import check_writable
 from particles.interop.modes import Mode
 from particles.scene.edit import with_value
 from particles.scene.quantities import parse_count, parse_size
-from particles.scene.snapshot.file import open_source
 from particles.telemetry.page import write_page
 from particles.telemetry.report import build_report
 from particles.telemetry.run import Run

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from particles.formats.readers.common import Floats, unit_vectors
+from particles.formats.readers.mesh import read_mesh
 from particles.scene.params import Vector
-from particles.scene.readers.common import Floats, unit_vectors
-from particles.scene.readers.mesh import read_mesh
 
 _SPHERE_RINGS = 48
 BALL_SAG = (np.pi / _SPHERE_RINGS) ** 2 / 4  # how far the middle of a face of `ball` lies under the true sphere

@@ -8,8 +8,8 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+from particles.formats.readers.picture import read_picture
 from particles.render.graphics import Graphics, Owner
-from particles.scene.readers.picture import read_picture
 
 Source = tuple[Path, tuple[int, int]]  # a file, and its columns and rows of frames
 

@@ -1,1 +1,1 @@
-"""What to simulate: typed models, TOML in and out, and the readers of users' files. No GPU."""
+"""The description of a scene: typed models, parameters and animation. No files, and no GPU."""

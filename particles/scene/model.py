@@ -158,3 +158,8 @@ class Scene(Model):
             ancestor = ancestor and self.parent_of(ancestor)
         if ancestor:
             raise ValueError(f"{path}: an emitter can't descend from itself")
+
+
+def same_scene(first: Scene, second: Scene) -> bool:
+    """Whether both say the same, trusted or not."""
+    return vars(first) == vars(second)

@@ -7,13 +7,12 @@ from typing import get_args
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from particles.errors import SceneError, suggest
+from particles.errors import suggest
 from particles.scene.model import Scene
 from particles.scene.params import Model, specs
 from particles.scene.paths import Step
-from particles.scene.readers.common import printable
 from particles.scene.schema import allowed_range, expected_value, kinds_of, tables_of
-from particles.scene.text.outline import lines_of
+from particles.text import printable
 
 MOST_SHOWN = 20
 _MOST_EXAMINED = 200
@@ -27,18 +26,6 @@ class Problem:
     def __str__(self) -> str:
         path = ".".join(printable(str(step)) for step in self.steps)
         return printable(f"{path}: {self.message}" if path else self.message, 1000)
-
-
-def located_error(problems: list[Problem], origin: str, text: str) -> SceneError:
-    """One error with a line for each problem, each starting FILE:LINE."""
-    lines = lines_of(text)
-
-    def line_of(problem: Problem) -> int:
-        prefixes = (problem.steps[:length] for length in range(len(problem.steps), 0, -1))
-        return next((lines[prefix] for prefix in prefixes if prefix in lines), 1)
-
-    shown = [f"{origin}:{line_of(problem)}: {problem}" for problem in sorted(problems, key=line_of)[:MOST_SHOWN]]
-    return SceneError("\n".join(shown + ["… and more."] * (len(problems) > MOST_SHOWN)))
 
 
 def problems_of(error: ValidationError, model: type[Model] = Scene, above: tuple[Step, ...] = ()) -> list[Problem]:

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from particles.errors import InputError
 from particles.scene.model import MOST_PARTICLES
-from particles.scene.readers.common import printable
+from particles.text import printable
 
 SIDES = (16, 16384)
 _SMALLEST_SCALE = 0.25

@@ -12,11 +12,10 @@ import pyopencl as cl
 
 from particles.compute.runtime import Runtime
 from particles.errors import InputError, ParticlesError
+from particles.formats.snapshot.file import Snapshot
 from particles.scene.animation import Animation
-from particles.scene.model import Scene
-from particles.scene.revision import same_scene
-from particles.scene.snapshot.file import Snapshot
-from particles.solvers.base import Pointer, Saved, Solver, Tick
+from particles.scene.model import Scene, same_scene
+from particles.solvers.base import Pointer, Saved, Solver, State, Tick
 from particles.solvers.cloud import Cloud, SplatTarget
 from particles.solvers.counts import with_count_for
 from particles.solvers.registry import solver_class
@@ -123,6 +122,29 @@ class Engine:
                 self._marks.append(cl.enqueue_marker(self.runtime.queue))
                 if len(self._marks) > 1:
                     self._marks.popleft().wait()
+
+    def read(self) -> State:
+        """Wait for the device, and copy the live particles to the host."""
+        return self.solver.read(self.time)
+
+    def alive(self, *, wait: bool = False) -> int | None:
+        """How many particles there are. Without `wait` it may be a few frames old, or not known yet."""
+        return self.solver.alive(wait=wait)
+
+    def health(self, *, wait: bool = False) -> dict[str, float]:
+        """The solvers' checks on themselves. Without `wait`, the last that arrived."""
+        return self.solver.health(wait=wait)
+
+    def health_unit(self, name: str) -> str:
+        return self.solver.HEALTH.get(name, "")
+
+    def notices(self, *, wait: bool = False) -> list[str]:
+        """Sentences about what a solver had to clamp, drop or approximate. Without `wait`, a few frames late."""
+        if wait:
+            self.solver.health(wait=True)
+            self.solver.notices()
+            self.runtime.finish()
+        return self.solver.notices() + self.scene.ignored()
 
     def clouds(self) -> list[Cloud]:
         return self.solver.clouds(self.current)

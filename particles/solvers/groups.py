@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from particles.formats.readers.common import Floats
 from particles.scene.geometry import basis
 from particles.scene.groups import Group
 from particles.scene.model import Scene
-from particles.scene.readers.common import Floats
 from particles.solvers.shapes import lattice, scatter
 
 _REFINEMENTS = 6
@@ -153,7 +153,7 @@ def _model(scene: Scene, group: Group, count: int, rng: np.random.Generator) -> 
 
 
 def _read_rows(path: Path) -> tuple[Floats, Floats, Floats]:
-    from particles.scene.readers.bodies import read_bodies
+    from particles.formats.readers.bodies import read_bodies
 
     bodies = read_bodies(path)
     return bodies.position, bodies.velocity, bodies.mass

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from particles.compute.array import Array
 from particles.errors import SceneError
+from particles.formats.readers.common import LARGEST_NUMBER
 from particles.scene.model import MOST_ITEMS, Scene
-from particles.scene.readers.common import LARGEST_NUMBER, printable
 from particles.solvers.base import Saved, Solver, Tick
 from particles.solvers.bodies import BodySolver
 from particles.solvers.cloud import HISTORY_SAMPLES
@@ -24,6 +24,7 @@ from particles.solvers.effects.schedule import Ledger, Schedule
 from particles.solvers.effects.source import Progress
 from particles.solvers.effects.store import COLUMNS
 from particles.solvers.world.tables import LATTICE
+from particles.text import printable
 
 _LATEST = 1e12  # seconds
 _LARGEST_FLOAT = 3e38

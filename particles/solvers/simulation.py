@@ -12,8 +12,8 @@ import pyopencl as cl
 from particles.compute.runtime import Runtime
 from particles.errors import InputError, MachineError, ParticlesError
 from particles.files import check_writable
+from particles.formats.snapshot.file import split, write_snapshot
 from particles.scene.model import Scene
-from particles.scene.snapshot.file import split, write_snapshot
 from particles.solvers.base import State
 from particles.solvers.engine import Engine
 
@@ -46,12 +46,12 @@ class Simulation:
     def read(self) -> State:
         """The live particles, in order of id."""
         with _device_errors():
-            return self._engine.solver.read(self.time)
+            return self._engine.read()
 
     def health(self) -> dict[str, float]:
         """The solver's checks on itself, such as energy, density error or order."""
         with _device_errors():
-            return self._engine.solver.health(wait=True)
+            return self._engine.health(wait=True)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a .snapshot. `load_scene` reads it as a scene that carries on from here, with the same bits."""

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Protocol
 
+from particles.editing.document import Document
 from particles.errors import ParticlesError
 from particles.render.camera import Navigation, View
-from particles.scene.document import Document
 from particles.solvers.base import Pointer
 from particles.telemetry.history import History
 

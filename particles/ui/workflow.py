@@ -7,10 +7,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from particles.scene import consent
-from particles.scene.document import Document
-from particles.scene.drafts import Draft, recoverable_drafts
-from particles.scene.load import is_snapshot
+from particles.editing import consent
+from particles.editing.document import Document
+from particles.editing.drafts import Draft, recoverable_drafts
+from particles.formats.scene_file import is_snapshot
 from particles.ui.dialogs.files import FileDialog
 from particles.ui.dialogs.question import Question, TrustQuestion
 from particles.ui.dialogs.queue import Answer, Dialogs, nothing

@@ -5,9 +5,9 @@ import pytest
 from particles.app.offscreen import Offscreen
 from particles.app.options import Options
 from particles.app.studio import Studio
+from particles.editing.document import Document
 from particles.interop import connect
 from particles.interop.contexts import close_context, headless_context
-from particles.scene.document import Document
 from particles.scene.model import Scene
 
 SIZE = (64, 36)
@@ -35,7 +35,7 @@ class App:
         return frames
 
     def read(self):
-        return self.studio.stage.engine.solver.read(self.studio.time)
+        return self.studio.stage.engine.read()
 
 
 @pytest.fixture(scope="module")

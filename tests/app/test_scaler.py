@@ -9,7 +9,7 @@ from PIL import Image
 from particles.app.offscreen import Offscreen
 from particles.app.options import Options
 from particles.app.studio import Studio
-from particles.scene.document import Document
+from particles.editing.document import Document
 from particles.scene.model import Scene
 from tests.app.conftest import SIZE, App
 

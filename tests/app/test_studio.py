@@ -6,8 +6,8 @@ import numpy as np
 import pyopencl as cl
 import pytest
 
+from particles.editing.document import Document
 from particles.errors import SceneError
-from particles.scene.document import Document
 from particles.scene.edit import with_value
 from particles.scene.model import Scene
 from particles.solvers.engine import Engine

@@ -15,13 +15,14 @@ from PIL import Image
 
 from particles.app.offscreen import Offscreen
 from particles.app.stage import Stage
+from particles.formats.load import load_scene
+from particles.formats.scene_file import bundled_scenes
+from particles.formats.settings import apply_setting
 from particles.interop import connect
 from particles.interop.contexts import close_context, headless_context
-from particles.scene.edit import apply_setting
-from particles.scene.load import bundled_scenes, load_scene
 
 ROOT = Path(__file__).parents[2]
-FOLDER = ROOT / "particles" / "assets" / "scenes"
+FOLDER = ROOT / "assets" / "scenes"
 SIZE = 160, 90
 COUNT = 3000
 STEPS = 20
@@ -67,9 +68,9 @@ def test_it_moves_and_looks_as_pinned(rig, name):
     gl, link, framebuffer = rig
     with Stage(gl, link, apply_setting(load_scene(name), f"count={COUNT}"), SIZE, lambda record: None) as stage:
         engine = stage.engine
-        before = engine.solver.read(engine.time)
+        before = engine.read()
         stage.frame(framebuffer, steps=STEPS)
-        picture, after = pixels_of(framebuffer), engine.solver.read(engine.time)
+        picture, after = pixels_of(framebuffer), engine.read()
 
         # The background and the colliders alone would also make a picture, so compare with theirs.
         stage.renderer.clear_trails()

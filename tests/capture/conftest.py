@@ -1,5 +1,6 @@
 import pytest
 
+from particles.formats.snapshot import assets
 from particles.interop import connect
 from particles.interop.contexts import close_context, headless_context
 from tests.capture.helper import SPARKS
@@ -8,9 +9,8 @@ from tests.capture.helper import SPARKS
 @pytest.fixture(autouse=True)
 def own_folders(tmp_path, monkeypatch):
     """Snapshots unpack their files into the test's folder."""
-    from particles.scene.snapshot import luggage
 
-    monkeypatch.setattr(luggage, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr(assets, "cache_folder", lambda: tmp_path / "cache")
 
 
 @pytest.fixture

@@ -7,8 +7,9 @@ from functools import reduce
 import av
 import numpy as np
 
-from particles.scene.edit import apply_setting, with_values
-from particles.scene.load import load_scene
+from particles.formats.load import load_scene
+from particles.formats.settings import apply_setting
+from particles.scene.edit import with_values
 
 SOLVERS = {
     "effects": ("fireworks", 1500),

@@ -13,10 +13,10 @@ import pytest
 
 from particles.capture.points import read_points
 from particles.errors import ParticlesError, SceneError
+from particles.formats.snapshot import container
+from particles.formats.snapshot.container import read_tree, write_tree
+from particles.formats.snapshot.file import Snapshot, read_snapshot, write_snapshot
 from particles.scene.edit import with_values
-from particles.scene.snapshot import container
-from particles.scene.snapshot.container import read_tree, write_tree
-from particles.scene.snapshot.file import Snapshot, read_snapshot, write_snapshot
 from particles.solvers.engine import Engine
 from particles.solvers.saved import check_state
 from tests.capture.helper import SOLVERS, bundled
@@ -171,7 +171,7 @@ def test_a_mutated_state_runs_or_is_refused(solver, taken):
         with suppress(ParticlesError):
             resumed = resume(engine, changed(state, chance.choice(everywhere), lambda old: mutated(old, chance)))
             resumed.step(2)
-            resumed.solver.health(wait=True)
+            resumed.health(wait=True)
             points = read_points(resumed)
             assert len(points.state) == len(points.size)
             ran += 1

@@ -11,9 +11,9 @@ from particles.capture.points import read_points
 from particles.capture.progress import Progress
 from particles.capture.tables import WRITERS, write_points
 from particles.errors import InputError, MachineError
+from particles.formats.load import load_scene
+from particles.formats.readers.bodies import read_bodies
 from particles.scene.edit import with_values
-from particles.scene.load import load_scene
-from particles.scene.readers.bodies import read_bodies
 from tests.capture.helper import SOLVERS, bundled, disk_with_room_for
 
 RED = {

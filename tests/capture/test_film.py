@@ -14,9 +14,10 @@ from particles.app.stage import Stage
 from particles.capture.film import film
 from particles.capture.order import Order
 from particles.capture.progress import Progress
-from particles.scene.edit import apply_setting, with_values
-from particles.scene.load import scene_from_text
-from particles.scene.snapshot.file import read_snapshot, write_snapshot
+from particles.formats.scene_file import scene_from_text
+from particles.formats.settings import apply_setting
+from particles.formats.snapshot.file import read_snapshot, write_snapshot
+from particles.scene.edit import with_values
 from tests.capture.helper import SOLVERS, SPARKS, bundled, decoded
 
 

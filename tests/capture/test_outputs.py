@@ -11,8 +11,8 @@ from particles.app.offscreen import Offscreen
 from particles.app.options import Options
 from particles.app.studio import Studio
 from particles.capture.recorder import Recorder
+from particles.editing.document import Document
 from particles.errors import MachineError, SceneError
-from particles.scene.document import Document
 from tests.capture.helper import decoded, same_state
 
 SIZE = 65, 49
@@ -94,7 +94,7 @@ def test_snapshots_are_saved_with_the_users_camera_and_opened(studio, tmp_path):
     studio.run(10)
     studio.navigation.zoom(2)
     studio.run(1)
-    expected, view = engine.solver.read(engine.time), studio.view
+    expected, view = engine.read(), studio.view
     studio.save_snapshot()
     studio.save_snapshot()
     until(lambda: len(studio.messages) == 2)
@@ -107,7 +107,7 @@ def test_snapshots_are_saved_with_the_users_camera_and_opened(studio, tmp_path):
     studio.open_snapshot(first)
     until(studio.follow_edits)
     assert (studio.problem, engine.steps) == ("", 11)
-    assert same_state(engine.solver.read(engine.time), expected)
+    assert same_state(engine.read(), expected)
     studio.run(1)
     assert studio.view == view
     studio.restart()

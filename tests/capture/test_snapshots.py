@@ -8,10 +8,11 @@ import trimesh
 from PIL import Image
 
 import particles
+from particles.editing.opening import open_source
 from particles.errors import InputError, MachineError, ParticlesError, SceneError
-from particles.scene.edit import apply_setting
-from particles.scene.snapshot.container import read_tree, write_tree
-from particles.scene.snapshot.file import open_source, read_snapshot, write_snapshot
+from particles.formats.settings import apply_setting
+from particles.formats.snapshot.container import read_tree, write_tree
+from particles.formats.snapshot.file import read_snapshot, write_snapshot
 from particles.solvers.engine import Engine
 from particles.solvers.world.layout import _BLOCKS, POINTER
 from tests.capture.helper import SOLVERS, bundled, disk_with_room_for, same_state
@@ -25,7 +26,7 @@ def resume(runtime, path, *settings, trust=False):
 
 
 def state_of(engine):
-    return engine.solver.read(engine.time)
+    return engine.read()
 
 
 @pytest.mark.parametrize("solver", SOLVERS)

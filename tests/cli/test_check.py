@@ -1,4 +1,4 @@
-from particles.scene.load import bundled_scenes
+from particles.formats.scene_file import bundled_scenes
 
 NO_OPENCL = {"PYOPENCL_CTX": "none", "OCL_ICD_VENDORS": "none", "DISPLAY": None}
 

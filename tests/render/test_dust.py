@@ -63,7 +63,7 @@ def test_dust_moves_and_shines_as_other_particles_do(start, runtime, monkeypatch
 
     state, reference = read(engine), read(general)
     assert np.array_equal(state.id, reference.id)
-    assert engine.solver.alive(wait=True) == len(state) > 10_000
+    assert engine.alive(wait=True) == len(state) > 10_000
     assert np.isclose(state.position, reference.position, atol=1e-4).mean() > 0.999  # a bounce can magnify rounding
     assert expected.sum() > 10
     for light in (on_the_way, afterwards):

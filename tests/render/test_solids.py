@@ -87,7 +87,7 @@ def test_particles_that_stick_to_one_are_seen_from_their_side_alone(studio, tmp_
     scene = Scene(emitter=[{"shape": "ring", "radius": 1, "thickness": 0.3} | fall], collider=collider)
     engine = Engine(studio.runtime, Engine.prepare(studio.runtime, scene))
     engine.step(40)
-    cloud = studio.cloud(engine.solver.read(engine.time).position, size=0.005, brightness=20)
+    cloud = studio.cloud(engine.read().position, size=0.005, brightness=20)
 
     def share_seen(pitch):
         view = {"camera": {"distance": 7, "pitch": pitch}, "renderer": renderer}

@@ -8,9 +8,9 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
+from particles.editing.items import add_item
 from particles.errors import SceneError
 from particles.scene.edit import with_value
-from particles.scene.items import add_item
 from particles.scene.model import Scene
 from particles.scene.params import specs
 from particles.scene.schema import is_list_of_tables, tables_of

@@ -2,10 +2,11 @@ from pathlib import Path
 
 import pytest
 
+from particles.editing.items import duplicate_item, remove_item, rename_item
 from particles.errors import InputError, SceneError
-from particles.scene.edit import apply_setting, with_value
-from particles.scene.items import duplicate_item, remove_item, rename_item
-from particles.scene.load import load_scene
+from particles.formats.load import load_scene
+from particles.formats.settings import apply_setting
+from particles.scene.edit import with_value
 from particles.scene.model import Scene
 from particles.scene.paths import resolve, value_at
 from particles.scene.quantities import parse_count, parse_size

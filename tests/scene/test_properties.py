@@ -10,15 +10,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from particles.editing import items
+from particles.editing.revision import Revision
 from particles.errors import SceneError
-from particles.scene import items
-from particles.scene.edit import apply_setting, with_value, with_values
-from particles.scene.load import dump_scene, load_scene, scene_from_text
-from particles.scene.readers.bodies import read_bodies
-from particles.scene.readers.field import read_field
-from particles.scene.revision import Revision
+from particles.formats.load import load_scene
+from particles.formats.readers.bodies import read_bodies
+from particles.formats.readers.field import read_field
+from particles.formats.scene_file import dump_scene, scene_from_text
+from particles.formats.settings import apply_setting
+from particles.formats.surface import mesh_surface, picture_surface
+from particles.scene.edit import with_value, with_values
 from particles.scene.schema import is_list_of_tables
-from particles.scene.surface import mesh_surface, picture_surface
 from tests.scene.makers import CSV, CUBES, FGA, npy, npz, picture
 from tests.scene.strategies import FOLDER, scenes, seeded, values
 

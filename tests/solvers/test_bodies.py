@@ -24,7 +24,7 @@ def scene_of(solver, **keys):
 
 
 def state_of(engine):
-    state = engine.solver.read(engine.time)
+    state = engine.read()
     return np.hstack([state.position, state.velocity])
 
 
@@ -49,7 +49,7 @@ def test_no_particles_at_all(solver, start):
     engine = start(scene_of(solver, group=[]))
     engine.step(2)
     assert state_of(engine).shape == (0, 6)
-    assert np.isfinite(list(engine.solver.health(wait=True).values())).all()
+    assert np.isfinite(list(engine.health(wait=True).values())).all()
     assert engine.clouds()[0].slots == 0
 
 
@@ -105,6 +105,6 @@ def test_bounds_that_keyframes_turn_inside_out_leave_the_particles_finite(start,
     ball = {"radius": 0.1, "count": 50, "position": (0, 0.5, 0)}
     engine = start(solver=solver, bounds={}, group=[ball], force=[{"kind": "gravity"}], keyframe=[closing])
     engine.step(5)
-    state = engine.solver.read(engine.time)
+    state = engine.read()
     assert len(state) > 0
     assert np.isfinite([state.position, state.velocity]).all()

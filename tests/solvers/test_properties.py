@@ -16,6 +16,6 @@ def test_any_valid_scene_steps_without_nan(runtime, scene):
         engine.step(5)
     except ParticlesError:
         assume(False)
-    state = engine.solver.read(engine.time)
+    state = engine.read()
     assert np.isfinite(state.position).all()
     assert np.isfinite(state.velocity).all()

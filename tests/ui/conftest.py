@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from particles.app.window import Window
-from particles.scene import drafts
+from particles.editing import drafts
 from particles.ui.editing.editor import Editor
 from particles.ui.overlay import Overlay
 from tests.ui.standin import StandIn

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from particles.editing.document import Document
 from particles.errors import MachineError
 from particles.render.camera import Navigation, View
-from particles.scene.document import Document
 from particles.scene.model import Scene
 from particles.telemetry.history import History
 from particles.telemetry.record import FrameRecord, Span

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from particles import load_scene
-from particles.scene.document import Document
+from particles.editing.document import Document
 from particles.scene.edit import with_value
 from particles.scene.model import Scene
 from particles.ui.editing import keys, templates

@@ -5,7 +5,7 @@ import random
 import pytest
 from imgui_bundle import imgui
 
-from particles.scene.document import Document
+from particles.editing.document import Document
 
 KEYS = ["escape", "enter", "tab", "delete", "m", "w", "e", "s", "p", "f1", "space"]
 WORDS = ["0", "-1", "1e30", "7", "0.001", "nan", "a.b", "%s%n##", "3", ""]

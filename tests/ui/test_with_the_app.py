@@ -8,8 +8,8 @@ import pytest
 from particles.app.options import Options
 from particles.app.studio import Studio
 from particles.app.window import Window
+from particles.editing.document import Document
 from particles.interop import connect
-from particles.scene.document import Document
 from particles.scene.model import Scene
 from particles.ui.overlay import Overlay
 from tests.ui.user import User
@@ -34,7 +34,7 @@ def running(screen, monkeypatch):
                 studio.draw(window.framebuffer, window.size)
                 studio.stage.timer.end_frame()
             user.settle()
-            return studio.stage.engine.solver.read(studio.time)
+            return studio.stage.engine.read()
 
         yield user, studio, run
 

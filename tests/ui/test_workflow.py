@@ -3,8 +3,8 @@
 import pytest
 from PIL import Image
 
-from particles.scene.document import Document
-from particles.scene.drafts import recoverable_drafts
+from particles.editing.document import Document
+from particles.editing.drafts import recoverable_drafts
 from particles.scene.edit import with_value
 from particles.scene.model import Scene
 from particles.ui.toolkit import glfw

@@ -21,7 +21,7 @@ def dam_break(bench: Bench) -> Iterator[Figure]:
     engine, worst = Engine(bench.runtime, Engine.prepare(bench.runtime, scene)), 0.0
     for _ in range(len(timing.records) + 10):  # the same steps again, those of the warm-up too
         engine.step()
-        worst = max(worst, engine.solver.health(wait=True)["density error"])
+        worst = max(worst, engine.health(wait=True)["density error"])
     yield Figure("mean compression in the worst step", worst, "%", at_most=2, judged_on="any")
 
 

@@ -17,7 +17,7 @@ def classic(bench: Bench) -> Iterator[Figure]:
     """nebula with 16 million particles, against a shared VBO, a plain kernel, finish and GL_POINTS."""
     scene = bench.scene("nebula", bench.count(16_000_000, cpu=200_000))
     with bench.rig(scene) as rig:
-        state = rig.stage.engine.solver.read(0.0)
+        state = rig.stage.engine.read()
         timing = rig.timing()
         other = None
         if bench.link.interop != "external-memory" and ("external-memory", "fence") in bench.link.modes:
@@ -74,7 +74,7 @@ def update(bench: Bench) -> Iterator[Figure]:
     update_ms = bench.repeat_ms(engine.step, 50)
     copy_ms = bench.repeat_ms(lambda: runtime.copy(target, source), 50)
     yield Figure(
-        f"update, {engine.solver.alive(wait=True):,} particles",
+        f"update, {engine.alive(wait=True):,} particles",
         moved / update_ms / 1e6,
         "GB/s",
         note=f"{update_ms:.3f} ms",

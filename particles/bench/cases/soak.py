@@ -14,9 +14,9 @@ from particles.app.options import Options
 from particles.app.studio import Studio
 from particles.bench.case import Figure
 from particles.bench.harness import Bench
+from particles.editing.document import Document
 from particles.errors import MachineError
 from particles.interop.gl import RawGL
-from particles.scene.document import Document
 from particles.scene.edit import with_value
 
 _SCENES = ("nebula", "fountain", "fireworks", "campfire", "comet", "vortex", "murmuration", "galaxies")

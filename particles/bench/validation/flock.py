@@ -25,7 +25,7 @@ def order_over_time(runtime: Runtime, seconds: int = 12, seed: int = 0, **rules:
     times, orders = [], []
     for _ in range(4 * seconds + 1):
         times.append(engine.time)
-        orders.append(engine.solver.health(wait=True)["order"])
+        orders.append(engine.health(wait=True)["order"])
         engine.step(15)
     return Curve("with alignment" if scene.flock.alignment else "without", times, orders)
 

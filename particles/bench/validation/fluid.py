@@ -122,8 +122,8 @@ def _water(size: tuple[float, float, float], spacing: float, **keys: Any) -> Sce
 
 def _history(runtime: Runtime, scene: Scene, seconds: float, every: int) -> dict[float, State]:
     engine = Engine(runtime, Engine.prepare(runtime, scene))
-    history = {0.0: engine.solver.read(0.0)}
+    history = {0.0: engine.read()}
     while engine.time < seconds:
         engine.step(every)
-        history[engine.time] = engine.solver.read(engine.time)
+        history[engine.time] = engine.read()
     return history

@@ -35,15 +35,15 @@ def momentum_error(runtime: Runtime) -> tuple[Curve, float]:
         {"radius": 0.2, "position": (0.25, -0.05, 0), "velocity": (-1, 0.2, 0), "mass": 1},
     ]
     engine = _start(runtime, group=balls)
-    times, momenta, energy = [], [], engine.solver.health(wait=True)["energy"]
+    times, momenta, energy = [], [], engine.health(wait=True)["energy"]
     for _ in range(30):
-        state = engine.solver.read(engine.time)
+        state = engine.read()
         times.append(engine.time)
         momenta.append(state.velocity.astype(float) * state.mass[:, None])
         engine.step()
     totals = np.sum(momenta, axis=1)
     errors = np.linalg.norm(totals - totals[0], axis=1) / np.linalg.norm(momenta[0], axis=1).sum()
-    return Curve("momentum error", times, errors.tolist()), engine.solver.health(wait=True)["energy"] / energy
+    return Curve("momentum error", times, errors.tolist()), engine.health(wait=True)["energy"] / energy
 
 
 def pour(runtime: Runtime, friction: float) -> Heap:
@@ -57,9 +57,9 @@ def pour(runtime: Runtime, friction: float) -> Heap:
         collider=[{"kind": "plane", "friction": friction, "bounce": 0}],
     )
     engine.step(210)
-    before = engine.solver.read(engine.time).position
+    before = engine.read().position
     engine.step(60)
-    after = engine.solver.read(engine.time).position
+    after = engine.read().position
     rings = (np.hypot(after[:, 0], after[:, 2]) / (2 * _RADIUS)).astype(int)
     heights = np.zeros(rings.max() + 1)
     np.maximum.at(heights, rings, after[:, 1] + _RADIUS)

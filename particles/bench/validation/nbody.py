@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from particles.bench.validation.check import Check, Curve
 from particles.compute.runtime import Runtime
-from particles.scene.load import load_scene
+from particles.formats.load import load_scene
 from particles.scene.model import Scene
 from particles.solvers.engine import Engine
 from particles.solvers.nbody.solver import NBodySolver
@@ -33,10 +33,10 @@ def figure_eight(runtime: Runtime, steps: int = 1000) -> Check:
         for x, share in ((-1, 1), (1, 1), (0, -2))
     ]
     engine = start_nbody(runtime, step=_EIGHT_PERIOD / steps, nbody={"g": 1, "softening": 0}, group=bodies)
-    states = [engine.solver.read(0)]
+    states = [engine.read()]
     while engine.steps < steps:
         engine.step(min(10, steps - engine.steps))
-        states.append(engine.solver.read(engine.time))
+        states.append(engine.read())
     first, last = states[0], states[-1]
     miss = float(np.linalg.norm([last.position - first.position, last.velocity - first.velocity], axis=2).max())
     path = np.array([state.position[0] for state in states])
@@ -66,10 +66,10 @@ def plummer_sphere(runtime: Runtime, count: int, method: str, steps_to_cross: in
     times, radii, energies = [], [], []
     for sample in range(41):
         engine.step(steps_to_cross // 4 if sample else 0)
-        position = engine.solver.read(engine.time).position
+        position = engine.read().position
         times.append(engine.time / _CROSSING_TIME)
         radii.append(float(np.median(np.linalg.norm(position - np.median(position, axis=0), axis=1))))
-        energies.append(engine.solver.health(wait=True)["energy"])
+        energies.append(engine.health(wait=True)["energy"])
     title = f"A Plummer sphere of {count:,} bodies ({method})"
     return [
         _steady("plummer-radius", title, "half-mass radius", times, radii, 5),

@@ -15,7 +15,7 @@ from particles.solvers.world.blocks import BASIS, block_of
 from particles.solvers.world.layout import Layout
 
 if TYPE_CHECKING:
-    from particles.scene.surface import Surface
+    from particles.formats.surface import Surface
 
 TALLIES = 32  # counters of the living, for each emitter
 PALETTE_STEPS = 256
@@ -88,7 +88,7 @@ def emitter_structure(emitter: Emitter) -> object:
 def _surface_of(emitter: Emitter) -> "Surface | None":
     if emitter.shape not in ("mesh", "picture", "text"):
         return None
-    from particles.scene import surface
+    from particles.formats import surface
 
     if emitter.shape == "text":
         return surface.text_surface(emitter.text, emitter.font)

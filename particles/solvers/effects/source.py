@@ -25,7 +25,7 @@ from particles.solvers.world.blocks import pack_basis, pack_block
 from particles.solvers.world.world import World
 
 if TYPE_CHECKING:
-    from particles.scene.surface import Surface
+    from particles.formats.surface import Surface
 
 # In the order of kernels/effects/shapes.h and offspring.cl.
 _SHAPES = {

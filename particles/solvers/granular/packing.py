@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from particles.formats.readers.common import Floats
 from particles.scene.geometry import basis
 from particles.scene.model import Scene
-from particles.scene.readers.common import Floats
 from particles.solvers import groups
 from particles.solvers.shapes import lattice
 

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from particles.errors import SceneError
+from particles.formats.readers.common import Floats, stamp_of
 from particles.scene.groups import Group
-from particles.scene.readers.common import Floats, stamp_of
 from particles.solvers.shapes.scatter import surface_of
 
 MOST_SITES = 4_000_000_000  # in a shape's bounding box
@@ -155,7 +155,7 @@ def _line(group: Group, spacing: float) -> _Solid:
 def _mesh(group: Group, spacing: float) -> _Solid:
     from scipy.ndimage import map_coordinates
 
-    from particles.scene.distance import PADDING, bake_distance
+    from particles.formats.distance import PADDING, bake_distance
 
     assert group.file
     field = bake_distance(group.file)

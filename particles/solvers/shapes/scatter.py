@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.random import Generator
 
+from particles.formats.readers.common import Floats
 from particles.scene.groups import Group
-from particles.scene.readers.common import Floats
 
 if TYPE_CHECKING:
-    from particles.scene.surface import Surface
+    from particles.formats.surface import Surface
 
 
 def places(group: Group, count: int, rng: Generator) -> Floats:
@@ -25,7 +25,7 @@ def in_ball(count: int, rng: Generator) -> Floats:
 
 
 def surface_of(group: Group) -> "Surface":
-    from particles.scene import surface
+    from particles.formats import surface
 
     if group.shape == "text" or group.file is None:
         return surface.text_surface(group.text, group.font)

@@ -7,7 +7,7 @@ from particles.compute.program import BuildError, Program
 from particles.compute.runtime import Runtime
 from particles.compute.structs import Struct
 from particles.errors import SceneError
-from particles.scene.code import source_of
+from particles.formats.code import source_of
 from particles.scene.colliders import Box, Closed, Collider, Mesh
 from particles.scene.forces import Code, Curl, Force, VectorField
 from particles.scene.model import Scene

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from particles.scene.code import source_of
+from particles.formats.code import source_of
 from particles.scene.colliders import Collider
 from particles.scene.forces import Code, Force
 

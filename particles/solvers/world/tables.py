@@ -39,11 +39,11 @@ def table_of(item: VectorField | Mesh) -> Table:
     if item.file is None:
         raise SceneError(f"The {item.kind} '{item.name}' has no file. Name one.")
     if isinstance(item, VectorField):
-        from particles.scene.readers.field import read_field
+        from particles.formats.readers.field import read_field
 
         field = read_field(item.file)
         return Table(field.vectors, *(field.bounds or ((-1.0,) * 3, (1.0,) * 3)))
-    from particles.scene.distance import bake_distance
+    from particles.formats.distance import bake_distance
 
     baked = bake_distance(item.file, item.resolution)
     return Table(baked.values, baked.minimum, baked.minimum + baked.cell * (np.array(baked.values.shape[::-1]) - 1))

@@ -8,7 +8,7 @@ import numpy as np
 from particles.compute.array import Array
 from particles.compute.runtime import Runtime
 from particles.compute.structs import Packed
-from particles.scene.code import values_of
+from particles.formats.code import values_of
 from particles.scene.colliders import Collider, Mesh
 from particles.scene.forces import Code, Curl, Force, VectorField
 from particles.scene.model import Scene

@@ -7,7 +7,7 @@ from imgui_bundle import imgui
 
 from particles.errors import SceneError
 from particles.files import read_text
-from particles.scene.code import LARGEST_FILE
+from particles.formats.code import LARGEST_FILE
 from particles.scene.forces import Code
 from particles.text import encodable
 from particles.ui import theme

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from particles.errors import InputError
-from particles.scene.load import SNAPSHOT_SUFFIX
+from particles.formats.readers.bodies import BODY_SUFFIXES, read_bodies
+from particles.formats.readers.field import FIELD_SUFFIXES, read_field
+from particles.formats.readers.mesh import MESH_SUFFIXES, read_mesh
+from particles.formats.readers.picture import PICTURE_SUFFIXES
+from particles.formats.scene_file import SNAPSHOT_SUFFIX
+from particles.formats.surface import picture_surface
 from particles.scene.model import Scene
-from particles.scene.readers.bodies import BODY_SUFFIXES, read_bodies
-from particles.scene.readers.field import FIELD_SUFFIXES, read_field
-from particles.scene.readers.mesh import MESH_SUFFIXES, read_mesh
-from particles.scene.readers.picture import PICTURE_SUFFIXES
-from particles.scene.surface import picture_surface
 from particles.text import encodable
 
 SCENE_SUFFIXES = (".toml", SNAPSHOT_SUFFIX)

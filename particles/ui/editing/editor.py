@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
 
+from particles.editing import consent, items
 from particles.errors import ParticlesError
-from particles.scene import consent, items
 from particles.scene.animation import Animation
 from particles.scene.edit import with_value
 from particles.scene.forces import Code

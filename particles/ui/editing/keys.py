@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from particles.editing.items import add_item
 from particles.errors import SceneError
+from particles.formats.code import source_of, values_of
 from particles.scene.animation import Track
-from particles.scene.code import source_of, values_of
 from particles.scene.edit import with_value
 from particles.scene.forces import Code
-from particles.scene.items import add_item
 from particles.scene.keyframes import Keyframes
 from particles.scene.model import Scene
 from particles.scene.params import Model, specs

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from particles.editing.items import add_item, rename_item, unused_name
 from particles.errors import SceneError
 from particles.scene.edit import with_value
-from particles.scene.items import add_item, rename_item, unused_name
 from particles.scene.model import Scene
 from particles.scene.schema import kinds_of, tables_of
 from particles.ui.editing.forms import fields_of

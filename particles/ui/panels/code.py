@@ -6,7 +6,7 @@ from imgui_bundle import imgui
 from imgui_bundle.imgui_color_text_edit import TextEditor
 
 from particles.errors import SceneError
-from particles.scene.code import Source, source_of, values_of
+from particles.formats.code import Source, source_of, values_of
 from particles.scene.edit import with_value
 from particles.scene.forces import Code
 from particles.scene.model import Scene

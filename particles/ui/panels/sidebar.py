@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 
 from imgui_bundle import imgui
 
-from particles.scene.document import Document
+from particles.editing.document import Document
 from particles.ui import theme
 from particles.ui.dialogs.queue import Dialogs
 from particles.ui.editing import keys, placement, templates

@@ -4,7 +4,7 @@ from functools import cache
 
 from imgui_bundle import imgui
 
-from particles.scene.load import bundled_scenes
+from particles.formats.scene_file import bundled_scenes
 from particles.ui import theme
 from particles.ui.commands import Command
 from particles.ui.editing.editor import Editor

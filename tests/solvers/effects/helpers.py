@@ -11,7 +11,7 @@ def burst(count=4000, **keys):
 
 
 def read(engine):
-    return engine.solver.read(engine.time)
+    return engine.read()
 
 
 def of_emitter(state, number):

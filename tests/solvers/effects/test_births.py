@@ -31,7 +31,7 @@ def test_births_are_evenly_spaced_whatever_the_step(start, rate, step):
     engine = start(step=step, emitter=[{"rate": rate, "lifetime": 9, "velocity": (1, 0, 0)}])
     engine.step(round(2 / step))
     state = read(engine)
-    assert len(state) == round(2 * rate) == engine.solver.alive(wait=True)
+    assert len(state) == round(2 * rate) == engine.alive(wait=True)
     np.testing.assert_allclose(-np.diff(state.age), 1 / rate, atol=5e-5)
     np.testing.assert_allclose(state.position[:, 0], state.age, atol=5e-5)
 
@@ -112,7 +112,7 @@ def test_a_number_never_restarts_or_compiles(start, runtime, monkeypatch, path, 
     kept = np.isin(after.id, before.id[young])
     np.testing.assert_allclose(after.position[kept, 0], before.position[young, 0] + 0.4, atol=1e-4)
     assert np.all(np.diff(after.id) == 1)
-    assert engine.solver.alive(wait=True) == len(after)
+    assert engine.alive(wait=True) == len(after)
 
 
 def test_an_idle_ring_gives_its_memory_back(start):
@@ -121,7 +121,7 @@ def test_an_idle_ring_gives_its_memory_back(start):
     edit(engine, "emitter.0.rate", 100)
     engine.step(60)
     assert engine.clouds()[0].slots < 200
-    assert len(read(engine)) == 100 == engine.solver.alive(wait=True)
+    assert len(read(engine)) == 100 == engine.alive(wait=True)
 
 
 def test_emitters_keep_their_particles_through_structural_edits(start):
@@ -133,7 +133,7 @@ def test_emitters_keep_their_particles_through_structural_edits(start):
     state = read(engine)
     assert state.position.tolist() == [[1, 0, 0]] * 7
     np.testing.assert_allclose(state.age, 0.1, atol=1e-6)
-    assert engine.solver.alive(wait=True) == 7
+    assert engine.alive(wait=True) == 7
 
 
 def test_the_same_seed_gives_the_same_bits_however_steps_are_grouped(start):

@@ -73,7 +73,7 @@ def test_three_generations_repeat_to_the_bit_and_lose_nobody(start):
     other.step(400)
     state = read(one)
     assert state.position.tobytes() == read(other).position.tobytes()
-    assert one.solver.alive(wait=True) == len(state)
+    assert one.alive(wait=True) == len(state)
     for number, lifetime in ((0, 0.5), (2, 1.0)):
         assert state.age[of_emitter(state, number)].max() > 0.7 * lifetime
     assert of_emitter(state, 2).sum() % 100 == 0
@@ -114,6 +114,6 @@ for rate in (70, 300, 1):
     engine.tune(with_value(scene, "emitter.0.rate", rate))
     engine.step(4, splatter.target(View.of(scene.camera, 0, (17, 9)), 0))
     splatter.resolve(runtime.empty(17 * 9, np.float32, 4))
-assert engine.solver.alive(wait=True) == len(engine.solver.read(0)) > 0
+assert engine.alive(wait=True) == len(engine.read()) > 0
 """
     assert run_under_oclgrind(source) == ""

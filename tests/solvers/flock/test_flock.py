@@ -10,7 +10,7 @@ EASTWARD = {"count": 200, "radius": 0.3, "velocity": (2, 0, 0)}
 
 
 def read(engine):
-    return engine.solver.read(engine.time)
+    return engine.read()
 
 
 def reference_step(position, velocity, flock, dt):
@@ -36,11 +36,11 @@ def test_a_step_matches_all_pairs(start, count, radius):
     velocity, neighbours = reference_step(before.position, before.velocity, engine.scene.flock, 1 / 60)
     assert read(engine).velocity == pytest.approx(velocity, abs=1e-4)
     assert read(engine).position == pytest.approx(before.position + velocity / 60, abs=1e-5)
-    health = engine.solver.health(wait=True)
+    health = engine.health(wait=True)
     assert health["neighbours"] == pytest.approx(neighbours.mean())
     headings = velocity / np.linalg.norm(velocity, axis=1, keepdims=True)
     assert health["order"] == pytest.approx(np.linalg.norm(headings.mean(axis=0)), abs=1e-5)
-    assert engine.solver.notices() == []
+    assert engine.notices() == []
 
 
 def test_order_comes_from_alignment(runtime):
@@ -56,7 +56,7 @@ def test_the_default_rules_order_a_flock_too(start, alignment, least, most):
     orders = []
     for _ in range(10):
         engine.step(60)
-        orders.append(engine.solver.health(wait=True)["order"])
+        orders.append(engine.health(wait=True)["order"])
     assert least < np.median(orders) <= most
 
 
@@ -98,7 +98,7 @@ def test_a_count_keeps_the_number_of_neighbours(start):
     def neighbours(count):
         engine = start(load_scene("murmuration").model_copy(update={"count": count}))
         engine.step()
-        return engine.solver.health(wait=True)["neighbours"]
+        return engine.health(wait=True)["neighbours"]
 
     assert neighbours(40_000) == pytest.approx(neighbours(10_000), rel=0.15)
 
@@ -106,7 +106,7 @@ def test_a_count_keeps_the_number_of_neighbours(start):
 def test_a_crush_is_sampled_and_reported(start):
     engine = start(solver="flock", group=[{"shape": "point", "count": 12_000}], flock={"view": 360})
     engine.step()
-    assert engine.solver.health(wait=True)["neighbours"] == pytest.approx(12_000, rel=0.01)
+    assert engine.health(wait=True)["neighbours"] == pytest.approx(12_000, rel=0.01)
     assert engine.solver.sampled_share() == 1
-    assert "even sample" in engine.solver.notices()[0]
+    assert "even sample" in engine.notices()[0]
     assert np.isfinite(read(engine).position).all()

@@ -40,4 +40,4 @@ def paddled(seconds=1.0, stroke=0.2, thickness=0.02):
 
 def after(engine, steps):
     engine.step(steps)
-    return engine.solver.read(engine.time)
+    return engine.read()

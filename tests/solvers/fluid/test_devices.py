@@ -22,7 +22,7 @@ for is_cpu in (True, False):
     scene = with_values(paddled(), group=[water] * 4, step=0.002)
     engine = Engine(runtime, Engine.prepare(runtime, scene))
     engine.step()
-    assert engine.solver.health(wait=True)["density error"] > 0
+    assert engine.health(wait=True)["density error"] > 0
 """
 
 

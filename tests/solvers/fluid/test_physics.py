@@ -43,7 +43,7 @@ def test_collapsed_water_settles_at_the_depth_of_its_volume(start):
     engine = start(tank(water=(0.12, 0.32, 0.12), room=(0.24, 0.6, 0.12)))
     state = after(engine, 900)
     assert 2 * state.position[:, 1].mean() == pytest.approx(0.16, rel=0.03)
-    assert engine.solver.health(wait=True)["speed"] < 0.02
+    assert engine.health(wait=True)["speed"] < 0.02
 
 
 def test_health_is_the_mean_compression_by_brute_force(start):
@@ -54,7 +54,7 @@ def test_health_is_the_mean_compression_by_brute_force(start):
     velocity = after(engine, 1).velocity
     far = np.minimum(cdist(position, position) / (2 * SPACING), 1)
     density = OWN_WEIGHT * ((1 - far) ** 4 * (1 + 4 * far)).sum(axis=1)
-    health = engine.solver.health(wait=True)
+    health = engine.health(wait=True)
     assert health["density error"] == pytest.approx(100 * np.maximum(density - 1, 0).mean(), rel=1e-3)
     assert health["density error"] > 0.1
     assert health["speed"] == pytest.approx(np.sqrt((velocity**2).sum(axis=1).mean()), rel=1e-4)
@@ -64,7 +64,7 @@ def test_health_is_the_mean_compression_by_brute_force(start):
 def test_compression_stays_under_its_setting(start, compression):
     engine = start(tank(room=(0.16, 0.16, 0.12), fluid={"compression": compression}))
     engine.step(150)
-    assert 0.3 * compression < engine.solver.health(wait=True)["density error"] / 100 < 1.1 * compression
+    assert 0.3 * compression < engine.health(wait=True)["density error"] / 100 < 1.1 * compression
 
 
 def test_colliding_blocks_keep_their_momentum_and_lose_energy(start):
@@ -139,4 +139,4 @@ def test_water_comes_to_rest_in_a_bowl(start):
     slices = np.pi * (0.16**2 - heights**2) * 0.32 / 999
     wet = np.cumsum(slices) < len(state) * SPACING**3
     assert state.position[:, 1].mean() == pytest.approx(np.average(heights[wet], weights=slices[wet]), rel=0.05)
-    assert engine.solver.health(wait=True)["speed"] < 0.02
+    assert engine.health(wait=True)["speed"] < 0.02

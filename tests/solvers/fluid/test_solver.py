@@ -28,7 +28,7 @@ def test_the_box_is_filled_at_the_spacing(start):
 
 def test_a_count_refines_the_spacing_and_the_drawn_size(start):
     coarse, fine = start(tank()), start(tank(count=8 * 384))
-    assert (coarse.solver.alive(), fine.solver.alive()) == (384, 8 * 384)
+    assert (coarse.alive(), fine.alive()) == (384, 8 * 384)
     assert [engine.clouds()[0].size_scale for engine in (coarse, fine)] == pytest.approx([1, 0.5])
     assert fine.solver.pace.substeps > coarse.solver.pace.substeps
 
@@ -37,7 +37,7 @@ def test_runs_repeat_to_the_bit_whoever_watches(start):
     watched = start(paddled())
     for _ in range(30):
         watched.step()
-        watched.solver.health()
+        watched.health()
     assert_same_bits(after(watched, 0), after(start(paddled()), 30))
 
 
@@ -56,7 +56,7 @@ def test_numbers_are_live_and_the_spacing_restarts(start):
     assert engine.tune(tank(gravity=-3, fluid={"viscosity": 0.001, "vorticity": 1}))
     assert engine.steps == 3
     assert engine.tune(tank(fluid={"spacing": 0.04}))
-    assert (engine.steps, engine.solver.alive()) == (0, 48)
+    assert (engine.steps, engine.alive()) == (0, 48)
 
 
 def test_a_collider_can_be_added_while_it_runs(runtime, start):
@@ -81,8 +81,8 @@ def test_particles_that_start_in_a_solid_are_left_out(start):
 def test_no_particles(start, groups, notices):
     engine = start(tank(group=groups))
     assert len(after(engine, 2)) == 0
-    assert engine.solver.health(wait=True) == {"density error": 0, "speed": 0}
-    assert len(engine.solver.notices()) == notices
+    assert engine.health(wait=True) == {"density error": 0, "speed": 0}
+    assert len(engine.notices()) == notices
 
 
 def test_the_mouse_lifts_the_water(start):
@@ -94,10 +94,10 @@ def test_the_mouse_lifts_the_water(start):
 def test_health_arrives_late_without_waiting(runtime, start):
     engine = start(tank())
     engine.step(5)
-    engine.solver.health()
+    engine.health()
     runtime.finish()
-    assert engine.solver.health() == engine.solver.health(wait=True)
-    assert list(engine.solver.health()) == list(FluidSolver.HEALTH)
+    assert engine.health() == engine.health(wait=True)
+    assert list(engine.health()) == list(FluidSolver.HEALTH)
 
 
 HOSTILE = {
@@ -123,8 +123,8 @@ def test_a_hostile_setting_stays_finite_and_is_reported(start, name):
     state = after(engine, 4)
     assert np.isfinite(state.velocity).all()
     assert ((state.position > 0) & (state.position < scene.bounds.max)).all()
-    assert np.isfinite(list(engine.solver.health(wait=True).values())).all()
-    assert any(word in notice for notice in engine.solver.notices())
+    assert np.isfinite(list(engine.health(wait=True).values())).all()
+    assert any(word in notice for notice in engine.notices())
 
 
 def test_water_recovers_from_being_crushed_flat(start):
@@ -135,8 +135,8 @@ def test_water_recovers_from_being_crushed_flat(start):
     position = after(engine, 400).position
     assert 2 * position[:, 1].mean() == pytest.approx(0.16, rel=0.05)
     assert len(np.unique(position, axis=0)) == len(position)
-    assert engine.solver.health(wait=True)["speed"] < 0.02
-    assert engine.solver.notices() == []
+    assert engine.health(wait=True)["speed"] < 0.02
+    assert engine.notices() == []
 
 
 def test_memory_is_as_announced_and_steps_allocate_none(runtime, start):
@@ -156,8 +156,8 @@ def test_a_bundled_scene_flows_within_its_compression(start, name):
     engine = start(with_values(scene, count=scene.budget.cpu))
     for _ in range(8):
         engine.step(10)
-        health = engine.solver.health(wait=True)
+        health = engine.health(wait=True)
         assert health["density error"] < 2
     assert health["speed"] > 0.2
-    assert engine.solver.alive() == pytest.approx(scene.budget.cpu, rel=0.15)
-    assert engine.solver.notices() == []
+    assert engine.alive() == pytest.approx(scene.budget.cpu, rel=0.15)
+    assert engine.notices() == []

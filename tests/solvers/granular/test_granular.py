@@ -29,7 +29,7 @@ def grains(start, tmp_path):
 
 def after(engine, steps):
     engine.step(steps)
-    return engine.solver.read(engine.time)
+    return engine.read()
 
 
 def tilted_gravity(degrees):
@@ -59,7 +59,7 @@ def test_a_pass_matches_all_pairs(grains, count):
     share = 2 * before.mass / (before.mass + before.mass[:, None])
     expected = before.velocity + 1e-5 * np.einsum("ij,ijk->ik", share, normal * pressure + grip)
     assert after(engine, 1).velocity == pytest.approx(expected, abs=1e-5)
-    assert engine.solver.health(wait=True)["contacts"] == pytest.approx(touching.sum() / count)
+    assert engine.health(wait=True)["contacts"] == pytest.approx(touching.sum() / count)
 
     momenta = after(engine, 50).velocity.astype(float) * before.mass[:, None]
     assert momenta.sum(axis=0) == pytest.approx(before.mass @ before.velocity, abs=1e-6 * abs(momenta).sum())
@@ -154,8 +154,8 @@ def test_grains_are_drawn_as_large_as_they_are(start):
 def test_what_is_clamped_is_reported(grains, rows, keys, words):
     engine = grains(rows, **keys)
     assert np.isfinite(after(engine, 1).position).all()
-    engine.solver.health(wait=True)
-    assert any(words in notice for notice in engine.solver.notices())
+    engine.health(wait=True)
+    assert any(words in notice for notice in engine.notices())
 
 
 def test_the_hourglass_runs_and_keeps_its_sand(start):
@@ -164,7 +164,7 @@ def test_the_hourglass_runs_and_keeps_its_sand(start):
     assert 20 < (y < 0).sum() < 1000
     assert abs(y).max() < 2
     assert np.hypot(x, z).max() < 1.08
-    assert engine.solver.notices() == []
+    assert engine.notices() == []
 
 
 @pytest.mark.parametrize("adding", [True, False])

@@ -55,13 +55,13 @@ def test_the_potential_is_worked_out_on_demand_and_changes_no_bit(posing, monkey
     alone.step(2)
     watched.step()
     assert not watched.solver.has_depth
-    watched.solver.health()
+    watched.health()
     watched.step()
     posing.finish()
     assert force_errors(alone).max() < 1e-4
     np.testing.assert_array_equal(fields_by_id(watched)[:, :3], fields_by_id(alone)[:, :3])
-    assert watched.solver.health() == alone.solver.health(wait=True)
-    assert abs(alone.solver.health(wait=True)["energy drift"]) < 0.05
+    assert watched.health() == alone.health(wait=True)
+    assert abs(alone.health(wait=True)["energy drift"]) < 0.05
 
 
 @pytest.mark.parametrize(("method", "limit"), [("exact", 1e-5), ("tree", 0.01)])

@@ -17,7 +17,7 @@ for method, count in ("exact", 37), ("tree", 139):
     scene = Scene(solver="nbody", nbody={{"method": method}}, group=[{{"shape": "plummer", "count": count}}])
     engine = Engine(runtime, Engine.prepare(runtime, scene))
     engine.step()
-    assert abs(engine.solver.health(wait=True)["energy drift"]) < 1
+    assert abs(engine.health(wait=True)["energy drift"]) < 1
 """
 
 

@@ -63,7 +63,7 @@ def test_a_galaxy_keeps_its_size_and_stays_flat(start):
     disc = engine.runtime.download(engine.solver.identity)[lit]
 
     def extent():
-        x, y, z = engine.solver.read(0).position[disc].T
+        x, y, z = engine.read().position[disc].T
         return np.median(np.hypot(x, z)), np.median(np.abs(y))
 
     radius, _ = extent()

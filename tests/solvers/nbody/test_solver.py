@@ -20,14 +20,14 @@ def cluster(method, count=1500, **keys):
 
 
 def motion(engine):
-    state = engine.solver.read(engine.time)
+    state = engine.read()
     return np.hstack([state.position, state.velocity])
 
 
 def notices(engine):
-    engine.solver.notices()
+    engine.notices()
     engine.runtime.finish()
-    return " ".join(engine.solver.notices())
+    return " ".join(engine.notices())
 
 
 def test_the_figure_eight_file_means_what_it_says():
@@ -69,16 +69,16 @@ def test_reversing_the_velocities_retraces_the_steps(start):
 def test_health_agrees_with_the_state(start, method, tolerance):
     engine = start(cluster(method, 1000, nbody={"method": method, "g": 2, "softening": 0.1}))
     engine.step(3)
-    state = engine.solver.read(0)
+    state = engine.read()
     nearness = 1 / np.hypot(np.linalg.norm(state.position[:, None] - state.position, axis=2), 0.1).astype(np.float64)
     np.fill_diagonal(nearness, 0)
     kinetic, potential = state.mass @ (state.velocity**2).sum(axis=1) / 2, -state.mass @ nearness @ state.mass
-    health = engine.solver.health(wait=True)
+    health = engine.health(wait=True)
     assert health["energy"] == pytest.approx(kinetic + potential, rel=tolerance)
     assert health["virial ratio"] == pytest.approx(-2 * kinetic / potential, rel=tolerance)
-    engine.solver.health()
+    engine.health()
     engine.runtime.finish()
-    assert engine.solver.health() == health
+    assert engine.health() == health
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -89,7 +89,7 @@ def test_runs_repeat_and_resume_to_the_bit(start, runtime, method):
     resumed = Engine(runtime, Engine.prepare(runtime, cluster(method)), halved.save())
     resumed.step(5)
     np.testing.assert_array_equal(motion(resumed), motion(whole))
-    assert resumed.solver.health(wait=True) == whole.solver.health(wait=True)
+    assert resumed.health(wait=True) == whole.health(wait=True)
 
 
 @pytest.mark.parametrize("count", [0, 1])
@@ -98,7 +98,7 @@ def test_nothing_to_pull(start, method, count):
     engine = start(cluster(method, group=[{"shape": "point", "count": count, "velocity": (6, 0, 0)}]))
     engine.step(10)
     np.testing.assert_allclose(motion(engine), np.tile([1, 0, 0, 6, 0, 0], (count, 1)), atol=1e-6)
-    assert engine.solver.health(wait=True)["energy"] == 18 * count
+    assert engine.health(wait=True)["energy"] == 18 * count
 
 
 def test_numbers_and_the_method_change_without_a_restart(start, runtime):
@@ -133,7 +133,7 @@ def test_wild_settings_are_held_and_reported(start, method):
     engine = start(solver="nbody", step=10, nbody={"method": method, "g": 1e6, "softening": 0}, group=group)
     engine.step(20)
     assert np.isfinite(motion(engine)).all()
-    assert np.isfinite(list(engine.solver.health(wait=True).values())).all()
+    assert np.isfinite(list(engine.health(wait=True).values())).all()
     assert "held to" in notices(engine)
 
 

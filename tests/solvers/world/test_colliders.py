@@ -56,7 +56,7 @@ def test_sticking_and_killing(start):
     assert not state.velocity.any()
     engine = start(emitter=emitters, collider=[{"response": "kill"}])
     engine.step(60)
-    assert len(read(engine)) == 0 == engine.solver.alive(wait=True)
+    assert len(read(engine)) == 0 == engine.alive(wait=True)
 
 
 @pytest.mark.parametrize("speed", [3, 3000])

@@ -165,7 +165,7 @@ def test_a_mistake_in_code_shows_at_the_users_line_and_the_scene_runs_on(start):
 def test_what_blows_up_dies_before_it_is_a_nan(start):
     engine = start(emitter=[CLOUD], force=[{"kind": "spring", "strength": 1e6, "damping": 0}])
     engine.step(50)
-    assert len(read(engine)) == 0 == engine.solver.alive(wait=True)
+    assert len(read(engine)) == 0 == engine.alive(wait=True)
 
 
 def test_code_never_sees_an_empty_slot(start):

@@ -15,7 +15,7 @@ def test_plain_literals_are_floats(start):
         start, "typedef char single[sizeof(0.5) == 4 ? 1 : -1];\nacceleration = max(age, 0.5) * position * 0.5;"
     )
     engine.step(2)
-    assert engine.solver.alive(wait=True) > 0
+    assert engine.alive(wait=True) > 0
 
 
 def test_a_call_with_sixteen_lanes_runs_or_is_refused_at_its_line(start):
@@ -25,7 +25,7 @@ def test_a_call_with_sixteen_lanes_runs_or_is_refused_at_its_line(start):
         refusal = str(error)
     else:
         engine.step(2)
-        assert engine.solver.alive(wait=True) > 0
+        assert engine.alive(wait=True) > 0
         return
     assert "mine:2:" in refusal
     assert "can't pass a float16 to a function" in refusal

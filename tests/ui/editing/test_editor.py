@@ -1,6 +1,6 @@
 import pytest
 
-from particles.scene.document import Document
+from particles.editing.document import Document
 from particles.scene.model import MOST_ITEMS, Scene
 from particles.ui.editing import keys, templates
 

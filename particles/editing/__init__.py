@@ -1,0 +1,1 @@
+"""A scene being worked on: undo, saving, recovery drafts, watching files, and consent to its code."""

@@ -1,0 +1,1 @@
+"""Users' files: scenes and their migrations, meshes, pictures, fields, tables and snapshots. No GPU."""

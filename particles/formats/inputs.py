@@ -1,0 +1,98 @@
+"""The files that a scene names and uses, and whether they can be read."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from particles.errors import SceneError
+from particles.files import check_readable
+from particles.formats.code import source_of
+from particles.formats.distance import bake_distance
+from particles.formats.readers.arrays import ARRAY_BYTES
+from particles.formats.readers.bodies import read_bodies
+from particles.formats.readers.field import read_field
+from particles.formats.readers.picture import read_picture
+from particles.formats.surface import mesh_surface, picture_surface, text_surface
+from particles.scene import colliders
+from particles.scene.forces import Code, VectorField
+from particles.scene.model import Scene
+from particles.scene.params import Item, Model, specs
+from particles.scene.paths import Step
+from particles.scene.problems import Problem
+from particles.scene.schema import tables_of
+from particles.scene.shapes import Shaped
+
+
+def named_files(scene: Scene) -> dict[tuple[Step, ...], Path]:
+    """Each file in use, by the path of the key that names it."""
+    return {
+        (*steps, key): value
+        for steps, model in _tables_in_use(scene, ())
+        for key, value in model
+        if isinstance(value, Path) and specs(type(model))[key].applies_to(model)
+    }
+
+
+def missing_files(scene: Scene) -> list[Problem]:
+    """The quick check, which reads nothing."""
+    problems = []
+    for steps, path in named_files(scene).items():
+        try:
+            check_readable(path, ARRAY_BYTES, SceneError)
+        except SceneError as error:
+            problems.append(Problem(steps, str(error)))
+    return problems
+
+
+def unreadable_files(scene: Scene) -> list[Problem]:
+    """The full check, which reads every file as the solvers will, and so fills the readers' cache. It runs no code."""
+    problems = []
+    for steps, model in _tables_in_use(scene, ()):
+        key = _input_key(model)
+        try:
+            _read_input(model, key)
+        except SceneError as error:
+            problems.append(Problem((*steps, key), str(error)))
+    return problems
+
+
+def _tables_in_use(model: Model, steps: tuple[Step, ...]) -> Iterator[tuple[tuple[Step, ...], Model]]:
+    if isinstance(model, Item) and model.muted:
+        return
+    yield steps, model
+    for key, value in model:
+        if value and tables_of(type(model), key) and specs(type(model))[key].applies_to(model):
+            if isinstance(value, Model):
+                yield from _tables_in_use(value, (*steps, key))
+            else:
+                for index, item in enumerate(value):
+                    yield from _tables_in_use(item, (*steps, key, index))
+
+
+def _input_key(model: Model) -> str:
+    if isinstance(model, Shaped) and model.shape == "text":
+        return "font" if model.font else "text"
+    if isinstance(model, Code) and not model.file:
+        return "code"
+    return "texture" if "texture" in type(model).model_fields else "file"
+
+
+def _read_input(model: Model, key: str) -> None:
+    match model:
+        case Code():
+            source_of(model)
+        case Shaped(shape="text"):
+            text_surface(model.text, model.font)
+        case Shaped(shape="mesh", file=Path() as file):
+            mesh_surface(file)
+        case Shaped(shape="picture", file=Path() as file):
+            picture_surface(file, model.weight)
+        case Shaped(shape="file", file=Path() as file):
+            read_bodies(file)
+        case VectorField(file=Path() as file):
+            read_field(file)
+        case colliders.Mesh(file=Path() as file):
+            bake_distance(file, model.resolution)
+        case Shaped(shape="mesh" | "picture" | "file") | VectorField() | colliders.Mesh():
+            raise SceneError('is missing. Name a file, as in file = "folder/name".')
+        case _ if key == "texture" and (texture := getattr(model, key)):
+            read_picture(texture)

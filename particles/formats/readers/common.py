@@ -1,0 +1,82 @@
+"""What every reader shares: errors that name the file, and checks of numbers."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from particles.errors import ParticlesError, SceneError
+from particles.scene.ramps import linear_light
+from particles.text import printable
+
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Stamp = tuple[int, int, int] | None
+
+MIB = 2**20
+LARGEST_NUMBER = 1e15  # its square still fits a float32
+
+
+class ContentError(Exception):
+    """What is wrong inside a file. `blaming` adds the file's name."""
+
+
+@contextmanager
+def blaming(path: Path, kind: str) -> Iterator[None]:
+    """Turn whatever goes wrong while `path` is parsed into a SceneError: libraries raise anything on damaged files."""
+    try:
+        with np.errstate(all="ignore"):
+            yield
+    except ParticlesError:
+        raise
+    except ContentError as cause:
+        raise SceneError(f"{path}: {cause}") from cause
+    except MemoryError as cause:
+        raise SceneError(f"{path}: holds more than fits in memory. Use a smaller file.") from cause
+    except Exception as cause:
+        detail = printable(str(cause).rstrip(".") or type(cause).__name__, 120)
+        raise SceneError(f"{path}: is damaged or isn't {kind} ({detail}). Export it again.") from cause
+
+
+def suffix_among(path: Path, suffixes: Collection[str], kind: str) -> str:
+    suffix = path.suffix.lower()
+    if suffix not in suffixes:
+        raise SceneError(f"{path}: isn't a format of {kind} that can be read. Use one of {', '.join(suffixes)}.")
+    return suffix
+
+
+def checked_floats(values: NDArray[Any], item: str) -> Floats:
+    """`values` as float32, if they are usable numbers. `item` says what one row of them is."""
+    if values.dtype.kind not in "fiu":
+        raise ContentError(f"holds values of type {values.dtype}, not real numbers. Save them as float32.")
+    floats = np.ascontiguousarray(values, dtype=np.float32)
+    usable = np.abs(floats) <= LARGEST_NUMBER
+    if not usable.all():
+        place = np.unravel_index(np.argmin(usable), usable.shape)
+        where = place[0] + 1 if values.ndim <= 2 else "".join(f"[{index}]" for index in place[:-1])
+        value = "NaN" if np.isnan(values[place]) else f"{values[place]:g}"
+        raise ContentError(f"{item} {where} holds {value}. Numbers must be finite and within ±{LARGEST_NUMBER:g}.")
+    return floats
+
+
+def linear_from_srgb(values: NDArray[Any]) -> Floats:
+    return linear_light(np.clip(values, 0, 1).astype(np.float32))
+
+
+def unit_vectors(vectors: Floats) -> Floats:
+    """Each of `vectors` at length 1, or 0 where it has no direction."""
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
+    return np.asarray(vectors / np.where(lengths > 0, lengths, np.inf), np.float32)
+
+
+def stamp_of(path: Path) -> Stamp:
+    """Something that changes whenever the file does; None if it isn't there."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino

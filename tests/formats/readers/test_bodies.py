@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+
+from particles.formats.readers import arrays
+from particles.formats.readers.bodies import read_bodies
+from tests.scene.makers import CSV, npy, npz, ply, refusal
+
+TABLE = np.array([[1.5, 2, 3, 0.25, 0, -1, 10], [-4, 5, 6, 0, 1e-3, 0, 2000.5]], np.float32)
+NAMES = "x y z vx vy vz mass"
+SAME = {
+    "plain.csv": CSV,
+    "excel.csv": CSV.replace("\n", "\r\n").encode("utf-8-sig"),
+    "unicode.txt": CSV.replace(",", "\t").encode("utf-16"),
+    "european.csv": "sep=;\n" + CSV.replace(",", ";").replace(".", ",").replace("2000", "2.000"),
+    "titled.csv": "My bodies,,,\n,,,\n" + CSV.replace("\n", ",,\n,,,\n"),
+    "quoted.csv": CSV.replace("2000.5", '"2,000.5"').replace("-4", "−4"),
+    "savetxt.txt": "# " + CSV.replace(",", "  "),
+    "reordered.csv": 'Name,Mass (kg),VZ,Vel_Y,vx, Z ,Y,Pos X\n"a, b",10,-1,0,.25,3,2,1.5\nc,2000.5,0,1E-3,0,6,5,-4',
+    "a.npy": npy(TABLE),
+    "named.npy": npy(np.rec.fromarrays(TABLE.T, names=NAMES.upper().split())),
+    "a.npz": npz(position=TABLE[:, :3], velocity=TABLE[:, 3:6], mass=TABLE[:, 6], notes=np.array([None])),
+    "a.ply": ply(TABLE, [], "binary_little_endian", NAMES),
+}
+
+
+def table(bodies):
+    return np.column_stack([bodies.position, bodies.velocity, bodies.mass])
+
+
+@pytest.mark.parametrize("name", SAME)
+def test_every_way_of_saving_gives_the_same_bodies(write, name):
+    np.testing.assert_array_equal(table(read_bodies(write(name, SAME[name]))), TABLE, strict=True)
+
+
+def test_what_is_left_out_is_at_rest_with_a_mass_of_one(write):
+    assert table(read_bodies(write("a.csv", "y,x\n1,2\n"))).tolist() == [[2, 1, 0, 0, 0, 0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "title\nx,Y\n1,2\n\n3,oops\n", "row 5, column 2 (Y): 'oops' isn't a number"),
+        ("a.csv", "x,y\n1,2\nnan,2\n", "row 3, column 1 (x): 'nan' isn't a finite"),
+        ("a.csv", "x,y,z\n1,2,3\n1,2", "row 3, column 3 (z): the cell is empty"),
+        ("a.csv", "x,y\n1,5,2,5\n", "row 2 has 4 cells under 2 headings"),
+        ("a.csv", 'x,y\n"1,234",2\n', "decimals or thousands"),
+        ("a.csv", "x;y\n1,5;2.125\n", "other cells have decimal commas"),
+        ("a.csv", "x,y\n1,\x1b[2J\n", "'?[2J' isn't a number"),
+        ("a.csv", "x,y,X\n1,2,3\n", "two columns both mean 'x'"),
+        ("a.csv", "1,2,3\n", "Add a row of headings"),
+        ("a.csv", "x,y\n# a note, ignored\n1,2\n#DIV/0!,2\n", "row 4, column 1 (x): '#DIV/0!' isn't a number"),
+        ("a.csv", "x,y,z\n", "no rows of numbers"),
+        ("a.csv", "x,y,mass\n1,2,1\n1,2,-1\n", "particle 2 is negative"),
+        ("a.npy", npy(np.zeros((4, 5))), "shape is (4, 5)"),
+        ("a.npy", npy([[0, 0, 0], [0, np.inf, 0]]), "position of particle 2 holds inf"),
+        ("a.npz", npz(points=TABLE), "no array named 'position'"),
+        ("a.npz", npz(position=TABLE[:, :3], mass=[1]), "must be (2,)"),
+        ("a.npz", npz(position=np.array([None])), "pickled"),
+        ("a.npz", SAME["a.npz"][:-30], "damaged"),
+    ],
+    ids=range(18),
+)
+def test_bad_lists_are_refused_with_the_place_and_cause(write, name, content, cause):
+    assert cause in refusal(read_bodies, write(name, content))
+
+
+def test_an_archive_is_judged_by_its_unpacked_size(write, monkeypatch):
+    monkeypatch.setattr(arrays, "ARRAY_BYTES", 2**20)
+    assert "unpacks to 2 MiB" in refusal(read_bodies, write("a.npz", npz(position=np.zeros((90_000, 3)))))
