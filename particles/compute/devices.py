@@ -9,6 +9,7 @@ from particles.compute.linker import require_linker
 from particles.errors import MachineError
 
 _OLDEST_VERSION = (1, 2)
+_LARGEST_GROUP = 256
 _VARIABLE = "PARTICLES_DEVICE"
 
 
@@ -73,3 +74,8 @@ def is_cpu(device: cl.Device) -> bool:
 def is_integrated(device: cl.Device) -> bool:
     """Whether the device works in the host's memory."""
     return bool(device.host_unified_memory)
+
+
+def largest_group(device: cl.Device) -> int:
+    """The work-group size to use on a device: a power of two."""
+    return 1 << int(min(device.max_work_group_size, device.max_work_item_sizes[0], _LARGEST_GROUP)).bit_length() - 1

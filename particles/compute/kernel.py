@@ -4,19 +4,16 @@ import re
 import struct
 from collections.abc import Callable
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyopencl as cl
 
 from particles.compute.array import Array
+from particles.compute.queue import DeviceQueue
 from particles.compute.structs import TYPES, Packed, format_of
 from particles.errors import ParticlesError
 
-if TYPE_CHECKING:
-    from particles.compute.runtime import Runtime
-
-_LARGEST_GROUP = 256
 _ELEMENTS = {
     "float": np.float32, "half": np.float16, "int": np.int32, "uint": np.uint32, "long": np.int64, "ulong": np.uint64,
     "short": np.int16, "ushort": np.uint16, "char": np.int8, "uchar": np.uint8,
@@ -37,13 +34,13 @@ class Kernel:
     vector; or a packed `Struct`. The first call checks them against the kernel's signature.
     """
 
-    def __init__(self, runtime: "Runtime", handle: Any) -> None:
+    def __init__(self, queue: DeviceQueue, handle: Any) -> None:
         self.name: str = handle.function_name
-        self._runtime, self._handle = runtime, handle
-        device = runtime.device
+        self._queue, self._handle = queue, handle
+        device = queue.device
         required = handle.get_work_group_info(cl.kernel_work_group_info.COMPILE_WORK_GROUP_SIZE, device)[0]
         allowed = handle.get_work_group_info(cl.kernel_work_group_info.WORK_GROUP_SIZE, device)
-        self.group_size: int = required or 1 << min(allowed, runtime.group_size).bit_length() - 1
+        self.group_size: int = required or 1 << min(allowed, queue.group_size).bit_length() - 1
         self._arity: int = handle.num_args
         self._setters: Setters | None = None
 
@@ -62,13 +59,13 @@ class Kernel:
             values += index, pack(arguments[index])
         for index in structs:
             values += index, arguments[index]
-        handle, group, runtime = self._handle, group_size or self.group_size, self._runtime
+        handle, group, queue = self._handle, group_size or self.group_size, self._queue
         # As pyopencl's own launches do. Its plain set_arg finds out a value's type by throwing C++ exceptions.
         handle._set_arg_multi(tuple(memory))
         handle._set_arg_buf_multi(tuple(values))
-        event = cl.enqueue_nd_range_kernel(runtime.queue, handle, (-(-count // group) * group,), (group,))
-        if runtime.events is not None:
-            runtime.events.append((self.name, event))
+        event = cl.enqueue_nd_range_kernel(queue.queue, handle, (-(-count // group) * group,), (group,))
+        if queue.events is not None:
+            queue.events.append((self.name, event))
         return event
 
     def _check(self, arguments: tuple[object, ...]) -> Setters:
@@ -97,11 +94,6 @@ def signature_of(handle: Any) -> list[tuple[str, str]]:
         for index in range(handle.num_args)
     ]
     return [(kind.replace("unsigned ", "u").replace(" ", ""), name) for kind, name in parameters]
-
-
-def largest_group(device: cl.Device) -> int:
-    """The work-group size to use on a device: a power of two."""
-    return 1 << int(min(device.max_work_group_size, device.max_work_item_sizes[0], _LARGEST_GROUP)).bit_length() - 1
 
 
 def _fits(kind: str, argument: object) -> bool:

@@ -2,17 +2,15 @@
 
 import re
 import struct
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyopencl as cl
 
 from particles.compute.kernel import Kernel, KernelError, signature_of
+from particles.compute.queue import DeviceQueue
 from particles.compute.source import place_messages
 from particles.compute.structs import TYPES, Struct, format_of
 from particles.errors import MachineError, suggest
-
-if TYPE_CHECKING:
-    from particles.compute.runtime import Runtime
 
 # Without the last, a user's 0.5 is a double on some devices and a float on others, and only some take position * 0.5.
 _OPTIONS = b"-cl-std=CL1.2 -cl-kernel-arg-info -cl-denorms-are-zero -cl-single-precision-constant"
@@ -30,30 +28,30 @@ class BuildError(MachineError):
 class Program:
     """A built program; `Runtime.program` makes one. `program["name"]` is a kernel."""
 
-    def __init__(self, runtime: "Runtime", file: str, text: str, structs: tuple[Struct, ...]) -> None:
+    def __init__(self, queue: DeviceQueue, file: str, text: str, structs: tuple[Struct, ...]) -> None:
         self.file = file
-        self._runtime, self._structs, self._rehearsed = runtime, structs, False
+        self._queue, self._structs, self._precompiled = queue, structs, False
         # pyopencl's own Program caches binaries, and a program made from a binary forgets its kernels' signatures.
-        built: Any = cl._cl._Program(runtime.context, text)
+        built: Any = cl._cl._Program(queue.context, text)
         try:
             # On PoCL a pragma silences warnings: -w would also silence the one that world/code.h makes an error.
-            built._build(_OPTIONS if runtime.is_pocl else b"-w " + _OPTIONS, [runtime.device])
+            built._build(_OPTIONS if queue.is_pocl else b"-w " + _OPTIONS, [queue.device])
         except cl.Error as error:
-            log = built.get_build_info(runtime.device, cl.program_build_info.LOG) or str(error)
+            log = built.get_build_info(queue.device, cl.program_build_info.LOG) or str(error)
             raise BuildError(file, _tidy(place_messages(log, text))) from None
         self._built = built
-        self._kernels = {handle.function_name: Kernel(runtime, handle) for handle in built.all_kernels()}
+        self._kernels = {handle.function_name: Kernel(queue, handle) for handle in built.all_kernels()}
 
-    def rehearse(self) -> None:
+    def precompile(self) -> None:
         """Launch each kernel with nothing but zeros and null pointers, with which it must do nothing.
 
         PoCL compiles a kernel at its first launch, once for small grids and once for large. This makes it do so now,
         on a queue of its own, so that no frame has to wait.
         """
-        if self._rehearsed or not self._runtime.is_pocl:
+        if self._precompiled or not self._queue.is_pocl:
             return
-        self._rehearsed = True
-        queue = cl.CommandQueue(self._runtime.context)
+        self._precompiled = True
+        queue = cl.CommandQueue(self._queue.context)
         sizes = {kind: struct.calcsize("<" + format_of(kind)[0]) for kind in TYPES}
         sizes |= {declared.name: declared.size for declared in self._structs}
         for handle in self._built.all_kernels():

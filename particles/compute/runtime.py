@@ -14,9 +14,9 @@ import pyopencl as cl
 from numpy.typing import DTypeLike, NDArray
 
 from particles.compute.array import Array
-from particles.compute.devices import choose_device, describe, is_cpu
-from particles.compute.kernel import largest_group
+from particles.compute.devices import choose_device, describe
 from particles.compute.program import Program
+from particles.compute.queue import DeviceQueue
 from particles.compute.source import assemble
 from particles.compute.structs import Struct
 from particles.errors import MachineError
@@ -27,19 +27,13 @@ _PENDING_WRITES = 256
 _LARGEST_FILL = 2**31  # NVIDIA's own fill loses the device from this many bytes on
 
 
-class Runtime:
-    """Everything goes through one in-order queue, so commands need no wait lists."""
+class Runtime(DeviceQueue):
+    """Allocates device memory, moves data to and from it, and builds programs."""
 
     def __init__(self, queue: cl.CommandQueue) -> None:
-        self.queue = queue
-        self.context: cl.Context = queue.context
-        self.device: cl.Device = queue.device
-        self.is_cpu = is_cpu(self.device)
-        self.group_size = largest_group(self.device)
+        super().__init__(queue)
         self.allocated = 0  # bytes in live arrays
-        self.events: list[tuple[str, cl.Event]] | None = None  # a list here collects every launch, for timing
         self._programs: OrderedDict[object, Program] = OrderedDict()
-        self.is_pocl = self.is_cpu and "PoCL" in self.device.platform.version
         self._is_intel_cpu = self.is_cpu and self.device.platform.name.startswith("Intel")
         self._building = 0.0  # seconds so far
         self._programs_lock = threading.Lock()
@@ -138,10 +132,6 @@ class Runtime:
         size = min(target.nbytes, source.nbytes)
         if size:
             self.record("copy", cl.enqueue_copy(self.queue, target.buffer, source.buffer, byte_count=size))
-
-    def record(self, name: str, event: cl.Event) -> None:
-        if self.events is not None:
-            self.events.append((name, event))
 
     def finish(self) -> None:
         self.queue.finish()

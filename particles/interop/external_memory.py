@@ -18,7 +18,7 @@ from particles.errors import MachineError
 from particles.interop import opencl
 from particles.interop.gl import COPY_WRITE_BUFFER, RawGL
 from particles.interop.resource import Resource
-from particles.interop.transport import Moves, Transport, Twin
+from particles.interop.transport import Moves, OpenCLHandle, Transport
 from particles.interop.vulkan import Exporter
 
 SEMAPHORE_EXTENSION = "cl_khr_external_semaphore_opaque_fd"
@@ -39,7 +39,7 @@ class _Semaphore(NamedTuple):
 
 
 @dataclass(eq=False)
-class ImportedTwin(Twin):
+class ImportedHandle(OpenCLHandle):
     """`memory` is `imported` itself, unless kernels see an image."""
 
     imported: cl.Buffer | cl.Image
@@ -51,7 +51,7 @@ class ImportedTwin(Twin):
         self.owner.close()
 
 
-class ExternalMemory(Transport[ImportedTwin]):
+class ExternalMemory(Transport[ImportedHandle]):
     def __init__(self, raw_gl: RawGL, queue: cl.CommandQueue) -> None:
         super().__init__(raw_gl, queue)
         uuid = create_string_buffer(16)
@@ -65,7 +65,7 @@ class ExternalMemory(Transport[ImportedTwin]):
                 self._computed = self._new_semaphore(owner)
             self._owner = owner.pop_all()
 
-    def attach(self, resource: Resource) -> ImportedTwin:
+    def attach(self, resource: Resource) -> ImportedHandle:
         with ExitStack() as owner:
             allocation, allocated = self._exporter.memory(resource.size, owner)
             staging = self._import_into_opengl(allocation, allocated, resource.size, owner)
@@ -78,44 +78,48 @@ class ExternalMemory(Transport[ImportedTwin]):
             if resource.image_format:
                 memory = resource.new_memory(self.context)
                 owner.callback(memory.release)
-            return ImportedTwin(resource, memory, imported, staging, owner.pop_all())
+            return ImportedHandle(resource, memory, imported, staging, owner.pop_all())
 
-    def to_opencl(self, twins: Sequence[ImportedTwin], moves: Moves[ImportedTwin]) -> None:
-        for twin, size in moves:
-            self.copier.stage(twin.resource, twin.staging, size)
+    def to_opencl(self, handles: Sequence[ImportedHandle], moves: Moves[ImportedHandle]) -> None:
+        for handle, size in moves:
+            self.copier.stage(handle.resource, handle.staging, size)
         if self.fenced:
-            self.raw_gl.call.glSignalSemaphoreEXT(self._drawn.gl, *_barriers(twins))
+            self.raw_gl.call.glSignalSemaphoreEXT(self._drawn.gl, *_barriers(handles))
             self.raw_gl.flush()  # a binary semaphore's signal must be submitted before its wait
             self._enqueue("wait", "clEnqueueWaitSemaphoresKHR", [self._drawn.cl])
         else:
             self.raw_gl.finish()
-        self._enqueue("acquire", "clEnqueueAcquireExternalMemObjectsKHR", [twin.imported.int_ptr for twin in twins])
-        for twin, _ in moves:
-            self._copy_image(twin, twin.memory, twin.imported)
+        self._enqueue(
+            "acquire", "clEnqueueAcquireExternalMemObjectsKHR", [handle.imported.int_ptr for handle in handles]
+        )
+        for handle, _ in moves:
+            self._copy_image(handle, handle.memory, handle.imported)
 
-    def to_opengl(self, twins: Sequence[ImportedTwin], moves: Moves[ImportedTwin]) -> None:
-        for twin, _ in moves:
-            self._copy_image(twin, twin.imported, twin.memory)
-        self._enqueue("release", "clEnqueueReleaseExternalMemObjectsKHR", [twin.imported.int_ptr for twin in twins])
+    def to_opengl(self, handles: Sequence[ImportedHandle], moves: Moves[ImportedHandle]) -> None:
+        for handle, _ in moves:
+            self._copy_image(handle, handle.imported, handle.memory)
+        self._enqueue(
+            "release", "clEnqueueReleaseExternalMemObjectsKHR", [handle.imported.int_ptr for handle in handles]
+        )
         if self.fenced:
             self._enqueue("signal", "clEnqueueSignalSemaphoresKHR", [self._computed.cl])
             self.queue.flush()
-            self.raw_gl.call.glWaitSemaphoreEXT(self._computed.gl, *_barriers(twins))
+            self.raw_gl.call.glWaitSemaphoreEXT(self._computed.gl, *_barriers(handles))
         else:
             self.queue.finish()
-        for twin, size in moves:
-            self.copier.unstage(twin.resource, twin.staging, size)
+        for handle, size in moves:
+            self.copier.unstage(handle.resource, handle.staging, size)
 
     def close(self) -> None:
         super().close()
         self._owner.close()
 
-    def _enqueue(self, name: str, function: str, handles: list[int]) -> None:
-        self.events.append((name, self.raw_cl.enqueue(function, self.queue, handles)))
+    def _enqueue(self, name: str, function: str, pointers: list[int]) -> None:
+        self.events.append((name, self.raw_cl.enqueue(function, self.queue, pointers)))
 
-    def _copy_image(self, twin: ImportedTwin, target: Any, source: Any) -> None:
-        if twin.resource.image_format:
-            place: dict[str, Any] = {"offset": 0, "origin": (0, 0), "region": twin.resource.shape}
+    def _copy_image(self, handle: ImportedHandle, target: Any, source: Any) -> None:
+        if handle.resource.image_format:
+            place: dict[str, Any] = {"offset": 0, "origin": (0, 0), "region": handle.resource.shape}
             self.events.append(("copy", cl.enqueue_copy(self.queue, target, source, **place)))
 
     def _import_into_opengl(self, allocation: int, allocated: int, size: int, owner: ExitStack) -> moderngl.Buffer:
@@ -168,6 +172,6 @@ def _closed_on_failure(descriptor: int) -> Iterator[int]:
         raise
 
 
-def _barriers(twins: Sequence[ImportedTwin]) -> tuple[object, ...]:
+def _barriers(handles: Sequence[ImportedHandle]) -> tuple[object, ...]:
     """The buffers, and no textures, whose contents a semaphore's signal or wait covers."""
-    return len(twins), (c_uint * len(twins))(*[twin.staging.glo for twin in twins]), 0, None, None
+    return len(handles), (c_uint * len(handles))(*[handle.staging.glo for handle in handles]), 0, None, None

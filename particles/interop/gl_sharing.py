@@ -9,11 +9,11 @@ import pyopencl as cl
 
 from particles.interop.gl import TEXTURE_2D, RawGL
 from particles.interop.resource import Resource
-from particles.interop.transport import Moves, Transport, Twin
+from particles.interop.transport import Moves, OpenCLHandle, Transport
 
 
 @dataclass(eq=False)
-class SharedTwin(Twin):
+class GLSharedHandle(OpenCLHandle):
     staging: moderngl.Buffer | None = None
     """For a texture that kernels see as a buffer: the OpenGL buffer that is really shared."""
 
@@ -23,57 +23,57 @@ class SharedTwin(Twin):
             self.staging.release()
 
 
-class GLSharing(Transport[SharedTwin]):
+class GLSharing(Transport[GLSharedHandle]):
     def __init__(self, raw_gl: RawGL, queue: cl.CommandQueue) -> None:
         super().__init__(raw_gl, queue)
         self._fences: deque[tuple[int, cl.Event]] = deque()
         """Each with the acquire that waits for it."""
 
-    def attach(self, resource: Resource) -> SharedTwin:
+    def attach(self, resource: Resource) -> GLSharedHandle:
         if isinstance(resource.gl, moderngl.Buffer) or resource.image_format:
-            return SharedTwin(resource, self._share(resource.gl, resource.flags))
+            return GLSharedHandle(resource, self._share(resource.gl, resource.flags))
         staging = self.raw_gl.gl.buffer(reserve=resource.size)
         try:
-            return SharedTwin(resource, self._share(staging, resource.flags), staging)
+            return GLSharedHandle(resource, self._share(staging, resource.flags), staging)
         except BaseException:
             staging.release()
             raise
 
-    def to_opencl(self, twins: Sequence[SharedTwin], moves: Moves[SharedTwin]) -> None:
-        for twin, size in moves:
-            if twin.staging:
-                self.copier.stage(twin.resource, twin.staging, size)
-        handles = [twin.memory.int_ptr for twin in twins]
+    def to_opencl(self, handles: Sequence[GLSharedHandle], moves: Moves[GLSharedHandle]) -> None:
+        for handle, size in moves:
+            if handle.staging:
+                self.copier.stage(handle.resource, handle.staging, size)
+        pointers = [handle.memory.int_ptr for handle in handles]
         if self.fenced:
-            acquired = self._acquire_after_fence(handles)
+            acquired = self._acquire_after_fence(pointers)
         else:
             self.raw_gl.finish()
-            acquired = self.raw_cl.enqueue("clEnqueueAcquireGLObjects", self.queue, handles)
+            acquired = self.raw_cl.enqueue("clEnqueueAcquireGLObjects", self.queue, pointers)
         self.events.append(("acquire", acquired))
 
-    def to_opengl(self, twins: Sequence[SharedTwin], moves: Moves[SharedTwin]) -> None:
-        handles = [twin.memory.int_ptr for twin in twins]
-        self.events.append(("release", self.raw_cl.enqueue("clEnqueueReleaseGLObjects", self.queue, handles)))
+    def to_opengl(self, handles: Sequence[GLSharedHandle], moves: Moves[GLSharedHandle]) -> None:
+        pointers = [handle.memory.int_ptr for handle in handles]
+        self.events.append(("release", self.raw_cl.enqueue("clEnqueueReleaseGLObjects", self.queue, pointers)))
         if self.fenced:
             self.queue.flush()  # cl_khr_gl_event orders this thread's later OpenGL commands after the release
         else:
             self.queue.finish()
-        for twin, size in moves:
-            if twin.staging:
-                self.copier.unstage(twin.resource, twin.staging, size)
+        for handle, size in moves:
+            if handle.staging:
+                self.copier.unstage(handle.resource, handle.staging, size)
 
     def settle(self) -> None:
         super().settle()
         self._delete_spent_fences()
 
-    def _acquire_after_fence(self, handles: list[int]) -> cl.Event:
+    def _acquire_after_fence(self, pointers: list[int]) -> cl.Event:
         self._delete_spent_fences()
         fence = self.raw_gl.fence()
         self.raw_gl.flush()  # or OpenCL could wait for a fence that never reaches the device
         try:
-            handle = self.raw_cl.create("clCreateEventFromGLsyncKHR", self.context.int_ptr, fence)
-            passed = cl.Event.from_int_ptr(handle, retain=False)
-            acquired = self.raw_cl.enqueue("clEnqueueAcquireGLObjects", self.queue, handles, after=passed.int_ptr)
+            event = self.raw_cl.create("clCreateEventFromGLsyncKHR", self.context.int_ptr, fence)
+            passed = cl.Event.from_int_ptr(event, retain=False)
+            acquired = self.raw_cl.enqueue("clEnqueueAcquireGLObjects", self.queue, pointers, after=passed.int_ptr)
         except BaseException:
             self.raw_gl.delete_fence(fence)
             raise

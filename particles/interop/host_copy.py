@@ -11,14 +11,14 @@ import pyopencl as cl
 from particles.compute.devices import is_integrated
 from particles.interop.gl import Bytes
 from particles.interop.resource import Resource
-from particles.interop.transport import Moves, Transport, Twin
+from particles.interop.transport import Moves, OpenCLHandle, Transport
 
 # A buffer crosses in pieces, so that OpenCL fills one while OpenGL takes the other, and little memory is pinned.
 _PIECE_BYTES = 8 * 2**20
 
 
 @dataclass(eq=False)
-class CopiedTwin(Twin):
+class CopiedHandle(OpenCLHandle):
     pinned: list[Bytes]
     """The areas that pieces take turns in. None are needed if the host can map `memory` where it lies."""
 
@@ -28,54 +28,54 @@ class CopiedTwin(Twin):
         del self.memory  # not released by force, so that a reference that a program kept stays harmless
 
 
-class HostCopy(Transport[CopiedTwin]):
-    def attach(self, resource: Resource) -> CopiedTwin:
+class HostCopy(Transport[CopiedHandle]):
+    def attach(self, resource: Resource) -> CopiedHandle:
         if is_integrated(self.queue.device) and not resource.image_format:
             sizes = []
         elif isinstance(resource.gl, moderngl.Texture) or resource.size <= _PIECE_BYTES:
             sizes = [resource.size]
         else:
             sizes = [_PIECE_BYTES, _PIECE_BYTES]
-        return CopiedTwin(resource, resource.new_memory(self.context), [self._pin(size) for size in sizes])
+        return CopiedHandle(resource, resource.new_memory(self.context), [self._pin(size) for size in sizes])
 
-    def to_opencl(self, twins: Sequence[CopiedTwin], moves: Moves[CopiedTwin]) -> None:
-        for twin, size in moves:
-            if twin.pinned:
-                self._upload(twin, size)
+    def to_opencl(self, handles: Sequence[CopiedHandle], moves: Moves[CopiedHandle]) -> None:
+        for handle, size in moves:
+            if handle.pinned:
+                self._upload(handle, size)
             else:
-                mapped = self._map(twin, cl.map_flags.WRITE_INVALIDATE_REGION, size)
-                twin.resource.read(mapped)
+                mapped = self._map(handle, cl.map_flags.WRITE_INVALIDATE_REGION, size)
+                handle.resource.read(mapped)
                 self.events.append(("unmap", _unmap(mapped)))
 
-    def to_opengl(self, twins: Sequence[CopiedTwin], moves: Moves[CopiedTwin]) -> None:
-        for twin, size in moves:
-            if twin.pinned:
-                self._download(twin, size)
+    def to_opengl(self, handles: Sequence[CopiedHandle], moves: Moves[CopiedHandle]) -> None:
+        for handle, size in moves:
+            if handle.pinned:
+                self._download(handle, size)
             else:
-                mapped = self._map(twin, cl.map_flags.READ, size)
-                twin.resource.write(mapped)
+                mapped = self._map(handle, cl.map_flags.READ, size)
+                handle.resource.write(mapped)
                 self.events.append(("unmap", _unmap(mapped)))
         self.queue.finish()
 
-    def _upload(self, twin: CopiedTwin, size: int) -> None:
+    def _upload(self, handle: CopiedHandle, size: int) -> None:
         copies: list[cl.Event] = []
-        for offset, area in _pieces(twin, size):
-            if len(copies) >= len(twin.pinned):
-                copies[-len(twin.pinned)].wait()
-            twin.resource.read(area, offset)
-            copies.append(self._enqueue("upload", twin.memory, area, _place(twin, dst_offset=offset)))
+        for offset, area in _pieces(handle, size):
+            if len(copies) >= len(handle.pinned):
+                copies[-len(handle.pinned)].wait()
+            handle.resource.read(area, offset)
+            copies.append(self._enqueue("upload", handle.memory, area, _place(handle, dst_offset=offset)))
 
-    def _download(self, twin: CopiedTwin, size: int) -> None:
+    def _download(self, handle: CopiedHandle, size: int) -> None:
         def start(offset: int, area: Bytes) -> cl.Event:
-            return self._enqueue("download", area, twin.memory, _place(twin, src_offset=offset))
+            return self._enqueue("download", area, handle.memory, _place(handle, src_offset=offset))
 
-        pieces = _pieces(twin, size)
+        pieces = _pieces(handle, size)
         copy = start(*pieces[0])
         for index, (offset, area) in enumerate(pieces):
             copy.wait()
             if index + 1 < len(pieces):
                 copy = start(*pieces[index + 1])
-            twin.resource.write(area, offset)
+            handle.resource.write(area, offset)
 
     def _enqueue(self, name: str, target: Any, source: Any, place: dict[str, Any]) -> cl.Event:
         event: cl.Event = cl.enqueue_copy(self.queue, target, source, is_blocking=False, **place)
@@ -83,8 +83,8 @@ class HostCopy(Transport[CopiedTwin]):
         self.events.append((name, event))
         return event
 
-    def _map(self, twin: CopiedTwin, flags: int, size: int) -> Bytes:
-        mapped, event = _map(self.queue, twin.memory, flags, size)
+    def _map(self, handle: CopiedHandle, flags: int, size: int) -> Bytes:
+        mapped, event = _map(self.queue, handle.memory, flags, size)
         self.events.append(("map", event))
         return mapped
 
@@ -94,13 +94,15 @@ class HostCopy(Transport[CopiedTwin]):
         return _map(self.queue, backing, cl.map_flags.READ | cl.map_flags.WRITE, size)[0]
 
 
-def _pieces(twin: CopiedTwin, size: int) -> list[tuple[int, Bytes]]:
-    offsets = range(0, size, twin.pinned[0].nbytes)
-    return [(offset, twin.pinned[index % len(twin.pinned)][: size - offset]) for index, offset in enumerate(offsets)]
+def _pieces(handle: CopiedHandle, size: int) -> list[tuple[int, Bytes]]:
+    offsets = range(0, size, handle.pinned[0].nbytes)
+    return [
+        (offset, handle.pinned[index % len(handle.pinned)][: size - offset]) for index, offset in enumerate(offsets)
+    ]
 
 
-def _place(twin: CopiedTwin, **in_buffer: int) -> dict[str, Any]:
-    return {"origin": (0, 0), "region": twin.resource.shape} if twin.resource.image_format else in_buffer
+def _place(handle: CopiedHandle, **in_buffer: int) -> dict[str, Any]:
+    return {"origin": (0, 0), "region": handle.resource.shape} if handle.resource.image_format else in_buffer
 
 
 def _map(queue: cl.CommandQueue, buffer: Any, flags: Any, size: int) -> tuple[Bytes, cl.Event]:

@@ -18,7 +18,7 @@ from particles.interop.modes import Mode, Verdicts, best, working
 from particles.interop.opencl import ExhaustedError
 from particles.interop.resource import MisuseError, Resource, buffer_resource, texture_resource
 from particles.interop.shared import ACCESSES, Shared
-from particles.interop.transport import Transport, Twin
+from particles.interop.transport import OpenCLHandle, Transport
 from particles.interop.watch import is_watched, watch
 
 _TRANSPORTS: dict[str, type[Transport[Any]]] = {
@@ -137,12 +137,12 @@ class Link:
         transport = self._ready("acquire")
         held = self._check_objects(objects + unchanged)
         changing = [shared for shared in held if shared not in unchanged]
-        twins = [shared._twin for shared in held]
-        inbound = [(shared._twin, shared._resource.size) for shared in held if not shared._loaded]
+        handles = [shared._handle for shared in held]
+        inbound = [(shared._handle, shared._resource.size) for shared in held if not shared._loaded]
         inbound += _moves(shared for shared in changing if shared._loaded and shared._access != "write")
         transport.events = []
-        if twins:
-            transport.to_opencl(twins, inbound)
+        if handles:
+            transport.to_opencl(handles, inbound)
         for shared in held:
             shared._acquired = shared._loaded = True
         self._in_block = True
@@ -155,8 +155,8 @@ class Link:
             for shared in held:
                 shared._acquired = False
             self._ready("end the acquire block")
-            if twins:
-                transport.to_opengl(twins, _moves(shared for shared in changing if shared._access != "read"))
+            if handles:
+                transport.to_opengl(handles, _moves(shared for shared in changing if shared._access != "read"))
             self.handover_events = transport.events
             self.handover_host_ns = spent + perf_counter_ns() - started
 
@@ -197,33 +197,33 @@ class Link:
 
     def _forget(self, shared: Shared, reason: str) -> None:
         self._objects.remove(shared)
-        twin = shared._twin
+        handle = shared._handle
         shared._end(reason)
-        twin.release()
+        handle.release()
 
     def _publish_in_full(self) -> None:
         """Give OpenGL what kernels wrote beyond `used` too, since the next transport starts from OpenGL's contents."""
         written = [shared for shared in self._objects if shared._loaded and shared._access == "write"]
         if written:
-            transport, twins = self._open(), [shared._twin for shared in written]
+            transport, handles = self._open(), [shared._handle for shared in written]
             transport.events = []
-            transport.to_opencl(twins, [])
-            transport.to_opengl(twins, [(twin, twin.resource.size) for twin in twins])
+            transport.to_opencl(handles, [])
+            transport.to_opengl(handles, [(handle, handle.resource.size) for handle in handles])
 
     def _replace(self, old: Transport[Any], interop: str) -> Transport[Any]:
         """Move every object to a new transport. If that fails, they all stay with the old one."""
         old.settle()
         if interop not in self._transports:
             self._transports[interop] = _TRANSPORTS[interop](self._raw, old.queue)
-        new, twins = self._transports[interop], {}
+        new, handles = self._transports[interop], {}
         with ExitStack() as undo:
             for shared in self._objects:
-                twins[shared] = _attach(new, shared._resource)
-                undo.callback(twins[shared].release)
+                handles[shared] = _attach(new, shared._resource)
+                undo.callback(handles[shared].release)
             undo.pop_all()
-        for shared, twin in twins.items():
-            shared._twin.release()
-            shared._twin, shared._loaded = twin, False
+        for shared, handle in handles.items():
+            shared._handle.release()
+            shared._handle, shared._loaded = handle, False
         self._transport = new
         return new
 
@@ -239,13 +239,13 @@ def _memory_flags(access: str) -> int:
     return cl.mem_flags.READ_ONLY if access == "read" else cl.mem_flags.READ_WRITE
 
 
-def _moves(objects: Iterable[Shared]) -> list[tuple[Twin, int]]:
-    return [(shared._twin, shared._used) for shared in objects if shared._used]
+def _moves(objects: Iterable[Shared]) -> list[tuple[OpenCLHandle, int]]:
+    return [(shared._handle, shared._used) for shared in objects if shared._used]
 
 
-def _attach(transport: Transport[Any], resource: Resource) -> Twin:
+def _attach(transport: Transport[Any], resource: Resource) -> OpenCLHandle:
     try:
-        twin: Twin = transport.attach(resource)
+        handle: OpenCLHandle = transport.attach(resource)
     except (cl.Error, MachineError) as cause:
         kind = type(resource.gl).__name__.lower()
         remedy = (
@@ -253,4 +253,4 @@ def _attach(transport: Transport[Any], resource: Resource) -> Twin:
         )
         error = ExhaustedError if isinstance(cause, ExhaustedError | cl.MemoryError) else MachineError
         raise error(f"A {kind} of {resource.size:,} bytes couldn't be shared: {cause}. {remedy}") from cause
-    return twin
+    return handle

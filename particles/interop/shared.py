@@ -8,7 +8,7 @@ from typing import Any, Self
 import moderngl
 
 from particles.interop.resource import MisuseError, Resource
-from particles.interop.transport import Twin
+from particles.interop.transport import OpenCLHandle
 from particles.interop.watch import watch
 
 ACCESSES = ("read", "write", "read-write")
@@ -18,15 +18,15 @@ _REALLOCATING_METHODS = ("release", "orphan", "build_mipmaps")
 class Shared:
     """Made by `Link.share_buffer` and `Link.share_texture`. As a context manager, it releases itself."""
 
-    def __init__(self, twin: Twin, access: str, detach: Callable[["Shared", str], None]) -> None:
-        self._resource: Resource = twin.resource
-        self._twin = twin
+    def __init__(self, handle: OpenCLHandle, access: str, detach: Callable[["Shared", str], None]) -> None:
+        self._resource: Resource = handle.resource
+        self._handle = handle
         self._access = access
         self._detach = detach
-        self._used = twin.resource.size
+        self._used = handle.resource.size
         self._acquired = False
         self._loaded = False
-        """Whether the twin has had the OpenGL object's first contents."""
+        """Whether the handle has had the OpenGL object's first contents."""
         self._ended: str | None = None
         """Why it is shared no longer."""
         self._stop_watching = [
@@ -46,7 +46,7 @@ class Shared:
         if not self._acquired:
             self._check_alive()
             raise MisuseError(f"{self} isn't acquired. Use its .cl only inside `with link.acquire(...)` that names it.")
-        return self._twin.memory
+        return self._handle.memory
 
     @property
     def access(self) -> str:
@@ -86,6 +86,6 @@ class Shared:
     def _end(self, reason: str) -> None:
         self._ended = reason
         self._acquired = False
-        del self._twin
+        del self._handle
         while self._stop_watching:
             self._stop_watching.pop()()

@@ -1,4 +1,4 @@
-"""What every transport provides: a twin in OpenCL for each OpenGL object, and the two halves of a hand-over."""
+"""What every transport provides: an OpenCL handle for each OpenGL object, and the two halves of a hand-over."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -14,7 +14,9 @@ from particles.interop.resource import Resource
 
 
 @dataclass(eq=False)
-class Twin(ABC):
+class OpenCLHandle(ABC):
+    """The OpenCL side of a shared object."""
+
     resource: Resource
     memory: cl.Buffer | cl.Image
     """What kernels are given."""
@@ -24,12 +26,12 @@ class Twin(ABC):
         """Called once both APIs have finished with it."""
 
 
-AnyTwin = TypeVar("AnyTwin", bound=Twin)
-Moves = Sequence[tuple[AnyTwin, int]]
-"""The twins whose contents must cross, each with the number of bytes."""
+HandleT = TypeVar("HandleT", bound=OpenCLHandle)
+Moves = Sequence[tuple[HandleT, int]]
+"""The handles whose contents must cross, each with the number of bytes."""
 
 
-class Transport(ABC, Generic[AnyTwin]):
+class Transport(ABC, Generic[HandleT]):
     def __init__(self, raw_gl: RawGL, queue: cl.CommandQueue) -> None:
         self.raw_gl = raw_gl
         self.raw_cl = RawCL(queue.device)
@@ -42,14 +44,14 @@ class Transport(ABC, Generic[AnyTwin]):
         """What the hand-over has enqueued. The link starts a new list for each."""
 
     @abstractmethod
-    def attach(self, resource: Resource) -> AnyTwin: ...
+    def attach(self, resource: Resource) -> HandleT: ...
 
     @abstractmethod
-    def to_opencl(self, twins: Sequence[AnyTwin], moves: Moves[AnyTwin]) -> None:
+    def to_opencl(self, handles: Sequence[HandleT], moves: Moves[HandleT]) -> None:
         """What is enqueued after this sees everything that OpenGL was asked to do before it."""
 
     @abstractmethod
-    def to_opengl(self, twins: Sequence[AnyTwin], moves: Moves[AnyTwin]) -> None:
+    def to_opengl(self, handles: Sequence[HandleT], moves: Moves[HandleT]) -> None:
         """What OpenGL is asked to do after this sees everything that was enqueued before it."""
 
     def settle(self) -> None:
@@ -59,6 +61,6 @@ class Transport(ABC, Generic[AnyTwin]):
         self.raw_gl.finish()
 
     def close(self) -> None:
-        """Free what the transport holds, once its twins are released."""
+        """Free what the transport holds, once its handles are released."""
         self.events = []
         self.copier.release()

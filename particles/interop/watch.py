@@ -1,6 +1,6 @@
 """Hearing of a call on a moderngl object before it happens.
 
-Orphaning or deleting a shared object leaves its twin pointing at freed memory, and afterwards neither API can tell.
+Orphaning or deleting a shared object leaves its OpenCL handle pointing at freed memory, which neither API can detect.
 """
 
 from collections.abc import Callable

@@ -61,14 +61,14 @@ def prepare_drawing(runtime: Runtime, scene: Scene) -> None:
 
 
 def rehearse_drawing(runtime: Runtime) -> None:
-    """Have PoCL finish compiling the kernels that the sliders for trails and count call for; see `Program.rehearse`.
+    """Have PoCL finish compiling the kernels that the sliders for trails and count call for; see `Program.precompile`.
 
     It holds up every launch while it compiles one, so those that only a new look needs are left until then.
     """
     if not runtime.is_pocl:
         return
     for name in ("trails", "sprites"):
-        program_for(runtime, name).rehearse()
+        program_for(runtime, name).precompile()
     # Splat's kernels need real arguments. A runtime of their own keeps them out of the frame's queue and its times.
     with closing(Runtime(cl.CommandQueue(runtime.context))) as aside:
         Splatter(aside, _REHEARSED_SIZE).resolve(aside.empty(math.prod(_REHEARSED_SIZE), np.float32, 4))

@@ -106,7 +106,7 @@ class Solver(ABC, Generic[Plan]):
 
     @classmethod
     def rehearse(cls, plan: Plan) -> None:
-        """Have the driver finish compiling, on a thread that can afford the wait; see `Program.rehearse`."""
+        """Have the driver finish compiling, on a thread that can afford the wait; see `Program.precompile`."""
 
     def retune(self, scene: Scene) -> None:
         """Note the scene as it is written, without its keyframes: at the start, and after every edit."""

@@ -5,7 +5,8 @@ import pyopencl as cl
 import pytest
 
 from particles.compute import devices
-from particles.compute.kernel import KernelError, largest_group
+from particles.compute.devices import largest_group
+from particles.compute.kernel import KernelError
 from particles.compute.program import BuildError
 from particles.compute.readback import Readback
 from particles.compute.source import assemble, place_messages

@@ -81,7 +81,7 @@ def test_a_mode_that_passed_the_probe_but_fails_here_is_passed_over(gl, driver, 
 
 def test_external_memory_leaves_no_moderngl_object_unreleased(gl, driver):
     with interop.connect(gl, "external-memory") as link:
-        staging = link.share_buffer(gl.buffer(reserve=8))._twin.staging
+        staging = link.share_buffer(gl.buffer(reserve=8))._handle.staging
     assert isinstance(staging.mglo, moderngl.InvalidObject)
     assert gl.error == "GL_NO_ERROR"
 
@@ -102,9 +102,9 @@ def test_an_import_that_fails_leaves_no_descriptor_open(gl, driver, monkeypatch,
 def test_closing_goes_on_past_an_object_that_cannot_be_released(gl, driver):
     link = interop.connect(gl)
     objects = [link.share_buffer(gl.buffer(reserve=8)) for _ in range(3)]
-    for twin in (shared._twin for shared in objects):
-        twin.release = lambda release=twin.release: (release(), 1 / 0)
-    del twin
+    for handle in (shared._handle for shared in objects):
+        handle.release = lambda release=handle.release: (release(), 1 / 0)
+    del handle
     with pytest.raises(ZeroDivisionError):
         link.close()
     assert [shared._ended for shared in objects] == ["its link was closed"] * 3

@@ -77,7 +77,7 @@ class Plan:
     def rehearse(self) -> None:
         for program in (*self.updates.values(), self.emit, self.ring, self.offspring):
             if program:
-                program.rehearse()
+                program.precompile()
 
 
 def emitter_structure(emitter: Emitter) -> object:

@@ -83,7 +83,7 @@ class FlockSolver(BodySolver[BodyPlan]):
 
     @classmethod
     def rehearse(cls, plan: BodyPlan) -> None:
-        plan.program.rehearse()
+        plan.program.precompile()
 
     def step(self, tick: Tick) -> None:
         if not self.count:

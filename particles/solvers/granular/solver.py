@@ -91,7 +91,7 @@ class GranularSolver(BodySolver[BodyPlan]):
 
     @classmethod
     def rehearse(cls, plan: BodyPlan) -> None:
-        plan.program.rehearse()
+        plan.program.precompile()
 
     def adopt(self, scene: Scene, plan: BodyPlan) -> None:
         super().adopt(scene, plan)
