@@ -10,14 +10,28 @@ from particles.errors import InputError, MachineError, ParticlesError, SceneErro
 
 if TYPE_CHECKING:
     from particles.app.launch import run
-    from particles.formats.load import load_scene
+    from particles.formats.load import load_scene, make_scene
     from particles.solvers.simulation import Simulation
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "MachineError", "ParticlesError", "SceneError", "Simulation", "load_scene", "run"]
+__all__ = [
+    "InputError",
+    "MachineError",
+    "ParticlesError",
+    "SceneError",
+    "Simulation",
+    "load_scene",
+    "make_scene",
+    "run",
+]
 
 # Imported on first use, so that `particles.interop` and `particles report` load no scene or window code.
-_HOMES = {"Simulation": "solvers.simulation", "load_scene": "formats.load", "run": "app.launch"}
+_HOMES = {
+    "Simulation": "solvers.simulation",
+    "load_scene": "formats.load",
+    "make_scene": "formats.load",
+    "run": "app.launch",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -86,7 +86,7 @@ def _read_input(model: Model, key: str) -> None:
             mesh_surface(file)
         case Shaped(shape="picture", file=Path() as file):
             picture_surface(file, model.weight)
-        case Shaped(shape="file", file=Path() as file):
+        case Shaped(shape="file" | "points", file=Path() as file):
             read_bodies(file)
         case VectorField(file=Path() as file):
             read_field(file)

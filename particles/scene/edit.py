@@ -24,7 +24,7 @@ def with_value(scene: Scene, path: str, value: object) -> Scene:
     return edited.with_trust(scene.trusted)
 
 
-def with_values(scene: Scene, **values: object) -> Scene:
+def with_values(scene: Scene, /, **values: object) -> Scene:
     """`scene` with several of its own keys replaced at once, for changes that are valid only together."""
     return _validated(Scene, dict(scene) | values, ()).with_trust(scene.trusted)
 

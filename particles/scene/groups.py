@@ -3,11 +3,13 @@
 from typing import Literal
 
 from particles.scene.params import FAR, ORIGIN, Interval, Vector, param
+from particles.scene.points import PointData
 from particles.scene.shapes import Shaped
 
 GroupShape = Literal[
-    "point", "sphere", "box", "disc", "ring", "cone", "line", "mesh", "picture", "text", "plummer", "galaxy", "file"
-]
+    "point", "sphere", "box", "disc", "ring", "cone", "line", "mesh", "picture", "text", "plummer", "galaxy", "file",
+    "points",
+]  # fmt: skip
 
 
 _GALAXY = {"when": ("shape", ("galaxy",)), "section": "Shape"}
@@ -17,6 +19,13 @@ class Group(Shaped):
     """Particles that are there from the start. Fluids and grains fill a solid shape at their own spacing."""
 
     shape: GroupShape = param("sphere", "How the particles are laid out.", section="Shape")
+    data: PointData = param(
+        {},
+        "Each particle's position and, optionally, its velocity and mass. Without these, `file` gives them.",
+        widget="arrays",
+        when=("shape", ("points",)),
+        section="Shape",
+    )
     count: int = param(
         1000,
         "How many, unless a spacing or a file decides.",
@@ -27,7 +36,7 @@ class Group(Shaped):
     )
     mass: float = param(
         1.0,
-        "Of all of them together. A file ignores it: each row has its own mass, or 1 kg.",
+        "Of all of them together. A file or `data` ignores it: each row has its own mass, or 1 kg.",
         unit="kg",
         limits=(0, 1e12),
         slider=(0.01, 100),
@@ -49,3 +58,7 @@ class Group(Shaped):
         when=("shape", ("plummer", "galaxy")),
         section="Shape",
     )
+
+    def __hash__(self) -> int:
+        """Leaves out `data`, which can't be hashed."""
+        return hash(tuple(value for key, value in self if key != "data"))

@@ -21,7 +21,9 @@ from pydantic import (
 FAR = 1e6  # the largest magnitude of a length, speed or strength; its cube still fits a float32
 MOST_STOPS = 64
 
-Widget = Literal["auto", "direction", "interval", "color", "curve", "gradient", "file", "code", "count", "names"]
+Widget = Literal[
+    "auto", "direction", "interval", "color", "curve", "gradient", "file", "code", "count", "names", "arrays"
+]
 
 
 @dataclass(frozen=True)

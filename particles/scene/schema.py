@@ -14,6 +14,7 @@ _BY_WIDGET = {
     "curve": "a number or [[place, value], …]",
     "gradient": "a colour, [colour, …] or [[place, colour], …]",
     "file": "a file's path",
+    "arrays": "a table of arrays",
     "names": "a list of names",
 }
 _SCALARS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}

@@ -41,7 +41,7 @@ class Shaped(Item):
     )
     hollow: bool = param(False, "Use the surface only.", **_for("sphere", "box", "cone"))
     file: File = param(
-        None, "The mesh, point cloud, picture or table.", widget="file", **_for("mesh", "picture", "file")
+        None, "The mesh, point cloud, picture or table.", widget="file", **_for("mesh", "picture", "file", "points")
     )
     text: str = param("particles", "The words.", **_for("text"))
     font: File = param(None, "A TrueType or OpenType font.", widget="file", **_for("text"))
@@ -51,7 +51,7 @@ class Shaped(Item):
         limits=(1e-6, FAR),
         slider=(0.01, 100),
         log=True,
-        **_for("mesh", "picture", "text", "file"),
+        **_for("mesh", "picture", "text", "file", "points"),
     )
     weight: Literal["auto", "alpha", "brightness"] = param(
         "auto", "What makes a pixel likely; auto takes alpha if the picture has any.", **_for("picture")

@@ -2,11 +2,10 @@
 
 Without a `spacing`, each group has its `count` of particles at random places, and the scene's count scales those.
 With one, solid shapes are filled on a lattice, and `spacing_for` finds the spacing that gives the scene's count.
-A file always gives exactly its rows.
+A file or `data` always gives exactly its rows.
 """
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +16,7 @@ from particles.scene.groups import Group
 from particles.scene.model import Scene
 from particles.solvers.shapes import lattice, scatter
 
+_NEED_INPUT = ("mesh", "picture", "file", "points")
 _REFINEMENTS = 6
 _ENOUGH = 0.9  # of the scene's count
 
@@ -95,7 +95,7 @@ def _active(scene: Scene) -> dict[int, Group]:
     return {
         index: group
         for index, group in enumerate(scene.group)
-        if not group.muted and (group.file or group.shape not in ("mesh", "picture", "file"))
+        if not group.muted and (group.file or _has_rows(group) or group.shape not in _NEED_INPUT)
     }
 
 
@@ -104,8 +104,8 @@ def _counts(scene: Scene, spacing: float | None, total: int | None) -> dict[int,
     groups = _active(scene)
     decided: dict[int, int] = {}
     for index, group in groups.items():
-        if group.shape == "file" and group.file:
-            decided[index] = len(_read_rows(group.file)[0])
+        if _has_rows(group):
+            decided[index] = len(_read_rows(group)[0])
         elif spacing and lattice.fills(group):
             decided[index] = lattice.count(group, spacing)
     free = {index: group.count for index, group in groups.items() if index not in decided}
@@ -122,8 +122,8 @@ def _lay_out_group(
 ) -> tuple[Floats, Floats, Floats, Floats, NDArray[np.uint8]]:
     group, rng = scene.group[index], np.random.default_rng([scene.seed, index])
     velocity = mass = value = None
-    if group.shape == "file" and group.file:
-        position, velocity, mass = _read_rows(group.file)
+    if _has_rows(group):
+        position, velocity, mass = _read_rows(group)
         position = position * np.float32(group.scale)
     elif group.shape in ("plummer", "galaxy") and count:
         position, velocity, mass, value = _model(scene, group, count, rng)
@@ -152,10 +152,20 @@ def _model(scene: Scene, group: Group, count: int, rng: np.random.Generator) -> 
     return [column.astype(np.float32) for column in (stars.position, stars.velocity, stars.mass, stars.value)]
 
 
-def _read_rows(path: Path) -> tuple[Floats, Floats, Floats]:
+def _has_rows(group: Group) -> bool:
+    return bool((group.shape == "points" and group.data) or (group.shape in ("file", "points") and group.file))
+
+
+def _read_rows(group: Group) -> tuple[Floats, Floats, Floats]:
     from particles.formats.readers.bodies import read_bodies
 
-    bodies = read_bodies(path)
+    if group.shape == "points" and group.data:
+        count = len(group.data["position"])
+        defaults = {"position": None, "velocity": np.zeros((count, 3)), "mass": np.ones(count)}
+        position, velocity, mass = (np.asarray(group.data.get(*entry), np.float32) for entry in defaults.items())
+        return position, velocity, mass
+    assert group.file
+    bodies = read_bodies(group.file)
     return bodies.position, bodies.velocity, bodies.mass
 
 

@@ -71,6 +71,8 @@ def values(model, key, runnable=False):
     limits = spec.slider if runnable and spec.slider else spec.limits
     if spec.widget == "file":
         return st.none() if runnable else st.sampled_from(_FILES)
+    if spec.widget == "arrays":
+        return st.fixed_dictionaries({"position": st.lists(st.tuples(*[st.floats(-1, 1)] * 3), min_size=1, max_size=3)})
     if spec.widget == "color":
         return _COLORS
     if spec.widget in ("curve", "gradient"):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from pydantic import PrivateAttr
@@ -9,6 +10,7 @@ from pydantic import PrivateAttr
 from particles import __version__
 from particles.errors import InputError
 from particles.formats.inputs import missing_files, unreadable_files
+from particles.formats.points import with_arrays_in_files
 from particles.formats.readers.common import blaming
 from particles.formats.scene_file import SNAPSHOT_SUFFIX, dump_scene, is_snapshot, scene_from_text
 from particles.formats.snapshot import assets
@@ -50,7 +52,8 @@ def split(scene: Scene) -> tuple[Scene, Tree | None]:
 def write_snapshot(path: Path, scene: Scene, state: Tree) -> None:
     if not is_snapshot(path):
         raise InputError(f"{path}: a snapshot is known by its suffix. End its name with {SNAPSHOT_SUFFIX}.")
-    packed, files = assets.pack(scene)
+    with TemporaryDirectory() as folder:
+        packed, files = assets.pack(with_arrays_in_files(scene, Path(folder)))
     write_tree(
         path, {"writer": f"particles {__version__}", "scene": dump_scene(packed), "files": files, "state": state}
     )

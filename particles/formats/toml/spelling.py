@@ -7,6 +7,7 @@ from typing import Any
 
 from particles.resources import ASSETS
 from particles.scene.params import Model, specs
+from particles.scene.points import FrozenArray
 from particles.scene.schema import defaults_of
 
 _ALWAYS_WRITTEN = ("format", "kind")
@@ -33,6 +34,10 @@ def plain_value(model: Model, key: str, folder: Path | None) -> Any:
 def _plain(value: Any, folder: Path | None) -> Any:
     if isinstance(value, Model):
         return table_of(value, folder)
+    if isinstance(value, FrozenArray):
+        return value.values.tolist()
+    if isinstance(value, dict):
+        return {key: _plain(part, folder) for key, part in value.items()}
     if isinstance(value, tuple):
         return [_plain(part, folder) for part in value]
     return _relative(value, folder) if isinstance(value, Path) else value
@@ -63,6 +68,8 @@ def spell(value: Any) -> str:
 
 
 def _inline(value: Any) -> str:
+    if isinstance(value, FrozenArray):
+        return _inline(value.values.tolist())
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, str):

@@ -6,6 +6,7 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from particles.scene.forces import Code
+from particles.scene.groups import Group
 from particles.scene.keyframes import Keyframes
 from particles.scene.model import Scene
 from particles.scene.params import Item, Model, Spec, specs
@@ -17,6 +18,7 @@ _VIEW = ("camera", "render", "mouse")
 _ELSEWHERE: dict[type[Model], tuple[str, ...]] = {
     Scene: ("format",),
     Item: ("kind", "name", "muted"),
+    Group: ("data",),
     Code: ("code", "values"),
     Keyframes: ("target", "times", "values"),
 }

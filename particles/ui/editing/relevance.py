@@ -15,9 +15,9 @@ def matters(field: Field, model: Model, scene: Scene) -> bool:
     if field.key == "position":
         return placement.is_placed(model)
     if isinstance(model, Group) and field.key == "count":
-        return model.shape != "file" and not (scene.solver in _SPACINGS and lattice.fills(model))
+        return model.shape not in ("file", "points") and not (scene.solver in _SPACINGS and lattice.fills(model))
     if isinstance(model, Group) and field.key == "mass":
-        return model.shape != "file" and scene.solver != "fluid"
+        return model.shape not in ("file", "points") and scene.solver != "fluid"
     return field.spec.applies_to(model)
 
 

@@ -37,7 +37,9 @@ def kinds_for(scene: Scene, table: str) -> dict[str, str]:
     if kinds := kinds_of(models):
         usable = (kind for kind in kinds if kind != "spring" or scene.solver == "effects")
         return {kind: (kinds[kind].__doc__ or "").split("\n")[0] for kind in usable}
-    return dict.fromkeys(fields_of(models[0])["shape"].choices, "")
+    return {
+        shape: "" for shape in fields_of(models[0])["shape"].choices if shape != "points"
+    }  # arrays come from Python
 
 
 def with_new_item(scene: Scene, table: str, kind: str, **keys: Any) -> Scene:
