@@ -25,7 +25,7 @@ _TIMES = {
     "gpu": ("msgpubusy", "gpubusy", "msgpuactive"),
     "wait": ("waitms", "mscpuwait", "cpuwait"),
 }
-_COUNTS = ("elapsed", "frame", "particles")
+_COUNTS = ("elapsed", "frame", "steps", "particles")
 _TEXTS = ("interop", "sync", "renderer", "scene", "event", "application", "processid", "swapchainaddress")
 _LONGEST_MS, _SHORTEST_MS = 1e9, 1e-9
 

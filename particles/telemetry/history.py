@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from particles.telemetry.record import STAGES, FrameRecord, Span
-from particles.telemetry.statistics import Series, average_fps, low_fps, measured_mean, percentile
+from particles.telemetry.statistics import Series, average_fps, low_fps, measured_mean, per_frame, percentile
 
-_SERIES = ("frametime", *STAGES, "wait")
+_SERIES = ("frametime", *STAGES, "wait", "steps")
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class History:
 
     def add(self, record: FrameRecord) -> None:
         times = record.frametime_ms, record.cpu_ms, record.sim_ms, record.sync_ms, record.draw_ms, record.wait_ms
-        self._rows[self._added % self.size] = times  # None becomes NaN
+        self._rows[self._added % self.size] = *times, record.steps  # None becomes NaN
         self._added += 1
         self._uncounted.append(record.spans)
         self.latest = record
@@ -56,6 +56,8 @@ class History:
     def series(self, name: str) -> Series:
         """The ms of "frametime", "cpu", "sim", "sync", "draw" or "wait", oldest first; NaN where unmeasured."""
         column = self._rows[: len(self), _SERIES.index(name)]
+        if name == "sim":
+            column = per_frame(column, self._rows[: len(self), -1])
         oldest = self._added % self.size
         return np.concatenate((column[oldest:], column[:oldest]))
 
@@ -64,7 +66,7 @@ class History:
         if not times.any():
             return Figures(0, 0.0, 0.0, 0.0, 0.0, {}, {})
         self._count_spans()
-        means = {name: measured_mean(self.series(name)) for name in _SERIES[1:]}
+        means = {name: measured_mean(self.series(name)) for name in (*STAGES, "wait")}
         return Figures(
             frames=len(times),
             fps=average_fps(times),

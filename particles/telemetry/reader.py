@@ -13,7 +13,7 @@ from particles.telemetry.log import SYSTEM_COLUMNS
 from particles.telemetry.run import SETTINGS, STAGE_NAMES, Event, Run, measured_only
 from particles.telemetry.sheet import Sheet, open_sheet, plain_name
 from particles.telemetry.sidecar import read_setup
-from particles.telemetry.statistics import Series
+from particles.telemetry.statistics import Series, per_frame
 from particles.text import counted, without_controls
 
 RUN_LIMIT = 200  # swap chains in one file
@@ -66,6 +66,8 @@ def _mangohud_run(sheet: Sheet, columns: Columns) -> Run:
     """Ours is MangoHud's layout with more columns."""
     _check_frames(sheet.path, columns)
     is_ours = "sim" in columns.numbers or "draw" in columns.numbers
+    if {"sim", "steps"} <= columns.numbers.keys():
+        columns.numbers["sim"] = per_frame(columns.numbers["sim"], columns.numbers.pop("steps"))
     run = _plain_run(sheet.path, columns, "particles" if is_ours else "MangoHud")
     if "elapsed" in columns.numbers and not np.isnan(columns.numbers["elapsed"]).all():
         run = _on_logged_clock(run, columns.numbers["elapsed"], columns)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from particles.errors import InputError
 from particles.telemetry.record import STAGES, FrameRecord
 from particles.telemetry.sidecar import flatten
-from particles.telemetry.statistics import Series
+from particles.telemetry.statistics import Series, per_frame
 from particles.text import counted
 
 STAGE_NAMES = {"cpu": "host", "sim": "simulate", "sync": "sync", "draw": "draw", "gpu": "GPU", "wait": "wait"}
@@ -56,12 +56,14 @@ class Run:
 
         seconds = column("frametime_ms").cumsum() / 1000
         settings = {key: Counter(getattr(record, key) for record in frames).most_common(1)[0][0] for key in SETTINGS}
+        stages = {stage: column(f"{stage}_ms") for stage in (*STAGES, "wait")}
+        stages["sim"] = per_frame(stages["sim"], column("steps"))
         return cls(
             name=name,
             frame=column("frame").astype(np.int64),
             seconds=seconds,
             frametime_ms=column("frametime_ms"),
-            stages=measured_only({stage: column(f"{stage}_ms") for stage in (*STAGES, "wait")}),
+            stages=measured_only(stages),
             particles=column("particles"),
             scale=column("scale"),
             events=[Event(r.frame, end, r.event) for r, end in zip(frames, seconds.tolist(), strict=True) if r.event],

@@ -41,6 +41,12 @@ def find_stutters(frametime_ms: Series) -> NDArray[np.intp]:
     return np.flatnonzero((frametime_ms > STUTTER_FACTOR * usual) & (frametime_ms >= usual + STUTTER_EXCESS_MS))
 
 
+def per_frame(sim_ms: Series, steps: Series) -> Series:
+    """Simulation times with 0 for each frame that took no step. Logs leave those empty, since nothing was timed."""
+    unmeasured = np.isnan(sim_ms)
+    return np.where(unmeasured & (steps == 0), 0.0, sim_ms) if not unmeasured.all() else sim_ms
+
+
 def measured_mean(values: Series) -> float | None:
     """The mean of what was measured; NaN stands for what wasn't."""
     measured = values[~np.isnan(values)]

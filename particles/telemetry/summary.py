@@ -29,7 +29,7 @@ class Summary:
     low_01_fps: float
     stutters: int
     particles: int | None  # the mean number alive
-    stage_ms: dict[str, float]  # means; an unmeasured stage is absent
+    stage_ms: dict[str, float]  # mean times per frame; an unmeasured stage is absent
     bottleneck: str | None
     bottleneck_stage: str | None
     worst_stutters: list[Stutter]

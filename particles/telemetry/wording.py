@@ -36,7 +36,7 @@ def stages_grid(summaries: list[Summary]) -> Grid:
         for run in summaries
         if run.stage_ms
     ]
-    return Grid(["Mean ms", "frame", *(STAGE_NAMES[stage] for stage in stages)], rows)
+    return Grid(["Mean ms per frame", "frame", *(STAGE_NAMES[stage] for stage in stages)], rows)
 
 
 def comparison_grid(comparison: Comparison) -> Grid:

@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
 
+from particles.telemetry.history import History
+from particles.telemetry.reader import read_log
+from particles.telemetry.report import build_report
 from particles.telemetry.run import Run
 from particles.telemetry.statistics import find_stutters, low_fps
 from particles.telemetry.summary import summarise
-from tests.telemetry.helper import records, run_of
+from tests.telemetry.helper import records, run_of, write_log
 
 
 def test_four_frames_by_hand():
@@ -67,3 +70,20 @@ def test_a_drag_is_one_change_with_its_final_value():
         frames[frame].event = f"drag = {frame}"
     events = summarise(Run.from_records("a", frames)).events
     assert [(event.frame, event.text) for event in events] == [(10, "drag = 89"), (190, "drag = 190")]
+
+
+def test_stage_times_are_per_frame_when_frames_outnumber_steps(tmp_path):
+    frames = records([10] * 40)
+    for record in frames:
+        record.draw_ms = 4
+        if record.frame % 4:
+            record.steps, record.sim_ms = 0, None
+    history = History()
+    for record in frames:
+        history.add(record)
+    (logged,) = read_log(write_log(tmp_path / "a.csv", frames))
+    for run in logged, Run.from_records("a", frames):
+        summary = summarise(run)
+        assert (summary.stage_ms["sim"], summary.bottleneck_stage) == (1.5, "draw")
+        assert build_report([run], [run_of([10] * 40)]).comparisons[0].differences["sim_ms"].percent == -75
+    assert history.figures().stage_ms["sim"] == 1.5
