@@ -8,8 +8,8 @@ from pathlib import Path
 from particles.editing.document import Document
 from particles.formats.scene_file import is_snapshot
 from particles.formats.settings import apply_setting
-from particles.formats.snapshot.container import Tree
 from particles.formats.snapshot.file import read_snapshot
+from particles.formats.snapshot.tree import Tree
 
 
 def open_source(

@@ -13,7 +13,6 @@ import pytest
 
 from particles.capture.points import read_points
 from particles.errors import ParticlesError, SceneError
-from particles.formats.snapshot import container
 from particles.formats.snapshot.container import read_tree, write_tree
 from particles.formats.snapshot.file import Snapshot, read_snapshot, write_snapshot
 from particles.scene.edit import with_values
@@ -98,7 +97,7 @@ def test_no_changed_byte_and_no_cut_goes_unnoticed(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (sealed(b"{}", version=2), r"format 2, which is newer than this version reads \(1\)\. Upgrade"),
+        (sealed(b"{}", version=3), r"format 3, which is newer than this version reads \(2\)\. Upgrade"),
         (sealed(b"{}")[:-5], "cut short"),
         (b"format = 1\n", "isn't a snapshot"),
         (sealed(b"[]"), "isn't a table"),
@@ -117,11 +116,15 @@ def test_what_is_wrong_is_named(content, message, tmp_path):
         read_snapshot(tmp_path / "a.snapshot")
 
 
-@pytest.mark.parametrize(("limit", "message"), [("SNAPSHOT_BYTES", "the limit is"), ("INDEX_BYTES", "longer than")])
-def test_limits(limit, message, monkeypatch):
-    monkeypatch.setattr(container, limit, 100)
-    with pytest.raises(SceneError, match=message):
-        read_snapshot(SAMPLE)
+@pytest.mark.parametrize(
+    ("limit", "message"), [("container.SNAPSHOT_BYTES", "the limit is"), ("tree.INDEX_BYTES", "longer than")]
+)
+def test_limits(limit, message, monkeypatch, tmp_path):
+    write_tree(tmp_path / "a.snapshot", read_tree(SAMPLE))
+    monkeypatch.setattr(f"particles.formats.snapshot.{limit}", 100)
+    for path in (SAMPLE, tmp_path / "a.snapshot"):
+        with pytest.raises(SceneError, match=message):
+            read_snapshot(path)
 
 
 @pytest.mark.parametrize("name", ["../0-a.png", "0-/../../a", "0-..", "0-a\\b", "0-a:b", "", "0-a\n"])

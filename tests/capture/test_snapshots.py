@@ -116,6 +116,7 @@ def test_code_in_a_snapshot_needs_trust_again(runtime, tmp_path):
 
 
 def test_the_format_1_sample_opens_and_carries_on(runtime):
+    assert read_snapshot(SAMPLE).format == 1
     engine = resume(runtime, SAMPLE)
     before = state_of(engine)
     assert (engine.steps, len(before)) == (30, 20)

@@ -16,7 +16,7 @@ from particles.files import atomic_write, read_bytes
 from particles.formats.inputs import named_files
 from particles.formats.readers.arrays import ARRAY_BYTES
 from particles.formats.readers.common import blaming
-from particles.formats.snapshot.container import damaged
+from particles.formats.snapshot.tree import damaged
 from particles.scene.model import Scene
 from particles.scene.paths import replaced
 

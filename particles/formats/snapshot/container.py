@@ -1,124 +1,119 @@
-"""A snapshot's bytes: a tree of JSON values and arrays, with a version before it and a checksum after."""
+"""A snapshot's container: an uncompressed ZIP of a JSON index and one .npy for each array, which numpy.load opens.
 
-import hashlib
+Arrays are streamed in and out in pieces, so neither direction needs a second copy of them in memory.
+"""
+
 import json
 import math
-import struct
-from collections.abc import Iterator
+import re
 from pathlib import Path
 from typing import Any
+from zipfile import ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 import numpy as np
+from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from particles.errors import SceneError
 from particles.files import atomic_write, check_readable
 from particles.formats.readers.common import MIB, ContentError
+from particles.formats.snapshot.format_1 import MAGIC, read_format_1
+from particles.formats.snapshot.tree import (
+    ARRAY_KEY,
+    FORMAT,
+    Tree,
+    check_array_type,
+    check_format,
+    check_index_size,
+    damaged,
+    parse_index,
+    with_arrays,
+)
 
-FORMAT = 1
-MAGIC = b"PARTICLESNAP"
 SNAPSHOT_BYTES = 256 * 1024 * MIB
-INDEX_BYTES = 32 * MIB
-DEEPEST = 16
+INDEX = "index.json"
 
-_PREFIX = struct.Struct("<12sIQQ")  # the magic, the format, the index's length and the whole file's
-_CHECKSUM_BYTES = 32
-_ALIGNMENT = 16
-_TYPES = {np.dtype(f"<{code}").str for code in ("f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8")}
-
-Tree = dict[str, Any]
-
-
-def damaged(detail: str) -> ContentError:
-    return ContentError(f"is damaged: {detail}. Copy it again, or start from its scene.")
+_ZIP_MAGIC = b"PK\x03\x04"
+_NOT_A_SNAPSHOT = "isn't a snapshot. Make one with: particles export SCENE -o FILE.snapshot"
 
 
 def write_tree(path: Path, tree: Tree) -> None:
-    arrays: list[NDArray[Any]] = []
-
-    def refer(value: NDArray[Any] | np.generic) -> object:
-        if isinstance(value, np.generic):
-            return value.item()
-        start = sum(_aligned(array.nbytes) for array in arrays)
-        arrays.append(np.ascontiguousarray(value, value.dtype.newbyteorder("<")))
-        return {"$array": [arrays[-1].dtype.str, value.shape, start]}
-
-    index = json.dumps(tree, default=refer).encode()
-    index = index.ljust(_aligned(len(index)))
-    length = _PREFIX.size + len(index) + sum(_aligned(array.nbytes) for array in arrays) + _CHECKSUM_BYTES
-    checksum = hashlib.sha256()
-    with atomic_write(path) as draft, draft.open("wb") as file:
-        for piece in (_PREFIX.pack(MAGIC, FORMAT, len(index), length), index, *_padded(arrays)):
-            checksum.update(piece)
-            file.write(piece)
-        file.write(checksum.digest())
+    """Write `tree` with a "format" entry added. Each array is named after its place, as in state/clock/times.npy."""
+    arrays: dict[str, NDArray[Any]] = {}
+    index = json.dumps(_with_references({"format": FORMAT, **tree}, (), arrays))
+    with atomic_write(path) as part, ZipFile(part, "w") as archive:
+        archive.writestr(ZipInfo(INDEX), index)  # a ZipInfo has a fixed date, so equal states give equal files
+        for name, array in arrays.items():
+            with archive.open(name, "w", force_zip64=True) as member:
+                npy.write_array(member, array, version=(1, 0), allow_pickle=False)
 
 
 def read_tree(path: Path) -> Tree:
-    """Raises ContentError for what is wrong inside. The arrays are read-only."""
+    """Read a snapshot of any format, which the entry "format" gives. The arrays are read-only.
+
+    Raises ContentError for what is wrong inside the file.
+    """
     check_readable(path, SNAPSHOT_BYTES, SceneError)
     with path.open("rb") as file:
-        index_bytes = _check_prefix(file.read(_PREFIX.size), path.stat().st_size)
-        file.seek(0)
-        content = memoryview(file.read())
-    body = content[:-_CHECKSUM_BYTES]
-    if hashlib.sha256(body).digest() != content[-_CHECKSUM_BYTES:]:
-        raise damaged("its checksum doesn't match")
-    index_end = _PREFIX.size + index_bytes
-    tree = _with_arrays(json.loads(bytes(body[_PREFIX.size : index_end])), body[index_end:], DEEPEST)
-    if not isinstance(tree, dict):
-        raise damaged("its index isn't a table")
-    return tree
+        start = file.read(len(MAGIC))
+    if MAGIC.startswith(start):
+        return read_format_1(path)
+    if not start.startswith(_ZIP_MAGIC):
+        raise ContentError(_NOT_A_SNAPSHOT)
+    try:
+        with ZipFile(path) as archive:
+            return _read_archive(archive, path.stat().st_size)
+    except (BadZipFile, EOFError) as cause:
+        raise damaged("it is cut short, or a checksum doesn't match") from cause
 
 
-def _check_prefix(prefix: bytes, size: int) -> int:
-    """The index's length."""
-    if not MAGIC.startswith(prefix[: len(MAGIC)]):
-        raise ContentError("isn't a snapshot. Make one with: particles export SCENE -o FILE.snapshot")
-    if len(prefix) < _PREFIX.size:
-        raise damaged("it is cut short")
-    _, version, index_bytes, length = _PREFIX.unpack(prefix)
-    if version > FORMAT:
-        raise ContentError(
-            f"has format {version}, which is newer than this version reads ({FORMAT}). "
-            "Upgrade: pip install -U particles-cl"
-        )
-    if length != size:
-        raise damaged(f"it {'is cut short, and ' * (size < length)}has {size:,} bytes where it says {length:,}")
-    if index_bytes > INDEX_BYTES:
-        raise damaged(f"its index is longer than the limit of {INDEX_BYTES // MIB} MiB")
-    if version < 1:
-        raise damaged("it has no format number")
-    return int(index_bytes)
-
-
-def _with_arrays(node: object, data: memoryview, depth: int) -> object:
-    if depth < 0:
-        raise damaged(f"its index nests more than {DEEPEST} deep")
+def _with_references(node: Any, place: tuple[object, ...], arrays: dict[str, NDArray[Any]]) -> Any:
+    """Return `node` as JSON values, with its arrays moved into `arrays`."""
     match node:
-        case {"$array": [str(kind), list(shape), int(start)]}:
-            return _array(kind, shape, start, data)
+        case np.ndarray():
+            name = "/".join(re.sub(r"[^\w.-]|^\.|^$", "_", str(step), flags=re.ASCII) for step in place)
+            while f"{name}.npy" in arrays:
+                name += "_"
+            arrays[f"{name}.npy"] = node
+            return {ARRAY_KEY: f"{name}.npy"}
+        case np.generic():
+            return node.item()
         case dict():
-            return {key: _with_arrays(value, data, depth - 1) for key, value in node.items()}
-        case list():
-            return [_with_arrays(value, data, depth - 1) for value in node]
+            return {key: _with_references(value, (*place, key), arrays) for key, value in node.items()}
+        case list() | tuple():
+            return [_with_references(value, (*place, number), arrays) for number, value in enumerate(node)]
     return node
 
 
-def _array(kind: str, shape: list[Any], start: int, data: memoryview) -> NDArray[Any]:
-    if kind not in _TYPES or not 1 <= len(shape) <= 4 or not all(type(side) is int and side >= 0 for side in shape):
-        raise damaged("an array isn't a table of plain numbers")
-    end = start + math.prod(shape) * np.dtype(kind).itemsize
-    if start < 0 or end > len(data):
-        raise damaged("an array lies outside the file")
-    return np.frombuffer(data[start:end], kind).reshape(shape)
+def _read_archive(archive: ZipFile, size: int) -> Tree:
+    """Nothing is compressed, shared or read twice, so what is read can't be larger than the file."""
+    unread = {member.filename: member for member in archive.infolist()}
+    if INDEX not in unread:
+        raise ContentError(_NOT_A_SNAPSHOT)
+    if any(member.compress_type != ZIP_STORED for member in unread.values()):
+        raise ContentError("is compressed, which a snapshot never is. Pack it again without compression (zip -0).")
+    if sum(max(member.file_size, member.compress_size) for member in unread.values()) > size:
+        raise damaged("its parts are larger than the file")
+
+    def load(name: object) -> NDArray[Any]:
+        if not isinstance(name, str) or name not in unread:
+            raise damaged("an array is missing")
+        return _read_array(archive, unread.pop(name))
+
+    check_index_size(unread[INDEX].file_size)
+    index = parse_index(archive.read(unread.pop(INDEX)))
+    check_format(index.get("format"))
+    return dict(with_arrays(index, load))
 
 
-def _padded(arrays: list[NDArray[Any]]) -> Iterator[bytes | memoryview]:
-    for array in arrays:
-        yield array.reshape(-1).view(np.uint8).data
-        yield bytes(-array.nbytes % _ALIGNMENT)
-
-
-def _aligned(size: int) -> int:
-    return size + -size % _ALIGNMENT
+def _read_array(archive: ZipFile, member: ZipInfo) -> NDArray[Any]:
+    with archive.open(member) as file:
+        npy.read_magic(file)
+        shape, _, dtype = npy.read_array_header_1_0(file)
+        check_array_type(dtype)
+        if file.tell() + math.prod(shape) * dtype.itemsize != member.file_size:  # NumPy allocates before it reads
+            raise damaged("an array isn't as long as it says")
+    with archive.open(member) as file:
+        array: NDArray[Any] = npy.read_array(file, allow_pickle=False)
+    array.flags.writeable = False
+    return array

@@ -14,7 +14,8 @@ from particles.formats.points import with_arrays_in_files
 from particles.formats.readers.common import blaming
 from particles.formats.scene_file import SNAPSHOT_SUFFIX, dump_scene, is_snapshot, scene_from_text
 from particles.formats.snapshot import assets
-from particles.formats.snapshot.container import Tree, damaged, read_tree, write_tree
+from particles.formats.snapshot.container import read_tree, write_tree
+from particles.formats.snapshot.tree import FORMAT, Tree, damaged
 from particles.formats.toml.located import located_error
 from particles.scene.model import Scene
 
@@ -24,6 +25,7 @@ class Snapshot:
     path: Path
     scene: Scene
     state: Tree  # what `Engine.save` returned, unless someone has changed it
+    format: int = FORMAT  # of the file, which says how `state` is laid out
 
     @property
     def saved(self) -> Tree:
@@ -71,4 +73,4 @@ def read_snapshot(path: Path, *, trust: bool = False, thorough: bool = False) ->
         scene = scene_from_text(text, folder, origin=origin, trust=trust)
         if problems := (unreadable_files if thorough else missing_files)(scene):
             raise located_error(problems, origin, text)
-    return Snapshot(path, scene, state)
+    return Snapshot(path, scene, state, tree["format"])
