@@ -102,7 +102,7 @@ def test_no_changed_byte_and_no_cut_goes_unnoticed(tmp_path):
         (b"format = 1\n", "isn't a snapshot"),
         (sealed(b"[]"), "isn't a table"),
         (sealed(b"{}"), "its scene or its state is missing"),
-        (sealed(b"[" * 18 + b"]" * 18), "nests more than 16 deep"),
+        (sealed(b'{"a":' + b"[" * 17 + b"]" * 17 + b"}"), "nests more than 16 deep"),
         (sealed(b"[" * 100_000), "is damaged"),
         (sealed(b'{"a": {"$array": ["|O", [1], 0]}}'), "plain numbers"),
         (sealed(b'{"a": {"$array": ["<f4", [-1], 0]}}'), "plain numbers"),
