@@ -28,7 +28,6 @@ from particles.formats.scene_file import (
     scene_from_text,
 )
 from particles.formats.settings import apply_setting
-from particles.formats.toml.syntax import repaired
 from particles.scene.model import Scene, same_scene
 from particles.scene.paths import replaced, value_at
 from particles.text import encodable
@@ -209,7 +208,7 @@ class Document:
     def _spare_changes_on_disk(self, path: Path) -> str:
         """Copy the file aside if it says something that was never loaded. Returns the line end that it uses."""
         try:
-            unseen = repaired(read_text(path, SCENE_BYTES)) != self._on_disk
+            unseen = read_text(path, SCENE_BYTES) != self._on_disk
         except ParticlesError:
             unseen = path.stat().st_size > 0
         if unseen:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from particles.formats.scene_file import scene_from_text
 from particles.formats.toml.rewrite import Origins, rewrite
 from particles.scene.model import Scene
 from particles.scene.params import Item
@@ -31,8 +30,8 @@ class Revision:
         return Revision(scene, label, self.base, origins)
 
     def text(self, folder: Path) -> str:
-        """The file to save in `folder`. Reading the base as if it lay there shows which paths have to change."""
-        return rewrite(self.base, scene_from_text(self.base, folder), self.scene, self.origins, folder)
+        """Return the file to save in `folder`."""
+        return rewrite(self.base, self.scene, self.origins, folder)
 
 
 def _match(before: Sequence[Item], after: Sequence[Item]) -> list[int | None]:

@@ -1,5 +1,6 @@
 """Scenes from files and text, and back to text."""
 
+import logging
 from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
@@ -9,11 +10,12 @@ from pydantic import ValidationError
 
 from particles.errors import SceneError, suggest
 from particles.files import read_text
-from particles.formats.inputs import missing_files, unreadable_files
+from particles.formats.inputs import missing_files, named_files, unreadable_files
 from particles.formats.readers.common import stamp_of
+from particles.formats.toml.format_1 import as_valid_toml
 from particles.formats.toml.located import located_error
 from particles.formats.toml.rewrite import rewrite
-from particles.formats.toml.syntax import parse_toml, repaired
+from particles.formats.toml.syntax import BACKSLASH_HINT, parse_toml
 from particles.resources import SCENES
 from particles.scene.model import FORMAT, MOST_ITEMS, Scene
 from particles.scene.problems import Problem, problems_of
@@ -22,6 +24,8 @@ from particles.text import printable
 
 SCENE_BYTES = 4 * 2**20
 SNAPSHOT_SUFFIX = ".snapshot"
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -46,9 +50,9 @@ def is_snapshot(source: str | PathLike[str]) -> bool:
 def read_scene_file(source: str | PathLike[str], *, trust: bool = False, thorough: bool = False) -> SceneFile:
     """The files that the scene names must exist. If `thorough`, they are read as well."""
     path = _find(source)
-    text = repaired(read_text(path, SCENE_BYTES, SceneError))
+    text = read_text(path, SCENE_BYTES, SceneError)
     scene = _parse(text, path.parent, str(path)).with_trust(trust or is_bundled(path))
-    if problems := (unreadable_files if thorough else missing_files)(scene):
+    if problems := _escapes_in_paths(scene) or (unreadable_files if thorough else missing_files)(scene):
         raise located_error(problems, str(path), text)
     return SceneFile(path, text, scene)
 
@@ -57,12 +61,12 @@ def scene_from_text(text: str, folder: Path = Path(), *, origin: str = "scene", 
     """Relative paths start from `folder`, and aren't opened. `origin` names the text in errors."""
     if len(text) > SCENE_BYTES:
         raise SceneError(f"{origin}: is longer than the limit of {SCENE_BYTES // 2**20} MiB.")
-    return _parse(repaired(text), folder, origin).with_trust(trust)
+    return _parse(text.replace("\r\n", "\n"), folder, origin).with_trust(trust)
 
 
 def dump_scene(scene: Scene, folder: Path | None = None) -> str:
     """TOML that loads as `scene`, without the keys that have their defaults. With no `folder`, paths are absolute."""
-    return rewrite(f"format = {FORMAT}\n", Scene(), scene, {}, folder)
+    return rewrite(f"format = {FORMAT}\n", scene, {}, folder)
 
 
 def _find(source: str | PathLike[str]) -> Path:
@@ -76,8 +80,27 @@ def _find(source: str | PathLike[str]) -> Path:
     raise SceneError(f"'{printable(name)}' is neither a bundled scene nor a file. {hint}")
 
 
+def _escapes_in_paths(scene: Scene) -> list[Problem]:
+    r"""TOML takes "meshes\tree.ply" for a name with a tab in it."""
+    return [
+        Problem(steps, f"has a backslash that TOML reads as an escape. {BACKSLASH_HINT}")
+        for steps, path in named_files(scene).items()
+        if set(str(path)) & set("\b\t\n\f\r") and not stamp_of(path)
+    ]
+
+
+def _corrected_aloud(text: str, origin: str) -> str:
+    """Return a format 1 scene as valid TOML, and warn of the first line that wasn't."""
+    valid = as_valid_toml(text)
+    pairs = enumerate(zip(text.split("\n"), valid.split("\n"), strict=True), 1)
+    if first := next(((number, new) for number, (old, new) in pairs if old != new), None):
+        message = "%s:%d: has a backslash in a path, or an invisible space. Format 1 reads it as: %s"
+        _log.warning(message, origin, first[0], printable(first[1].strip(), 100))
+    return valid
+
+
 def _parse(text: str, folder: Path, origin: str) -> Scene:
-    table = parse_toml(text, origin)
+    table = parse_toml(_corrected_aloud(text, origin), origin)
     if problem := _hopeless(table):
         raise located_error([problem], origin, text)
     problems = [] if "format" in table else [Problem(("format",), f"is missing. Begin with: format = {FORMAT}")]

@@ -70,6 +70,10 @@ def test_backslashes_in_paths_part_folders(write, spelling):
         ("[[force]]\nkind = 'code'\ncode = '''\n[[force]]\n'''\nreach = 0", ":7: force.0.reach: must be from"),
         ("[[force]]\nkind = 'field'\nfile = 'none.npy'", ":4: force.0.file: "),
         ("solver = “fluid”", "curly quotes"),
+        (
+            "[[emitter]]\n# a\n\nvelocity = [\n1,2,3]\nlook.size = 1\nlook.size_curve = true",
+            ":8: emitter.0.look.size_c",
+        ),
         ("step = 0,01", "Write decimals with a point"),
         ("step = .5", "a digit on each side"),
         ("solver = fluid", "needs quotes"),

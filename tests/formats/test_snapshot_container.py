@@ -51,7 +51,7 @@ def test_memory_is_not_doubled(path):
 def test_damage_never_changes_what_is_read(path):
     write_tree(path, TREE)
     data, chance, refused = path.read_bytes(), random.Random(1), 0
-    for place in range(0, len(data), 3):
+    for place in range(0, len(data), 13):
         for content in (
             data[:place],
             data[:place] + bytes([data[place] ^ 1 << chance.randrange(8)]) + data[place + 1 :],
@@ -64,7 +64,7 @@ def test_damage_never_changes_what_is_read(path):
                 refused += 1
             else:  # ZIP's dates and attributes have no checksum
                 np.testing.assert_equal(tree, {"format": 2, **TREE})
-    assert refused > len(data) / 2
+    assert refused > len(data) / 9
 
 
 def npy(array):

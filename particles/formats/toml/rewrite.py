@@ -1,28 +1,39 @@
 """Writes a scene over the text that it came from, changing only what changed."""
 
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from particles.formats.toml.outline import Entry, Section, Steps, outline
-from particles.formats.toml.spelling import plain_value, spell, spell_key, table_of
+import tomlkit
+from pydantic import TypeAdapter, ValidationError
+from tomlkit.items import Item
+
+from particles.formats.toml.sections import Entry, Section, Steps, split_sections
+from particles.formats.toml.spelling import plain_value, table_of, toml_value
 from particles.scene.model import Scene
 from particles.scene.params import Model
-from particles.scene.paths import value_at
+from particles.scene.schema import tables_of
 
 # For each list of items, the place in the text that each of the scene's items came from; None for a new one.
 Origins = Mapping[str, tuple[int | None, ...]]
 
 
-def rewrite(text: str, written: Scene, scene: Scene, origins: Origins, folder: Path | None) -> str:
-    """`text`, which means `written` when it lies in `folder`, changed so that it means `scene`."""
-    original = outline(text)
+def rewrite(text: str, scene: Scene, origins: Origins, folder: Path | None) -> str:
+    """Return `text`, changed so that it means `scene` when it lies in `folder`.
+
+    Each key is judged by what it literally says in today's format. So whatever a migration changed on loading is
+    written out like any edit, and so is the format's number.
+    """
+    original = split_sections(text)
     ending = _take_detached_comments(original[-1])
     sections: list[Section] = []
+    named: set[Steps] = set()
     for section in original:
         steps = _moved(section.steps, origins)
         if steps is not None and _lookup(scene, steps) is not None:
-            _update_entries(section, steps, written, scene, folder)
+            named.update(steps + entry.steps for entry in section.entries())
+            _update_entries(section, steps, scene, folder)
             sections.append(section)
         else:
             sections[-1].below += _take_detached_comments(section)
@@ -30,9 +41,9 @@ def rewrite(text: str, written: Scene, scene: Scene, origins: Origins, folder: P
     for key, places in origins.items():
         _restore_order(sections, key)
         for index, place in enumerate(places):
-            if place is not None and type(getattr(written, key)[place]) is type(getattr(scene, key)[index]):
-                table[key][index].pop("kind", None)  # the text says it, or leaves it to the default
-    _add_missing(sections, (), table)
+            if place is not None and type(getattr(scene, key)[index]) is tables_of(Scene, key)[0]:
+                table[key][index].pop("kind", None)  # the text may leave the first kind unsaid
+    _add_missing(sections, named, (), table)
     return "".join(map(str, sections)) + ending
 
 
@@ -54,34 +65,52 @@ def _moved(steps: Steps, origins: Origins) -> Steps | None:
 def _lookup(scene: Scene, steps: Steps) -> Any:
     node: Any = scene
     for step in steps:
-        node = node[step] if isinstance(step, int) else dict(node or {}).get(step)
+        if isinstance(step, int):
+            node = node[step]
+        elif isinstance(node, Model | dict):
+            node = dict(node).get(step)
+        else:
+            return None
     return node
 
 
-def _update_entries(section: Section, steps: Steps, written: Scene, scene: Scene, folder: Path | None) -> None:
-    kept, orphaned = [], ""
-    for entry in section.entries:
-        before = _lookup(written, entry.steps)
-        entry.steps = steps + entry.steps[len(section.steps) :]
-        now = _lookup(scene, entry.steps)
-        if now is None and (before is not None or not isinstance(_lookup(scene, entry.steps[:-1]), Model)):
-            orphaned += entry.above
+def _update_entries(section: Section, steps: Steps, scene: Scene, folder: Path | None) -> None:
+    section.steps = steps
+    for entry in section.entries():
+        owner, key = _lookup(scene, steps + entry.steps[:-1]), str(entry.steps[-1])
+        value = _lookup(scene, steps + entry.steps)
+        if _says(entry.value, owner, key, value, folder):
             continue
-        if now != before:
-            owner, key = value_at(scene, entry.steps[:-1]), str(entry.steps[-1])
-            _respell(entry, spell(plain_value(owner, key, folder) if isinstance(owner, Model) else now))
-        entry.above, orphaned = orphaned + entry.above, ""
-        kept.append(entry)
-    section.steps, section.entries, section.below = steps, kept, orphaned + section.below
+        if value is None:
+            entry.container.remove(key)
+        else:
+            _replace(entry, toml_value(plain_value(owner, key, folder) if isinstance(owner, Model) else value))
 
 
-def _respell(entry: Entry, value: str) -> None:
+def _says(written: Item, owner: object, key: str, value: object, folder: Path | None) -> bool:
+    """Whether `written` is one of the ways to write `value` for that key."""
+    if not isinstance(owner, Model) or key not in type(owner).model_fields:
+        return bool(written.unwrap() == value)
+    try:
+        read = _validator(type(owner), key).validate_python(written.unwrap(), context={"folder": folder or ""})
+    except ValidationError:
+        return False
+    return bool(read == value)
+
+
+@cache
+def _validator(model: type[Model], key: str) -> TypeAdapter[Any]:
+    field = model.model_fields[key]
+    annotation: Any = Annotated[field.annotation, None, *field.metadata]
+    return TypeAdapter(annotation)
+
+
+def _replace(entry: Entry, value: Item) -> None:
     """A comment that was lined up in a column stays in it."""
-    comment = entry.rest.lstrip(" ")
-    gap = len(entry.rest) - len(comment)
-    if gap > 2 and comment.startswith("#") and "\n" not in entry.value + value:
-        entry.rest = " " * max(gap + len(entry.value) - len(value), 1) + comment
-    entry.value = value
+    old, new, trivia = entry.value.as_string(), value.as_string(), entry.value.trivia
+    if len(trivia.comment_ws) > 2 and "\n" not in old + new:
+        trivia.comment_ws = " " * max(len(trivia.comment_ws) + len(old) - len(new), 1)
+    entry.container[str(entry.steps[-1])] = value
 
 
 def _restore_order(sections: list[Section], table: str) -> None:
@@ -91,9 +120,8 @@ def _restore_order(sections: list[Section], table: str) -> None:
         sections[places[0] :] = ordered + [other for other in sections[places[0] :] if other.steps[:1] != (table,)]
 
 
-def _add_missing(sections: list[Section], steps: Steps, table: dict[str, Any]) -> None:
-    """Write whatever of `table`, which belongs at `steps`, the text doesn't say yet."""
-    named = {entry.steps for section in sections for entry in section.entries}
+def _add_missing(sections: list[Section], named: set[Steps], steps: Steps, table: dict[str, Any]) -> None:
+    """Write whatever of `table`, which belongs at `steps`, the text doesn't say yet. `named` has the text's keys."""
     for key, value in table.items():
         path = (*steps, key)
         if path in named:
@@ -101,19 +129,19 @@ def _add_missing(sections: list[Section], steps: Steps, table: dict[str, Any]) -
         if isinstance(value, dict):
             if not any(other[: len(path)] == path for other in named.union(section.steps for section in sections)):
                 _add_section(sections, path)
-            _add_missing(sections, path, value)
+            _add_missing(sections, named, path, value)
         elif isinstance(value, list) and value and isinstance(value[0], dict):
             for index, item in enumerate(value):
                 if all(section.steps != (*path, index) for section in sections):
                     _add_section(sections, (*path, index))
-                _add_missing(sections, (*path, index), item)
+                _add_missing(sections, named, (*path, index), item)
         else:
             _add_entry(sections, path, value)
 
 
 def _add_section(sections: list[Section], steps: Steps) -> None:
     """A new item goes after the one before it, a new part of an item after the rest of it, and anything else last."""
-    name = spell_key(*(step for step in steps if isinstance(step, str)))
+    name = tomlkit.key([step for step in steps if isinstance(step, str)]).as_string()
     header = f"[[{name}]]\n" if isinstance(steps[-1], int) else f"[{name}]\n"
     family = [place for place, section in enumerate(sections) if section.steps[:1] == steps[:1]]
     earlier = [place for place in family if isinstance(steps[1], str) or sections[place].steps[:2] <= steps[:2]]
@@ -124,6 +152,5 @@ def _add_section(sections: list[Section], steps: Steps) -> None:
 def _add_entry(sections: list[Section], steps: Steps, value: Any) -> None:
     homes = [section for section in sections if steps[: len(section.steps)] == section.steps]
     home = max(homes, key=lambda section: len(section.steps))
-    indent = home.entries[-1].key[: -len(home.entries[-1].key.lstrip())] if home.entries else ""
-    key = spell_key(*map(str, steps[len(home.steps) :]))
-    home.entries.append(Entry(steps, "", f"{indent}{key} = ", spell(value), "\n"))
+    line = tomlkit.document().add(tomlkit.key([str(step) for step in steps[len(home.steps) :]]), toml_value(value))
+    home.added += home.indent + line.as_string().rstrip("\n") + "\n"

@@ -1,9 +1,11 @@
 """How a scene's values are written: only what differs from the defaults, each in its shortest form."""
 
 import os
-import re
 from pathlib import Path
 from typing import Any
+
+import tomlkit
+from tomlkit.items import Item
 
 from particles.resources import ASSETS
 from particles.scene.params import Model, specs
@@ -53,37 +55,31 @@ def _relative(path: Path, folder: Path | None) -> str:
     return Path(os.path.relpath(path, folder)).as_posix()
 
 
-def spell_key(*words: str) -> str:
-    return ".".join(word if re.fullmatch(r"[\w-]+", word, re.ASCII) else _quoted(word) for word in words)
+def toml_value(value: Any, *, inline: bool = False) -> Item:
+    """Return a plain value as TOML. Unless `inline`, text with line breaks and a long list of lists take several."""
+    match value:
+        case FrozenArray():
+            return toml_value(value.values.tolist(), inline=inline)
+        case str() if "\n" in value and not inline:
+            # It starts below its quotes. The space keeps tomlkit from adding a line break of its own there.
+            return tomlkit.value('"""\n' + tomlkit.string(f" {value}", multiline=True).as_string()[4:])
+        case list():
+            array = tomlkit.array()
+            array.extend(toml_value(part, inline=True) for part in value)
+            return array.multiline(
+                not inline and len(array.as_string()) > _WIDEST and isinstance(value[0], list | dict)
+            )
+        case dict() if value:
+            table = tomlkit.inline_table()
+            table.update({key: toml_value(part, inline=True) for key, part in value.items()})
+            return tomlkit.value(f"{{ {table.as_string()[1:-1]} }}")
+        case dict():
+            return tomlkit.inline_table()
+        case int() | float() if not isinstance(value, bool) and abs(value) < 1e15 and value == int(value):
+            return tomlkit.value(f"{int(value):_}" if abs(value) >= 10_000 else str(int(value)))
+    item: Item = tomlkit.item(value)
+    return item
 
 
 def spell(value: Any) -> str:
-    """A plain value in TOML. Text with line breaks, and a long list of lists, take several lines."""
-    if isinstance(value, str) and "\n" in value:
-        return '"""\n' + "\n".join(_quoted(line)[1:-1] for line in value.split("\n")) + '"""'
-    text = _inline(value)
-    if len(text) > _WIDEST and isinstance(value, list) and isinstance(value[0], list | dict):
-        return "[\n" + "".join(f"    {_inline(part)},\n" for part in value) + "]"
-    return text
-
-
-def _inline(value: Any) -> str:
-    if isinstance(value, FrozenArray):
-        return _inline(value.values.tolist())
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, str):
-        return _quoted(value)
-    if isinstance(value, list):
-        return "[" + ", ".join(map(_inline, value)) + "]"
-    if isinstance(value, dict):
-        pairs = ", ".join(f"{spell_key(key)} = {_inline(part)}" for key, part in value.items())
-        return f"{{ {pairs} }}" if pairs else "{}"
-    if abs(value) < 1e15 and value == int(value):
-        return f"{int(value):_}" if abs(value) >= 10_000 else str(int(value))
-    return repr(float(value))
-
-
-def _quoted(text: str) -> str:
-    escaped = text.replace("\\", "\\\\").replace('"', '\\"')
-    return '"' + re.sub(r"[\x00-\x1f\x7f]", lambda control: f"\\u{ord(control[0]):04x}", escaped) + '"'
+    return toml_value(value).as_string()
