@@ -6,12 +6,12 @@ What `__all__` names is public, and so is `particles.interop.__all__`. Everythin
 import importlib
 from typing import TYPE_CHECKING
 
-from particles.errors import InputError, MachineError, ParticlesError, SceneError
+from particles.errors import InputError, MachineError, ParticlesError, SceneError, SimulationWarning
 
 if TYPE_CHECKING:
     from particles.app.launch import run
     from particles.formats.load import load_scene, make_scene
-    from particles.solvers.simulation import Simulation
+    from particles.runner.simulation import Simulation
 
 __version__ = "0.1.0"
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "ParticlesError",
     "SceneError",
     "Simulation",
+    "SimulationWarning",
     "load_scene",
     "make_scene",
     "run",
@@ -27,7 +28,7 @@ __all__ = [
 
 # Imported on first use, so that `particles.interop` and `particles report` load no scene or window code.
 _HOMES = {
-    "Simulation": "solvers.simulation",
+    "Simulation": "runner.simulation",
     "load_scene": "formats.load",
     "make_scene": "formats.load",
     "run": "app.launch",

@@ -30,6 +30,10 @@ class ComparisonError(ParticlesError):
     exit_status = 3
 
 
+class SimulationWarning(UserWarning):
+    """A solver had to clamp, drop or approximate something, or its results can't be trusted."""
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest valid spelling of `word`, or else every choice."""
     choices = list(known)

@@ -24,7 +24,7 @@ bool load_drop(CLOUD_PARAMETERS, uint slot, Lens view, Drop *drop)
     Particle particle;
     if (!load_particle(CLOUD, slot, &particle))
         return false;
-    drop->spot = on_screen(view, particle.position + view.lead * particle.velocity);
+    drop->spot = on_screen(view, particle.position + view.extrapolation * particle.velocity);
     drop->appearance = appearance_of(CLOUD, slot, particle);
     drop->appearance.size *= sqrt(drop->appearance.color.w);
     return in_view(view, drop->spot, WIDEST) && drop->appearance.size > 0.0f;

@@ -18,7 +18,7 @@ Sprite knot_of(CLOUD_PARAMETERS, uint slot, int knot, Lens view, Style style, gl
     Particle particle;
     if (!load_particle(CLOUD, slot, &particle))
         return no_sprite();
-    particle.position += view.lead * particle.velocity;
+    particle.position += view.extrapolation * particle.velocity;
     const float3 spot = on_screen(view, knot_place(places, past, slot, particle, knot));
     if (!in_view(view, spot, LONGEST))
         return no_sprite();

@@ -43,7 +43,7 @@ kernel void crowd_spheres(CLOUD_PARAMETERS, Lens view, Crowd crowd, global uint 
     Particle particle;
     if (!load_particle(CLOUD, slot, &particle))
         return;
-    const float3 place = cell_place(crowd, particle.position + view.lead * particle.velocity);
+    const float3 place = cell_place(crowd, particle.position + view.extrapolation * particle.velocity);
     if (!in_crowd(crowd, place))
         return;
     const float size = fmin(solid_size(appearance_of(CLOUD, slot, particle)) / crowd.cell, 1.0f);
@@ -87,7 +87,7 @@ Sprite sphere_of(CLOUD_PARAMETERS, uint slot, Lens view, Crowd crowd, global con
     Particle particle;
     if (!load_particle(CLOUD, slot, &particle))
         return no_sprite();
-    const float3 position = particle.position + view.lead * particle.velocity, spot = on_screen(view, position);
+    const float3 position = particle.position + view.extrapolation * particle.velocity, spot = on_screen(view, position);
     const Appearance appearance = appearance_of(CLOUD, slot, particle);
     const float radius = pixel_radius(view, solid_size(appearance), spot.z);
     const Footprint rim = footprint_of(radius, true);

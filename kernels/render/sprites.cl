@@ -3,7 +3,7 @@
 
 #define SMALLEST_PICTURE 1.05f // half its side in pixels; a smaller one is a speck of its mean colour
 
-// The layer of the sheets to show, and as a fraction how much of the next.
+// The layer of the atlas to show, and as a fraction how much of the next.
 float layer_of(Look look, Style style, Particle particle)
 {
     if (style.frames == 1)
@@ -15,11 +15,11 @@ float layer_of(Look look, Style style, Particle particle)
     return style.first_layer + fmod(played, (float)style.frames);
 }
 
-float2 heading_of(Look look, Particle particle, float lead)
+float2 heading_of(Look look, Particle particle, float extrapolation)
 {
     const float angle = mix(look.angle.x, look.angle.y, trait(particle.key, TRAIT_ANGLE));
     const float spin = mix(look.spin.x, look.spin.y, trait(particle.key, TRAIT_SPIN));
-    const float turns = (angle + spin * (particle.age + lead)) / 360.0f;
+    const float turns = (angle + spin * (particle.age + extrapolation)) / 360.0f;
     const float turned = TAU * (turns - rint(turns));
     return (float2)(native_cos(turned), native_sin(turned));
 }
@@ -41,7 +41,7 @@ Sprite sprite_of(CLOUD_PARAMETERS, uint slot, Lens view, Style style)
     Particle particle;
     if (!load_particle(CLOUD, slot, &particle))
         return no_sprite();
-    particle.position += view.lead * particle.velocity;
+    particle.position += view.extrapolation * particle.velocity;
     const Appearance appearance = appearance_of(CLOUD, slot, particle);
     const float3 spot = on_screen(view, particle.position);
     const float radius = pixel_radius(view, appearance.size, spot.z);
@@ -62,7 +62,7 @@ Sprite sprite_of(CLOUD_PARAMETERS, uint slot, Lens view, Style style)
         sides = fmax(wanted, 1.0f);
         gain = wanted.x * wanted.y / (sides.x * sides.y);
         if (look.stretch == 0.0f)
-            heading = heading_of(look, particle, view.lead);
+            heading = heading_of(look, particle, view.extrapolation);
     }
     const float length = sides.x + stretch;
     const float3 middle = (float3)(spot.xy - streak, spot.z);

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 import moderngl
 
+from particles.app.application import Application
 from particles.app.loop import finishing, run_headless, run_window
 from particles.app.offscreen import Offscreen
 from particles.app.options import Options
 from particles.app.outputs import save_framebuffer
-from particles.app.studio import Studio
 from particles.editing.document import Document
 from particles.editing.opening import open_source
 from particles.errors import InputError
@@ -46,8 +46,8 @@ def run(
 ) -> None:
     """Open the window on a scene, and return when it closes. The keywords are those of `particles run`."""
     if isinstance(scene, Scene):
-        plain, saved = split(scene)
-        document = Document(plain)
+        scene, saved = split(scene)
+        document = Document(scene)
     else:
         document, saved = open_source(scene)
     files = {"log": Path(log) if log else None, "screenshot": Path(screenshot) if screenshot else None}
@@ -113,10 +113,11 @@ def _play_headless(gl: moderngl.Context, document: Document, options: Options, s
     with ExitStack() as stack:
         surface = stack.enter_context(closing(Offscreen(gl, options.size or _HEADLESS_SIZE)))
         link = stack.enter_context(connect(gl, options.interop, options.sync, options.device))
-        studio = stack.enter_context(closing(Studio(gl, link, surface.size, document, options, saved)))
+        application = stack.enter_context(closing(Application(gl, link, surface.size, document, options, saved)))
         with finishing(options) as finish:
-            studio.stage.timer.restart()
-            run_headless(studio, surface, finish)
+            application.player.timer.restart()
+            run_headless(application, surface, finish)
+        application.finish()
         if options.screenshot:
             save_framebuffer(surface.framebuffer, surface.size, options.screenshot)
 
@@ -126,15 +127,16 @@ def _play_in_window(window: "Window", document: Document, options: Options, save
 
     with ExitStack() as stack:
         link = stack.enter_context(connect(window.gl, options.interop, options.sync, options.device))
-        studio = stack.enter_context(closing(Studio(window.gl, link, window.size, document, options, saved)))
-        stack.callback(lambda: studio.document.close())  # unsaved edits stay in a draft
-        overlay = stack.enter_context(closing(Overlay(window, studio, visible=options.gui)))
+        application = stack.enter_context(closing(Application(window.gl, link, window.size, document, options, saved)))
+        stack.callback(lambda: application.document.close())  # unsaved edits stay in a draft
+        overlay = stack.enter_context(closing(Overlay(window, application, visible=options.gui)))
         with finishing(options) as finish:
-            studio.stage.timer.restart()
-            run_window(studio, window, overlay, finish)
+            application.player.timer.restart()
+            run_window(application, window, overlay, finish)
+        application.finish()
         if options.screenshot and not window.minimised:
             # What was swapped can't be read back, so the last frame is drawn once more.
             overlay.update()
-            studio.scaler.draw_again(window.framebuffer)
+            application.scaler.draw_again(window.framebuffer)
             overlay.draw()
             save_framebuffer(window.framebuffer, window.size, options.screenshot)

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from particles.app.application import Application
 from particles.app.offscreen import Offscreen
 from particles.app.options import Options
-from particles.app.studio import Studio
 
 if TYPE_CHECKING:
     from particles.app.window import Window
@@ -31,20 +31,20 @@ class Finish:
         return self.signalled or frames >= self._frames or (frames > 0 and time.perf_counter() >= self._deadline)
 
 
-def run_window(studio: Studio, window: "Window", overlay: "Overlay", finish: Finish) -> None:
-    timer = studio.stage.timer
+def run_window(application: Application, window: "Window", overlay: "Overlay", finish: Finish) -> None:
+    timer = application.player.timer
     while not (overlay.finished or finish.reached(timer.record.frame)):
-        idle = window.minimised or (studio.at_rest and not overlay.busy)
+        idle = window.minimised or (application.at_rest and not overlay.busy)
         touched = window.poll(_NAP if idle else 0.0)
         if idle:
-            studio.rest()
-            if not (studio.follow_edits() or touched):
+            application.rest()
+            if not (application.follow_edits() or touched):
                 continue
         overlay.update()  # input becomes edits to the scene
-        studio.follow_edits()
+        application.follow_edits()
         timer.lap("input and edits")
         if not window.minimised:
-            studio.draw(window.framebuffer, window.size)  # see Stage.frame
+            application.draw(window.framebuffer, window.size)  # see Player.frame
             timer.start_pass("overlay")
         overlay.draw()
         timer.start_pass("")
@@ -54,10 +54,10 @@ def run_window(studio: Studio, window: "Window", overlay: "Overlay", finish: Fin
         timer.end_frame()  # waits for the frame before this one
 
 
-def run_headless(studio: Studio, surface: Offscreen, finish: Finish) -> None:
-    timer = studio.stage.timer
+def run_headless(application: Application, surface: Offscreen, finish: Finish) -> None:
+    timer = application.player.timer
     while not finish.reached(timer.record.frame):
-        studio.draw(surface.framebuffer, surface.size)
+        application.draw(surface.framebuffer, surface.size)
         timer.end_frame()
 
 

@@ -11,8 +11,8 @@ import moderngl
 import pyopencl as cl
 
 from particles.app.offscreen import Offscreen
+from particles.app.player import Player
 from particles.app.scaler import Scaler
-from particles.app.stage import Stage
 from particles.capture.recorder import Recorder
 from particles.errors import MachineError, ParticlesError
 from particles.files import atomic_write, check_writable, unused_path
@@ -38,8 +38,8 @@ def save_framebuffer(framebuffer: moderngl.Framebuffer, size: tuple[int, int], p
 class Outputs:
     """Videos and snapshots are finished on other threads, from which `tell` gets a sentence for the user."""
 
-    def __init__(self, stage: Stage, scaler: Scaler, tell: Callable[[str | ParticlesError], None]) -> None:
-        self._stage, self._scaler, self._tell = stage, scaler, tell
+    def __init__(self, player: Player, scaler: Scaler, tell: Callable[[str | ParticlesError], None]) -> None:
+        self._player, self._scaler, self._tell = player, scaler, tell
         self._recorder: Recorder | None = None
         self._writer = ThreadPoolExecutor(1, "snapshot")
         self._unfinished: dict[Path, Future[None]] = {}
@@ -50,7 +50,7 @@ class Outputs:
 
     def save_screenshot(self, title: str) -> None:
         """The latest frame, without the overlay."""
-        path, surface = self._free_path(title, ".png"), Offscreen(self._stage.gl, self._scaler.size)
+        path, surface = self._free_path(title, ".png"), Offscreen(self._player.gl, self._scaler.size)
         try:
             self._scaler.draw_again(surface.framebuffer)
             save_framebuffer(surface.framebuffer, surface.size, path)
@@ -62,8 +62,8 @@ class Outputs:
 
     def save_snapshot(self, title: str) -> None:
         """The running scene, seen from where the user has moved the camera."""
-        engine, path = self._stage.engine, self._free_path(title, ".snapshot")
-        scene = engine.scene.model_copy(update={"camera": self._stage.navigation.apply(engine.scene.camera)})
+        engine, path = self._player.engine, self._free_path(title, ".snapshot")
+        scene = engine.scene.model_copy(update={"camera": self._player.viewport.navigation.apply(engine.scene.camera)})
         try:
             state = engine.save()
         except (cl.Error, MemoryError) as error:
@@ -76,7 +76,7 @@ class Outputs:
         if self._recorder:
             self._stop_video()
         else:
-            self._recorder = Recorder(self._stage.gl, self._free_path(title, ".mp4"), self._scaler.size)
+            self._recorder = Recorder(self._player.gl, self._free_path(title, ".mp4"), self._scaler.size)
             self._tell(f"Recording video to {self.video_path}")
 
     def after_frame(self, framebuffer: moderngl.Framebuffer) -> None:

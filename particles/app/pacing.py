@@ -7,7 +7,7 @@ _MOST_STEPS = 64
 
 class Pacer:
     def __init__(self, lockstep: bool) -> None:
-        self.lead = 0.0  # simulated seconds that have passed since the last step, and that drawing extrapolates over
+        self.extrapolation = 0.0  # simulated seconds since the last step, by which drawing runs ahead
         self.step_cost = 0.0  # device seconds that a step took lately
         self._lockstep = lockstep
         self._last: float | None = None
@@ -18,10 +18,10 @@ class Pacer:
             return 1
         passed = 0.0 if self._last is None else min(now - self._last, _LONGEST_FRAME)
         self._last = now
-        due, self.lead = divmod(self.lead + passed * time_scale, dt)
+        due, self.extrapolation = divmod(self.extrapolation + passed * time_scale, dt)
         affordable = _STEP_BUDGET / self.step_cost if self.step_cost else 1
         if due > (most := min(max(int(affordable), 1), _MOST_STEPS)):
-            self.lead = 0.0
+            self.extrapolation = 0.0
             return most
         return int(due)
 

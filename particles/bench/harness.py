@@ -10,7 +10,7 @@ from typing import Any, Self
 import moderngl
 
 from particles.app.offscreen import Offscreen
-from particles.app.stage import Stage
+from particles.app.player import Player
 from particles.compute.devices import is_cpu
 from particles.compute.runtime import Runtime
 from particles.errors import MachineError
@@ -51,15 +51,15 @@ class Timing:
         return f"{last.renderer}, {last.interop}/{last.sync}; {self.in_view / max(self.alive, 1):.0%} in view; {stages}"
 
 
-class Rig:
+class TimedScene:
     """A scene that is ready to be timed, as often as needed."""
 
-    def __init__(self, stage: Stage, surface: Offscreen, records: list[FrameRecord]) -> None:
-        self.stage, self.surface, self._records = stage, surface, records
+    def __init__(self, player: Player, surface: Offscreen, records: list[FrameRecord]) -> None:
+        self.player, self.surface, self._records = player, surface, records
 
     def run(self, frames: int, seconds: float) -> list[FrameRecord]:
         """Warm up, then time `frames` frames, or fewer if they take more than `seconds`."""
-        stage, timer = self.stage, self.stage.timer
+        player, timer = self.player, self.player.timer
         self._records.clear()
         timer.restart()
         deadline = None
@@ -68,16 +68,23 @@ class Rig:
                 deadline = time.perf_counter() + seconds
             if deadline and number >= _FEWEST_FRAMES and time.perf_counter() > deadline:
                 break
-            stage.frame(self.surface.framebuffer)
+            player.frame(self.surface.framebuffer)
             timer.end_frame()
         timer.drain()
         return self._records[_WARM_UP_FRAMES:]
 
     def timing(self, frames: int = 300, seconds: float = 1.5) -> Timing:
-        stage, records = self.stage, self.run(frames, seconds)
-        memory = stage.runtime.allocated + stage.renderer.device_bytes + 4 * stage.size[0] * stage.size[1]
-        alive, in_view = Splatter(stage.runtime, stage.size).census(stage.engine.clouds(), stage.view)
-        return Timing(records, alive, in_view, memory, stage.engine.health(wait=True))
+        player, records = self.player, self.run(frames, seconds)
+        memory = (
+            player.runtime.allocated
+            + player.renderer.device_bytes
+            + 4 * player.viewport.size[0] * player.viewport.size[1]
+        )
+        alive, in_view = Splatter(player.runtime, player.viewport.size).census(
+            player.engine.clouds(), player.viewport.view
+        )
+        player.runner.check()
+        return Timing(records, alive, in_view, memory, player.engine.health(wait=True))
 
 
 class Bench:
@@ -107,9 +114,9 @@ class Bench:
         return load_scene(name, settings=[*settings, *([f"count={count}"] if count else [])])
 
     @contextmanager
-    def rig(
+    def timed(
         self, scene: Scene, size: tuple[int, int] = FULL_HD, sink: Callable[[FrameRecord], None] | None = None
-    ) -> Iterator[Rig]:
+    ) -> Iterator[TimedScene]:
         records: list[FrameRecord] = []
 
         def collect(record: FrameRecord) -> None:
@@ -117,20 +124,20 @@ class Bench:
             if sink:
                 sink(record)
 
-        with closing(Offscreen(self.gl, size)) as surface, Stage(self.gl, self.link, scene, size, collect) as stage:
+        with closing(Offscreen(self.gl, size)) as surface, Player(self.gl, self.link, scene, size, collect) as player:
             try:
-                yield Rig(stage, surface, records)
+                yield TimedScene(player, surface, records)
             finally:
-                stage.timer.drain()
+                player.timer.drain()
 
     def frames(
         self, scene: Scene, *, skip: int = 0, frames: int = 300, seconds: float = 1.5, size: tuple[int, int] = FULL_HD
     ) -> Timing:
         """Time whole frames of a scene, after `skip` steps that bring it to the part worth timing."""
-        with self.rig(scene, size) as rig:
-            rig.stage.runtime.events = None
-            rig.stage.engine.step(skip)
-            return rig.timing(frames, seconds)
+        with self.timed(scene, size) as timed:
+            timed.player.runtime.events = None
+            timed.player.engine.step(skip)
+            return timed.timing(frames, seconds)
 
     def repeat_ms(self, queue_work: Callable[[], Any], repeats: int = 20) -> float:
         """The wall time of some work on `runtime`'s queue, queued `repeats` times in a row: the median of 5 rounds."""

@@ -42,13 +42,14 @@ def run_sweep(bench: Bench, sweep: Sweep, on_trial: Callable[[str], None] = lamb
         order = -1 if repeat % 2 else 1
         for count, renderer in list(itertools.product(sweep.counts, sweep.renderers))[::order]:
             scene = with_value(sweep.scene, "render.renderer", renderer)
-            with bench.rig(with_value(scene, "count", count) if count else scene, sweep.size) as rig:
+            with bench.timed(with_value(scene, "count", count) if count else scene, sweep.size) as timed:
                 for interop, sync in sweep.modes[::order]:
-                    name = f"{rig.stage.count:,} {renderer} {interop}/{sync}"
+                    name = f"{timed.player.runner.count:,} {renderer} {interop}/{sync}"
                     bench.link.switch(interop, sync)
-                    frames.setdefault(name, []).extend(rig.run(sweep.frames, math.inf))
-                    setups[name] = {"scene": sweep.title, "vsync": False, "lockstep": True} | rig.stage.setup()
+                    frames.setdefault(name, []).extend(timed.run(sweep.frames, math.inf))
+                    setups[name] = {"scene": sweep.title, "vsync": False, "lockstep": True} | timed.player.setup()
                     on_trial(name)
+                timed.player.runner.check()
     return [joined_run(name, records, setups[name]) for name, records in frames.items()]
 
 

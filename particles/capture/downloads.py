@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import moderngl
 import numpy as np
 
-from particles.capture.relay import Picture
-from particles.render.graphics import Owner, Size, Surface
+from particles.capture.encoder_queue import Picture
+from particles.render.graphics import Owner, RenderTarget, Size
 
 _IN_FLIGHT = 2  # by the time that as many more frames are drawn, a copy has long arrived
 
@@ -18,7 +18,7 @@ class Downloads(Owner):
     def __init__(self, gl: moderngl.Context, size: Size) -> None:
         super().__init__()
         self.size = size
-        self.framebuffer = self.own(Surface(gl, size, "f1")).framebuffer
+        self.framebuffer = self.own(RenderTarget(gl, size, "f1")).framebuffer
         self._spare = [self.own(gl.buffer(reserve=4 * size[0] * size[1], dynamic=True)) for _ in range(_IN_FLIGHT + 1)]
         self._pending: deque[tuple[int, moderngl.Buffer]] = deque()
 

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import pyopencl as cl
-
 from particles.capture.points import read_points
 from particles.capture.progress import Progress
 from particles.capture.sequence import Sequence, is_pattern
@@ -15,6 +13,7 @@ from particles.errors import InputError, MachineError
 from particles.files import check_writable
 from particles.formats.scene_file import SNAPSHOT_SUFFIX, is_snapshot
 from particles.formats.snapshot.file import write_snapshot
+from particles.runner.runner import Runner, device_errors
 from particles.solvers.engine import Engine
 
 MOST_STEPS = 10**12
@@ -43,13 +42,13 @@ class Export:
             raise InputError(f"{self.path}: names a sequence. Add --every, or name one file.")
         check_writable(Sequence(self.path)[1] if self.every else self.path)
 
-    def run(self, engine: Engine, progress: Progress) -> Iterator[Path]:
+    def run(self, runner: Runner, progress: Progress) -> Iterator[Path]:
         """Yields each file once it is complete. After a snapshot, the numbers go on from where it was taken."""
-        every, sequence = self.every or self.steps, Sequence(self.path)
+        engine, every, sequence = runner.engine, self.every or self.steps, Sequence(self.path)
         first = -(-engine.steps // max(every, 1)) + 1
         if self.every:
             sequence.check(range(first, first + -(-self.steps // every)))
-        try:
+        with device_errors(runner.runtime.device):
             if not self.steps:
                 yield _write(engine, self.path)
             for done in progress.track("Simulating", range(1, self.steps + 1), "steps"):
@@ -58,8 +57,7 @@ class Export:
                     yield _write(engine, sequence[first + (done - 1) // every] if self.every else self.path)
                 elif done % _STEPS_BETWEEN_WAITS == 0:
                     engine.runtime.finish()
-        except cl.Error as error:
-            raise MachineError(f"The device failed during a step: {error}") from error
+                runner.check_now_and_then()
 
 
 def _write(engine: Engine, path: Path) -> Path:

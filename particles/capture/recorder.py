@@ -9,7 +9,7 @@ import moderngl
 import numpy as np
 
 from particles.capture.downloads import Downloads
-from particles.capture.relay import Picture, Relay
+from particles.capture.encoder_queue import EncoderQueue, Picture
 from particles.capture.video import Video
 from particles.files import check_writable
 from particles.render.graphics import Size
@@ -30,12 +30,12 @@ class Recorder:
         self._began: float | None = None
         self._last = -1
         video = Video(path, Fraction(FPS), live=True)
-        self._relay = Relay(lambda pictures: video(self._fitted(pictures)))
+        self._encoder = EncoderQueue(lambda pictures: video(self._fitted(pictures)))
 
     @property
     def outcome(self) -> Future[None]:
         """Done when the file is complete, or has failed."""
-        return self._relay.outcome
+        return self._encoder.outcome
 
     def add(self, now: float, size: Size, draw: Callable[[moderngl.Framebuffer], None]) -> None:
         """Offer the frame that `draw` draws. `now` is in seconds on any clock."""
@@ -58,14 +58,14 @@ class Recorder:
             self._pass_on(wait=True)
         finally:
             self._downloads.release()
-            self._relay.end()
+            self._encoder.end()
 
     def _pass_on(self, *, wait: bool) -> None:
         for picture in self._downloads.arrived(wait=wait):
-            if self._relay.full or self.outcome.done():
+            if self._encoder.full or self.outcome.done():
                 self.dropped += 1
             else:
-                self._relay.put(picture)
+                self._encoder.put(picture)
                 self.frames += 1
 
     def _fitted(self, pictures: Iterator[Picture]) -> Iterator[Picture]:

@@ -50,7 +50,7 @@ class Shot:
         spacing = Fraction(self.shutter) / self.blur_samples
         return [(frame + sample * spacing) / self.fps for sample in range(self.blur_samples)]
 
-    def echo_share(self, frame: int) -> float:
+    def crossfade_share(self, frame: int) -> float:
         """In a loop, how much of a frame's light comes from one length of the loop later."""
         place = min((frame - self.frames.start + 1) / (self.fade + 1), 1.0)
         return 1 - place * place * (3 - 2 * place)

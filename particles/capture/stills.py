@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from particles.capture.relay import Picture
+from particles.capture.encoder_queue import Picture
 from particles.files import atomic_write
 
 _MOST_WORKERS = 8
@@ -40,7 +40,7 @@ class Stills:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class SpriteSheet:
     """Frames run left to right, and then down. Cells that are left over are clear, or black."""
 
     path: Path

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from particles.capture.relay import Picture
+from particles.capture.encoder_queue import Picture
 from particles.errors import MachineError
 from particles.files import atomic_write
 

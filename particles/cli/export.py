@@ -28,17 +28,17 @@ def export(
     from particles.capture.progress import INTERRUPTED, reporting
     from particles.compute.runtime import Runtime
     from particles.editing.opening import open_source
-    from particles.solvers.engine import Engine
+    from particles.runner.runner import Runner
 
     job = Export(output, steps, every)
     document, saved = open_source(scene, trust=trust, settings=flags.scene_settings(settings, count, seed))
-    with closing(Runtime.create(device)) as runtime:
-        engine = Engine(runtime, Engine.prepare(runtime, document.scene), saved)
-        began = engine.steps
-        with closing(engine), reporting() as progress:
-            written = list(job.run(engine, progress))
+    with closing(Runtime.create(device)) as runtime, Runner(runtime, document.scene, saved) as runner:
+        began = runner.engine.steps
+        with reporting() as progress:
+            written = list(job.run(runner, progress))
+        done = runner.engine.steps - began
     if written:
         print(str(written[0]) + f" to {written[-1].name}" * (len(written) > 1))
-    if engine.steps - began < steps:
-        print(f"particles: stopped after {engine.steps - began:,} of {steps:,} steps.", file=sys.stderr)
+    if done < steps:
+        print(f"particles: stopped after {done:,} of {steps:,} steps.", file=sys.stderr)
         raise Exit(INTERRUPTED)

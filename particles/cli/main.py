@@ -5,12 +5,14 @@ import importlib
 import io
 import logging
 import sys
+import warnings
 from pathlib import Path
+from typing import Any
 
 import typer
 
 from particles import __version__
-from particles.errors import InputError, ParticlesError
+from particles.errors import InputError, ParticlesError, SimulationWarning
 from particles.text import without_controls
 
 # Each is a module of this package with a function of the same name. They import what is heavy when they run.
@@ -29,6 +31,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a terminal that can't show a character is no reason to stop
     logging.basicConfig(format="particles: %(message)s")
+    _print_simulation_warnings()
     try:
         if not arguments or arguments[0] not in (*COMMANDS, "--help", "-h"):
             _refuse_misspelt_command(arguments[:1])
@@ -41,6 +44,20 @@ def main() -> None:
         text = str(error) if expected else f"{type(error).__name__}: {error}\nRun with --debug to see where."
         print("particles:", "\n".join(map(without_controls, text.split("\n"))), file=sys.stderr)
         sys.exit(error.exit_status if isinstance(error, ParticlesError) else 1)
+
+
+def _print_simulation_warnings() -> None:
+    """Each becomes one line on standard error, without Python's file and line."""
+    show_as_usual = warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *place: Any, **keywords: Any) -> None:
+        if issubclass(category, SimulationWarning):
+            logging.getLogger("particles").warning(without_controls(str(message)))
+        else:
+            show_as_usual(message, category, *place, **keywords)
+
+    warnings.showwarning = show
+    warnings.simplefilter("default", SimulationWarning)
 
 
 def _refuse_misspelt_command(words: list[str]) -> None:

@@ -41,10 +41,10 @@ def render(
     trust: flags.Trust = False,
 ) -> None:
     """Film a scene: a video, a still, a PNG sequence or a sprite sheet. Needs no display."""
-    from particles.capture.order import Order
+    from particles.capture.request import RenderRequest
     from particles.editing.opening import open_source
 
-    order = Order(
+    request = RenderRequest(
         output,
         size=size,
         fps=fps,
@@ -61,11 +61,13 @@ def render(
         columns=columns,
         crf=crf,
     )
-    shot = order.shot()
-    sink = order.sink(shot)
+    shot = request.shot()
+    sink = request.sink(shot)
     document, saved = open_source(scene, trust=trust, settings=flags.scene_settings(settings, count, seed, renderer))
 
-    from particles.capture.film import film  # only now, so that a mistake is reported without loading the drivers
+    from particles.capture.offline import (
+        render_frames,  # only now, so that a mistake is reported without loading the drivers
+    )
     from particles.capture.progress import INTERRUPTED, reporting
     from particles.interop import connect
     from particles.interop.contexts import close_context, headless_context
@@ -74,9 +76,9 @@ def render(
         gl = headless_context()
         stack.callback(close_context, gl)
         link = stack.enter_context(connect(gl, interop, sync, device))
-        made = film(gl, link, document.scene, saved, shot, sink, stack.enter_context(reporting()))
+        made = render_frames(gl, link, document.scene, saved, shot, sink, stack.enter_context(reporting()))
     if made:
-        print(order.describe(shot.part[:made], sink))
+        print(request.describe(shot.part[:made], sink))
     if made < len(shot.part):
         print(f"particles: stopped after {made:,} of {len(shot.part):,} frames.", file=sys.stderr)
         raise Exit(INTERRUPTED)

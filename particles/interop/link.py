@@ -31,7 +31,9 @@ _TRANSPORTS: dict[str, type[Transport[Any]]] = {
 class Link:
     """Made by `connect`. Use it on the thread where its OpenGL context is current, and close it before that context."""
 
-    def __init__(self, raw: RawGL, context: cl.Context, mode: Mode, verdicts: Verdicts) -> None:
+    def __init__(
+        self, raw: RawGL, context: cl.Context, mode: Mode, verdicts: Verdicts, queue: cl.CommandQueue | None = None
+    ) -> None:
         self.device: cl.Device = context.devices[0]
         self.handover_events: list[tuple[str, cl.Event]] = []
         """The OpenCL commands, each with a name, that the last `acquire` block's hand-over enqueued."""
@@ -42,7 +44,7 @@ class Link:
         self._verdicts = verdicts
         self._objects: set[Shared] = set()
         self._in_block = False
-        queue = cl.CommandQueue(context, properties=cl.command_queue_properties.PROFILING_ENABLE)
+        queue = queue or cl.CommandQueue(context, properties=cl.command_queue_properties.PROFILING_ENABLE)
         self._transport: Transport[Any] | None = _TRANSPORTS[mode[0]](raw, queue)
         self._transport.fenced = mode[1] == "fence"
         self._transports = {mode[0]: self._transport}

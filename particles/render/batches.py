@@ -8,17 +8,17 @@ import numpy as np
 from particles.compute.sort import Sort
 from particles.compute.structs import Packed
 from particles.interop import Shared
-from particles.render.backend import SOLID_DEPTHS_UNIT, Backend, Frame
+from particles.render.atlas import AtlasEntry, FlipbookFile, SpriteAtlas
+from particles.render.context import SOLID_DEPTHS_UNIT, Frame, RenderContext
 from particles.render.graphics import Owner, Shader
 from particles.render.programs import CROWD, KEY_BITS, PAST, STYLE, program_for
-from particles.render.sheets import Sheet, Sheets, Source
 from particles.render.uniforms import lens_uniforms, lighting_uniforms, pack_lens
 from particles.render.vertices import KNOTS, SPRITE_BYTES, Vertices
 from particles.scene.geometry import unit
 from particles.scene.look import Look
 from particles.solvers.cloud import Cloud
 
-_NO_SHEET = Sheet(0, 0, (1.0, 1.0))
+_NO_PICTURE = AtlasEntry(0, 0, (1.0, 1.0))
 _MOST_RIMS = {True: 2_000, False: 400_000}  # spheres that are few enough to draw twice, by `Graphics.software`
 # Drivers cap a point's size, some at 64 pixels, and may drop one whose centre has left the picture.
 _POINT_HEADROOM = 12
@@ -28,25 +28,25 @@ _CROWD_DISTANCES = 1.5  # the grid's side, in distances of the scene's camera
 _CROWD_DIAMETERS = 1.3  # the smallest cell, so that a sphere doesn't shade itself
 
 
-class Batch(Owner):
+class DrawBatch(Owner):
     """In each frame: `plan`, then `pack` while its objects are acquired, then `draw`."""
 
     name = ""  # of its pass, and of its file of kernels
     sprites_each = 1
 
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, context: RenderContext) -> None:
         super().__init__()
-        self._backend = backend
-        self._graphics = backend.graphics
-        self._program = program_for(backend.runtime, self.name)
-        self._vertices = self.own(Vertices(backend, 0))
+        self._context = context
+        self._graphics = context.graphics
+        self._program = program_for(context.runtime, self.name)
+        self._vertices = self.own(Vertices(context, 0))
         self._count = 0
 
     def plan(self, clouds: list[Cloud]) -> list[Shared]:
         """Make room for these clouds, and name what `pack` writes."""
         self._count = self.sprites_each * sum(cloud.slots for cloud in clouds)
         if not self._vertices.holds(self._count):
-            old, self._vertices = self._vertices, self.own(Vertices(self._backend, self._count))
+            old, self._vertices = self._vertices, self.own(Vertices(self._context, self._count))
             self.drop(old)
         self._vertices.shared.used = self._count * SPRITE_BYTES
         return [self._vertices.shared]
@@ -57,57 +57,57 @@ class Batch(Owner):
         return shader
 
 
-class Sprites(Batch):
+class Sprites(DrawBatch):
     """Glows, discs and pictures. If any of them covers what is behind it, all are sorted together."""
 
     name = "sprites"
 
-    def __init__(self, backend: Backend) -> None:
-        super().__init__(backend)
-        self._sheets: Sheets | None = None
+    def __init__(self, context: RenderContext) -> None:
+        super().__init__(context)
+        self._atlas: SpriteAtlas | None = None
         self._flipping = False
         self._sorting: _Sorting | None = None
 
     def plan(self, clouds: list[Cloud]) -> list[Shared]:
         written = super().plan(clouds)
         looks = [cloud.look for cloud in clouds]
-        self._load_sheets([(look.texture, look.flipbook) for look in looks if look.texture])
+        self._load_atlas([(look.texture, look.flipbook) for look in looks if look.texture])
         self._flipping = any(look.texture and look.flipbook != (1, 1) and look.flipbook_cycles for look in looks)
         if not any(look.blend == "alpha" for look in looks):
             self._sorting = None
         elif self._sorting is None or self._sorting.keys.length != self._vertices.capacity:
-            self._sorting = _Sorting(self._backend, self._vertices.capacity)
+            self._sorting = _Sorting(self._context, self._vertices.capacity)
         return written
 
     def pack(self, clouds: list[Cloud], frame: Frame) -> None:
         sorting, count, sprites = self._sorting, self._count, self._vertices.shared.cl
-        lens, first = pack_lens(frame.view, frame.lead), 0
+        lens, first = pack_lens(frame.view, frame.extrapolation), 0
         into = (sorting.unsorted, sorting.keys, sorting.order) if sorting else (sprites, None, None)
         for cloud in clouds:
             look = cloud.look
-            sheet = self._sheets.sheets[look.texture, look.flipbook] if self._sheets and look.texture else _NO_SHEET
-            self._program["pack_sprites"](cloud.slots, *cloud.arguments, lens, _style(look, sheet), first, *into)
+            entry = self._atlas.entries[look.texture, look.flipbook] if self._atlas and look.texture else _NO_PICTURE
+            self._program["pack_sprites"](cloud.slots, *cloud.arguments, lens, _style(look, entry), first, *into)
             first += cloud.slots
         if sorting:
             sorting.sorter.sort(sorting.keys, sorting.order, count, KEY_BITS)
             self._program["reorder_sprites"](count, count, sorting.order, sorting.unsorted, sprites)
 
     def draw(self, frame: Frame, target: moderngl.Framebuffer, solids: bool) -> None:
-        shader = self._shader("sprite", frame, SOLIDS=solids, TEXTURES=bool(self._sheets), FLIPBOOKS=self._flipping)
-        if self._sheets:
-            self._sheets.texture.use(0)
-            shader.set(sheet_side=self._sheets.side)
+        shader = self._shader("sprite", frame, SOLIDS=solids, TEXTURES=bool(self._atlas), FLIPBOOKS=self._flipping)
+        if self._atlas:
+            self._atlas.texture.use(0)
+            shader.set(atlas_side=self._atlas.side)
         self._vertices.draw(shader, self._count)
 
-    def _load_sheets(self, wanted: list[Source]) -> None:
+    def _load_atlas(self, wanted: list[FlipbookFile]) -> None:
         """Files are read when the set of them changes, not in every frame."""
-        if set(wanted) != (self._sheets.sheets.keys() if self._sheets else set()):
-            sheets = self.own(Sheets(self._graphics, wanted)) if wanted else None
-            self.drop(self._sheets)
-            self._sheets = sheets
+        if set(wanted) != (self._atlas.entries.keys() if self._atlas else set()):
+            atlas = self.own(SpriteAtlas(self._graphics, wanted)) if wanted else None
+            self.drop(self._atlas)
+            self._atlas = atlas
 
 
-class Spheres(Batch):
+class Spheres(DrawBatch):
     """Lit, solid and unsorted. Where there are few enough, a second pass blends their rims, against jagged edges.
 
     Where there are more they are points, a third faster than quads, as long as they are small.
@@ -115,17 +115,17 @@ class Spheres(Batch):
 
     name = "spheres"
 
-    def __init__(self, backend: Backend) -> None:
-        super().__init__(backend)
-        self._largest_point = min(backend.graphics.gl.info["GL_POINT_SIZE_RANGE"][1] / _POINT_HEADROOM, _LARGEST_POINT)
+    def __init__(self, context: RenderContext) -> None:
+        super().__init__(context)
+        self._largest_point = min(context.graphics.gl.info["GL_POINT_SIZE_RANGE"][1] / _POINT_HEADROOM, _LARGEST_POINT)
         self._diameter = 0.0
-        self._side = _CROWD_SIDE[backend.runtime.is_cpu]
-        self._cells = backend.runtime.empty(self._side**3, np.uint32)
+        self._side = _CROWD_SIDE[context.runtime.is_cpu]
+        self._cells = context.runtime.empty(self._side**3, np.uint32)
 
     def pack(self, clouds: list[Cloud], frame: Frame) -> None:
         self._diameter = max(cloud.look.size * cloud.size_scale for cloud in clouds)
-        shading = pack_lens(frame.view, frame.lead), self._crowd(frame), self._cells
-        self._backend.runtime.fill(self._cells, 0)
+        shading = pack_lens(frame.view, frame.extrapolation), self._crowd(frame), self._cells
+        self._context.runtime.fill(self._cells, 0)
         for cloud in clouds:
             self._program["crowd_spheres"](cloud.slots, *cloud.arguments, *shading)
         first = 0
@@ -159,16 +159,16 @@ class Spheres(Batch):
         )
 
 
-class Ribbons(Batch):
+class Ribbons(DrawBatch):
     name = "ribbons"
     sprites_each = KNOTS
 
     def pack(self, clouds: list[Cloud], frame: Frame) -> None:
-        lens, first, knots = pack_lens(frame.view, frame.lead), 0, self._vertices.shared.cl
+        lens, first, knots = pack_lens(frame.view, frame.extrapolation), 0, self._vertices.shared.cl
         for cloud in clouds:
-            history, count, style = cloud.history, KNOTS * cloud.slots, _style(cloud.look, _NO_SHEET)
+            history, count, style = cloud.history, KNOTS * cloud.slots, _style(cloud.look, _NO_PICTURE)
             assert history
-            phase = min(max((history.age + frame.lead) / history.interval, 0.0), 1.0)
+            phase = min(max((history.age + frame.extrapolation) / history.interval, 0.0), 1.0)
             # More particles are narrower but no shorter, so only a second `size_scale` keeps the ribbons' light.
             past = PAST.pack(newest=history.newest, phase=phase, gain=cloud.size_scale)
             self._program["pack_ribbons"](count, *cloud.arguments, lens, style, history.places, past, first, knots)
@@ -179,8 +179,8 @@ class Ribbons(Batch):
 
 
 class _Sorting:
-    def __init__(self, backend: Backend, capacity: int) -> None:
-        runtime = backend.runtime
+    def __init__(self, context: RenderContext, capacity: int) -> None:
+        runtime = context.runtime
         self.unsorted = runtime.empty(capacity, np.float32, SPRITE_BYTES // 4)
         self.keys, self.order = runtime.empty(capacity, np.uint32), runtime.empty(capacity, np.uint32)
         self.sorter = Sort(runtime, capacity)
@@ -191,5 +191,5 @@ def write_depth(target: moderngl.Framebuffer, wanted: bool) -> None:
     target.use()
 
 
-def _style(look: Look, sheet: Sheet) -> Packed:
-    return STYLE.pack(disc=look.shape != "glow", covers=look.blend == "alpha", **vars(sheet))
+def _style(look: Look, entry: AtlasEntry) -> Packed:
+    return STYLE.pack(disc=look.shape != "glow", covers=look.blend == "alpha", **vars(entry))

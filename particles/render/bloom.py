@@ -4,7 +4,7 @@ import math
 
 import moderngl
 
-from particles.render.graphics import Graphics, Owner, Size, Surface
+from particles.render.graphics import Graphics, Owner, RenderTarget, Size
 
 _FIRST_STEP = 4  # each later level is half the one before
 _NARROWEST, _WIDEST = 1 / 256, 1 / 10
@@ -17,7 +17,7 @@ class Bloom(Owner):
         super().__init__()
         self._graphics = graphics
         weights = level_weights(size[1])
-        self._levels = [self.own(Surface(graphics.gl, each, "f2")) for each in level_sizes(size)]
+        self._levels = [self.own(RenderTarget(graphics.gl, each, "f2")) for each in level_sizes(size)]
         # Each pass costs the host as much as the device, so all the coarse levels go up in one.
         coarse = [(self._levels[1], self._levels[2:], _uniforms(weights[2:]), weights[1])] if len(weights) > 2 else []
         self._up = [

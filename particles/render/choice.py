@@ -33,18 +33,18 @@ def covers(look: Look) -> bool:
     return look.blend == "alpha" or is_solid(look)
 
 
-def is_plain(look: Look) -> bool:
+def can_splat(look: Look) -> bool:
     """Whether splat can show all of it."""
     return not (covers(look) or look.texture or look.ribbon)
 
 
 def wants_splat(scene: Scene, view: View, count: int, software: bool, splatting: bool) -> bool:
-    """Whether to splat the plain looks. The thresholds lean to the last answer, `splatting`, against flicker."""
+    """Whether to splat the looks that allow it. The thresholds favour the last answer, so that it can't flicker."""
     if scene.render.renderer != "auto":
         return scene.render.renderer == "splat"
     looks = looks_of(scene)
-    plain = [look for look in looks if is_plain(look)]
-    if not plain or any(map(covers, looks)):
+    splattable = [look for look in looks if can_splat(look)]
+    if not splattable or any(map(covers, looks)):
         return False
     kind, leaning = "software" if software else "hardware", _HYSTERESIS if splatting else 1.0
     if count * leaning > _MOST_SPRITES[kind]:
@@ -52,7 +52,7 @@ def wants_splat(scene: Scene, view: View, count: int, software: bool, splatting:
     if count * leaning < _FEWEST_POINTS[kind]:
         return False
     size_scale = math.sqrt(solver_class(scene.solver).nominal_count(scene) / count) if scene.count else 1.0
-    return max(look.size for look in plain) * size_scale * view.focal / view.distance < _POINT_DIAMETER * leaning
+    return max(look.size for look in splattable) * size_scale * view.focal / view.distance < _POINT_DIAMETER * leaning
 
 
 def wants_precision(scene: Scene, count: int, software: bool) -> bool:
@@ -74,7 +74,7 @@ def drawing_bytes(scene: Scene) -> int:
     sorted_ = any(look.blend == "alpha" and not is_solid(look) for look, _ in shares)
 
     def bytes_of(look: Look) -> int:
-        if look.shape == "liquid" or (splat and is_plain(look)):
+        if look.shape == "liquid" or (splat and can_splat(look)):
             return 0
         return SPRITE_BYTES * (1 + KNOTS * bool(look.ribbon)) + SORTING_BYTES * (sorted_ and not is_solid(look))
 

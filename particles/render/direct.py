@@ -9,10 +9,10 @@ import moderngl
 import numpy as np
 
 from particles.interop.gl import RawGL
-from particles.render.backend import Backend
 from particles.render.bloom import level_sizes, level_weights
-from particles.render.graphics import Owner, Surface
-from particles.render.programs import FILM, developing_program
+from particles.render.context import RenderContext
+from particles.render.graphics import Owner, RenderTarget
+from particles.render.programs import FILM, post_process_program
 from particles.render.splat import Splatter
 from particles.render.uniforms import background_uniforms
 from particles.scene.view import Render
@@ -21,27 +21,27 @@ _SMALL_LEVEL = 2100  # texels; from here on one work-group makes all the levels,
 
 
 class Direct(Owner):
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, context: RenderContext) -> None:
         super().__init__()
-        runtime, self._backend = backend.runtime, backend
-        self._raw = RawGL(backend.graphics.gl)
-        self.splatter = Splatter(runtime, backend.size)
-        self._program = developing_program(runtime)
-        weights = level_weights(backend.size[1])
+        runtime, self._context = context.runtime, context
+        self._raw = RawGL(context.graphics.gl)
+        self.splatter = Splatter(runtime, context.size)
+        self._program = post_process_program(runtime)
+        weights = level_weights(context.size[1])
         self._share = sum(weights)
-        self._texels = [width * height for width, height in level_sizes(backend.size)]
+        self._texels = [width * height for width, height in level_sizes(context.size)]
         self._weights = runtime.upload(np.array(weights, np.float32))
-        self._picture = runtime.empty(-(-backend.size[0] // 4) * backend.size[1], np.float32, 12)
+        self._picture = runtime.empty(-(-context.size[0] // 4) * context.size[1], np.float32, 12)
         self._pyramid = runtime.empty(sum(self._texels), np.float32, 4)
-        self._screen = self.own(Surface(backend.graphics.gl, backend.size, "f1"))
-        self._shared = self.own(backend.link.share_texture(self._screen.texture, "write", as_buffer=runtime.is_cpu))
+        self._screen = self.own(RenderTarget(context.graphics.gl, context.size, "f1"))
+        self._shared = self.own(context.link.share_texture(self._screen.texture, "write", as_buffer=runtime.is_cpu))
 
-    def develop(self, settings: Render, meanwhile: Callable[[], None]) -> None:
+    def post_process(self, settings: Render, meanwhile: Callable[[], None]) -> None:
         """Turn the light that has been splatted into the shared texture."""
-        program, size, exposure = self._program, self._backend.size, 2.0**settings.exposure
+        program, size, exposure = self._program, self._context.size, 2.0**settings.exposure
         # Only the last kernel needs the texture. But NVIDIA's release waits for a thread that the acquire wakes, so
         # the host's work in between costs nothing.
-        with self._backend.link.acquire(self._shared):
+        with self._context.link.acquire(self._shared):
             program["take_light"](self._texels[0], *self.splatter.sums, exposure, self._picture, self._pyramid)
             if settings.bloom:
                 self._spread()
@@ -54,12 +54,12 @@ class Direct(Owner):
             meanwhile()
 
     def draw(self, framebuffer: moderngl.Framebuffer) -> None:
-        self._backend.graphics.start("show")
-        framebuffer.viewport = 0, 0, *self._backend.size
+        self._context.graphics.start("show")
+        framebuffer.viewport = 0, 0, *self._context.size
         self._raw.blit(self._screen.framebuffer, framebuffer)
 
     def _spread(self) -> None:
-        halve, size, last = self._program["halve"], self._backend.size, len(self._texels) - 1
+        halve, size, last = self._program["halve"], self._context.size, len(self._texels) - 1
         for level, texels in enumerate(self._texels[1:], 1):
             if texels <= _SMALL_LEVEL:
                 halve(1, size, level, last, self._pyramid)

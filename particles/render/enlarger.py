@@ -3,10 +3,10 @@
 import moderngl
 
 from particles.interop.gl import RawGL
-from particles.render.graphics import Graphics, Size, Surface
+from particles.render.graphics import Graphics, RenderTarget, Size
 
 
-class Enlarger(Surface):
+class Enlarger(RenderTarget):
     """Draw into its `framebuffer`, then `enlarge`.
 
     llvmpipe does that over twice as fast if the texture's bytes are in a window's order and nothing else is queued.

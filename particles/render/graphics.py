@@ -106,7 +106,7 @@ class Graphics(Owner):
             self.on_pass(name)
 
 
-class Surface(Owner):
+class RenderTarget(Owner):
     """A filtered RGBA texture that can be drawn into. It starts clear."""
 
     def __init__(self, gl: moderngl.Context, size: Size, dtype: str, components: int = 4) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from particles.compute.array import Array
 from particles.interop import Shared
-from particles.render.backend import SOLID_DEPTHS_UNIT, SOLIDS_UNIT, Backend, Canvas, Frame
+from particles.render.context import SOLID_DEPTHS_UNIT, SOLIDS_UNIT, Canvas, Frame, RenderContext
 from particles.render.graphics import Owner
 from particles.render.programs import GRID, program_for
 from particles.render.uniforms import background_uniforms, lens_uniforms, lighting_uniforms, pack_lens
@@ -30,36 +30,36 @@ _BLURS = ((3.5, 0.0), (0.0, 3.5), (1.7, 1.7), (1.7, -1.7), (1.1, 0.0), (0.0, 1.1
 
 
 class Liquid(Owner):
-    """It takes the same three calls as a `Batch`."""
+    """It takes the same three calls as a `DrawBatch`."""
 
     name = "liquid"
 
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, context: RenderContext) -> None:
         super().__init__()
-        self._backend = backend
-        runtime, (width, height) = backend.runtime, backend.size
+        self._context = context
+        runtime, (width, height) = context.runtime, context.size
         self._reduction = math.ceil(height / _MOST_ROWS[runtime.is_cpu])
         self._size = width, height = -(-width // self._reduction), -(-height // self._reduction)
         self._program = program_for(runtime, self.name)
         self._workers = min(runtime.device.max_compute_units, _MOST_WORKERS)
         self._depths = [runtime.empty(width * height, np.float32) for _ in range(2)]
         self._sums = runtime.empty(math.prod(self._cells(_SMALLEST_CELL)), np.uint32, _SUMS)
-        self._surface = self.own(Canvas(backend, "write", size=self._size))
-        self._tints = self.own(Canvas(backend, "write", precise=False, size=self._size))
+        self._surface = self.own(Canvas(context, "write", size=self._size))
+        self._tints = self.own(Canvas(context, "write", precise=False, size=self._size))
         # llvmpipe runs all of a shader even for the pixels that it discards, so it is given only those near the liquid.
         self._bands = -(-height // _BAND_ROWS)
-        self._spans = self.own(Vertices(backend, self._bands)) if backend.graphics.software else None
+        self._spans = self.own(Vertices(context, self._bands)) if context.graphics.software else None
 
     def plan(self, clouds: list[Cloud]) -> list[Shared]:
         return [part.shared for part in (self._surface, self._tints, self._spans) if part]
 
     def pack(self, clouds: list[Cloud], frame: Frame) -> None:
-        runtime, program, pixels = self._backend.runtime, self._program, math.prod(self._size)
+        runtime, program, pixels = self._context.runtime, self._program, math.prod(self._size)
         view = replace(frame.view, size=self._size, focal=frame.view.focal / self._reduction)
         diameter = max(1e-9, *(cloud.look.size * cloud.size_scale for cloud in clouds))
         cell = max(_CELL_DIAMETERS * diameter * view.focal / view.distance, _SMALLEST_CELL)
         columns, rows = self._cells(cell)
-        lens, grid = pack_lens(view, frame.lead), GRID.pack(diameter=diameter, cell=cell, columns=columns)
+        lens, grid = pack_lens(view, frame.extrapolation), GRID.pack(diameter=diameter, cell=cell, columns=columns)
         depths, spare = self._depths
         runtime.fill(depths, math.inf)
         runtime.fill(Array(self._sums.buffer, columns * rows, _SUMS, self._sums.dtype), 0)
@@ -81,10 +81,10 @@ class Liquid(Owner):
             program["liquid_spans"](self._bands, lens, _BAND_ROWS, depths, self._spans.shared.cl)
 
     def draw(self, frame: Frame, target: moderngl.Framebuffer, solids: bool) -> None:
-        backend, settings, (width, height) = self._backend, frame.scene.render, self._size
+        context, settings, (width, height) = self._context, frame.scene.render, self._size
         vertex = "particles/span.vert" if self._spans else "screen.vert"
-        shader = backend.graphics.shader(
-            "particles/liquid.frag", vertex, SOLIDS=solids, TRANSPARENT=backend.transparent
+        shader = context.graphics.shader(
+            "particles/liquid.frag", vertex, SOLIDS=solids, TRANSPARENT=context.transparent
         )
         self._surface.texture.use(0)
         self._tints.texture.use(3)
@@ -97,8 +97,8 @@ class Liquid(Owner):
             solid_depths=SOLID_DEPTHS_UNIT,
             surface_scale=scale,
             surface_shift=(
-                0.5 - backend.size[0] / 2 * scale[0] + between / width,
-                0.5 - backend.size[1] / 2 * scale[1] + between / height,
+                0.5 - context.size[0] / 2 * scale[0] + between / width,
+                0.5 - context.size[1] / 2 * scale[1] + between / height,
             ),
             clarity=_CLARITY * frame.scene.camera.distance,
             **lens_uniforms(frame.view),

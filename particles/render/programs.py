@@ -30,7 +30,7 @@ FILM = Struct("Film", background_top="float3", background_bottom="float3", sharp
 
 _STRUCTS = (*CLOUD_STRUCTS, LENS, STYLE, PAST, GRID, CROWD)
 _DEFINES = CLOUD_DEFINES | {"KEY_BITS": KEY_BITS, "KNOTS": KNOTS, "BRIGHTEST": f"{BRIGHTEST}f"}
-_REHEARSED_SIZE = 256, 256  # PoCL compiles apart for grids of fewer work-items than this
+_SAMPLE_SIZE = 256, 256  # PoCL compiles apart for grids of fewer work-items than this
 _BY_SHAPE = {"glow": "sprites", "disc": "sprites", "sphere": "spheres", "liquid": "liquid"}
 
 
@@ -38,9 +38,9 @@ def program_for(runtime: Runtime, name: str) -> Program:
     return runtime.program(f"render/{name}.cl", structs=_STRUCTS, defines=_DEFINES)
 
 
-def developing_program(runtime: Runtime) -> Program:
+def post_process_program(runtime: Runtime) -> Program:
     film = {"post/film.glsl": (SHADERS / "post/film.glsl").read_text(encoding="utf-8")}
-    return runtime.program("render/develop.cl", structs=[FILM], defines=splat_defines(runtime), headers=film)
+    return runtime.program("render/post_process.cl", structs=[FILM], defines=splat_defines(runtime), headers=film)
 
 
 def prepare_drawing(runtime: Runtime, scene: Scene) -> None:
@@ -55,12 +55,12 @@ def prepare_drawing(runtime: Runtime, scene: Scene) -> None:
     for name in {"trails", *(_BY_SHAPE[look.shape] for look in looks), *("ribbons" for look in looks if look.ribbon)}:
         program_for(runtime, name)
     Splatter(runtime, (1, 1))
-    developing_program(runtime)
+    post_process_program(runtime)
     if any(look.blend == "alpha" for look in looks):
         Sort(runtime, 1)
 
 
-def rehearse_drawing(runtime: Runtime) -> None:
+def precompile_drawing(runtime: Runtime) -> None:
     """Have PoCL finish compiling the kernels that the sliders for trails and count call for; see `Program.precompile`.
 
     It holds up every launch while it compiles one, so those that only a new look needs are left until then.
@@ -71,4 +71,4 @@ def rehearse_drawing(runtime: Runtime) -> None:
         program_for(runtime, name).precompile()
     # Splat's kernels need real arguments. A runtime of their own keeps them out of the frame's queue and its times.
     with closing(Runtime(cl.CommandQueue(runtime.context))) as aside:
-        Splatter(aside, _REHEARSED_SIZE).resolve(aside.empty(math.prod(_REHEARSED_SIZE), np.float32, 4))
+        Splatter(aside, _SAMPLE_SIZE).resolve(aside.empty(math.prod(_SAMPLE_SIZE), np.float32, 4))

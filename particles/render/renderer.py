@@ -6,11 +6,11 @@ import moderngl
 
 from particles.compute.runtime import Runtime
 from particles.interop import Link, Shared
-from particles.render.backend import Backend, Canvas, Frame
 from particles.render.camera import View
-from particles.render.choice import drawing_bytes, is_plain, looks_of, wants_precision, wants_splat
+from particles.render.choice import can_splat, drawing_bytes, looks_of, wants_precision, wants_splat
+from particles.render.context import Canvas, Frame, RenderContext
 from particles.render.direct import Direct
-from particles.render.graphics import Graphics, Owner, Size, Surface, check_size
+from particles.render.graphics import Graphics, Owner, RenderTarget, Size, check_size
 from particles.render.post import Post
 from particles.render.programs import prepare_drawing
 from particles.render.solids import Solids, drawn_colliders
@@ -24,13 +24,13 @@ from particles.solvers.cloud import Cloud, SplatTarget
 __all__ = ["Renderer", "drawing_bytes", "prepare_drawing"]
 
 
-class Points(Owner):
+class SplatPass(Owner):
     """The splat renderer's sums, and the texture that they are resolved into."""
 
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, context: RenderContext) -> None:
         super().__init__()
-        self.splatter = Splatter(backend.runtime, backend.size)
-        self.canvas = self.own(Canvas(backend, "write", precise=False))
+        self.splatter = Splatter(context.runtime, context.size)
+        self.canvas = self.own(Canvas(context, "write", precise=False))
 
 
 class Renderer(Owner):
@@ -52,30 +52,30 @@ class Renderer(Owner):
         self.name = "sprites"  # or "splat": the renderer of the latest frame
         self._graphics = self.own(Graphics(gl))
         self._parts = self.own(Owner())
-        self._start(Backend(self._graphics, link, runtime, check_size(gl, size), transparent))
+        self._start(RenderContext(self._graphics, link, runtime, check_size(gl, size), transparent))
 
-    def _start(self, backend: Backend) -> None:
+    def _start(self, context: RenderContext) -> None:
         """Drop every part, since all depend on the size."""
         self._parts.release()
-        self._backend = backend
+        self._context = context
         self._frame: Frame | None = None
         self._target: SplatTarget | None = None
         self._direct: Direct | None = None
-        self._points: Points | None = None
+        self._points: SplatPass | None = None
         self._sprites: SpritePasses | None = None
         self._solids: Solids | None = None
         self._trails: Trails | None = None
-        self._layers: Surface | None = None
+        self._layers: RenderTarget | None = None
         self._picture: Canvas | None = None  # the particles alone, as last drawn
         self._light: moderngl.Texture | None = None
-        self._developed: moderngl.Texture | None = None  # what the post-processor's bloom was made from
+        self._post_processed: moderngl.Texture | None = None  # what the post-processor's bloom was made from
         self._colliders: list[Collider] = []
         self._all_points = False  # no cloud needs sprites
-        self._post = self._parts.own(Post(backend.graphics, backend.size, backend.transparent))
+        self._post = self._parts.own(Post(context.graphics, context.size, context.transparent))
 
     @property
     def size(self) -> Size:
-        return self._backend.size
+        return self._context.size
 
     @property
     def on_pass(self) -> Callable[[str], None] | None:
@@ -87,13 +87,13 @@ class Renderer(Owner):
         self._graphics.on_pass = listener
 
     def resize(self, size: Size) -> None:
-        backend, size = self._backend, check_size(self._graphics.gl, size)
-        if size != backend.size:
-            self._start(Backend(backend.graphics, backend.link, backend.runtime, size, backend.transparent))
+        context, size = self._context, check_size(self._graphics.gl, size)
+        if size != context.size:
+            self._start(RenderContext(context.graphics, context.link, context.runtime, size, context.transparent))
 
     def reload(self) -> None:
         """Read the pictures and meshes again, as their files have changed."""
-        self._start(self._backend)
+        self._start(self._context)
 
     def close(self) -> None:
         self.release()
@@ -102,31 +102,31 @@ class Renderer(Owner):
     def clear_trails(self) -> None:
         self._picture = None
 
-    def begin(self, scene: Scene, view: View, count: int, lead: float, elapsed: float) -> SplatTarget | None:
+    def begin(self, scene: Scene, view: View, count: int, extrapolation: float, elapsed: float) -> SplatTarget | None:
         """Choose the renderer. The result, if any, is for the solver to splat into during its last step.
 
-        `lead` is the seconds by which to run ahead of that step, and `elapsed` those simulated since the last frame.
+        The picture is `extrapolation` seconds ahead of that step, and `elapsed` simulated seconds after the last frame.
         """
         splat = wants_splat(scene, view, count, self._graphics.software, self.name == "splat")
         self.name = "splat" if splat else "sprites"
         colliders = drawn_colliders(scene)
-        all_points = splat and (scene.render.renderer == "splat" or all(map(is_plain, looks_of(scene))))
+        all_points = splat and (scene.render.renderer == "splat" or all(map(can_splat, looks_of(scene))))
         direct = self._may_go_direct and all_points and not (colliders or scene.render.trails)
         if direct != bool(self._direct):
-            self._start(self._backend)
-            self._direct = self._parts.own(Direct(self._backend)) if direct else None
-        last, self._frame = self._frame, Frame(scene, view, count, lead, elapsed)
+            self._start(self._context)
+            self._direct = self._parts.own(Direct(self._context)) if direct else None
+        last, self._frame = self._frame, Frame(scene, view, count, extrapolation, elapsed)
         if last and not elapsed and (last.view != view or looks_of(last.scene) != looks_of(scene)):
             self.clear_trails()  # while paused, they would never make way for the change
         self._colliders, self._all_points, self._target = colliders, all_points, None
         if self._direct:
             self._direct.splatter.expect(count)
-            self._target = self._direct.splatter.target(view, lead)
+            self._target = self._direct.splatter.target(view, extrapolation)
         elif splat:
-            self._points = self._points or self._parts.own(Points(self._backend))
+            self._points = self._points or self._parts.own(SplatPass(self._context))
             self._points.splatter.expect(count)
             if self._all_points and not self._colliders:
-                self._target = self._points.splatter.target(view, lead)
+                self._target = self._points.splatter.target(view, extrapolation)
         return self._target
 
     def gather(self, clouds: list[Cloud], meanwhile: Callable[[], None] = lambda: None) -> None:
@@ -136,21 +136,21 @@ class Renderer(Owner):
             for cloud in clouds:
                 if not cloud.splatted:
                     self._direct.splatter.add(cloud, self._target)
-            self._direct.develop(frame.scene.render, meanwhile)
+            self._direct.post_process(frame.scene.render, meanwhile)
         else:
             self._gather_for_opengl(clouds, frame, meanwhile)
 
     def _gather_for_opengl(self, clouds: list[Cloud], frame: Frame, meanwhile: Callable[[], None]) -> None:
-        link = self._backend.link
+        link = self._context.link
         self._keep_parts(frame)
         points = self._points if self.name == "splat" else None
         sprites = None if self._all_points else self._sprites
         clouds = [cloud for cloud in clouds if cloud.slots]
-        splatted = [cloud for cloud in clouds if points and (self._all_points or is_plain(cloud.look))]
+        splatted = [cloud for cloud in clouds if points and (self._all_points or can_splat(cloud.look))]
         changing: list[Shared] = []
         unchanged: list[Shared] = []
         if sprites:
-            changing += sprites.plan([cloud for cloud in clouds if not (points and is_plain(cloud.look))])
+            changing += sprites.plan([cloud for cloud in clouds if not (points and can_splat(cloud.look))])
         if points:
             changing.append(points.canvas.shared)
         if self._solids:
@@ -175,7 +175,7 @@ class Renderer(Owner):
             meanwhile()
 
         self._drop_unused(points, sprites)
-        self._light = self._developed = None
+        self._light = self._post_processed = None
 
     def light(self) -> moderngl.Texture:
         """The frame in premultiplied linear light, before exposure and bloom and without the background."""
@@ -197,40 +197,40 @@ class Renderer(Owner):
             self._direct.draw(framebuffer)
             return
         light = self.light()
-        self._post.draw(light, self._current().scene.render, framebuffer, again=self._developed is light)
-        self._developed = light
+        self._post.draw(light, self._current().scene.render, framebuffer, again=self._post_processed is light)
+        self._post_processed = light
 
     def _current(self) -> Frame:
         assert self._frame, "begin() comes first"
         return self._frame
 
     def _keep_parts(self, frame: Frame) -> None:
-        parts, backend = self._parts, self._backend
+        parts, context = self._parts, self._context
         if not self._all_points:
             precise = wants_precision(frame.scene, frame.count, self._graphics.software)
             if self._sprites and self._sprites.precise != precise:
                 parts.drop(self._sprites)
                 self._sprites = self._picture = None
-            self._sprites = self._sprites or parts.own(SpritePasses(backend, precise))
+            self._sprites = self._sprites or parts.own(SpritePasses(context, precise))
         if bool(self._colliders) != bool(self._solids):
             parts.drop(self._solids)
-            self._solids = parts.own(Solids(backend)) if self._colliders else None
+            self._solids = parts.own(Solids(context)) if self._colliders else None
         if bool(frame.scene.render.trails) != bool(self._trails):
             parts.drop(self._trails)
-            self._trails = parts.own(Trails(backend)) if frame.scene.render.trails else None
+            self._trails = parts.own(Trails(context)) if frame.scene.render.trails else None
         if self._trails and not self._picture:
             self._trails.clear()
 
-    def _drop_unused(self, points: Points | None, sprites: SpritePasses | None) -> None:
+    def _drop_unused(self, points: SplatPass | None, sprites: SpritePasses | None) -> None:
         """Only after the hand-over, in which the trails take in the other renderer's last picture."""
         if points is not self._points or sprites is not self._sprites:
             self._parts.drop(None if points else self._points)
             self._parts.drop(None if sprites else self._sprites)
             self._points, self._sprites, self._picture = points, sprites, None
 
-    def _splat(self, points: Points, clouds: list[Cloud], frame: Frame) -> None:
+    def _splat(self, points: SplatPass, clouds: list[Cloud], frame: Frame) -> None:
         depths = self._solids.shared_depths.cl if self._solids else None
-        target = self._target or points.splatter.target(frame.view, frame.lead, depth=depths)
+        target = self._target or points.splatter.target(frame.view, frame.extrapolation, depth=depths)
         for cloud in clouds:
             if not (self._target and cloud.splatted):
                 points.splatter.add(cloud, target)
@@ -242,7 +242,7 @@ class Renderer(Owner):
         if not (trails or solids):
             return particles
         graphics.start("layers")
-        self._layers = self._layers or self._parts.own(Surface(graphics.gl, self.size, "f2"))
+        self._layers = self._layers or self._parts.own(RenderTarget(graphics.gl, self.size, "f2"))
         graphics.gl.enable_only(moderngl.NOTHING)
         self._layers.framebuffer.use()
         shader = graphics.shader("post/layers.frag", TRAILS=bool(trails), SOLIDS=bool(solids))

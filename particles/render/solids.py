@@ -8,9 +8,9 @@ from pathlib import Path
 import moderngl
 
 from particles.render import models
-from particles.render.backend import Backend, Frame
 from particles.render.camera import View, dot
-from particles.render.graphics import Owner, Shader, Surface
+from particles.render.context import Frame, RenderContext
+from particles.render.graphics import Owner, RenderTarget, Shader
 from particles.render.uniforms import lens_uniforms, lighting_uniforms, seen_direction, seen_point
 from particles.scene.colliders import Box, Collider, Mesh, Plane, Sphere
 from particles.scene.geometry import Basis, basis, unit
@@ -84,15 +84,15 @@ class Placed:
 class Solids(Owner):
     """They are drawn again only when they, the lamp or the view have changed."""
 
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, context: RenderContext) -> None:
         super().__init__()
-        self._graphics = graphics = backend.graphics
-        gl, size = graphics.gl, backend.size
+        self._graphics = graphics = context.graphics
+        gl, size = graphics.gl, context.size
         # In software the picture is copied under the sprites, which is fast only between equal formats.
-        self.picture = self.own(Surface(gl, size, "f4" if graphics.software else "f2"))
-        self.depths = self.own(Surface(gl, size, "f4", 1))
+        self.picture = self.own(RenderTarget(gl, size, "f4" if graphics.software else "f2"))
+        self.depths = self.own(RenderTarget(gl, size, "f4", 1))
         self.depths.texture.filter = moderngl.NEAREST, moderngl.NEAREST
-        self.shared_depths = self.own(backend.link.share_texture(self.depths.texture, "read", as_buffer=True))
+        self.shared_depths = self.own(context.link.share_texture(self.depths.texture, "read", as_buffer=True))
         self.depths_changed = True  # since kernels last saw them
         self._targets: dict[int, list[moderngl.Framebuffer]] = {}
         self._models: dict[str | Path | None, Model] = {}

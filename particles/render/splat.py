@@ -37,9 +37,9 @@ class Splatter:
         """Before a frame: each copy of the sums costs a pass over the picture, which only many particles repay."""
         self._layers = min(self._most_layers, 1 << (count // _PARTICLES_A_LAYER).bit_length())
 
-    def target(self, view: View, lead: float, depth: cl.Buffer | Array | None = None) -> SplatTarget:
+    def target(self, view: View, extrapolation: float, depth: cl.Buffer | Array | None = None) -> SplatTarget:
         """`depth` has each pixel's view depth of the nearest solid, bottom row first; 0 where there is none."""
-        return SplatTarget(self._pack(view, lead), self._light, self._carries, depth)
+        return SplatTarget(self._pack(view, extrapolation), self._light, self._carries, depth)
 
     def add(self, cloud: Cloud, target: SplatTarget) -> None:
         if target.depth is None and dust.suits(self._runtime) and dust.is_dust(cloud):
@@ -61,7 +61,7 @@ class Splatter:
             total += self._runtime.download(counts).sum(axis=0, dtype=np.int64)
         return int(total[0]), int(total[1])
 
-    def _pack(self, view: View, lead: float) -> Packed:
+    def _pack(self, view: View, extrapolation: float) -> Packed:
         right, up, forward = view.rows
         return SPLAT.pack(
             right=right,
@@ -71,6 +71,6 @@ class Splatter:
             centre=(self._size[0] / 2, self._size[1] / 2),
             focal=view.focal,
             near=view.near,
-            lead=lead,
+            lead=extrapolation,
             layers=self._layers,
         )

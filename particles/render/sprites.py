@@ -3,9 +3,9 @@
 import moderngl
 
 from particles.interop import Shared
-from particles.render.backend import SOLID_DEPTHS_UNIT, SOLIDS_UNIT, Backend, Canvas, Frame
 from particles.render.batches import Ribbons, Spheres, Sprites, write_depth
-from particles.render.graphics import OVER, Owner, Surface
+from particles.render.context import SOLID_DEPTHS_UNIT, SOLIDS_UNIT, Canvas, Frame, RenderContext
+from particles.render.graphics import OVER, Owner, RenderTarget
 from particles.render.liquid import Liquid
 from particles.render.solids import Solids
 from particles.solvers.cloud import Cloud
@@ -17,11 +17,11 @@ _BY_SHAPE: dict[str, type[Pass]] = {"sphere": Spheres, "liquid": Liquid, "glow":
 
 
 class SpritePasses(Owner):
-    def __init__(self, backend: Backend, precise: bool) -> None:
+    def __init__(self, context: RenderContext, precise: bool) -> None:
         super().__init__()
-        self._backend = backend
+        self._context = context
         self.precise = precise
-        self.canvas = self.own(Canvas(backend, "read", precise))
+        self.canvas = self.own(Canvas(context, "read", precise))
         self._with_depth: moderngl.Framebuffer | None = None
         self._depth_alone: moderngl.Framebuffer | None = None
         self._passes: dict[type[Pass], Pass] = {}
@@ -40,7 +40,7 @@ class SpritePasses(Owner):
                 self.drop(self._passes.pop(kind, None))
                 continue
             if kind not in self._passes:
-                self._passes[kind] = self.own(kind(self._backend))
+                self._passes[kind] = self.own(kind(self._context))
             self._work.append((self._passes[kind], chosen))
         return [shared for each, chosen in self._work for shared in each.plan(chosen)]
 
@@ -49,10 +49,10 @@ class SpritePasses(Owner):
             each.pack(clouds, frame)
         self._work = [(each, []) for each, _ in self._work]  # a cloud would keep its solver's memory alive
 
-    def draw(self, frame: Frame, solids: Solids | None, points: Surface | None, over_solids: bool) -> None:
+    def draw(self, frame: Frame, solids: Solids | None, points: RenderTarget | None, over_solids: bool) -> None:
         """`points` is light that is there already. With `over_solids`, the canvas gets the colliders' picture too."""
         ground = solids.picture if solids and over_solids else None
-        graphics, gl = self._backend.graphics, self._backend.graphics.gl
+        graphics, gl = self._context.graphics, self._context.graphics.gl
         deep = Spheres in self._passes or Liquid in self._passes
         target = self._depth_target() if deep else self.canvas.framebuffer
         for index, (each, _) in enumerate(self._work):
@@ -69,8 +69,8 @@ class SpritePasses(Owner):
         if not self._work:
             self._start(target, points, ground)
 
-    def _start(self, target: moderngl.Framebuffer, points: Surface | None, ground: Surface | None) -> None:
-        graphics, under = self._backend.graphics, points or ground
+    def _start(self, target: moderngl.Framebuffer, points: RenderTarget | None, ground: RenderTarget | None) -> None:
+        graphics, under = self._context.graphics, points or ground
         graphics.gl.enable_only(moderngl.NOTHING)
         write_depth(target, True)
         if not (under and graphics.software):
@@ -89,8 +89,8 @@ class SpritePasses(Owner):
 
     def _depth_target(self) -> moderngl.Framebuffer:
         if self._with_depth is None:
-            gl = self._backend.graphics.gl
-            nearest = self.own(gl.depth_renderbuffer(self._backend.size))
+            gl = self._context.graphics.gl
+            nearest = self.own(gl.depth_renderbuffer(self._context.size))
             self._with_depth = self.own(gl.framebuffer(self.canvas.texture, nearest))
             self._depth_alone = self.own(gl.framebuffer(depth_attachment=nearest))
         return self._with_depth

@@ -5,9 +5,10 @@ import math
 import moderngl
 
 from particles.interop import Shared
-from particles.render.backend import Backend, Canvas
+from particles.render.context import Canvas, RenderContext
 from particles.render.graphics import Owner
 from particles.render.programs import program_for
+from particles.scene.model import Scene
 
 _TRAIL_SHARE = 0.75  # of a particle's light; the rest stays where the particle is
 _SHORTEST = 0.02  # seconds; a trail this short gets half that share, so that none starts from nothing
@@ -16,11 +17,11 @@ _SHORTEST = 0.02  # seconds; a trail this short gets half that share, so that no
 class Trails(Owner):
     """The trail is a mean of the earlier pictures, each weighted by exp(−its age / duration), so it adds no light."""
 
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, context: RenderContext) -> None:
         super().__init__()
-        self._size = backend.size
-        self._feed_back = program_for(backend.runtime, "trails")["feed_back"]
-        self.last, self.next = self.own(Canvas(backend, "write")), self.own(Canvas(backend, "write"))
+        self._size = context.size
+        self._feed_back = program_for(context.runtime, "trails")["feed_back"]
+        self.last, self.next = self.own(Canvas(context, "write")), self.own(Canvas(context, "write"))
         self._weight = 0.0  # of all the pictures so far; it tends to 1
 
     @property
@@ -41,3 +42,9 @@ class Trails(Owner):
         pixels, kept = self._size[0] * self._size[1], old / self._weight if old else 0.0
         self._feed_back(pixels, self._size, kept, picture.cl, self.last.shared.cl, self.next.shared.cl)
         self.last, self.next = self.next, self.last
+
+
+def has_trails(scene: Scene) -> bool:
+    """Whether a picture of the scene may depend on the pictures before it."""
+    keyed = any(keys.target == "render.trails" and not keys.muted for keys in scene.keyframe)
+    return keyed or bool(scene.render.trails)

@@ -9,13 +9,28 @@ from particles.scene.params import Color, Vector
 from particles.scene.ramps import linear_rgba
 
 LENS = Struct(
-    "Lens", right="float4", up="float4", forward="float4", size="uint2", focal="float", near="float", lead="float"
+    "Lens",
+    right="float4",
+    up="float4",
+    forward="float4",
+    size="uint2",
+    focal="float",
+    near="float",
+    extrapolation="float",
 )
 
 
-def pack_lens(view: View, lead: float) -> Packed:
+def pack_lens(view: View, extrapolation: float) -> Packed:
     right, up, forward = view.rows
-    return LENS.pack(right=right, up=up, forward=forward, size=view.size, focal=view.focal, near=view.near, lead=lead)
+    return LENS.pack(
+        right=right,
+        up=up,
+        forward=forward,
+        size=view.size,
+        focal=view.focal,
+        near=view.near,
+        extrapolation=extrapolation,
+    )
 
 
 def lens_uniforms(view: View) -> dict[str, object]:

@@ -3,7 +3,7 @@
 import moderngl
 
 from particles.errors import MachineError
-from particles.render.backend import Backend
+from particles.render.context import RenderContext
 from particles.render.graphics import Owner, Shader
 from particles.solvers.cloud import HISTORY_SAMPLES
 
@@ -19,18 +19,18 @@ _HEADROOM = 1.125
 class Vertices(Owner):
     """Room for `capacity` sprites, and one more, which the last joint of a ribbon reads."""
 
-    def __init__(self, backend: Backend, count: int) -> None:
+    def __init__(self, context: RenderContext, count: int) -> None:
         super().__init__()
-        most = min(_MOST_BYTES, backend.runtime.device.max_mem_alloc_size) // SPRITE_BYTES - 1
+        most = min(_MOST_BYTES, context.runtime.device.max_mem_alloc_size) // SPRITE_BYTES - 1
         if count > most:
             raise MachineError(
                 f"{count:,} sprites are more than the {most:,} that a vertex buffer holds (a ribbon is {KNOTS})."
                 " Lower the count, or use --renderer splat."
             )
         self.capacity = min(int(count * _HEADROOM), most)
-        self._gl = backend.graphics.gl
+        self._gl = context.graphics.gl
         self._buffer = self.own(self._gl.buffer(reserve=(self.capacity + 1) * SPRITE_BYTES, dynamic=True))
-        self.shared = self.own(backend.link.share_buffer(self._buffer, "write"))
+        self.shared = self.own(context.link.share_buffer(self._buffer, "write"))
         self._arrays: dict[Shader, moderngl.VertexArray] = {}
 
     def holds(self, count: int) -> bool:

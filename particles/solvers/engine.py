@@ -1,6 +1,5 @@
 """A running scene: its solver, its clock and its keyframes."""
 
-import logging
 import traceback
 from collections import deque
 from collections.abc import Iterator
@@ -43,8 +42,6 @@ class Engine:
         self._epoch, self._epoch_steps = 0.0, 0  # the time and the steps when the step's length last changed
         self._warm_up: Iterator[None] | None = None
         self._marks: deque[cl.Event] = deque()
-        for warning in prepared.scene.ignored():
-            logging.getLogger("particles").warning(warning)
         self._start(prepared, saved)
 
     @staticmethod
@@ -52,6 +49,16 @@ class Engine:
         """The slow part of starting or restructuring a scene. Any thread may call it."""
         scene = with_count_for(runtime, scene, drawing_bytes)
         return Prepared(scene, solver_class(scene.solver).prepare(runtime, scene))
+
+    @staticmethod
+    def precompile(prepared: Prepared) -> None:
+        """Have the driver finish compiling, on a thread that can afford the wait."""
+        solver_class(prepared.scene.solver).rehearse(prepared.plan)
+
+    @staticmethod
+    def structure(scene: Scene) -> object:
+        """Equal for two scenes that the same compiled code serves."""
+        return scene.solver, solver_class(scene.solver).structure(scene)
 
     @property
     def scene(self) -> Scene:

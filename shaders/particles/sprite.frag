@@ -2,7 +2,7 @@
 #include "particles/hiding.glsl"
 #include "particles/profile.glsl"
 
-uniform sampler2DArray sheets;
+uniform sampler2DArray atlas;
 
 in vec2 corner;
 flat in vec4 tint;
@@ -16,9 +16,9 @@ void main()
 {
 #if TEXTURES
     vec3 texel = vec3(0.5 + 0.5 * corner, frame.x);
-    vec4 picture = textureLod(sheets, texel, frame.z);
+    vec4 picture = textureLod(atlas, texel, frame.z);
 #if FLIPBOOKS
-    picture = mix(picture, textureLod(sheets, texel + vec3(0.0, 0.0, 1.0), frame.z), frame.y);
+    picture = mix(picture, textureLod(atlas, texel + vec3(0.0, 0.0, 1.0), frame.z), frame.y);
 #endif
     color = tint * picture * ((edge < 0.0 ? 1.0 : profile(corner, edge)) * unhidden(depth));
 #else

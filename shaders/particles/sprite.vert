@@ -2,7 +2,7 @@
 #include "lens.glsl"
 #include "particles/profile.glsl"
 
-uniform float sheet_side;
+uniform float atlas_side;
 
 in vec4 place;
 in vec4 shape;
@@ -25,7 +25,7 @@ void main()
 #if TEXTURES
     bool speck = shape.z < 0.0;
     float layer = max(-shape.w, 0.0), narrowest = 2.0 * length(along) * min(shape.z, 1.0);
-    frame = vec3(floor(layer), fract(layer), speck || layer == 0.0 ? 16.0 : log2(sheet_side / max(narrowest, 1.0)));
+    frame = vec3(floor(layer), fract(layer), speck || layer == 0.0 ? 16.0 : log2(atlas_side / max(narrowest, 1.0)));
     edge = !speck ? edge : length(across) < 1.5 ? TENT : 0.0;
 #endif
 }

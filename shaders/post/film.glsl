@@ -1,4 +1,4 @@
-// From linear light to 8-bit sRGB; docs/rendering.md has the formulas. kernels/render/develop.cl compiles this too, so
+// From linear light to 8-bit sRGB; docs/rendering.md has the formulas. kernels/render/post_process.cl compiles this too, so
 // it keeps to what both languages have, and treats all lanes alike: there they are pixels, not channels.
 
 // As in film, strong light of one colour spills into the other layers, so that it ends in white. `peak` is the

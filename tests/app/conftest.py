@@ -2,9 +2,9 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from particles.app.application import Application
 from particles.app.offscreen import Offscreen
 from particles.app.options import Options
-from particles.app.studio import Studio
 from particles.editing.document import Document
 from particles.interop import connect
 from particles.interop.contexts import close_context, headless_context
@@ -14,28 +14,28 @@ SIZE = (64, 36)
 
 
 class App:
-    """A studio with no window, played frame by frame."""
+    """An application with no window, played frame by frame."""
 
-    def __init__(self, studio, surface):
-        self.studio, self.surface = studio, surface
+    def __init__(self, application, surface):
+        self.application, self.surface = application, surface
 
     def play(self, frames=1):
         for _ in range(frames):
-            self.studio.follow_edits()
-            self.studio.draw(self.surface.framebuffer, SIZE)
-            self.studio.stage.timer.end_frame()
+            self.application.follow_edits()
+            self.application.draw(self.surface.framebuffer, SIZE)
+            self.application.player.timer.end_frame()
 
     def settle(self):
         """Play until the last edit has been prepared; returns the frames that took."""
         frames = 1
         self.play()
-        while self.studio.compiling:
+        while self.application.compiling:
             self.play()
             frames += 1
         return frames
 
     def read(self):
-        return self.studio.stage.engine.read()
+        return self.application.player.engine.read()
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +56,7 @@ def open_app(linked):
             )
             surface = stack.enter_context(closing(Offscreen(linked[0], SIZE)))
             return App(
-                stack.enter_context(closing(Studio(*linked, SIZE, document, Options(lockstep=True, **options)))),
+                stack.enter_context(closing(Application(*linked, SIZE, document, Options(lockstep=True, **options)))),
                 surface,
             )
 

@@ -20,9 +20,9 @@ with Bench() as bench:
     for mode in bench.link.modes:
         bench.link.switch(*mode)
         scene = bench.scene("nebula", 200_000, "render.renderer={renderer}", "render.trails=0.2")
-        with bench.rig(scene, (640, 360)) as rig:
-            rig.run(20, 60)
-            picture = rig.surface.framebuffer.read()
+        with bench.timed(scene, (640, 360)) as timed:
+            timed.run(20, 60)
+            picture = timed.surface.framebuffer.read()
         pictures["/".join(mode)] = [hashlib.sha256(picture).hexdigest(), max(picture)]
 print(json.dumps(pictures))
 """

@@ -8,7 +8,7 @@ def play(pacer, rate, seconds, time_scale=1.0):
     steps, shown = 0, []
     for frame in range(round(rate * seconds) + 1):
         steps += pacer.steps(frame / rate, 1 / 60, time_scale)
-        shown.append(steps / 60 + pacer.lead)
+        shown.append(steps / 60 + pacer.extrapolation)
     return shown
 
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from particles.app.application import Application
 from particles.app.offscreen import Offscreen
 from particles.app.options import Options
-from particles.app.studio import Studio
 from particles.editing.document import Document
 from particles.scene.model import Scene
 from tests.app.conftest import SIZE, App
@@ -28,7 +28,7 @@ def open_slow(linked, monkeypatch, tmp_path):
             ball = {"kind": "sphere", "position": (1, 1, 0), "visible": True, "color": "#ffffff"}
             document = Document(Scene(emitter=[{"rate": 0}], collider=[ball], render={"trails": trails}))
             surface = stack.enter_context(closing(Offscreen(linked[0], SIZE)))
-            app = App(stack.enter_context(closing(Studio(*linked, SIZE, document, Options(**options)))), surface)
+            app = App(stack.enter_context(closing(Application(*linked, SIZE, document, Options(**options)))), surface)
             app.play(3)
             return app
 
@@ -40,7 +40,7 @@ def shown(app):
 
 
 def screenshot(app, folder):
-    app.studio.save_screenshot()
+    app.application.save_screenshot()
     (path,) = folder.glob("*.png")
     with Image.open(path) as picture:
         return np.asarray(picture)
@@ -48,8 +48,8 @@ def screenshot(app, folder):
 
 def test_the_smaller_picture_fills_the_window(open_slow):
     small, full = open_slow(), open_slow(render_scale=1)
-    assert (small.studio.view.size, small.studio.render_scale) == (HALF, 0.5)
-    assert full.studio.view.size == SIZE
+    assert (small.application.view.size, small.application.render_scale) == (HALF, 0.5)
+    assert full.application.view.size == SIZE
     enlarged, exact = (np.argwhere(shown(app)[..., 0] > 64) for app in (small, full))
     assert enlarged.mean(axis=0) == pytest.approx(exact.mean(axis=0), abs=0.75)
     assert len(enlarged) == pytest.approx(len(exact), rel=0.3)
@@ -57,7 +57,7 @@ def test_the_smaller_picture_fills_the_window(open_slow):
 
 @pytest.mark.parametrize("case", [{"headless": True}, {"lockstep": True}, {"software": False}, {"trails": 1}])
 def test_auto_leaves_these_at_full_size(open_slow, case):
-    assert open_slow(**case).studio.view.size == SIZE
+    assert open_slow(**case).application.view.size == SIZE
 
 
 def test_slow_frames_shrink_a_scene_and_the_next_one_starts_at_full_size(linked, monkeypatch):
@@ -72,47 +72,47 @@ def test_slow_frames_shrink_a_scene_and_the_next_one_starts_at_full_size(linked,
         monkeypatch.setattr(f"particles.app.governor._{name}", value)
     with (
         closing(Offscreen(linked[0], SIZE)) as surface,
-        closing(Studio(*linked, SIZE, Document(Scene()), Options())) as studio,
+        closing(Application(*linked, SIZE, Document(Scene()), Options())) as application,
     ):
-        app = App(studio, surface)
+        app = App(application, surface)
         app.play(10)
-        assert studio.view.size == HALF
-        studio.document = Document(Scene(seed=2))
+        assert application.view.size == HALF
+        application.document = Document(Scene(seed=2))
         app.settle()
-        assert studio.view.size == SIZE
+        assert application.view.size == SIZE
 
 
 def test_a_screenshot_has_every_pixel(open_slow, tmp_path):
     full, app = shown(open_slow(render_scale=1)), open_slow()
-    time = app.studio.time
+    time = app.application.time
     assert (screenshot(app, tmp_path) == full).all()
-    assert app.studio.time == time
+    assert app.application.time == time
     app.play()
-    assert app.studio.view.size == HALF
+    assert app.application.view.size == HALF
 
 
 def test_a_recording_has_every_pixel(open_slow):
     app = open_slow()
-    app.studio.toggle_video()
+    app.application.toggle_video()
     app.play(2)
-    assert app.studio.view.size == SIZE
-    app.studio.toggle_video()
+    assert app.application.view.size == SIZE
+    app.application.toggle_video()
     app.play()
-    assert app.studio.view.size == HALF
+    assert app.application.view.size == HALF
 
 
 def test_a_scale_that_was_asked_for_holds_everywhere(open_slow, tmp_path):
     app = open_slow(render_scale=0.25, headless=True, software=False)
     assert (screenshot(app, tmp_path) == shown(app)).all()
-    assert app.studio.view.size == (SIZE[0] // 4, SIZE[1] // 4)
+    assert app.application.view.size == (SIZE[0] // 4, SIZE[1] // 4)
 
 
 @pytest.mark.parametrize(("options", "setting", "scale"), [({}, "auto", "0.5"), ({"lockstep": True}, "1", "1")])
 def test_the_log_says_so(open_slow, tmp_path, caplog, options, setting, scale):
     app = open_slow(**options)
-    app.studio.toggle_log()
+    app.application.toggle_log()
     app.play(3)
-    app.studio.toggle_log()
+    app.application.toggle_log()
     (log,) = tmp_path.glob("*.csv")
     setup = json.loads(log.with_suffix(".json").read_text())
     assert (setup["size"], setup["render_scale"]) == ("64x36", setting)

@@ -14,7 +14,7 @@ import pytest
 from PIL import Image
 
 from particles.app.offscreen import Offscreen
-from particles.app.stage import Stage
+from particles.app.player import Player
 from particles.formats.load import load_scene
 from particles.formats.scene_file import bundled_scenes
 from particles.formats.settings import apply_setting
@@ -32,7 +32,7 @@ every_scene = pytest.mark.parametrize("name", bundled_scenes())
 
 
 @pytest.fixture(scope="module")
-def rig():
+def target():
     gl = headless_context()
     with connect(gl) as link, closing(Offscreen(gl, SIZE)) as surface:
         yield gl, link, surface.framebuffer
@@ -64,19 +64,19 @@ def check_pins(name, state, pixels):
 
 
 @every_scene
-def test_it_moves_and_looks_as_pinned(rig, name):
-    gl, link, framebuffer = rig
-    with Stage(gl, link, apply_setting(load_scene(name), f"count={COUNT}"), SIZE, lambda record: None) as stage:
-        engine = stage.engine
+def test_it_moves_and_looks_as_pinned(target, name):
+    gl, link, framebuffer = target
+    with Player(gl, link, apply_setting(load_scene(name), f"count={COUNT}"), SIZE, lambda record: None) as player:
+        engine = player.engine
         before = engine.read()
-        stage.frame(framebuffer, steps=STEPS)
+        player.frame(framebuffer, steps=STEPS)
         picture, after = pixels_of(framebuffer), engine.read()
 
         # The background and the colliders alone would also make a picture, so compare with theirs.
-        stage.renderer.clear_trails()
-        stage.renderer.begin(engine.current, stage.view, COUNT, 0.0, 0.0)
-        stage.renderer.gather([])
-        stage.renderer.draw(framebuffer)
+        player.renderer.clear_trails()
+        player.renderer.begin(engine.current, player.viewport.view, COUNT, 0.0, 0.0)
+        player.renderer.gather([])
+        player.renderer.draw(framebuffer)
         changed = np.abs(picture - pixels_of(framebuffer)).max(axis=1) > 16
 
     assert len(after.position) == pytest.approx(COUNT, rel=0.4)

@@ -13,7 +13,9 @@ from particles.capture.tables import WRITERS, write_points
 from particles.errors import InputError, MachineError
 from particles.formats.load import load_scene
 from particles.formats.readers.bodies import read_bodies
+from particles.runner.runner import Runner
 from particles.scene.edit import with_values
+from particles.scene.model import Scene
 from tests.capture.helper import SOLVERS, bundled, disk_with_room_for
 
 RED = {
@@ -123,12 +125,12 @@ def test_a_sequence_counts_its_files_and_goes_on_after_a_snapshot(cli, sparks, s
     np.testing.assert_array_equal(files[-1]["position"], read_points(engine).state.position)
 
 
-def test_a_sequence_replaces_only_what_its_pattern_names(start, tmp_path):
+def test_a_sequence_replaces_only_what_its_pattern_names(runtime, tmp_path):
     (tmp_path / "p-0002.csv").write_text("mine")
     with pytest.raises(InputError, match=r"p-0002\.csv: is there already.*p-####\.csv"):
-        list(Export(tmp_path / "p.csv", 2, 1).run(start(), Progress()))
+        list(Export(tmp_path / "p.csv", 2, 1).run(Runner(runtime, Scene()), Progress()))
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
-    assert len(list(Export(tmp_path / "p-####.csv", 2, 1).run(start(), Progress()))) == 2
+    assert len(list(Export(tmp_path / "p-####.csv", 2, 1).run(Runner(runtime, Scene()), Progress()))) == 2
     assert (tmp_path / "p-0002.csv").read_text().startswith("x,y,z")
 
 

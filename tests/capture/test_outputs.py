@@ -7,9 +7,9 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from particles.app.application import Application
 from particles.app.offscreen import Offscreen
 from particles.app.options import Options
-from particles.app.studio import Studio
 from particles.capture.recorder import Recorder
 from particles.editing.document import Document
 from particles.errors import MachineError, SceneError
@@ -19,22 +19,22 @@ SIZE = 65, 49
 
 
 @pytest.fixture
-def studio(graphics, sparks, tmp_path, monkeypatch):
+def application(graphics, sparks, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with (
         closing(Offscreen(graphics[0], SIZE)) as surface,
-        closing(Studio(*graphics, SIZE, Document.open(sparks), Options(headless=True))) as studio,
+        closing(Application(*graphics, SIZE, Document.open(sparks), Options(headless=True))) as application,
     ):
 
         def run(frames):
             for _ in range(frames):
-                studio.draw(surface.framebuffer, SIZE)
+                application.draw(surface.framebuffer, SIZE)
                 assert graphics[0].fbo is surface.framebuffer
                 surface.framebuffer.clear(0, 1, 0)  # as the overlay would, draw over the scene
-                studio.stage.timer.end_frame()
+                application.player.timer.end_frame()
 
-        studio.run = run
-        yield studio
+        application.run = run
+        yield application
 
 
 def until(condition):
@@ -44,27 +44,27 @@ def until(condition):
         time.sleep(0.005)
 
 
-def test_a_recording_has_the_scene_and_not_the_overlay(studio):
-    studio.toggle_video()
-    path = studio.video_path
-    studio.run(12)
-    studio.toggle_video()
-    until(lambda: len(studio.messages) == 2)
+def test_a_recording_has_the_scene_and_not_the_overlay(application):
+    application.toggle_video()
+    path = application.video_path
+    application.run(12)
+    application.toggle_video()
+    until(lambda: len(application.messages) == 2)
     frames = decoded(path)[0]
-    assert studio.video_path is None
-    assert studio.messages[1].startswith(f"Saved {len(frames)} frames to {path}")
+    assert application.video_path is None
+    assert application.messages[1].startswith(f"Saved {len(frames)} frames to {path}")
     assert frames.shape[1:] == (48, 64, 4)
     np.testing.assert_allclose(frames[:, 0, 0, :3] - np.array([0x20, 0x38, 0x60]), 0, atol=6)
 
 
-def test_a_failed_recording_says_so_and_the_app_runs_on(studio, monkeypatch):
+def test_a_failed_recording_says_so_and_the_app_runs_on(application, monkeypatch):
     def fail(*_):
         raise MachineError("The disk is full.")
 
     monkeypatch.setattr("particles.capture.video.Video.__call__", fail)
-    studio.toggle_video()
-    until(lambda: studio.run(1) or studio.video_path is None)
-    assert str(studio.messages[-1]) == "The disk is full."
+    application.toggle_video()
+    until(lambda: application.run(1) or application.video_path is None)
+    assert str(application.messages[-1]) == "The disk is full."
 
 
 def test_a_recording_keeps_to_the_clock_through_a_resize(graphics, tmp_path):
@@ -89,27 +89,27 @@ def test_a_slow_encoder_costs_frames_and_never_stalls_the_window(graphics, tmp_p
     assert (recorder.frames, recorder.dropped) == (8, 22)
 
 
-def test_snapshots_are_saved_with_the_users_camera_and_opened(studio, tmp_path):
-    engine = studio.stage.engine
-    studio.run(10)
-    studio.navigation.zoom(2)
-    studio.run(1)
-    expected, view = engine.read(), studio.view
-    studio.save_snapshot()
-    studio.save_snapshot()
-    until(lambda: len(studio.messages) == 2)
+def test_snapshots_are_saved_with_the_users_camera_and_opened(application, tmp_path):
+    engine = application.player.engine
+    application.run(10)
+    application.navigation.zoom(2)
+    application.run(1)
+    expected, view = engine.read(), application.view
+    application.save_snapshot()
+    application.save_snapshot()
+    until(lambda: len(application.messages) == 2)
     first, _ = tmp_path.glob("*.snapshot")
-    studio.run(5)
+    application.run(5)
 
     (tmp_path / "bad.snapshot").write_text("no")
     with pytest.raises(SceneError, match="isn't a snapshot"):
-        studio.open_snapshot(tmp_path / "bad.snapshot")
-    studio.open_snapshot(first)
-    until(studio.follow_edits)
-    assert (studio.problem, engine.steps) == ("", 11)
+        application.open_snapshot(tmp_path / "bad.snapshot")
+    application.open_snapshot(first)
+    until(application.follow_edits)
+    assert (application.problem, engine.steps) == ("", 11)
     assert same_state(engine.read(), expected)
-    studio.run(1)
-    assert studio.view == view
-    studio.restart()
-    until(studio.follow_edits)
+    application.run(1)
+    assert application.view == view
+    application.restart()
+    until(application.follow_edits)
     assert engine.steps == 0

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from particles.capture.order import Order
-from particles.capture.relay import Picture, Relay
+from particles.capture.encoder_queue import EncoderQueue, Picture
+from particles.capture.request import RenderRequest
 from particles.capture.sequence import Sequence
 from particles.errors import InputError, MachineError
 from tests.capture.helper import decoded, disk_with_room_for
@@ -21,7 +21,7 @@ BARS = np.uint8([[0, 0, 0], [255, 255, 255], [230, 30, 20], [20, 200, 60], [30, 
 
 def write(path, frames, **flags):
     height, width = frames[0].shape[:2]
-    order = Order(path, size=f"{width}x{height}", frames=len(frames), **flags)
+    order = RenderRequest(path, size=f"{width}x{height}", frames=len(frames), **flags)
     order.sink(order.shot())(Picture(number, pixels) for number, pixels in enumerate(frames))
 
 
@@ -93,10 +93,10 @@ def test_a_full_disk_is_a_message_and_keeps_the_old_file(name, tmp_path):
 
 
 def test_an_abandoned_video_leaves_nothing(tmp_path):
-    order = Order(tmp_path / "a.mp4")
-    with closing(Relay(order.sink(order.shot()))) as relay:
+    order = RenderRequest(tmp_path / "a.mp4")
+    with closing(EncoderQueue(order.sink(order.shot()))) as encoder:
         for number in range(20):
-            relay.put(Picture(number, bars()))
+            encoder.put(Picture(number, bars()))
     assert not list(tmp_path.iterdir())
 
 
@@ -107,13 +107,13 @@ def test_the_relay_holds_few_frames_and_passes_on_a_failure():
         release.wait()
         raise MachineError("full")
 
-    with closing(Relay(stuck)) as relay:
+    with closing(EncoderQueue(stuck)) as encoder:
         for number in range(8):
-            relay.put(Picture(number, bars()))
-        assert relay.full
+            encoder.put(Picture(number, bars()))
+        assert encoder.full
         release.set()
         with pytest.raises(MachineError, match="full"):
-            relay.put(Picture(8, bars()))
+            encoder.put(Picture(8, bars()))
 
 
 @pytest.mark.parametrize(
@@ -141,8 +141,8 @@ def test_sequence_names(pattern, name, tmp_path):
     ],
 )
 def test_seconds_times_fps_frames(name, flags, frames, tmp_path):
-    assert Order(tmp_path / name, **flags).shot().part == frames
-    assert Order(tmp_path / name, fps="23.976").shot().fps == Fraction(24000, 1001)
+    assert RenderRequest(tmp_path / name, **flags).shot().part == frames
+    assert RenderRequest(tmp_path / name, fps="23.976").shot().fps == Fraction(24000, 1001)
 
 
 @pytest.mark.parametrize(
@@ -176,6 +176,6 @@ def test_seconds_times_fps_frames(name, flags, frames, tmp_path):
 )
 def test_mistakes_show_before_any_work(name, flags, message, tmp_path):
     (tmp_path / "taken-0007.png").write_text("mine")
-    order = Order(tmp_path / name, **flags)
+    order = RenderRequest(tmp_path / name, **flags)
     with pytest.raises(InputError, match=message):
         order.sink(order.shot())

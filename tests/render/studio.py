@@ -44,7 +44,7 @@ class Studio:
         upload = self.runtime.upload
         return Cloud(look, Ramps(self.runtime).of(look), len(places), upload(places), upload(motions))
 
-    def gather(self, *clouds, camera=FACING, collider=(), lead=0.0, elapsed=1 / 60, **render):
+    def gather(self, *clouds, camera=FACING, collider=(), extrapolation=0.0, elapsed=1 / 60, **render):
         scene = Scene(
             emitter=[{"look": cloud.look} for cloud in clouds],
             collider=[{"visible": True} | each for each in collider],
@@ -52,7 +52,7 @@ class Studio:
             render={"renderer": "sprites"} | render,
         )
         view = View.of(scene.camera, 0.0, self.renderer.size)
-        self.renderer.begin(scene, view, sum(cloud.slots for cloud in clouds), lead, elapsed)
+        self.renderer.begin(scene, view, sum(cloud.slots for cloud in clouds), extrapolation, elapsed)
         self.renderer.gather(list(clouds))
 
     def light(self, *clouds, **keys):

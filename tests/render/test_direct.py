@@ -75,13 +75,13 @@ from unittest.mock import MagicMock
 import numpy as np
 from particles.compute.runtime import Runtime
 from particles.render import direct
-from particles.render.backend import Backend
+from particles.render.context import RenderContext
 from particles.scene.view import Render
 
-runtime, link, direct.Surface, direct._SMALL_LEVEL = Runtime.create(), MagicMock(), MagicMock(), 20
+runtime, link, direct.RenderTarget, direct._SMALL_LEVEL = Runtime.create(), MagicMock(), MagicMock(), 20
 direct.RawGL = MagicMock()
 link.share_texture().cl = runtime.empty(37 * 70, np.uint32)
-direct.Direct(Backend(MagicMock(), link, runtime, (37, 70), False)).develop(Render(), lambda: None)
+direct.Direct(RenderContext(MagicMock(), link, runtime, (37, 70), False)).post_process(Render(), lambda: None)
 assert runtime.download(link.share_texture().cl).all()
 """
     assert run_under_oclgrind(source) == ""

@@ -25,7 +25,7 @@ def both_ways(studio, start_as, *clouds, size=(160, 120), **keys):
         start_as(software, size=size)
         passes = []
         studio.renderer.on_pass = passes.append
-        studio.light(*clouds, lead=0.05, **keys)  # nothing of it may stay
+        studio.light(*clouds, extrapolation=0.05, **keys)  # nothing of it may stay
         results.append((studio.light(*clouds, **keys), passes))
     return results
 

@@ -43,7 +43,9 @@ class TestLightModel:
 
     @both_renderers
     def test_a_particle_is_drawn_ahead_by_its_velocity(self, studio, renderer):
-        light = studio.light(studio.cloud((0.105, 0.205, 0), (2, -1, 0), size=0.01), lead=0.1, renderer=renderer)
+        light = studio.light(
+            studio.cloud((0.105, 0.205, 0), (2, -1, 0), size=0.01), extrapolation=0.1, renderer=renderer
+        )
         assert centre(light) == pytest.approx((0.305, 0.105), abs=0.002)
 
     def test_a_stretched_sprite_trails_behind_with_the_same_light(self, studio):
@@ -117,7 +119,7 @@ class TestPictures:
     def test_a_texture_stands_upright_and_turns_anticlockwise(self, studio, tmp_path):
         look = {"size": 0.8, "texture": picture_file(tmp_path, [[RED, GREEN], [BLUE, WHITE]])}
         for turn, expected in ({}, (1, 0, 0)), ({"angle": 90}, (0, 1, 0)), ({"spin": -90}, (0, 0, 1)):
-            light = studio.light(studio.cloud(ORIGIN, **look, **turn), lead=1.0)
+            light = studio.light(studio.cloud(ORIGIN, **look, **turn), extrapolation=1.0)
             assert light[MIDDLE[0] - 20, MIDDLE[1] - 20, :3] == pytest.approx(expected, abs=0.01)
 
     @pytest.mark.parametrize(("life", "expected"), [(0, (1, 0, 0)), (0.375, (0, 0.5, 0.5)), (1, (1, 1, 1))])

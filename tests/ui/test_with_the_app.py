@@ -5,8 +5,8 @@ from contextlib import ExitStack, closing
 import numpy as np
 import pytest
 
+from particles.app.application import Application
 from particles.app.options import Options
-from particles.app.studio import Studio
 from particles.app.window import Window
 from particles.editing.document import Document
 from particles.interop import connect
@@ -25,16 +25,18 @@ def running(screen, monkeypatch):
         link = stack.enter_context(connect(window.gl, "copy"))
         document = Document(Scene(**SCENE, render={"bloom": 0}).with_trust())
         stack.callback(document.close, discard=True)
-        studio = stack.enter_context(closing(Studio(window.gl, link, window.size, document, Options(lockstep=True))))
+        studio = stack.enter_context(
+            closing(Application(window.gl, link, window.size, document, Options(lockstep=True)))
+        )
         user = User(window, stack.enter_context(closing(Overlay(window, studio))), monkeypatch.setattr)
 
         def run(frames=8):
             user.wait(lambda: not (studio.follow_edits() or studio.compiling))
             for _ in range(frames):
                 studio.draw(window.framebuffer, window.size)
-                studio.stage.timer.end_frame()
+                studio.player.timer.end_frame()
             user.settle()
-            return studio.stage.engine.read()
+            return studio.player.engine.read()
 
         yield user, studio, run
 

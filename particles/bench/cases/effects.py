@@ -38,10 +38,10 @@ def mesh(bench: Bench) -> Iterator[Figure]:
             torus.export(path)
             scene = Scene.model_validate({"emitter": [{"shape": "mesh", "file": path, "burst": 100_000}]})
             began = time.perf_counter()
-            with bench.rig(scene) as rig:
-                rig.stage.frame(rig.surface.framebuffer)
-                rig.stage.timer.end_frame()
-                rig.stage.timer.drain()
+            with bench.timed(scene) as timed:
+                timed.player.frame(timed.surface.framebuffer)
+                timed.player.timer.end_frame()
+                timed.player.timer.drain()
                 seconds = time.perf_counter() - began
             yield Figure(f"{len(torus.faces):,} triangles, {suffix}", seconds, "s", at_most=5, judged_on="any")
 

@@ -13,12 +13,12 @@ _DENSITY = 300  # birds in a cubic metre: about 30 neighbours
 
 def murmuration(bench: Bench) -> Iterator[Figure]:
     """Whole frames once the flock has taken its own shape, and how many neighbours its birds have."""
-    with bench.rig(bench.scene("murmuration", bench.count(4_000_000, cpu=10_000))) as rig:
-        engine = rig.stage.engine
+    with bench.timed(bench.scene("murmuration", bench.count(4_000_000, cpu=10_000))) as timed:
+        engine = timed.player.engine
         assert isinstance(engine.solver, FlockSolver)
-        rig.stage.runtime.events = None
+        timed.player.runtime.events = None
         engine.step(bench.count(600, cpu=60))
-        timing = rig.timing(frames=300, seconds=4)
+        timing = timed.timing(frames=300, seconds=4)
         birds, sampled = engine.solver.count, 100 * engine.solver.sampled_share()
     yield Figure(f"frame, {birds:,} birds", timing.frame_ms, "ms", at_most=FRAME_MS, note=timing.note)
     yield Figure("mean number of neighbours", timing.health["neighbours"], "")

@@ -23,11 +23,11 @@ def all_pairs(bench: Bench) -> Iterator[Figure]:
 
 def galaxies(bench: Bench) -> Iterator[Figure]:
     """Whole frames of two galaxies as they collide, and the tree's error at that moment."""
-    with bench.rig(bench.scene("galaxies", bench.count(2_000_000, cpu=8000))) as rig:
-        rig.stage.runtime.events = None
-        rig.stage.engine.step(_FIRST_PASS)
-        timing = rig.timing(frames=120)
-        error = 100 * float(np.median(force_errors(rig.stage.engine, samples=100)))
+    with bench.timed(bench.scene("galaxies", bench.count(2_000_000, cpu=8000))) as timed:
+        timed.player.runtime.events = None
+        timed.player.engine.step(_FIRST_PASS)
+        timing = timed.timing(frames=120)
+        error = 100 * float(np.median(force_errors(timed.player.engine, samples=100)))
     yield Figure(f"frame, {timing.alive:,} bodies", timing.frame_ms, "ms", at_most=FRAME_MS, note=timing.note)
     yield Figure("median error of the forces", error, "%", at_most=1, judged_on="any")
 

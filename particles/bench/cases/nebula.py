@@ -6,7 +6,7 @@ import numpy as np
 
 from particles.bench.case import FRAME_MS, Figure
 from particles.bench.classic import classic_frame_ms
-from particles.bench.harness import Bench, Rig
+from particles.bench.harness import Bench, TimedScene
 from particles.bench.search import largest_count_within
 from particles.render.splat import Splatter
 from particles.scene.model import Scene
@@ -16,13 +16,13 @@ from particles.solvers.engine import Engine
 def classic(bench: Bench) -> Iterator[Figure]:
     """nebula with 16 million particles, against a shared VBO, a plain kernel, finish and GL_POINTS."""
     scene = bench.scene("nebula", bench.count(16_000_000, cpu=200_000))
-    with bench.rig(scene) as rig:
-        state = rig.stage.engine.read()
-        timing = rig.timing()
+    with bench.timed(scene) as timed:
+        state = timed.player.engine.read()
+        timing = timed.timing()
         other = None
         if bench.link.interop != "external-memory" and ("external-memory", "fence") in bench.link.modes:
             bench.link.switch("external-memory", "fence")
-            other = rig.timing()
+            other = timed.timing()
     baseline, mode = classic_frame_ms(bench, scene, state)
     yield Figure(f"frame, {timing.alive:,} particles", timing.frame_ms, "ms", note=timing.note)
     yield Figure("in view", 100 * timing.in_view / timing.alive, "%", at_least=80, judged_on="any")
@@ -34,16 +34,16 @@ def classic(bench: Bench) -> Iterator[Figure]:
 
 def hundred_million(bench: Bench) -> Iterator[Figure]:
     """nebula with 100 million particles: time, memory, and crowded into 1% of the screen."""
-    with bench.rig(bench.scene("nebula", bench.count(100_000_000, cpu=1_000_000))) as rig:
-        timing = rig.timing(frames=100)
+    with bench.timed(bench.scene("nebula", bench.count(100_000_000, cpu=1_000_000))) as timed:
+        timing = timed.timing(frames=100)
         yield Figure(f"frame, {timing.alive:,} particles", timing.frame_ms, "ms", at_most=FRAME_MS, note=timing.note)
         yield Figure("in view", 100 * timing.in_view / timing.alive, "%", at_least=80, judged_on="any")
         yield Figure("device memory, picture included", timing.device_bytes / timing.alive, "B/particle", at_most=32)
-        while (lit := _lit_share(rig)) > 0.01:
-            rig.stage.navigation.zoom(-1)
-            rig.stage.frame(rig.surface.framebuffer, steps=0)
-            rig.stage.timer.end_frame()
-        crowded = rig.timing(frames=100)
+        while (lit := _lit_share(timed)) > 0.01:
+            timed.player.viewport.navigation.zoom(-1)
+            timed.player.frame(timed.surface.framebuffer, steps=0)
+            timed.player.timer.end_frame()
+        crowded = timed.timing(frames=100)
         yield Figure(f"frame, zoomed out to {lit:.2%} of the pixels", crowded.frame_ms, "ms", note=crowded.note)
         yield Figure("crowded against normal", crowded.frame_ms / timing.frame_ms, "×", at_most=2)
 
@@ -83,14 +83,14 @@ def update(bench: Bench) -> Iterator[Figure]:
     yield Figure("update against copy", 100 * copy_ms / update_ms, "%", at_least=85)
 
 
-def _lit_share(rig: Rig) -> float:
+def _lit_share(timed: TimedScene) -> float:
     """The share of the picture's pixels that any light falls on."""
-    stage = rig.stage
-    splatter = Splatter(stage.runtime, stage.size)
-    for cloud in stage.engine.clouds():
-        splatter.add(cloud, splatter.target(stage.view, 0.0))
+    player = timed.player
+    splatter = Splatter(player.runtime, player.viewport.size)
+    for cloud in player.engine.clouds():
+        splatter.add(cloud, splatter.target(player.viewport.view, 0.0))
     (width, height), layers, light, _ = splatter.sums
-    return float(stage.runtime.download(light).reshape(layers, width * height, -1).any(axis=(0, 2)).mean())
+    return float(player.runtime.download(light).reshape(layers, width * height, -1).any(axis=(0, 2)).mean())
 
 
 CASES = {"classic": classic, "hundred-million": hundred_million, "capacity": capacity, "update": update}

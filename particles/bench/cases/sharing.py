@@ -15,7 +15,7 @@ from typing import Any
 
 from particles.app.logs import Logs
 from particles.bench.case import Figure
-from particles.bench.harness import Bench, Rig
+from particles.bench.harness import Bench, TimedScene
 from particles.errors import MachineError
 from particles.interop.modes import Mode
 from particles.interop.stamps import count_stale_frames
@@ -29,8 +29,8 @@ def transports(bench: Bench) -> Iterator[Figure]:
         ("splat", bench.count(16_000_000, cpu=200_000)),
         ("sprites", bench.count(1_000_000, cpu=20_000)),
     ):
-        with bench.rig(bench.scene("nebula", count, f"render.renderer={renderer}")) as rig:
-            times = _interleaved(bench, rig)
+        with bench.timed(bench.scene("nebula", count, f"render.renderer={renderer}")) as timed:
+            times = _interleaved(bench, timed)
         for (interop, sync), milliseconds in times.items():
             yield Figure(f"{renderer}, {count:,}, {interop}/{sync}", milliseconds, "ms")
         fenced = [interop for interop, sync in times if sync == "fence" and (interop, "finish") in times]
@@ -70,23 +70,23 @@ def host(bench: Bench) -> Iterator[Figure]:
     """The host's own time in a frame of nebula, and what logging adds."""
     logs = Logs()
     scene = bench.scene("nebula", bench.count(16_000_000, cpu=100_000))
-    with tempfile.TemporaryDirectory() as folder, bench.rig(scene, sink=logs.add) as rig:
+    with tempfile.TemporaryDirectory() as folder, bench.timed(scene, sink=logs.add) as timed:
         path = Path(folder, "frames.csv")
-        logs.start_log(path, rig.stage.setup())
+        logs.start_log(path, timed.player.setup())
         began = time.perf_counter()
-        rig.run(1000, 1.5)
+        timed.run(1000, 1.5)
         seconds = time.perf_counter() - began
         logs.stop_log()
         rows = list(csv.DictReader(path.read_text().splitlines()[2:]))
         # Short turns with and without, so that the scene's own changes cancel out. Only numbers are kept: a growing
         # heap of records would set off the garbage collector, as the app never does.
-        logs.start_log(path, rig.stage.setup())
+        logs.start_log(path, timed.player.setup())
         log = logs.log
         frame_ms: dict[bool, list[float]] = {False: [], True: []}
         own_ms: dict[bool, list[float]] = {False: [], True: []}
         for logging in (False, True, True, False) * 16:
             logs.log = log if logging else None
-            for record in rig.run(40, 0.1):
+            for record in timed.run(40, 0.1):
                 frame_ms[logging].append(record.frametime_ms)
                 own_ms[logging].append(record.cpu_ms or 0)
         logs.log = log
@@ -106,13 +106,13 @@ def host(bench: Bench) -> Iterator[Figure]:
     yield Figure("frame times against the clock", 100 * abs(error), "% off", at_most=1)
 
 
-def _interleaved(bench: Bench, rig: Rig) -> dict[Mode, float]:
+def _interleaved(bench: Bench, timed: TimedScene) -> dict[Mode, float]:
     """Each mode's mean frame time: the median of several rounds."""
     means = defaultdict(list)
     for number in range(_ROUNDS):
         for mode in bench.link.modes[:: -1 if number % 2 else 1]:
             bench.link.switch(*mode)
-            means[mode].append(statistics.fmean(record.frametime_ms for record in rig.run(100, 0.15)))
+            means[mode].append(statistics.fmean(record.frametime_ms for record in timed.run(100, 0.15)))
     return {mode: statistics.median(times) for mode, times in means.items()}
 
 

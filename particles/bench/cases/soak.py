@@ -9,9 +9,9 @@ from pathlib import Path
 
 import moderngl
 
+from particles.app.application import Application
 from particles.app.offscreen import Offscreen
 from particles.app.options import Options
-from particles.app.studio import Studio
 from particles.bench.case import Figure
 from particles.bench.harness import Bench
 from particles.editing.document import Document
@@ -39,19 +39,19 @@ def soak(bench: Bench, frames: int = 100_000, laps: int = 10, scenes: tuple[str,
     stint = -(-frames // (laps * len(scenes) * len(_SIZES)))
     with (
         closing(Offscreen(bench.gl, (128, 128))) as surface,
-        closing(Studio(bench.gl, bench.link, _SIZES[0], _open(scenes[0]), Options(headless=True))) as studio,
+        closing(Application(bench.gl, bench.link, _SIZES[0], _open(scenes[0]), Options(headless=True))) as application,
     ):
         holdings = []
         for _ in range(laps):
-            modes = itertools.cycle(studio.modes)
+            modes = itertools.cycle(application.modes)
             for name in scenes:
-                studio.document = _open(name)
+                application.document = _open(name)
                 for size, count in zip(_SIZES, _COUNTS, strict=True):
-                    studio.document.edit(with_value(studio.document.scene, "count", count), "count")
-                    studio.switch(*next(modes))
-                    _play(studio, surface, size, stint)
-            holdings.append(_holdings(bench, studio))
-        drawn = studio.stage.timer.record.frame
+                    application.document.edit(with_value(application.document.scene, "count", count), "count")
+                    application.switch(*next(modes))
+                    _play(application, surface, size, stint)
+            holdings.append(_holdings(bench, application))
+        drawn = application.player.timer.record.frame
     bench.gl.gc_mode = gc_mode
     yield Figure("frames", drawn, "", at_least=frames, judged_on="any")
     # The first laps fill the caches of programs and files.
@@ -64,26 +64,26 @@ def _open(name: str) -> Document:
     return Document.open(name, settings=[f"count={_COUNTS[0]}"])
 
 
-def _play(studio: Studio, surface: Offscreen, size: tuple[int, int], frames: int) -> None:
+def _play(application: Application, surface: Offscreen, size: tuple[int, int], frames: int) -> None:
     """Frames while the scene is being prepared count too, but as extra."""
     while frames:
-        studio.follow_edits()
-        if studio.problem:
-            raise MachineError(studio.problem)
-        studio.draw(surface.framebuffer, size)
-        studio.stage.timer.end_frame()
-        frames -= not studio.compiling
+        application.follow_edits()
+        if application.problem:
+            raise MachineError(application.problem)
+        application.draw(surface.framebuffer, size)
+        application.player.timer.end_frame()
+        frames -= not application.compiling
 
 
-def _holdings(bench: Bench, studio: Studio) -> dict[tuple[str, str], tuple[float, float]]:
+def _holdings(bench: Bench, application: Application) -> dict[tuple[str, str], tuple[float, float]]:
     """What the process holds, by name and unit, and by how much it may grow."""
-    studio.stage.timer.drain()
-    studio.stage.runtime.finish()
+    application.player.timer.drain()
+    application.player.runtime.finish()
     gc.collect()
     handles = [*bench.gl.objects, *(each.mglo for each in gc.get_objects() if type(each) in _GL_KINDS)]
     gl_objects = sum(not isinstance(handle, moderngl.InvalidObject) for handle in handles)
     holdings: dict[tuple[str, str], tuple[float, float]] = {
-        ("device memory", "MB"): (studio.device_memory / 1e6, 0.1),
+        ("device memory", "MB"): (application.device_memory / 1e6, 0.1),
         ("OpenGL objects", ""): (gl_objects, 0),
         # Every event, buffer and program holds a reference to one of these.
         ("OpenCL references", ""): (bench.link.context.reference_count + bench.link.queue.reference_count, 32),

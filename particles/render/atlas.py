@@ -11,23 +11,23 @@ from numpy.typing import NDArray
 from particles.formats.readers.picture import read_picture
 from particles.render.graphics import Graphics, Owner
 
-Source = tuple[Path, tuple[int, int]]  # a file, and its columns and rows of frames
+FlipbookFile = tuple[Path, tuple[int, int]]  # a file, and its columns and rows of frames
 
 _LARGEST_SIDE = 1024
 _MOST_TEXELS = 2**24  # in all layers together
 
 
 @dataclass(frozen=True)
-class Sheet:
+class AtlasEntry:
     first_layer: int
     frames: int  # the first comes once more after them, for the last to fade into
     proportions: tuple[float, float]  # a frame's width and height, over the larger
 
 
-class Sheets(Owner):
+class SpriteAtlas(Owner):
     """Layer 0 is white, for sprites without a picture. Each frame has a layer, so mip levels never mix frames."""
 
-    def __init__(self, graphics: Graphics, sources: list[Source]) -> None:
+    def __init__(self, graphics: Graphics, sources: list[FlipbookFile]) -> None:
         super().__init__()
         gl = graphics.gl
         most_frames = (gl.info["GL_MAX_ARRAY_TEXTURE_LAYERS"] - 2) // len(sources) - 1
@@ -37,12 +37,12 @@ class Sheets(Owner):
         allowed = min(_LARGEST_SIDE, math.isqrt(_MOST_TEXELS // layer_count))
         self.side = min(1 << (wanted - 1).bit_length(), 1 << allowed.bit_length() - 1)
         layers = np.ones((layer_count, self.side, self.side, 4), np.float16)
-        self.sheets: dict[Source, Sheet] = {}
+        self.entries: dict[FlipbookFile, AtlasEntry] = {}
         first = 1
         for source, frames in books.items():
             height, width = frames[0].shape[:2]
             longer = max(width, height)
-            self.sheets[source] = Sheet(first, len(frames), (width / longer, height / longer))
+            self.entries[source] = AtlasEntry(first, len(frames), (width / longer, height / longer))
             layers[first : first + len(frames)] = [_squared(frame, self.side) for frame in frames]
             layers[first + len(frames)] = layers[first]
             first += len(frames) + 1

@@ -10,10 +10,10 @@ import pytest
 from PIL import Image
 
 from particles.app.offscreen import Offscreen
-from particles.app.stage import Stage
-from particles.capture.film import film
-from particles.capture.order import Order
+from particles.app.player import Player
+from particles.capture.offline import render_frames
 from particles.capture.progress import Progress
+from particles.capture.request import RenderRequest
 from particles.formats.scene_file import scene_from_text
 from particles.formats.settings import apply_setting
 from particles.formats.snapshot.file import read_snapshot, write_snapshot
@@ -28,8 +28,8 @@ def sparks_with(*settings):
 @pytest.fixture
 def shoot(graphics):
     def run(scene, saved=None, size="64x48", **flags):
-        pictures, shot = [], Order(Path("a.webm"), size, **flags).shot()
-        assert film(*graphics, scene, saved, shot, pictures.extend, Progress()) == len(shot.part)
+        pictures, shot = [], RenderRequest(Path("a.webm"), size, **flags).shot()
+        assert render_frames(*graphics, scene, saved, shot, pictures.extend, Progress()) == len(shot.part)
         assert [picture.number for picture in pictures] == list(shot.part)
         return np.array([picture.pixels for picture in pictures]).astype(int)
 
@@ -59,10 +59,10 @@ def test_ranges_join_up_into_one_whole_run(settings, flags, shoot):
 
 def test_a_frame_is_what_the_window_shows_and_a_snapshot_carries_the_film_on(graphics, shoot, tmp_path):
     scene = sparks_with("camera.orbit=30")
-    with closing(Offscreen(graphics[0], (65, 47))) as surface, Stage(*graphics, scene, (65, 47), print) as stage:
-        stage.frame(surface.framebuffer, steps=30)
+    with closing(Offscreen(graphics[0], (65, 47))) as surface, Player(*graphics, scene, (65, 47), print) as player:
+        player.frame(surface.framebuffer, steps=30)
         window = np.frombuffer(surface.framebuffer.read(components=4), np.uint8).reshape(47, 65, 4)[::-1]
-        write_snapshot(tmp_path / "a.snapshot", stage.engine.scene, stage.engine.save())
+        write_snapshot(tmp_path / "a.snapshot", player.engine.scene, player.engine.save())
     frames = shoot(scene, size="65x47", start=0.5, frames=3)
     np.testing.assert_array_equal(frames[0], window)
     snapshot = read_snapshot(tmp_path / "a.snapshot")

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from particles.compute.runtime import Runtime
 from particles.interop import Link
 from particles.render.camera import View
-from particles.render.graphics import Graphics, Size, Surface
+from particles.render.graphics import Graphics, RenderTarget, Size
 from particles.scene.model import Scene
 
 SOLID_DEPTHS_UNIT, SOLIDS_UNIT = 1, 2  # where the drawn colliders' textures are bound while particles are drawn
 
 
 @dataclass(frozen=True)
-class Backend:
+class RenderContext:
     graphics: Graphics
     link: Link
     runtime: Runtime
@@ -25,14 +25,14 @@ class Frame:
     scene: Scene
     view: View
     count: int
-    lead: float  # seconds by which drawing runs ahead of the last step
+    extrapolation: float  # seconds by which drawing runs ahead of the last step
     elapsed: float  # simulated seconds since the frame before
 
 
-class Canvas(Surface):
+class Canvas(RenderTarget):
     """A texture that kernels see as kernels/render/canvas.h describes. `access` is what they do with it."""
 
-    def __init__(self, backend: Backend, access: str, precise: bool = True, size: Size | None = None) -> None:
-        on_cpu = backend.runtime.is_cpu
-        super().__init__(backend.graphics.gl, size or backend.size, "f4" if precise or on_cpu else "f2")
-        self.shared = self.own(backend.link.share_texture(self.texture, access, as_buffer=on_cpu))
+    def __init__(self, context: RenderContext, access: str, precise: bool = True, size: Size | None = None) -> None:
+        on_cpu = context.runtime.is_cpu
+        super().__init__(context.graphics.gl, size or context.size, "f4" if precise or on_cpu else "f2")
+        self.shared = self.own(context.link.share_texture(self.texture, access, as_buffer=on_cpu))

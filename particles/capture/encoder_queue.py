@@ -26,7 +26,7 @@ class _AbandonedError(Exception):
     pass
 
 
-class Relay:
+class EncoderQueue:
     """Runs a sink. `outcome` is done when the sink has ended, and has its error if it failed."""
 
     def __init__(self, sink: Sink) -> None:

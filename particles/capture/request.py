@@ -4,10 +4,10 @@ import logging
 from dataclasses import dataclass
 from pathlib import Path
 
-from particles.capture.relay import Sink
+from particles.capture.encoder_queue import Sink
 from particles.capture.sequence import Sequence, is_pattern
 from particles.capture.shot import LARGEST_SIDE, MOST_FRAMES, Shot, check_within, frames_in, parse_fps, parse_range
-from particles.capture.stills import Sheet, Stills
+from particles.capture.stills import SpriteSheet, Stills
 from particles.capture.video import LARGEST_CRF, Video
 from particles.errors import InputError
 from particles.files import check_writable
@@ -32,7 +32,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Order:
+class RenderRequest:
     """The command's flags. None is the format's default."""
 
     path: Path
@@ -117,14 +117,14 @@ class Order:
         """What was written."""
         if self.numbered:
             return Sequence(self.path).describe(frames)
-        layout = f" in {sink.columns} columns and {sink.rows} rows" if isinstance(sink, Sheet) else ""
+        layout = f" in {sink.columns} columns and {sink.rows} rows" if isinstance(sink, SpriteSheet) else ""
         return f"{self.path}: {counted(len(frames), 'frame')}{layout}"
 
-    def _sheet(self, shot: Shot) -> Sheet:
+    def _sheet(self, shot: Shot) -> SpriteSheet:
         frames = len(shot.part)
-        columns = Sheet.columns_for(frames) if self.columns is None else self.columns
+        columns = SpriteSheet.columns_for(frames) if self.columns is None else self.columns
         check_within("--columns", columns, 1, LARGEST_SIDE)
-        sheet = Sheet(self.path, frames, columns, shot.fps, self.transparent)
+        sheet = SpriteSheet(self.path, frames, columns, shot.fps, self.transparent)
         width, height = shot.size[0] * columns, shot.size[1] * sheet.rows
         if max(width, height) > LARGEST_SIDE:
             raise InputError(

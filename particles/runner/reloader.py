@@ -1,43 +1,44 @@
 """Keeping the running scene in step with the edited one, without ever holding up a frame for the compiler."""
 
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import zip_longest
 
 import pyopencl as cl
 
-from particles.app.stage import Stage
 from particles.errors import ParticlesError, SceneError
 from particles.render.choice import looks_of
-from particles.render.programs import rehearse_drawing
-from particles.render.renderer import drawing_bytes, prepare_drawing
+from particles.render.programs import precompile_drawing
+from particles.render.renderer import prepare_drawing
+from particles.runner.runner import Runner
 from particles.scene.forces import Code
 from particles.scene.model import Scene
 from particles.solvers.base import Saved
 from particles.solvers.engine import Engine, Prepared
-from particles.solvers.registry import solver_class
 
 
-class Follower:
+class HotReloader:
     """Numbers apply at once. Structure is prepared on another thread, while the last good scene runs on."""
 
-    def __init__(self, stage: Stage, scene: Scene) -> None:
+    def __init__(self, runner: Runner, scene: Scene, on_restart: Callable[[], None]) -> None:
+        self._on_restart = on_restart
         self.problem = ""  # why the scene that was last asked for isn't the one running
-        self._stage = stage
+        self._runner = runner
         self._wanted = self._tried = scene
         self._reread = self._restart = False
         self._saved: Saved | None = None  # where the coming restart begins, if not at time 0
         self._broken: object = None  # the structure that last failed to build
         self._worker = ThreadPoolExecutor(1, "prepare")
         self._pending: Future[Prepared] | None = None
-        self._rehearsal: Future[None] | None = None
+        self._precompiling: Future[None] | None = None
 
     @property
     def busy(self) -> bool:
-        return self._pending is not None or self._stage.engine.warming_up
+        return self._pending is not None or self._runner.engine.warming_up
 
     @property
-    def rehearsing(self) -> bool:
-        return self._rehearsal is not None and not self._rehearsal.done()
+    def precompiling(self) -> bool:
+        return self._precompiling is not None and not self._precompiling.done()
 
     def want(self, scene: Scene, *, reread: bool = False, restart: bool = False, saved: Saved | None = None) -> None:
         """`reread` says that files have changed; `restart`, that this scene starts afresh, or from `saved`."""
@@ -61,10 +62,10 @@ class Follower:
             self.problem = ""
         return changed
 
-    def rehearse(self) -> None:
+    def precompile(self) -> None:
         """Have the first scene's rarely used kernels compiled before a slider needs them."""
-        self._worker.submit(self._rehearse, self._stage.engine.prepared)
-        self._rehearsal = self._worker.submit(rehearse_drawing, self._stage.runtime)
+        self._worker.submit(self._precompile, self._runner.engine.prepared)
+        self._precompiling = self._worker.submit(precompile_drawing, self._runner.runtime)
 
     def close(self) -> None:
         self._worker.shutdown(cancel_futures=True)
@@ -73,23 +74,23 @@ class Follower:
     def _begin(self) -> bool:
         scene = self._tried = self._wanted
         slow, self._reread = self._reread or self._restart, False
-        engine = self._stage.engine
+        engine = self._runner.engine
         if not slow and self._broken == _structure_of(scene):  # it would only fail again, but its numbers can apply
-            return engine.tune(_with_code_of(engine.scene, scene), drawing_bytes(scene))
+            return self._runner.tune(_with_code_of(engine.scene, scene))
         self._broken = None
-        if not slow and _looks_of(scene) == _looks_of(engine.scene) and engine.tune(scene, drawing_bytes(scene)):
+        if not slow and _looks_of(scene) == _looks_of(engine.scene) and self._runner.tune(scene):
             return True
         self._pending = self._worker.submit(self._prepare, scene)
         return False
 
     def _prepare(self, scene: Scene) -> Prepared:
-        prepared = Engine.prepare(self._stage.runtime, scene, drawing_bytes(scene))
-        self._rehearse(prepared)
+        prepared = self._runner.prepare(scene)
+        self._precompile(prepared)
         return prepared
 
-    def _rehearse(self, prepared: Prepared) -> None:
-        solver_class(prepared.scene.solver).rehearse(prepared.plan)
-        prepare_drawing(self._stage.runtime, prepared.scene)
+    def _precompile(self, prepared: Prepared) -> None:
+        Engine.precompile(prepared)
+        prepare_drawing(self._runner.runtime, prepared.scene)
 
     def _finish(self) -> bool:
         assert self._pending
@@ -100,16 +101,16 @@ class Follower:
             return False
         if self._restart:
             prepared, saved, self._saved = future.result(), self._saved, None
-            self._stage.engine.restart(prepared, saved, gradually=True)
-            self._stage.renderer.clear_trails()
+            self._runner.engine.restart(prepared, saved, gradually=True)
+            self._on_restart()
             self._restart = False
         else:
-            self._stage.engine.adopt(future.result())
+            self._runner.engine.adopt(future.result())
         return True
 
 
 def _structure_of(scene: Scene) -> object:
-    return scene.solver, solver_class(scene.solver).structure(scene), _looks_of(scene)
+    return Engine.structure(scene), _looks_of(scene)
 
 
 def _looks_of(scene: Scene) -> object:

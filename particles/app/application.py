@@ -8,24 +8,26 @@ import moderngl
 import pyopencl as cl
 
 from particles.app.changes import describe_change
-from particles.app.follower import Follower
 from particles.app.logs import Logs
 from particles.app.options import Options
 from particles.app.outputs import Outputs, fresh_path
 from particles.app.pacing import Pacer
+from particles.app.player import Player
 from particles.app.scaler import Scaler
-from particles.app.stage import Stage
 from particles.compute.devices import describe
 from particles.editing.document import Document
 from particles.editing.opening import open_source
 from particles.errors import MachineError, ParticlesError
 from particles.interop.link import Link
 from particles.render.camera import View
+from particles.runner.reloader import HotReloader
 from particles.solvers.base import Pointer, Saved
 from particles.telemetry.record import FrameRecord
 
+_FRAMES_BETWEEN_CHECKS = 64  # for the solvers' notices
 
-class Studio:
+
+class Application:
     def __init__(
         self,
         gl: moderngl.Context,
@@ -54,19 +56,19 @@ class Studio:
             else document.scene
         )
         with ExitStack() as stack:
-            self.stage = stack.enter_context(Stage(gl, link, first, size, self._record, saved))
+            self.player = stack.enter_context(Player(gl, link, first, size, self._record, saved))
             stack.callback(self.logs.close)
-            self.scaler = stack.enter_context(Scaler(self.stage, options))
-            self.outputs = Outputs(self.stage, self.scaler, self.messages.append)
+            self.scaler = stack.enter_context(Scaler(self.player, options))
+            self.outputs = Outputs(self.player, self.scaler, self.messages.append)
             stack.callback(self.outputs.close)
-            self._follower = Follower(self.stage, first)
-            stack.callback(self._follower.close)
+            self._reloader = HotReloader(self.player.runner, first, self.player.renderer.clear_trails)
+            stack.callback(self._reloader.close)
             if options.log:
                 self._start_log(options.log)
             if options.trace:
                 self.logs.start_trace(options.trace)
             self._cleanup = stack.pop_all()
-        self.navigation = self.stage.navigation
+        self.navigation = self.player.viewport.navigation
         self.device, self.gl_renderer = describe(link.device), gl.info["GL_RENDERER"]
 
     def follow_edits(self) -> bool:
@@ -74,30 +76,32 @@ class Studio:
         opened, self._followed = self.document is not self._followed, self.document
         reread = not self._options.headless and self.document.poll()
         saved, self._opened_at = self._opened_at, None
-        self._follower.want(self.document.scene, reread=reread, restart=opened, saved=saved)
+        self._reloader.want(self.document.scene, reread=reread, restart=opened, saved=saved)
         if reread:
-            self.stage.renderer.reload()
+            self.player.renderer.reload()
         if opened:
             self.navigation.reset()
             self.scaler.start_afresh()
             self._note(f"scene: {self.document.title}")
-        before = self.stage.engine.scene
-        if not self._follower.follow():
+        before = self.player.engine.scene
+        if not self._reloader.follow():
             return reread
         self._failure = ""
-        self._note(describe_change(before, self.stage.engine.scene))
+        self._note(describe_change(before, self.player.engine.scene))
         return True
 
     def draw(self, framebuffer: moderngl.Framebuffer, size: tuple[int, int]) -> None:
         """Simulate and draw one frame. In a window, a device error stops the scene and leaves the overlay working."""
-        stage = self.stage
-        stage.timer.record.scene = self.document.title
+        player = self.player
+        player.timer.record.scene = self.document.title
         if self._failure:
             framebuffer.clear()
             return
-        stage.engine.pointer = self.pointer
+        player.engine.pointer = self.pointer
         try:
-            self.scaler.frame(framebuffer, size, self._steps_due(), self._pacer.lead, kept=bool(self.video_path))
+            self.scaler.frame(
+                framebuffer, size, self._steps_due(), self._pacer.extrapolation, kept=bool(self.video_path)
+            )
             self.outputs.after_frame(framebuffer)
         except (cl.Error, MachineError) as error:
             cause = str(error) if isinstance(error, MachineError) else f"{self.device} failed: {error}."
@@ -106,26 +110,34 @@ class Studio:
             self._failure = (
                 f"{cause}\nThe scene has stopped. Your edits are kept: save them, or lower the count and restart."
             )
-        if stage.timer.record.frame == 30 and not self._options.headless:
-            self._follower.rehearse()
+        frame = player.timer.record.frame
+        if frame % _FRAMES_BETWEEN_CHECKS == 0 and not self._failure:
+            player.runner.check(wait=False)
+            if frame == _FRAMES_BETWEEN_CHECKS and not self._options.headless:
+                self._reloader.precompile()
 
     @property
     def at_rest(self) -> bool:
         """Whether the picture would stay the same without input."""
         return bool((self.paused and not self._requested_steps) or self._failure) and not (
-            self.video_path or self.stage.engine.warming_up
+            self.video_path or self.player.engine.warming_up
         )
 
     def rest(self) -> None:
         """The loop slept: that time isn't to be caught up, and isn't a slow frame."""
         self._pacer.hold()
-        self.stage.timer.drain()  # or the last rows would stay off the disk for as long as the pause lasts
-        self.stage.timer.leave_out()
-        self.stage.timer.record.event = self.stage.timer.record.event or "paused"
+        self.player.timer.drain()  # or the last rows would stay off the disk for as long as the pause lasts
+        self.player.timer.leave_out()
+        self.player.timer.record.event = self.player.timer.record.event or "paused"
+
+    def finish(self) -> None:
+        """The last frame has been drawn: announce whatever the solvers still have to say."""
+        if not self._failure:
+            self.player.runner.check()
 
     def close(self) -> None:
         try:
-            self.stage.timer.drain()
+            self.player.timer.drain()
         finally:
             self._cleanup.close()
 
@@ -133,7 +145,7 @@ class Studio:
 
     @property
     def time(self) -> float:
-        return self.stage.engine.time
+        return self.player.engine.time
 
     @property
     def particles(self) -> int | None:
@@ -141,37 +153,37 @@ class Studio:
 
     @property
     def count(self) -> int:
-        return self.stage.count
+        return self.player.runner.count
 
     @property
     def view(self) -> View:
-        return self.stage.view
+        return self.player.viewport.view
 
     @property
     def problem(self) -> str:
-        return self._failure or self._follower.problem
+        return self._failure or self._reloader.problem
 
     @property
     def compiling(self) -> bool:
-        return self._follower.busy
+        return self._reloader.busy
 
     @property
     def notices(self) -> list[str]:
-        return self.stage.engine.notices()
+        return self.player.engine.notices()
 
     @property
     def health(self) -> dict[str, tuple[float, str]]:
-        engine = self.stage.engine
+        engine = self.player.engine
         figures = {} if self._failure else engine.health()
         return {name: (value, engine.health_unit(name)) for name, value in figures.items()}
 
     @property
     def device_memory(self) -> int:
-        return self.stage.runtime.allocated + self.stage.renderer.device_bytes + self.scaler.device_bytes
+        return self.player.runtime.allocated + self.player.renderer.device_bytes + self.scaler.device_bytes
 
     @property
     def renderer(self) -> str:
-        return self.stage.renderer.name
+        return self.player.renderer.name
 
     @property
     def render_scale(self) -> float:
@@ -179,11 +191,11 @@ class Studio:
 
     @property
     def mode(self) -> tuple[str, str]:
-        return self.stage.link.interop, self.stage.link.sync
+        return self.player.link.interop, self.player.link.sync
 
     @property
     def modes(self) -> list[tuple[str, str]]:
-        return list(self.stage.link.modes)
+        return list(self.player.link.modes)
 
     @property
     def log_path(self) -> Path | None:
@@ -198,15 +210,15 @@ class Studio:
         self._requested_steps += 1
 
     def restart(self) -> None:
-        self._follower.want(self.document.scene, restart=True)
+        self._reloader.want(self.document.scene, restart=True)
         self._note("restart")
 
     def switch(self, interop: str, sync: str) -> None:
-        self.stage.link.switch(interop, sync)
+        self.player.link.switch(interop, sync)
         self._note(f"transport: {'/'.join(self.mode)}")
 
     def toggle_log(self) -> None:
-        self.stage.timer.drain()
+        self.player.timer.drain()
         if log := self.logs.log:
             self.logs.stop_log()
             self.messages.append(f"Saved {log.frames:,} frames to {log.path}")
@@ -235,23 +247,23 @@ class Studio:
             "lockstep": options.lockstep or options.headless,
         }
         picture = {"size": "x".join(map(str, self.scaler.size)), "render_scale": self.scaler.setting}
-        self.logs.start_log(path, run | self.stage.setup() | picture)
+        self.logs.start_log(path, run | self.player.setup() | picture)
 
     def _steps_due(self) -> int:
         if self.paused:
             self._pacer.hold()
             steps, self._requested_steps = self._requested_steps, 0
             return steps
-        return self._pacer.steps(time.perf_counter(), self.stage.engine.scene.step, self.time_scale)
+        return self._pacer.steps(time.perf_counter(), self.player.engine.scene.step, self.time_scale)
 
     def _note(self, event: str) -> None:
-        record = self.stage.timer.record
+        record = self.player.timer.record
         record.event = " & ".join(filter(None, (record.event, event)))
 
     def _record(self, record: FrameRecord) -> None:
         if record.steps and record.sim_ms:
             self._pacer.step_cost += 0.25 * (record.sim_ms / 1e3 / record.steps - self._pacer.step_cost)
-        if not (self.paused or self._follower.busy or self._follower.rehearsing):
+        if not (self.paused or self._reloader.busy or self._reloader.precompiling):
             self.scaler.learn(record)
         try:
             self.logs.add(record)

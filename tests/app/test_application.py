@@ -15,7 +15,7 @@ from tests.compute.kernels import build
 
 
 def edit(app, path, value):
-    app.studio.document.edit(with_value(app.studio.document.scene, path, value), path)
+    app.application.document.edit(with_value(app.application.document.scene, path, value), path)
 
 
 def rows_of(path):
@@ -27,9 +27,9 @@ def test_a_number_applies_on_the_next_frame_and_is_logged(open_app, tmp_path):
     app.play(3)
     edit(app, "force.0.strength", 2)
     assert app.settle() == 1
-    app.studio.switch("copy", "finish")
+    app.application.switch("copy", "finish")
     app.play()
-    app.studio.toggle_log()
+    app.application.toggle_log()
     assert [row["event"] for row in rows_of(tmp_path / "log.csv")] == [
         "",
         "",
@@ -37,7 +37,7 @@ def test_a_number_applies_on_the_next_frame_and_is_logged(open_app, tmp_path):
         "force.0.strength = 2",
         "transport: copy/finish",
     ]
-    assert app.studio.time == pytest.approx(5 / 60)
+    assert app.application.time == pytest.approx(5 / 60)
 
 
 def test_frames_go_on_while_a_structural_edit_compiles(open_app, monkeypatch):
@@ -47,12 +47,12 @@ def test_frames_go_on_while_a_structural_edit_compiles(open_app, monkeypatch):
     app.play(10)
     edit(app, "emitter.0.rate", 6000)
     app.play(10)
-    assert app.studio.compiling
+    assert app.application.compiling
     assert len(app.read()) == 200
     proceed.set()
     app.settle()
     app.play()
-    assert app.studio.stage.engine.scene == app.studio.document.scene
+    assert app.application.player.engine.scene == app.application.document.scene
     assert app.read().id[-1] >= 300
 
 
@@ -60,20 +60,20 @@ def test_a_broken_edit_leaves_the_last_good_scene_running(open_app):
     app = open_app()
     edit(app, "force", [{"kind": "code", "code": "acceleration = oops;"}])
     app.settle()
-    assert "code:1:" in app.studio.problem
-    before = app.studio.time
+    assert "code:1:" in app.application.problem
+    before = app.application.time
     app.play()
-    assert app.studio.time > before
-    app.studio.document.undo()
+    assert app.application.time > before
+    app.application.document.undo()
     app.settle()
-    assert app.studio.problem == ""
+    assert app.application.problem == ""
 
 
 def test_a_count_that_cannot_fit_is_refused_and_the_scene_runs_on(open_app):
     app = open_app()
     edit(app, "emitter.0.rate", 1e11)
     app.play(2)
-    assert "The largest count that would" in app.studio.problem
+    assert "The largest count that would" in app.application.problem
     assert len(app.read()) == 20
 
 
@@ -81,28 +81,30 @@ def test_a_device_error_stops_the_scene_and_keeps_the_edits(open_app, monkeypatc
     app = open_app()
     edit(app, "force.0.strength", 7)
     with monkeypatch.context() as patch:
-        patch.setattr(app.studio.stage.engine, "step", lambda *_: cl.Buffer(app.studio.stage.runtime.context, 1, 0))
+        patch.setattr(
+            app.application.player.engine, "step", lambda *_: cl.Buffer(app.application.player.runtime.context, 1, 0)
+        )
         app.play(2)
-    assert "failed" in app.studio.problem
-    assert "Your edits are kept" in app.studio.problem
-    assert app.studio.document.scene.force[0].strength == 7
-    app.studio.restart()
+    assert "failed" in app.application.problem
+    assert "Your edits are kept" in app.application.problem
+    assert app.application.document.scene.force[0].strength == 7
+    app.application.restart()
     app.settle()
-    assert app.studio.problem == ""
-    assert app.studio.time == pytest.approx(1 / 60)
+    assert app.application.problem == ""
+    assert app.application.time == pytest.approx(1 / 60)
 
 
 def test_pause_single_step_and_another_scene(open_app):
     app = open_app()
-    app.studio.paused = True
+    app.application.paused = True
     app.play(2)
-    assert (app.studio.time, app.studio.at_rest) == (0, True)
-    app.studio.step_once()
+    assert (app.application.time, app.application.at_rest) == (0, True)
+    app.application.step_once()
     app.play(3)
-    assert app.studio.time == pytest.approx(1 / 60)
-    app.studio.document = Document.open("nebula", settings=["count=500"])
+    assert app.application.time == pytest.approx(1 / 60)
+    app.application.document = Document.open("nebula", settings=["count=500"])
     app.settle()
-    assert app.studio.time == 0
+    assert app.application.time == 0
     assert len(app.read()) == pytest.approx(500, rel=0.05)
 
 
@@ -122,11 +124,11 @@ kernel void spin(global uint *word, uint turns)
 @pytest.mark.parametrize("stage", ["cpu", "sim", "sync", "draw"])
 def test_the_log_blames_a_planted_stall_on_its_stage_and_frame(open_app, monkeypatch, tmp_path, stage):
     app = open_app()
-    running = app.studio.stage
+    running = app.application.player
     spin, word = build(running.runtime, SPIN)["spin"], running.runtime.zeros(1, np.uint32)
     spin(1, word, 1)
     app.play(3)
-    app.studio._start_log(tmp_path / "log.csv")
+    app.application._start_log(tmp_path / "log.csv")
     stall = (lambda: time.sleep(0.3)) if stage in ("cpu", "sync") else (lambda: spin(1, word, 200_000_000))
     places = {"sync": (running.link._transport, "to_opencl"), "draw": (running.renderer, "gather")}
     owner, name = places.get(stage, (running.engine, "step"))
@@ -138,7 +140,7 @@ def test_the_log_blames_a_planted_stall_on_its_stage_and_frame(open_app, monkeyp
         )
         app.play()
     wall_ms = (time.perf_counter() - began) * 1e3
-    app.studio.toggle_log()
+    app.application.toggle_log()
     rows = [row for row in rows_of(tmp_path / "log.csv") if int(row["frame"]) > 3]
     worst = max(
         (float(row[f"{name}_ms"]), name, row["frame"]) for row in rows for name in ("cpu", "sim", "sync", "draw")
@@ -155,9 +157,9 @@ def test_untrusted_code_waits_for_consent_or_ends_an_unattended_run(open_app):
         open_app(Document(scene), frames=5)
     app = open_app(Document(scene))
     app.settle()
-    assert "trust" in app.studio.problem
+    assert "trust" in app.application.problem
     assert not app.read().velocity.any()
-    app.studio.document.edit(scene.with_trust(), "trust")
+    app.application.document.edit(scene.with_trust(), "trust")
     app.settle()
     assert app.read().velocity[0, 0] > 0
 
@@ -168,15 +170,15 @@ def test_sliders_work_and_the_error_stays_while_code_is_broken(open_app):
     app.settle()
     edit(app, "emitter.0.rate", 77)
     assert app.settle() == 1
-    assert app.studio.stage.engine.scene.emitter[0].rate == 77
-    assert "oops" in app.studio.problem
+    assert app.application.player.engine.scene.emitter[0].rate == 77
+    assert "oops" in app.application.problem
 
 
 def test_frames_go_on_during_a_restart_and_it_ends_in_the_same_bits(open_app):
     app = open_app(Document.open("nebula", settings=["count=500"]))
-    app.studio.paused = True
+    app.application.paused = True
     first = app.read()
-    app.studio.restart()
+    app.application.restart()
     assert app.settle() > 10
     assert app.read().position.tobytes() == first.position.tobytes()
 
@@ -185,10 +187,10 @@ def test_a_pause_is_no_slow_frame(open_app, tmp_path):
     app = open_app(log=tmp_path / "log.csv")
     app.play(3)
     time.sleep(1)
-    app.studio.rest()
-    assert app.studio.logs.log.frames == 3
+    app.application.rest()
+    assert app.application.logs.log.frames == 3
     app.play(2)
-    app.studio.toggle_log()
+    app.application.toggle_log()
     rows = rows_of(tmp_path / "log.csv")
     assert rows[3]["event"] == "paused"
     assert float(rows[3]["frametime"]) < 900

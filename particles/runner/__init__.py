@@ -1,0 +1,1 @@
+"""A running scene. The window, `render`, `export`, `bench` and `Simulation` all drive one `Runner`."""

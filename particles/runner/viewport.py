@@ -1,0 +1,62 @@
+"""A camera and a renderer on a running scene."""
+
+from collections.abc import Callable
+
+import moderngl
+
+from particles.interop import Link
+from particles.render.camera import Navigation, View
+from particles.render.graphics import Size
+from particles.render.renderer import Renderer
+from particles.runner.runner import Runner
+
+
+class Viewport:
+    """One frame is `advance`, `gather`, and then the renderer's `draw` or `light`.
+
+    The link must use the runner's queue. `transparent` and `direct` are the renderer's.
+    """
+
+    def __init__(
+        self,
+        runner: Runner,
+        gl: moderngl.Context,
+        link: Link,
+        size: Size,
+        *,
+        transparent: bool = False,
+        direct: bool = False,
+    ) -> None:
+        self._runner = runner
+        self.size = size
+        self.navigation = Navigation()
+        self.renderer = Renderer(gl, link, runner.runtime, size, transparent, direct=direct)
+        self.view = View.of(runner.engine.scene.camera, 0.0, size)  # of the latest frame
+        self._shown = runner.engine.time  # the simulated time of the latest frame
+
+    def resize(self, size: Size) -> None:
+        if size != self.size:
+            self.renderer.resize(size)
+            self.size = size
+
+    def advance(
+        self, steps: int, extrapolation: float = 0.0, *, orbit_time: float | None = None, drawn: bool = True
+    ) -> None:
+        """Take `steps` steps, and begin a frame that shows the scene `extrapolation` seconds after the last of them.
+
+        `orbit_time` replaces the frame's time for the camera's orbit. A frame that isn't `drawn` needs no `gather`.
+        """
+        runner, engine = self._runner, self._runner.engine
+        time = engine.time + steps * engine.scene.step + extrapolation
+        scene = engine.scene_at(time)
+        self.view = View.of(self.navigation.apply(scene.camera), time if orbit_time is None else orbit_time, self.size)
+        target = self.renderer.begin(scene, self.view, runner.count, extrapolation, max(time - self._shown, 0.0))
+        engine.step(steps, target if drawn else None)  # the last step may splat on the way
+        self._shown = time
+
+    def gather(self, meanwhile: Callable[[], None] = lambda: None) -> None:
+        """Run the renderer's kernels, in one hand-over between the APIs. `meanwhile` runs just before the release."""
+        self.renderer.gather(self._runner.engine.clouds(), meanwhile)
+
+    def close(self) -> None:
+        self.renderer.close()
