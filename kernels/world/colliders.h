@@ -1,5 +1,7 @@
-// One function for each kind of collider: where does a ball that moves from `start` to `end` first touch it?
-// scene/colliders.py declares their parameters.
+// Three functions for each kind of collider, whose parameters scene/colliders.py declares:
+//   COLLIDER: where does a ball that moves from `start` to `end` first touch it?
+//   NEAREST: which way and how far is its surface from a point?
+//   STRIDE: how far may a ball slide along a tangent before it has to look at the surface again?
 #include "basis.h"
 #include "world/tables.h"
 
@@ -11,27 +13,41 @@ typedef struct {
     float share;   // of the way from start to end; MISS if it never touches
     float bounce, friction;
     int response;
+    int collider; // its number
 } Hit;
 
+typedef struct {
+    float3 normal;  // away from the solid
+    float distance; // negative in the solid
+} Nearest;
+
 #define MISS 2.0f
+#define FLAT INFINITY
+#define NO_COLLIDER (-1)
+#define NEAREST(kind, Parameters) Nearest nearest_##kind(Parameters collider, bool container, float3 point, global const float *tables)
+#define STRIDE(kind, Parameters) float stride_##kind(Parameters collider)
 #define COLLIDER(kind, Parameters) \
     Hit hit_##kind(Parameters collider, bool container, float3 start, float3 end, float radius, global const float *tables)
 
 Hit make_hit(float share, float3 point, float3 normal)
 {
-    const Hit hit = {point, normal, share, 0.0f, 0.0f, RESPONSE_BOUNCE};
+    const Hit hit = {point, normal, share, 0.0f, 0.0f, RESPONSE_BOUNCE, NO_COLLIDER};
     return hit;
 }
 
 Hit no_hit(void) { return make_hit(MISS, (float3)(0.0f), (float3)(0, 1, 0)); }
 
-// Of two hits at one moment, as in a corner, either will do: the next sweep finds the other.
-Hit earlier_hit(Hit first, Hit other, float bounce, float friction, int response)
+Hit with_material(Hit hit, int collider, float bounce, float friction, int response)
 {
-    other.bounce = bounce;
-    other.friction = friction;
-    other.response = response;
-    return other.share < first.share ? other : first;
+    const Hit whole = {hit.point, hit.normal, hit.share, bounce, friction, response, collider};
+    return whole;
+}
+
+// From the way out of a closed shape and the signed distance to it.
+Nearest make_nearest(float3 outward, float distance, bool container)
+{
+    const Nearest nearest = {container ? -outward : outward, container ? -distance : distance};
+    return nearest;
 }
 
 float largest(float3 of) { return fmax(of.x, fmax(of.y, of.z)); }
@@ -60,6 +76,10 @@ COLLIDER(plane, Plane)
                        dot3(end - collider.position, collider.normal) - radius, collider.normal);
 }
 
+NEAREST(plane, Plane) { return make_nearest(collider.normal, dot3(point - collider.position, collider.normal), false); }
+
+STRIDE(plane, Plane) { return FLAT; }
+
 COLLIDER(sphere, Sphere)
 {
     const float side = container ? -1.0f : 1.0f;
@@ -83,6 +103,15 @@ COLLIDER(sphere, Sphere)
     const float3 outward = unit_or(from + path * saturate(share), (float3)(0, 1, 0));
     return make_hit(saturate(share), collider.position + outward * fmax(reach + side * blur, 0.0f), outward * side);
 }
+
+NEAREST(sphere, Sphere)
+{
+    const float3 offset = point - collider.position;
+    const float blur = blur_of(collider.position, collider.radius);
+    return make_nearest(unit_or(offset, (float3)(0, 1, 0)), length3(offset) - collider.radius + (container ? blur : -blur), container);
+}
+
+STRIDE(sphere, Sphere) { return 0.15f * collider.radius; }
 
 float3 unit_axis(float3 of, float value) { return of.x == value ? (float3)(1, 0, 0) : of.y == value ? (float3)(0, 1, 0) : (float3)(0, 0, 1); }
 
@@ -126,6 +155,15 @@ COLLIDER(box, Box)
     return make_hit(hit.share, point, to_world(collider.rotation, hit.normal));
 }
 
+// To the plane of the nearest face, which keeps the edges as sharp as the sweep has them.
+NEAREST(box, Box)
+{
+    const float3 place = to_local(collider.rotation, point - collider.position), gaps = fabs(place) - 0.5f * collider.size;
+    return make_nearest(to_world(collider.rotation, copysign(unit_axis(gaps, largest(gaps)), place)), largest(gaps), container);
+}
+
+STRIDE(box, Box) { return FLAT; }
+
 // The way out of a mesh, and in w the signed distance to it, in the file's frame. Beyond the lattice it is a lower bound.
 float4 mesh_distance(Lattice lattice, float3 point, global const float *tables)
 {
@@ -158,3 +196,12 @@ COLLIDER(mesh, Mesh)
     }
     return no_hit();
 }
+
+NEAREST(mesh, Mesh)
+{
+    const float3 place = to_local(collider.rotation, point - collider.position) * (1.0f / collider.scale);
+    const float4 sample = mesh_distance(collider.lattice, place, tables);
+    return make_nearest(to_world(collider.rotation, unit_or(sample.xyz, (float3)(0, 1, 0))), sample.w * collider.scale, container);
+}
+
+STRIDE(mesh, Mesh) { return 2.0f * collider.scale / collider.lattice.density.x; }

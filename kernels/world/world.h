@@ -15,8 +15,9 @@
 
 // Generated for the scene by solvers/world/source.py. It defines HAS_COLLIDERS, HAS_GLUE, HAS_CODE and:
 //   Push scene_forces(WORLD_PARAMETERS, Body body)
-//   Hit first_hit(WORLD_PARAMETERS, float3 start, float3 end, float radius)
+//   COLLIDERS, their number, and EACH_COLLIDER(DO), which is DO(index, kind, member, container, response) for each
 #include "world/scene.h"
+#include "world/sweep.h"
 
 // The forces on a body, the mouse's included.
 Push world_push(WORLD_PARAMETERS, Body body)

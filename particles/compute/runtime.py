@@ -114,11 +114,11 @@ class Runtime(DeviceQueue):
             cl.enqueue_copy(self.queue, values, array.buffer)
         return values
 
-    def write(self, array: Array, values: bytes | NDArray[Any]) -> None:
-        """Overwrite the start of an array without waiting. The caller must leave `values` as they are."""
+    def write(self, array: Array, values: bytes | NDArray[Any], offset: int = 0) -> None:
+        """Overwrite an array from `offset` bytes on, without waiting. The caller must leave `values` as they are."""
         source = values if isinstance(values, bytes) else np.ascontiguousarray(values)
         # pyopencl waits for a transfer when its event is dropped, so the latest ones are kept.
-        self._writes.append(cl.enqueue_copy(self.queue, array.buffer, source, is_blocking=False))
+        self._writes.append(cl.enqueue_copy(self.queue, array.buffer, source, dst_offset=offset, is_blocking=False))
 
     def fill(self, array: Array, value: float) -> None:
         pattern = np.array(value, array.dtype)

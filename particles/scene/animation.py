@@ -6,7 +6,7 @@ from typing import Generic
 import numpy as np
 
 from particles.errors import SceneError
-from particles.scene.keyframes import Keyframes
+from particles.scene.keyframes import Jump, Keyframes
 from particles.scene.params import Model, Spec
 from particles.scene.paths import AnyModel, Step, replaced, resolve, spec_at, value_at
 
@@ -58,3 +58,11 @@ class Animation(Generic[AnyModel]):
         for track in self.tracks:
             scene = replaced(scene, track.steps, track.value_at(time))
         return scene
+
+    def jumps(self, path: tuple[Step, ...], begin: float, end: float) -> list[Jump]:
+        """Return, in order, the jumps after `begin` and up to `end` of the value at `path`, or of any part of it.
+
+        A jump is no motion: nothing is born along it, and it hands on no speed. A path: ("emitter", 0, "position").
+        """
+        tracks = [track for track in self.tracks if track.steps[: len(path)] == path[: len(track.steps)]]
+        return sorted((jump for track in tracks for jump in track.keys.jumps(begin, end)), key=lambda jump: jump.time)

@@ -94,7 +94,7 @@ class BodySolver(Solver[Plan]):
     def save(self) -> Saved:
         kept = {name: getattr(self, name) for name in self.KEPT}
         copies = {name: self.runtime.download(item) if isinstance(item, Array) else item for name, item in kept.items()}
-        return copies | {"phases": dict(self.world.phases)}
+        return copies | self.world.save()
 
     def restore(self, saved: Saved) -> None:
         for name in self.KEPT:
@@ -105,7 +105,7 @@ class BodySolver(Solver[Plan]):
                 setattr(self, name, values)
             elif values.size:
                 self.runtime.write(current, values)
-        self.world.phases = dict(saved.get("phases", {}))
+        self.world.restore(saved)
         self.runtime.finish()
 
 

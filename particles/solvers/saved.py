@@ -23,6 +23,7 @@ from particles.solvers.effects.population import active_emitters
 from particles.solvers.effects.schedule import Ledger, Schedule
 from particles.solvers.effects.source import Progress
 from particles.solvers.effects.store import COLUMNS
+from particles.solvers.world.movement import is_history
 from particles.solvers.world.tables import LATTICE
 from particles.text import printable
 
@@ -57,6 +58,7 @@ def check_state(state: Any, solver: Solver[Any], scene: Scene, time: float) -> N
     _require(isinstance(state, dict), "solver")
     phases = state.get("phases")
     _require(isinstance(phases, dict) and all(type(at) is float and 0 <= at <= 1 for at in phases.values()), "phases")
+    _require("colliders" not in state or is_history(state["colliders"]), "colliders")
     if isinstance(solver, BodySolver):
         _check_bodies(state, solver, scene)
     else:

@@ -157,13 +157,14 @@ class EffectsSolver(Solver[Plan]):
             source.ensure_store()
         return {
             "time": self._time,
-            "phases": dict(self._world.phases),
+            **self._world.save(),
             "tallies": self._runtime.download(self._tallies).T.copy(),
             "sources": {str(index): source.save() for index, source in self._sources.items()},
         }
 
     def restore(self, saved: Saved) -> None:
-        self._time, self._world.phases = saved["time"], dict(saved["phases"])
+        self._time = saved["time"]
+        self._world.restore(saved)
         self._runtime.write(self._tallies, saved["tallies"].T.copy())
         for index, source in self._sources.items():
             source.restore(saved["sources"][str(index)])

@@ -13,6 +13,7 @@ from particles.scene.forces import Code, Curl, Force, VectorField
 from particles.scene.model import Scene
 from particles.solvers.world import curl
 from particles.solvers.world.blocks import block_of
+from particles.solvers.world.movement import MOVEMENT
 from particles.solvers.world.source import scene_header
 from particles.solvers.world.tables import LATTICE, Table, table_of
 
@@ -42,14 +43,15 @@ class Layout:
                 "pass --trust, or trust=True to load_scene."
             )
         self.walls = walls
-        self._forces, self._colliders = active_forces(scene), active_colliders(scene, walls)
-        items: dict[str, Force | Collider] = {**self._forces, **self._colliders}
+        self._forces, self.colliders = active_forces(scene), active_colliders(scene, walls)
+        items: dict[str, Force | Collider] = {**self._forces, **self.colliders}
         self.code = {member: source_of(item) for member, item in items.items() if isinstance(item, Code)}
         self.tables: dict[str, Table] = {
             member: table_of(item) for member, item in items.items() if isinstance(item, VectorField | Mesh)
         }
         self.blocks = {member: self._block(member, item) for member, item in items.items()}
-        self.struct = Struct("World", pointer=POINTER, time="float", **self.blocks)
+        # `movements` is where the colliders' Movement structs start in the tables.
+        self.struct = Struct("World", pointer=POINTER, time="float", moving="uint", movements="uint", **self.blocks)
         self.by_value = by_value and self.struct.size <= _LARGEST_BY_VALUE
 
     def program(
@@ -63,13 +65,13 @@ class Layout:
     ) -> Program:
         """Build a file that includes world/world.h, with the forces that act on `emitter`; by default, all."""
         headers = {
-            "world/scene.h": scene_header(self._forces_on(emitter), self._colliders),
+            "world/scene.h": scene_header(self._forces_on(emitter), self.colliders),
             "world/curl_waves.h": curl.header(),
         }
         defines = {"WORLD_BY_VALUE": self.by_value, **(defines or {})}
         try:
             return runtime.program(
-                file, structs=(*_BLOCKS.values(), self.struct, *structs), defines=defines, headers=headers
+                file, structs=(*_BLOCKS.values(), MOVEMENT, self.struct, *structs), defines=defines, headers=headers
             )
         except BuildError as error:
             if self.code:

@@ -32,18 +32,13 @@ def scene_header(forces: Mapping[str, Force], colliders: Mapping[str, Collider])
             f"falloff_{force.falloff.replace('-', '_')}((body.position - {block}.position) * reciprocal({block}.reach))"
         )
         lines.append(f"push = add_push(push, force_{function}({block}, body, tables), {weight});")
-    lines += [
-        "return push; }",
-        "Hit first_hit(WORLD_PARAMETERS, float3 start, float3 end, float radius) {",
-        "Hit hit = no_hit();",
-    ]
-    for member, collider in colliders.items():
-        block, container = f"WORLD_BLOCK.{member}", int(getattr(collider, "container", False))
-        hit = f"hit_{collider.kind}({block}, {container}, start, end, radius, tables)"
-        lines.append(
-            f"hit = earlier_hit(hit, {hit}, {block}.bounce, {block}.friction, RESPONSE_{collider.response.upper()});"
-        )
-    return "\n".join([*lines, "return hit; }"])
+    lines += ["return push; }", f"#define COLLIDERS {len(colliders)}"]
+    lines += [f"#define INDEX_OF_{member} {index}" for index, member in enumerate(colliders)]
+    listed = (
+        f"DO({index}, {item.kind}, {member}, {getattr(item, 'container', False):d}, RESPONSE_{item.response.upper()})"
+        for index, (member, item) in enumerate(colliders.items())
+    )
+    return "\n".join([*lines, f"#define EACH_COLLIDER(DO) {' '.join(listed)}"])
 
 
 def _code_function(member: str, force: Code) -> list[str]:

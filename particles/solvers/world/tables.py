@@ -22,6 +22,11 @@ class Table:
     low: Any
     high: Any
 
+    @property
+    def radius(self) -> float:
+        """The distance from the origin to the farthest corner."""
+        return float(np.linalg.norm(np.maximum(np.abs(self.low), np.abs(self.high))))
+
     def bounds(self, item: VectorField | Mesh) -> tuple[Any, Any]:
         if isinstance(item, Mesh):
             return self.low, self.high

@@ -1,6 +1,7 @@
 """The numbers of a scene's forces and colliders, on the device."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,11 @@ from particles.formats.code import values_of
 from particles.scene.colliders import Collider, Mesh
 from particles.scene.forces import Code, Curl, Force, VectorField
 from particles.scene.model import Scene
-from particles.solvers.base import Tick
+from particles.solvers.base import Saved, Tick
 from particles.solvers.world import curl
 from particles.solvers.world.blocks import pack_block
 from particles.solvers.world.layout import POINTER, Layout, active_colliders, active_forces
+from particles.solvers.world.movement import MOVEMENT, Movements
 
 # A float32 time stops counting steps within days. Code forces get one that wraps, and where sin(time) doesn't jump.
 _TIME_WRAP = 600 * math.tau
@@ -24,20 +26,31 @@ _NO_POINTER = POINTER.pack(origin=(0, 0, 0), direction=(0, 0, 1), strength=0, ra
 
 
 class World:
-    """Call `use` with each new layout and `advance` once a step; pass `*arguments` for WORLD_PARAMETERS."""
+    """Call `use` with each new layout and `advance` once a step; pass `*arguments` for WORLD_PARAMETERS.
+
+    It remembers a little from step to step, so a solver's saved state must include what `save` returns.
+    """
 
     layout: Layout
     block: Array  # the numbers on the device, unless the layout passes them by value
     arguments: tuple[Array | Packed, Array]
+    moving: bool  # whether any collider moves, turns, grows or jumps in this step
 
     def __init__(self, runtime: Runtime, layout: Layout) -> None:
         self._runtime = runtime
-        self.phases: dict[str, float] = {}  # of the curl forces: the only state here, which snapshots must keep
+        self.phases: dict[str, float] = {}  # of the curl forces
         self.use(layout)
 
     def use(self, layout: Layout) -> None:
         samples = [table.values.ravel() for table in layout.tables.values()]
-        tables = self._runtime.upload(np.concatenate([*samples, np.zeros(1, np.float32)]))
+        sampled = sum(map(len, samples))
+        self._movements_start = sampled + -sampled % (MOVEMENT.alignment // 4)
+        room = self._movements_start - sampled + max(len(layout.colliders), 1) * MOVEMENT.size // 4
+        tables = self._runtime.upload(np.concatenate([*samples, np.zeros(room, np.float32)]))
+        # A place in the list may be another collider's now, which hasn't moved there: so they are followed afresh.
+        radii = {member: table.radius for member, table in layout.tables.items()}
+        self._movements = Movements(partial(active_colliders, walls=layout.walls), radii)
+        self.moving = False
         self.block = self._runtime.empty(layout.struct.size, np.uint8)
         self.arguments = layout.struct.blank() if layout.by_value else self.block, tables
         self.layout = layout
@@ -51,7 +64,13 @@ class World:
     def advance(self, tick: Tick) -> None:
         """Send the numbers for this step, if they differ from the last."""
         scene, pointer = tick.scene, tick.pointer
+        movements = self._movements.advance(scene, tick.time, tick.dt) if self.layout.colliders else None
+        self.moving = movements is not None
+        if movements:
+            self._runtime.write(self.arguments[1], movements, 4 * self._movements_start)
         values: dict[str, Any] = {
+            "moving": self.moving,
+            "movements": self._movements_start,
             "time": (tick.time + tick.dt / 2) % _TIME_WRAP if self.layout.code else 0.0,
             "pointer": _NO_POINTER,
         }
@@ -73,6 +92,16 @@ class World:
         elif block != self._written:
             self._runtime.write(self.block, block)
             self._written = block
+
+    def save(self) -> Saved:
+        """Return the curl forces' phases and the colliders' last poses, as values that JSON can hold."""
+        return {"phases": dict(self.phases), "colliders": self._movements.save()}
+
+    def restore(self, saved: Saved) -> None:
+        """Take up a state that includes what `save` returned. Release 505cf76 saved no poses."""
+        self.phases = dict(saved.get("phases", {}))
+        if "colliders" in saved:
+            self._movements.restore(saved["colliders"])
 
     def _pack_changed(self, scene: Scene) -> None:
         items: dict[str, Force | Collider] = {**active_forces(scene), **active_colliders(scene, self.layout.walls)}
