@@ -1,6 +1,12 @@
 // Writes the frame number that OpenGL gave into every word of a buffer and every texel of a picture.
 // It reads first and writes last, with idle rounds between, so that a missing wait on either side shows.
-kernel void stamp(global const uint *given, global uint *words, write_only image2d_t picture, uint rounds)
+#if USE_IMAGES
+#define PICTURE write_only image2d_t
+#else
+#define PICTURE global float4 *
+#endif
+
+kernel void stamp(global const uint *given, global uint *words, PICTURE picture, uint rounds)
 {
     const int2 texel = (int2)(get_global_id(0), get_global_id(1));
     const uint frame = given[0];
@@ -14,6 +20,11 @@ kernel void stamp(global const uint *given, global uint *words, write_only image
     }
     const uint number = noise ? frame : 0;
 
-    words[texel.y * get_global_size(0) + texel.x] = number;
+    const size_t index = texel.y * get_global_size(0) + texel.x;
+    words[index] = number;
+#if USE_IMAGES
     write_imagef(picture, texel, (float4)(number));
+#else
+    picture[index] = (float4)(number);
+#endif
 }

@@ -1,7 +1,7 @@
-// A picture in linear light that kernels share with OpenGL, bottom row first: an image, or on a CPU, whose image
-// functions are slow, a buffer of float4.
+// A picture in linear light that kernels share with OpenGL, bottom row first: an image, or a buffer of float4 on a
+// device whose images are slow or missing.
 
-#if ON_CPU
+#if !USE_IMAGES
 #define CANVAS_IN global const float4 *
 #define CANVAS_OUT global float4 *
 float4 read_canvas(CANVAS_IN canvas, uint width, uint x, uint y) { return canvas[y * width + x]; }

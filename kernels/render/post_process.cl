@@ -128,7 +128,7 @@ float4 finish(float4 light, float4 peak, float root, uint x, uint y)
     return steps_of(encode(shown + (1.0f - shown) * (root * root)), (float)x + (float4)(0.5f, 1.5f, 2.5f, 3.5f), y + 0.5f);
 }
 
-#if ON_CPU
+#if !USE_IMAGES
 #define SCREEN global uint *
 #else
 #define SCREEN write_only image2d_t
@@ -138,7 +138,7 @@ void show(SCREEN screen, uint width, uint x, uint y, float red, float green, flo
 {
     if (x >= width)
         return;
-#if ON_CPU
+#if !USE_IMAGES
     screen[y * width + x] = (int)red | (int)green << 8 | (int)blue << 16 | 0xff000000u;
 #else
     write_imagef(screen, (int2)(x, y), (float4)(red, green, blue, 255.0f) * (1.0f / 255.0f));

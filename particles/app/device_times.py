@@ -5,18 +5,17 @@ from dataclasses import dataclass, field
 from functools import partial
 from operator import attrgetter
 from time import perf_counter_ns
-from typing import Any
 
 import pyopencl as cl
 
+from particles.compute.clock import OpenCLClock
 from particles.interop.gl import RawGL
+from particles.interop.gl_clock import OpenGLClock
 from particles.telemetry.record import FrameRecord, Span, Stage, Track
 
 _CALIBRATION_NS = 2_000_000_000  # the clocks drift apart by microseconds a second
 _CLOCK_SLACK_NS = 20_000_000
 
-_TIME_OF: Callable[[cl.Event, Any], Any] = cl.Event.get_profiling_info  # `event.profile` is several times slower
-_START, _END = cl.profiling_info.START, cl.profiling_info.END
 _START_OF, _END_OF = attrgetter("start_ns"), attrgetter("end_ns")
 quick_span: Callable[[tuple[Track, Stage, str, int, int]], Span] = partial(tuple.__new__, Span)
 """Twice as quick as `Span(...)`."""
@@ -31,27 +30,30 @@ class TimedFrame:
 
 
 class DeviceTimes:
-    """Call `calibrate`, and let the queue finish, before the first `fill_in`."""
+    """Fills in the device's side of frame records. Making one waits for the queue."""
 
     def __init__(self, raw: RawGL, queue: cl.CommandQueue) -> None:
-        self._raw, self._queue = raw, queue
+        self._opencl, self._opengl = OpenCLClock(queue), OpenGLClock(raw)
+        self._calibrated = perf_counter_ns()
         self._opengl_done = 0  # when the last frame's drawing ended
-        self._marker: tuple[int, cl.Event] | None = None
 
     def calibrate(self) -> None:
-        """Note what each API's clock says now. OpenCL says so only once its marker has run."""
-        self._opengl_offset = -self._raw.now_ns() + perf_counter_ns()
+        """Compare each API's clock with the host's again."""
+        self._opengl.calibrate()
+        self._opencl.calibrate()
         self._calibrated = perf_counter_ns()
-        self._marker = self._calibrated, cl.enqueue_marker(self._queue)
 
     def fill_in(self, frame: TimedFrame, following: TimedFrame | None) -> None:
         """Complete a finished frame's record. The frame `following` it may still be running."""
-        self._follow_clocks()
+        self._opencl.update()
+        if perf_counter_ns() - self._calibrated > _CALIBRATION_NS:
+            self.calibrate()
         record = frame.record
         spans: dict[Stage, list[Span]] = {"sim": [], "sync": [], "draw": []}
         for stage, events in frame.commands:
             spans[stage] += self._command_spans(stage, events, record.spans[0].start_ns)
-        times = [self._raw.stamp_ns(query) + self._opengl_offset for _, query in frame.stamps]
+        handed_over = max([record.spans[0].start_ns, *(each[-1].end_ns for each in spans.values() if each)])
+        times = self._opengl.times([query for _, query in frame.stamps], handed_over)
         passes = [
             quick_span(("opengl", "draw", name, start, max(start, end)))
             for (name, _), start, end in zip(frame.stamps, times, times[1:], strict=False)
@@ -63,21 +65,13 @@ class DeviceTimes:
         self._opengl_done = times[-1] if times else self._opengl_done
 
     def close(self) -> None:
-        self._marker = None
-
-    def _follow_clocks(self) -> None:
-        if not self._marker:
-            if perf_counter_ns() - self._calibrated > _CALIBRATION_NS:
-                self.calibrate()
-        elif self._marker[1].command_execution_status == cl.command_execution_status.COMPLETE:
-            self._opencl_offset = self._marker[0] - self._marker[1].profile.queued
-            self._marker = None
+        self._opencl.close()
 
     def _command_spans(self, stage: Stage, events: list[tuple[str, cl.Event]], began: int) -> list[Span]:
-        spans, offset = [], self._opencl_offset
+        spans, interval = [], self._opencl.interval
         for name, event in events:
             try:
-                start, end = _TIME_OF(event, _START) + offset, _TIME_OF(event, _END) + offset
+                start, end = interval(event)
             except cl.Error:  # not every driver times its sharing commands
                 continue
             if began - _CLOCK_SLACK_NS < start <= end:  # NVIDIA stamps an acquire and a release far in the past
@@ -87,9 +81,9 @@ class DeviceTimes:
     def _hand_over_ms(
         self, spans: dict[Stage, list[Span]], passes: list[Span], host: dict[str, Span], following: TimedFrame | None
     ) -> float | None:
-        """The time before and after the kernels that use shared memory in which both APIs had work, and did none."""
+        """The time that the device spent idle around the kernels that use shared memory, although work was queued."""
         shared = spans["draw"]
-        if not (shared and passes and "draw" in host):
+        if not (shared and passes and "draw" in host and self._opengl.is_absolute):
             return _total_ms(spans["sync"])
         first, last, gather, release = shared[0].start_ns, shared[-1].end_ns, host["gather"], host["hand over"]
         between = last - first - _total_ns(shared)  # the acquire may come here
@@ -115,8 +109,8 @@ class DeviceTimes:
             return 0
         if steps[-1][1].command_execution_status != cl.command_execution_status.COMPLETE:
             return drawing
-        start, end = _TIME_OF(steps[0][1], _START), _TIME_OF(steps[-1][1], _END)
-        return int(end + self._opencl_offset) if start + self._opencl_offset < drawing else 0
+        start, end = self._opencl.interval(steps[0][1])[0], self._opencl.interval(steps[-1][1])[1]
+        return end if start < drawing else 0
 
 
 def _total_ns(spans: list[Span]) -> int:

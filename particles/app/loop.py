@@ -33,13 +33,8 @@ class Finish:
 
 def run_window(application: Application, window: "Window", overlay: "Overlay", finish: Finish) -> None:
     timer = application.player.timer
-    while not (overlay.finished or finish.reached(timer.record.frame)):
-        idle = window.minimised or (application.at_rest and not overlay.busy)
-        touched = window.poll(_NAP if idle else 0.0)
-        if idle:
-            application.rest()
-            if not (application.follow_edits() or touched):
-                continue
+
+    def frame() -> None:
         overlay.update()  # input becomes edits to the scene
         application.follow_edits()
         timer.lap("input and edits")
@@ -52,6 +47,24 @@ def run_window(application: Application, window: "Window", overlay: "Overlay", f
         window.swap()
         timer.rest("swap")
         timer.end_frame()  # waits for the frame before this one
+
+    def finished() -> bool:
+        return overlay.finished or finish.reached(timer.record.frame)
+
+    def frame_while_resizing() -> None:
+        if idle:
+            application.rest()
+        if not finished():
+            frame()
+
+    while not finished():
+        idle = window.minimised or (application.at_rest and not overlay.busy)
+        touched = window.poll(_NAP if idle else 0.0, frame_while_resizing)
+        if idle:
+            application.rest()
+            if not (application.follow_edits() or touched):
+                continue
+        frame()
 
 
 def run_headless(application: Application, surface: Offscreen, finish: Finish) -> None:

@@ -1,17 +1,21 @@
 """A desktop window with an OpenGL 3.3 core context."""
 
 import os
+import sys
+import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self
 
 import moderngl
 
 from particles.errors import MachineError
-from particles.interop.contexts import close_context, window_context
+from particles.interop.contexts import INSTALL_OPENGL, close_context, window_context
 from particles.ui.toolkit import glfw
 
 USUAL_SIZE = (1280, 720)
 
+_RESIZING_BLOCKS = sys.platform in ("win32", "darwin")  # there, polling doesn't return until the drag ends
 _HEADLESS = "Use --headless to run without a window, or `particles render` to make a video."
 _INPUTS = (
     glfw.set_key_callback,
@@ -22,13 +26,12 @@ _INPUTS = (
     glfw.set_scroll_callback,
     glfw.set_window_focus_callback,
     glfw.set_window_close_callback,
-    glfw.set_window_refresh_callback,
     glfw.set_window_content_scale_callback,
 )
 
 
 class Window:
-    """Its context is current from the start. With no `size` it takes the usual one, times the desktop's scale."""
+    """Its context is current from the start. `size` is in pixels; the default grows with the desktop's scale."""
 
     def __init__(
         self, size: tuple[int, int] | None = None, *, fullscreen: bool = False, vsync: bool = True, visible: bool = True
@@ -40,6 +43,7 @@ class Window:
         self._iconified = False
         self.events = 1  # counts whatever calls for a new picture
         self._polled = 0
+        self._redraw: Callable[[], object] | None = None
         self._windowed: tuple[int, int, int, int] | None = None  # where to return to from fullscreen
         try:
             glfw.make_context_current(self.handle)
@@ -75,8 +79,12 @@ class Window:
     def fullscreen(self) -> bool:
         return self._windowed is not None
 
-    def poll(self, wait: float = 0.0) -> bool:
-        """Handle events, sleeping up to `wait` seconds for the first. True if the window should be drawn again."""
+    def poll(self, wait: float = 0.0, redraw: Callable[[], object] | None = None) -> bool:
+        """Handle events, sleeping up to `wait` seconds for the first. True if the window should be drawn again.
+
+        Windows and macOS stay inside this call while the user resizes the window. `redraw` draws a frame meanwhile.
+        """
+        self._redraw = redraw if _RESIZING_BLOCKS else None
         try:
             if wait > 0 and self.events == self._polled:
                 glfw.wait_events_timeout(wait)
@@ -84,6 +92,8 @@ class Window:
                 glfw.poll_events()
         except UnicodeDecodeError as error:  # the glfw package insists that a dropped file's name is UTF-8
             self._on_drop(None, [os.fsdecode(bytes(error.object))])
+        finally:
+            self._redraw = None
         touched, self._polled = self.events != self._polled, self.events
         return touched
 
@@ -116,12 +126,20 @@ class Window:
         """The overlay's own callbacks come later, and pass each event on to these."""
         for install in _INPUTS:
             install(self.handle, self._on_input)
+        glfw.set_window_refresh_callback(self.handle, self._on_refresh)
         glfw.set_framebuffer_size_callback(self.handle, self._on_resize)
         glfw.set_window_iconify_callback(self.handle, self._on_iconify)
         glfw.set_drop_callback(self.handle, self._on_drop)
 
     def _on_input(self, *_: object) -> None:
         self.events += 1
+
+    def _on_refresh(self, _: object) -> None:
+        self.events += 1
+        redraw, self._redraw = self._redraw, None  # a frame may itself cause a refresh, as by going fullscreen
+        if redraw:
+            redraw()
+            self._redraw = redraw
 
     def _on_resize(self, _: object, width: int, height: int) -> None:
         self.size = width, height
@@ -137,6 +155,8 @@ class Window:
 
 
 def _create(size: tuple[int, int] | None, visible: bool) -> Any:
+    if sys.platform == "darwin" and threading.current_thread() is not threading.main_thread():
+        raise MachineError("macOS opens windows on the main thread only. Call `particles.run` there, or run headless.")
     glfw.ERROR_REPORTING = "ignore"  # failures are asked for below; others, such as an empty clipboard, are harmless
     if not glfw.init():
         wayland = " On Wayland, install XWayland." if os.environ.get("WAYLAND_DISPLAY") else ""
@@ -149,7 +169,8 @@ def _create(size: tuple[int, int] | None, visible: bool) -> Any:
         (glfw.DEPTH_BITS, 0),  # the scene is drawn offscreen
         (glfw.STENCIL_BITS, 0),
         (glfw.AUTO_ICONIFY, False),  # stay fullscreen while the user works on another monitor
-        (glfw.SCALE_TO_MONITOR, size is None),
+        (glfw.SCALE_TO_MONITOR, size is None),  # Windows and X11
+        (glfw.SCALE_FRAMEBUFFER, size is None),  # macOS, where a Retina display would double a given size
         (glfw.VISIBLE, visible),
     ):
         glfw.window_hint(hint, value)
@@ -158,7 +179,7 @@ def _create(size: tuple[int, int] | None, visible: bool) -> Any:
     if not handle:
         cause = _last_error()
         glfw.terminate()
-        raise MachineError(f"The display has no OpenGL 3.3 ({cause}). `particles doctor` says more. {_HEADLESS}")
+        raise MachineError(f"The display has no OpenGL 3.3 ({cause}). {INSTALL_OPENGL} {_HEADLESS}")
     return handle
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 
 import pyopencl as cl
 
@@ -11,10 +12,24 @@ from particles.errors import MachineError
 _OLDEST_VERSION = (1, 2)
 _LARGEST_GROUP = 256
 _VARIABLE = "PARTICLES_DEVICE"
+# Mesa's llvmpipe silently ends a loop after 65,535 turns. Windows' basic renderer is a CPU that may claim to be a GPU.
+_LAST_RESORTS = ("llvmpipe", "Microsoft Basic Render")
+_TRANSLATION_LAYER = "OpenCLOn12"  # Windows lists each GPU a second time on this platform, which goes through Direct3D
+
+INSTALL_A_DRIVER = {
+    "win32": "Install the current driver from your GPU's maker (NVIDIA, AMD or Intel), which includes OpenCL. "
+    "Without a GPU, install the Intel CPU Runtime for OpenCL Applications, which also runs on AMD processors.",
+    "darwin": "OpenCL is part of macOS, but a virtual machine may have no device. Run on the Mac itself.",
+}.get(
+    sys.platform,
+    "Install your GPU's OpenCL driver. On Debian and Ubuntu: nvidia-opencl-icd or the libnvidia-compute package of "
+    "your driver's version (NVIDIA), intel-opencl-icd (Intel), mesa-opencl-icd with RUSTICL_ENABLE=radeonsi (AMD), "
+    "or pocl-opencl-icd to run on the CPU.",
+)
 
 
 def list_devices() -> list[cl.Device]:
-    """Every device, the best first: discrete GPUs, integrated ones, then CPUs."""
+    """Every device, the best first: discrete GPUs, integrated ones, CPUs, then anything else."""
     devices: list[cl.Device] = []
     try:
         platforms = cl.get_platforms()
@@ -25,8 +40,17 @@ def list_devices() -> list[cl.Device]:
             devices += platform.get_devices()
         except cl.Error:  # a driver that is installed without its hardware
             continue
-    # Mesa's llvmpipe comes last: it ends a loop after 65,535 turns without a word.
-    return sorted(devices, key=lambda device: ("llvmpipe" in device.name, is_cpu(device), is_integrated(device)))
+    return sorted(devices, key=_rank)
+
+
+def _rank(device: cl.Device) -> tuple[bool, ...]:
+    return (
+        any(name in device.name for name in _LAST_RESORTS),
+        kind_of(device) == "accelerator",  # such as the FPGA emulator that Intel's oneAPI lists first
+        is_cpu(device),
+        _TRANSLATION_LAYER in device.platform.name,
+        is_integrated(device),
+    )
 
 
 def default_wanted() -> str:
@@ -38,10 +62,7 @@ def choose_device(wanted: str | None = None) -> cl.Device:
     """The best usable device whose description contains `wanted`, or else PARTICLES_DEVICE, in any letter case."""
     devices = list_devices()
     if not devices:
-        raise MachineError(
-            "No OpenCL device was found. Install your GPU's OpenCL driver, "
-            "or run on the CPU after: pip install 'pyopencl[pocl]'"
-        )
+        raise MachineError(f"No OpenCL device was found. {INSTALL_A_DRIVER}")
     text = wanted or default_wanted()
     matching = [device for device in devices if text.lower() in describe(device).lower()]
     if not matching:
@@ -59,7 +80,7 @@ def choose_device(wanted: str | None = None) -> cl.Device:
 
 
 def describe(device: cl.Device) -> str:
-    return f"{device.name.strip()} ({'CPU' if is_cpu(device) else 'GPU'}, {device.platform.name.strip()})"
+    return f"{device.name.strip()} ({kind_of(device)}, {device.platform.name.strip()})"
 
 
 def opencl_version(device: cl.Device) -> tuple[int, int]:
@@ -69,6 +90,17 @@ def opencl_version(device: cl.Device) -> tuple[int, int]:
 
 def is_cpu(device: cl.Device) -> bool:
     return bool(device.type & cl.device_type.CPU)
+
+
+def is_gpu(device: cl.Device) -> bool:
+    return kind_of(device) == "GPU"
+
+
+def kind_of(device: cl.Device) -> str:
+    """CPU, GPU or accelerator."""
+    if is_cpu(device):
+        return "CPU"
+    return "GPU" if device.type & cl.device_type.GPU else "accelerator"
 
 
 def is_integrated(device: cl.Device) -> bool:

@@ -1,10 +1,10 @@
-"""Checked launches."""
+"""Launching kernels, with their arguments checked against their signatures."""
 
 import re
 import struct
 from collections.abc import Callable
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pyopencl as cl
@@ -24,7 +24,7 @@ Setters = tuple[list[int], list[tuple[int, Packer]], list[int]]  # which argumen
 
 
 class KernelError(ParticlesError):
-    """A kernel was asked for, or called, wrongly."""
+    """A program has no such kernel, or a launch's arguments don't match its signature."""
 
 
 class Kernel:
@@ -43,6 +43,16 @@ class Kernel:
         self.group_size: int = required or 1 << min(allowed, queue.group_size).bit_length() - 1
         self._arity: int = handle.num_args
         self._setters: Setters | None = None
+        self._operations = 0  # of one work-item, if the kernel is splittable
+
+    def splittable(self, operations: int) -> Self:
+        """Let a long launch run as several short ones, so that the desktop's watchdog doesn't reset the GPU.
+
+        `operations` is a generous estimate of one work-item's arithmetic. Each part has its own global offset, so the
+        kernel must find its work by `get_global_id` alone: group numbers and the global size are those of the part.
+        """
+        self._operations = operations
+        return self
 
     def __call__(self, count: int, *arguments: Any, group_size: int | None = None) -> cl.Event | None:
         if self._setters is None or len(arguments) != self._arity:
@@ -63,9 +73,24 @@ class Kernel:
         # As pyopencl's own launches do. Its plain set_arg finds out a value's type by throwing C++ exceptions.
         handle._set_arg_multi(tuple(memory))
         handle._set_arg_buf_multi(tuple(values))
-        event = cl.enqueue_nd_range_kernel(queue.queue, handle, (-(-count // group) * group,), (group,))
+        items = -(-count // group) * group
+        if items * self._operations > queue.launch_budget:
+            return self._launch_in_parts(items, group)
+        event = cl.enqueue_nd_range_kernel(queue.queue, handle, (items,), (group,))
         if queue.events is not None:
             queue.events.append((self.name, event))
+        return event
+
+    def _launch_in_parts(self, items: int, group: int) -> cl.Event:
+        queue = self._queue
+        parts = -(-items * self._operations // queue.launch_budget)
+        size = -(-items // (parts * group)) * group
+        for first in range(0, items, size):
+            event = cl.enqueue_nd_range_kernel(
+                queue.queue, self._handle, (min(size, items - first),), (group,), (first,)
+            )
+            queue.record(self.name, event)
+            queue.queue.flush()  # or the driver may submit the parts as one batch, which the watchdog times as a whole
         return event
 
     def _check(self, arguments: tuple[object, ...]) -> Setters:
@@ -93,7 +118,13 @@ def signature_of(handle: Any) -> list[tuple[str, str]]:
         (handle.get_arg_info(index, info.TYPE_NAME), handle.get_arg_info(index, info.NAME))
         for index in range(handle.num_args)
     ]
-    return [(kind.replace("unsigned ", "u").replace(" ", ""), name) for kind, name in parameters]
+    return [(_standard_name(kind), name) for kind, name in parameters]
+
+
+def _standard_name(kind: str) -> str:
+    """A type as OpenCL C spells it. Drivers may say `unsigned int` for `uint`, and Apple's `__uint2` for `uint2`."""
+    kind = re.sub(r"\b(read_only|write_only|const|struct) ", "", re.sub(r"\b__", "", kind))
+    return kind.replace("unsigned ", "u").replace(" ", "")
 
 
 def _fits(kind: str, argument: object) -> bool:

@@ -1,4 +1,4 @@
-"""Building programs, so that a mistake is never silent."""
+"""Building programs, and reporting the compiler's errors by file and line."""
 
 import re
 import struct
@@ -18,7 +18,7 @@ _LARGE_GRID = 2**16
 
 
 class BuildError(MachineError):
-    """The compiler refused a program. `log` has its words, with the file and line of each."""
+    """A program failed to compile. `log` has the messages, with the file and line of each."""
 
     def __init__(self, file: str, log: str) -> None:
         self.log = log
@@ -51,7 +51,7 @@ class Program:
         if self._precompiled or not self._queue.is_pocl:
             return
         self._precompiled = True
-        queue = cl.CommandQueue(self._queue.context)
+        queue = cl.CommandQueue(self._queue.context, self._queue.device)
         sizes = {kind: struct.calcsize("<" + format_of(kind)[0]) for kind in TYPES}
         sizes |= {declared.name: declared.size for declared in self._structs}
         for handle in self._built.all_kernels():
@@ -72,7 +72,7 @@ class Program:
 
 
 def _tidy(log: str) -> str:
-    """PoCL's messages in everyone else's form: the place before the severity, and built-ins under their own names."""
+    """Rewrite PoCL's messages in the usual form: the place before the severity, and built-ins by their names."""
     log = re.sub(r"(call to ')inline_", r"\1", log)
     log = re.sub(r"AVX vector \w+ of type '(?:__private )?(\w+)'.*", r"this driver can't pass a \1 to a function", log)
     return re.sub(r"^(error|warning): (\S.*?:\d+:\d+)( <[^>]*>)?:", r"\2: \1:", log.strip(), flags=re.MULTILINE)

@@ -3,6 +3,7 @@
 import pyopencl as cl
 
 from particles.compute.devices import is_cpu, largest_group
+from particles.compute.watchdog import launch_budget
 
 
 class DeviceQueue:
@@ -15,8 +16,19 @@ class DeviceQueue:
         self.is_cpu = is_cpu(self.device)
         self.is_pocl = self.is_cpu and "PoCL" in self.device.platform.version
         self.group_size = largest_group(self.device)
+        self.launch_budget = launch_budget(self.device)  # arithmetic operations; see `Kernel.splittable`
         self.events: list[tuple[str, cl.Event]] | None = None  # a list here collects every command, for timing
+
+    @property
+    def uses_images(self) -> bool:
+        """Whether kernels see textures as images, not buffers. Some GPUs have no images, and a CPU's are slow."""
+        return not self.is_cpu and bool(self.device.image_support)
 
     def record(self, name: str, event: cl.Event) -> None:
         if self.events is not None:
             self.events.append((name, event))
+
+
+def profiling_queue(context: cl.Context, device: cl.Device) -> cl.CommandQueue:
+    """An in-order queue whose events have times."""
+    return cl.CommandQueue(context, device, properties=cl.command_queue_properties.PROFILING_ENABLE)

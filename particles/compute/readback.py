@@ -1,4 +1,4 @@
-"""Reading small results late, so that a frame never waits for them."""
+"""Asynchronous reads of small results, which arrive a few frames late and never make a frame wait."""
 
 from collections import deque
 from typing import Any

@@ -16,13 +16,13 @@ from numpy.typing import DTypeLike, NDArray
 from particles.compute.array import Array
 from particles.compute.devices import choose_device, describe
 from particles.compute.program import Program
-from particles.compute.queue import DeviceQueue
+from particles.compute.queue import DeviceQueue, profiling_queue
 from particles.compute.source import assemble
 from particles.compute.structs import Struct
 from particles.errors import MachineError
 
 _KEPT_PROGRAMS = 96
-_PATIENCE = 1.5  # seconds of compiling, after which someone at a terminal is told why they wait
+_NOTICE_AFTER = 1.5  # seconds of compiling, after which a terminal shows the reason for the wait
 _PENDING_WRITES = 256
 _LARGEST_FILL = 2**31  # NVIDIA's own fill loses the device from this many bytes on
 
@@ -42,8 +42,8 @@ class Runtime(DeviceQueue):
     @classmethod
     def create(cls, device: str | None = None) -> "Runtime":
         """A runtime with a context of its own, on the best device whose description contains `device`."""
-        context = cl.Context([choose_device(device)])
-        return cls(cl.CommandQueue(context, properties=cl.command_queue_properties.PROFILING_ENABLE))
+        chosen = choose_device(device)
+        return cls(profiling_queue(cl.Context([chosen]), chosen))
 
     def close(self) -> None:
         """Wait for the device and drop the programs, whose kernels refer back to this runtime."""
@@ -62,15 +62,14 @@ class Runtime(DeviceQueue):
     ) -> Program:
         """Build a file of kernels/, or return the earlier build. Any thread may call this.
 
-        `headers` are generated include files by name. GROUP_SIZE and ON_CPU are always defined.
+        `headers` are generated include files by name. GROUP_SIZE, ON_CPU and USE_IMAGES are always defined.
         """
         structs = tuple(structs)
         files = ["compute/pocl_builtins.h", file, "compute/pocl_end.h"] if self.is_pocl else [file]
         if self._is_intel_cpu:
             files = ["compute/intel_cpu.h", file]
-        text = assemble(
-            files, structs, {"GROUP_SIZE": self.group_size, "ON_CPU": self.is_cpu, **(defines or {})}, headers or {}
-        )
+        device = {"GROUP_SIZE": self.group_size, "ON_CPU": self.is_cpu, "USE_IMAGES": self.uses_images}
+        text = assemble(files, structs, {**device, **(defines or {})}, headers or {})
         program = self._programs.get(text) or self._build(file, text, structs)
         with self._programs_lock:
             program = self._programs.setdefault(text, program)
@@ -141,7 +140,7 @@ class Runtime(DeviceQueue):
         began = time.perf_counter()
         program = Program(self, file, text, structs)
         before, self._building = self._building, self._building + time.perf_counter() - began
-        if before < _PATIENCE <= self._building and sys.stderr and sys.stderr.isatty():
+        if before < _NOTICE_AFTER <= self._building and sys.stderr and sys.stderr.isatty():
             logging.getLogger("particles").warning("Compiling kernels. The driver keeps them for the next time.")
         return program
 

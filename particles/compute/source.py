@@ -48,7 +48,7 @@ def _read(name: str) -> str:
 
 
 def place_messages(log: str, text: str) -> str:
-    """NVIDIA and Oclgrind ignore `#line` in their messages, and count the assembled lines. Put them right."""
+    """NVIDIA and Oclgrind ignore `#line` in their messages, and count the assembled lines. Map those back."""
     places = [("<kernel>", 0)]
     file, line = "<kernel>", 1
     for content in text.split("\n"):

@@ -14,7 +14,7 @@ from particles.interop.window_system import current_system, installed_systems
 _OLDEST_VERSION = 330
 _MOST_EGL_DEVICES = 16
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swrast", "software", "gdi generic")
-_REMEDY = (
+INSTALL_OPENGL = (
     "Install your GPU's OpenGL driver, or Mesa (Debian and Ubuntu: apt install libgl1 libegl1 libgl1-mesa-dri)."
     if sys.platform == "linux"
     else "Install or update your GPU's driver."
@@ -37,7 +37,7 @@ def standalone_context(kind: str | None, renderer: str | None = None) -> moderng
     try:
         return _best_egl_context(renderer) if kind == "EGL" else _create(_SETTINGS.get(kind or "", {}))
     except Exception as cause:  # glcontext raises nothing more specific
-        raise MachineError(f"No OpenGL 3.3 context could be made: {cause}. {_REMEDY}") from cause
+        raise MachineError(f"No OpenGL 3.3 context could be made: {cause}. {INSTALL_OPENGL}") from cause
 
 
 def window_context(get_proc_address: Callable[[str], int | None]) -> moderngl.Context:
@@ -46,7 +46,7 @@ def window_context(get_proc_address: Callable[[str], int | None]) -> moderngl.Co
     moderngl.init_context(_WindowLoader(get_proc_address))
     gl = moderngl.get_context()
     if gl.version_code < _OLDEST_VERSION:
-        raise MachineError(f"The window has OpenGL {gl.version_code / 100:.1f}, and 3.3 is needed. {_REMEDY}")
+        raise MachineError(f"The window has OpenGL {gl.version_code / 100:.1f}, and 3.3 is needed. {INSTALL_OPENGL}")
     return gl
 
 

@@ -103,7 +103,7 @@ class DeviceCopier:
     def _shader(self, name: str, **words: object) -> moderngl.ComputeShader | None:
         key = (name, *words.values())
         if key not in self._shaders:
-            template = Template((SHADERS / "interop" / f"{name}.comp").read_text())
+            template = Template((SHADERS / "interop" / f"{name}.comp").read_text("utf-8"))
             try:
                 self._shaders[key] = self._raw.gl.compute_shader(template.substitute(words, BINDING=self._binding))
             except moderngl.Error:  # a driver may offer these extensions only to a later version of GLSL

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from ctypes import byref, c_int, c_int64, c_ssize_t, c_uint, c_uint64, c_void_p
+from functools import cached_property
 
 import moderngl
 import numpy as np
@@ -24,7 +25,10 @@ _BUFFER_SIZE = 0x8764
 _TEXTURE_WIDTH = 0x1000
 _TEXTURE_INTERNAL_FORMAT = 0x1003
 _QUERY_RESULT = 0x8866
+_QUERY_COUNTER_BITS = 0x8864
+_CURRENT_QUERY = 0x8865
 _TIMESTAMP = 0x8E28
+_TIME_ELAPSED = 0x88BF
 _SYNC_FLUSH_COMMANDS = 0x1
 _SYNC_GPU_COMMANDS_COMPLETE = 0x9117
 _TIMEOUT_EXPIRED = 0x911B
@@ -42,6 +46,9 @@ _SIGNATURES: dict[str, Signature] = {
     "glGenQueries": _NAMES,
     "glDeleteQueries": _NAMES,
     "glQueryCounter": (None, c_uint, c_uint),
+    "glBeginQuery": (None, c_uint, c_uint),
+    "glEndQuery": (None, c_uint),
+    "glGetQueryiv": (None, c_uint, c_uint, c_void_p),
     "glGetQueryObjectui64v": (None, c_uint, c_uint, c_void_p),
     "glTexImage2D": (None, *[c_int] * 8, c_void_p),
     "glGetInteger64v": (None, c_uint, c_void_p),
@@ -118,20 +125,35 @@ class RawGL:
         return list(queries)
 
     def delete_queries(self, queries: Sequence[int]) -> None:
+        if not self.timestamp_bits:
+            self._end_elapsed_query()
         self.call.glDeleteQueries(len(queries), (c_uint * len(queries))(*queries))
 
+    @cached_property
+    def timestamp_bits(self) -> int:
+        """The width of the timestamp counter, or 0 if the driver has none that works, as on macOS."""
+        bits = self._query_parameter(_TIMESTAMP, _QUERY_COUNTER_BITS)
+        return bits if bits and self.now_ns() else 0
+
     def stamp(self, query: int) -> None:
-        """Have the device note the time at which all commands so far have completed."""
-        self.call.glQueryCounter(query, _TIMESTAMP)
+        """Have the device note the time at which all commands so far have completed.
+
+        Without timestamps, the query measures the time from here to the next stamp instead. `OpenGLClock` reads both.
+        """
+        if self.timestamp_bits:
+            self.call.glQueryCounter(query, _TIMESTAMP)
+        else:
+            self._end_elapsed_query()
+            self.call.glBeginQuery(_TIME_ELAPSED, query)
 
     def stamp_ns(self, query: int) -> int:
-        """The time noted. This blocks until the device has come that far."""
+        """The query's result. This blocks until the device has come that far."""
         value = c_uint64()
         self.call.glGetQueryObjectui64v(query, _QUERY_RESULT, byref(value))
         return value.value
 
     def now_ns(self) -> int:
-        """The time on the stamps' clock."""
+        """The time on the timestamps' clock."""
         return self.integer(_TIMESTAMP)
 
     def integer(self, name: int) -> int:
@@ -176,6 +198,15 @@ class RawGL:
 
     def has_mipmaps(self, texture: moderngl.Texture) -> bool:
         return self._level_parameter(texture, 1, _TEXTURE_WIDTH) > 0
+
+    def _end_elapsed_query(self) -> None:
+        if self._query_parameter(_TIME_ELAPSED, _CURRENT_QUERY):
+            self.call.glEndQuery(_TIME_ELAPSED)
+
+    def _query_parameter(self, target: int, what: int) -> int:
+        value = c_int()
+        self.call.glGetQueryiv(target, what, byref(value))
+        return value.value
 
     def _level_parameter(self, texture: moderngl.Texture, level: int, what: int) -> int:
         value = c_int()

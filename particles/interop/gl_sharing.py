@@ -27,7 +27,7 @@ class GLSharing(Transport[GLSharedHandle]):
     def __init__(self, raw_gl: RawGL, queue: cl.CommandQueue) -> None:
         super().__init__(raw_gl, queue)
         self._fences: deque[tuple[int, cl.Event]] = deque()
-        """Each with the acquire that waits for it."""
+        """OpenGL's fences, each with the event of the acquire that waits for it."""
 
     def attach(self, resource: Resource) -> GLSharedHandle:
         if isinstance(resource.gl, moderngl.Buffer) or resource.image_format:

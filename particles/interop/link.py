@@ -31,10 +31,8 @@ _TRANSPORTS: dict[str, type[Transport[Any]]] = {
 class Link:
     """Made by `connect`. Use it on the thread where its OpenGL context is current, and close it before that context."""
 
-    def __init__(
-        self, raw: RawGL, context: cl.Context, mode: Mode, verdicts: Verdicts, queue: cl.CommandQueue | None = None
-    ) -> None:
-        self.device: cl.Device = context.devices[0]
+    def __init__(self, raw: RawGL, queue: cl.CommandQueue, mode: Mode, verdicts: Verdicts) -> None:
+        self.device: cl.Device = queue.device
         self.handover_events: list[tuple[str, cl.Event]] = []
         """The OpenCL commands, each with a name, that the last `acquire` block's hand-over enqueued."""
         self.handover_host_ns = 0
@@ -44,11 +42,10 @@ class Link:
         self._verdicts = verdicts
         self._objects: set[Shared] = set()
         self._in_block = False
-        queue = queue or cl.CommandQueue(context, properties=cl.command_queue_properties.PROFILING_ENABLE)
         self._transport: Transport[Any] | None = _TRANSPORTS[mode[0]](raw, queue)
         self._transport.fenced = mode[1] == "fence"
         self._transports = {mode[0]: self._transport}
-        """Each that has been used stays open until the link closes, since Vulkan is slow to start."""
+        """Every transport that has been used stays open until the link closes, since Vulkan is slow to start."""
         # Drivers crash when OpenCL objects outlive the OpenGL context that they refer to.
         self._stop_watching = watch(raw.gl, "release", self.close)
         atexit.register(self._close_at_exit)
@@ -85,7 +82,10 @@ class Link:
     def share_texture(self, texture: moderngl.Texture, access: str = "read-write", as_buffer: bool = False) -> Shared:
         """Share a 2D texture as an image or, with `as_buffer`, as a buffer of its rows without padding."""
         self._ready("share a texture")
-        return self._share(texture_resource(self._raw, texture, _memory_flags(access), as_buffer), access)
+        resource = texture_resource(self._raw, texture, _memory_flags(access), as_buffer)
+        if resource.image_format and not self.device.image_support:
+            raise MachineError(f"{self.device.name.strip()} has no images. Share the texture with as_buffer=True.")
+        return self._share(resource, access)
 
     def acquire(self, *objects: Shared, unchanged: Iterable[Shared] = ()) -> AbstractContextManager[None]:
         """A block in which kernels may use these objects, and OpenGL may not.

@@ -26,7 +26,7 @@ SYNC_CHOICES = ("auto", "fence", "finish")
 class Verdict:
     failure: str | None = None
     """Why the mode doesn't work, or None if it does."""
-    passing: bool = False
+    transient: bool = False
     """Whether the failure may be gone at the next attempt, as after a time-out or a lack of memory."""
 
 

@@ -12,6 +12,7 @@ import pyopencl as cl
 
 from particles.errors import MachineError
 from particles.interop.native import Functions, Signature, load_library, symbol
+from particles.interop.window_system import CGL_SHARE_GROUP
 
 _CONTEXT_PLATFORM = 0x1084
 _CURRENT_DEVICE_FOR_GL_CONTEXT = 0x2006
@@ -82,9 +83,14 @@ class RawCL:
         return cl.Event.from_int_ptr(event.value, retain=False)
 
     def sharing_context(self, gl_properties: list[int]) -> cl.Context:
-        device = byref(c_void_p(self._device.int_ptr))
-        handle = self.create("clCreateContext", self._properties(gl_properties), 1, device, None, None)
-        return cl.Context.from_int_ptr(handle, retain=False)
+        """A context that shares with OpenGL. On macOS it may hold other devices besides this one."""
+        # Apple's driver takes the GPUs from the share group, and refuses a list of them.
+        devices = (0, None) if gl_properties[0] == CGL_SHARE_GROUP else (1, byref(c_void_p(self._device.int_ptr)))
+        handle = self.create("clCreateContext", self._properties(gl_properties), *devices, None, None)
+        context = cl.Context.from_int_ptr(handle, retain=False)
+        if self._device not in context.devices:
+            raise MachineError(f"OpenGL runs on another device, {context.devices[0].name.strip()}")
+        return context
 
     def device_behind(self, gl_properties: list[int]) -> cl.Device | None:
         """The device of this platform that runs the OpenGL context, if the platform can tell."""
@@ -118,7 +124,7 @@ def extensions_of(device: cl.Device) -> set[str]:
 
 
 def address_of(platform: cl.Platform, name: str) -> int:
-    if not name.endswith("KHR"):
+    if not name.endswith("KHR") or sys.platform == "darwin":  # Apple's framework exports its extensions directly
         return symbol(_loader(), name)
     core = Functions("OpenCL", _SIGNATURES, partial(symbol, _loader()))
     return core.clGetExtensionFunctionAddressForPlatform(platform.int_ptr, name.encode()) or 0

@@ -35,13 +35,16 @@ _LARGEST_RECORD = 2**16
 _DRIVER_VARIABLES = ("VK_DRIVER_FILES", "VK_ICD_FILENAMES", "CUDA_VISIBLE_DEVICES")
 _EXTERNAL_GL_EXTENSIONS = ("GL_EXT_memory_object_fd", "GL_EXT_semaphore_fd")
 _CRASHES = {"SIGSEGV", "SIGABRT", "SIGBUS", "SIGILL", "SIGFPE"}
+_WINDOWS_ERRORS = range(0xC0000000, 0xD0000000)  # the exit statuses of a process that an exception has ended
+_WINDOWS_INTERRUPTIONS = {0xC000013A: "Ctrl-C", 0xC0000017: "a lack of memory"}
+_NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)  # or one flashes up under a Windows program that has none
 
 
 class Retry(Enum):
     """Which remembered verdicts are tried again."""
 
     NOTHING = auto()
-    PASSING_FAILURES = auto()
+    TRANSIENT_FAILURES = auto()
     """And any failure that is a day old."""
     FAILURES = auto()
     EVERYTHING = auto()
@@ -126,7 +129,7 @@ def _recall(record: Path, transport: str, retry: Retry) -> dict[Mode, Verdict] |
     failed = [verdict for verdict in verdicts.values() if verdict.failure is not None]
     again = {
         Retry.NOTHING: False,
-        Retry.PASSING_FAILURES: any(verdict.passing or not recent for verdict in failed),
+        Retry.TRANSIENT_FAILURES: any(verdict.transient or not recent for verdict in failed),
         Retry.FAILURES: bool(failed),
         Retry.EVERYTHING: True,
     }
@@ -151,21 +154,26 @@ def _try_in_child(transport: str, request: dict[str, object]) -> dict[Mode, Verd
 
 
 def _run_child(request: str) -> tuple[str, Verdict]:
-    """What the child printed, and the verdict on the modes that it didn't live to report."""
+    """What the child printed, and the verdict on the modes that it ended without reporting."""
     if getattr(sys, "frozen", False) or not sys.executable:
-        return "", Verdict("this program has no Python interpreter to run the trial in", passing=True)
+        return "", Verdict("this program has no Python interpreter to run the trial in", transient=True)
     # The child imports from where this process does, and not from whatever folder it is started in.
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(str(Path(entry).resolve()) for entry in sys.path)}
     command = [sys.executable, "-P", "-m", _CHILD_MODULE, request]
     try:
         child = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, env=environment, timeout=_TIME_LIMIT_S
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            env=environment,
+            timeout=_TIME_LIMIT_S,
+            creationflags=_NO_CONSOLE,
         )
     except subprocess.TimeoutExpired as expiry:
-        hung = Verdict(f"the trial didn't end within {_TIME_LIMIT_S:g} s", passing=True)
+        hung = Verdict(f"the trial didn't end within {_TIME_LIMIT_S:g} s", transient=True)
         return (expiry.stdout or b"").decode(errors="replace"), hung
     except OSError as cause:
-        return "", Verdict(f"the trial couldn't be started: {cause.strerror}", passing=True)
+        return "", Verdict(f"the trial couldn't be started: {cause.strerror}", transient=True)
     return child.stdout.decode(errors="replace"), _ending(child.returncode, child.stderr.decode(errors="replace"))
 
 
@@ -174,6 +182,10 @@ def _ending(status: int, errors: str) -> Verdict:
         name = next((known.name for known in signal.Signals if known == -status), f"signal {-status}")
         if name in _CRASHES:
             return Verdict(f"the driver crashed in the trial ({name})")
-        return Verdict(f"the trial was stopped by {name}", passing=True)
-    last_words = "".join(filter(str.isprintable, (errors.strip().splitlines() or ["no message"])[-1]))[:200]
-    return Verdict(f"the trial exited with status {status} ({last_words})", passing="Traceback" in errors)
+        return Verdict(f"the trial was stopped by {name}", transient=True)
+    if status in _WINDOWS_INTERRUPTIONS:
+        return Verdict(f"the trial was stopped by {_WINDOWS_INTERRUPTIONS[status]}", transient=True)
+    if status in _WINDOWS_ERRORS:
+        return Verdict(f"the driver crashed in the trial (0x{status:08X})")
+    last_line = "".join(filter(str.isprintable, (errors.strip().splitlines() or ["no message"])[-1]))[:200]
+    return Verdict(f"the trial exited with status {status} ({last_line})", transient="Traceback" in errors)

@@ -1,4 +1,4 @@
-"""The OpenGL side of something shared: whether it can be, its size and format, and copies to and from it."""
+"""The OpenGL side of a shared buffer or texture: its checks, its size and format, and copies to and from it."""
 
 from dataclasses import dataclass
 

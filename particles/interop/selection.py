@@ -6,9 +6,20 @@ from functools import cache
 import moderngl
 import pyopencl as cl
 
-from particles.compute.devices import choose_device, default_wanted, describe, is_cpu, list_devices, opencl_version
+from particles.compute.devices import (
+    choose_device,
+    default_wanted,
+    describe,
+    is_cpu,
+    is_gpu,
+    is_integrated,
+    list_devices,
+    opencl_version,
+)
+from particles.compute.queue import profiling_queue
 from particles.errors import MachineError
 from particles.interop.gl import RawGL
+from particles.interop.hybrid_graphics import draws_on_slower_gpu, how_to_draw_on
 from particles.interop.link import Link
 from particles.interop.modes import COPY, MODES, Mode, Verdict, Verdicts, best, failures, matching, working
 from particles.interop.opencl import RawCL
@@ -24,7 +35,8 @@ def connect(
 
     `interop` is auto, gl-sharing, external-memory or copy, and `sync` is auto, fence or finish. `auto` takes the best
     that works and logs why it fell back; a forced choice that can't work raises MachineError. `device` is a pyopencl
-    device or part of one's name; without it or PARTICLES_DEVICE, a GPU that can share with `gl` is preferred.
+    device or part of one's name. Without it or PARTICLES_DEVICE, a discrete GPU is preferred to an integrated one, and
+    among GPUs of one kind, one that can share with `gl`.
     """
     allowed = matching(interop, sync)
     raw = _current(gl)
@@ -35,6 +47,8 @@ def connect(
         reason = "; ".join(failures(passed_over, verdicts))
         if is_cpu(chosen) and link.interop == "copy":
             _say_once(f"OpenCL runs on the CPU, which can't share memory with OpenGL: using {link.interop}.")
+        elif link.interop == "copy" and draws_on_slower_gpu(gl.info["GL_RENDERER"], chosen):
+            _say_once(f"Using copy. {how_to_draw_on(describe(chosen))}")
         else:
             _say_once(f"Using {link.interop} with {link.sync} ({reason}).")
     return link
@@ -46,7 +60,9 @@ def choose(raw: RawGL, wanted: str | cl.Device | None, retry: Retry) -> tuple[cl
     verdicts = probe(raw, first, retry)
     if not (wanted or default_wanted()) and working(verdicts) in ([], [COPY]):
         for other in list_devices():
-            if other != first and not is_cpu(other) and opencl_version(other) >= (1, 2):
+            # Copying each picture from a laptop's discrete GPU costs less than simulating on its integrated one.
+            as_fast = is_gpu(other) and is_integrated(other) <= is_integrated(first)
+            if other != first and as_fast and opencl_version(other) >= (1, 2):
                 found = probe(raw, other, retry)
                 if set(working(found)) - {COPY}:
                     return other, found
@@ -64,7 +80,7 @@ def _current(gl: moderngl.Context) -> RawGL:
 def _retry(allowed: list[Mode]) -> Retry:
     if allowed == [COPY]:  # the way around a driver that hangs, so it mustn't wait for one again
         return Retry.NOTHING
-    return Retry.PASSING_FAILURES if COPY in allowed else Retry.FAILURES
+    return Retry.TRANSIENT_FAILURES if COPY in allowed else Retry.FAILURES
 
 
 def _open(raw: RawGL, device: cl.Device, interop: str, sync: str, found: Verdicts) -> tuple[Link, Verdicts]:
@@ -86,7 +102,7 @@ def _open(raw: RawGL, device: cl.Device, interop: str, sync: str, found: Verdict
     while True:
         mode = best(interop, sync, verdicts)
         try:
-            return Link(raw, context, mode, verdicts), verdicts
+            return Link(raw, profiling_queue(context, device), mode, verdicts), verdicts
         except (MachineError, cl.Error) as cause:
             rule_out(mode[0], cause)
 

@@ -28,7 +28,7 @@ class Shared:
         self._loaded = False
         """Whether the handle has had the OpenGL object's first contents."""
         self._ended: str | None = None
-        """Why it is shared no longer."""
+        """Why it is no longer shared, or None while it is."""
         self._stop_watching = [
             watch(self.gl, method, partial(detach, self, f"{method}() was called on its OpenGL object"))
             for method in _REALLOCATING_METHODS

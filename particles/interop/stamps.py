@@ -32,8 +32,10 @@ def count_stale_frames(gl: moderngl.Context, link: Link, frames: int = 1000) -> 
     The host reads nothing until the end, because a read would itself synchronise.
     """
     side, rounds = _CPU_LOAD if is_cpu(link.device) else _GPU_LOAD
+    images = bool(link.device.image_support)
+    source = f"#define USE_IMAGES {images:d}\n" + (KERNELS / "interop" / "stamp.cl").read_text("utf-8")
     with warnings.catch_warnings(action="ignore", category=cl.CompilerWarning):  # NVIDIA remarks on every kernel
-        stamp = cl.Program(link.context, (KERNELS / "interop" / "stamp.cl").read_text()).build().stamp
+        stamp = cl.Program(link.context, source).build(devices=[link.device]).stamp
     with ExitStack() as owner:
 
         def own(thing: _Owned) -> _Owned:
@@ -44,10 +46,9 @@ def count_stale_frames(gl: moderngl.Context, link: Link, frames: int = 1000) -> 
         seen = own(gl.buffer(np.zeros((frames, _WITNESSES), np.uint32)))
         given = own(link.share_buffer(own(gl.buffer(bytes(4))), "read"))
         words = own(link.share_buffer(own(gl.buffer(bytes(4 * side * side))), "write"))
-        picture = own(
-            link.share_texture(own(gl.texture((side, side), 4, bytes(16 * side * side), dtype="f4")), "write")
-        )
-        program = own(gl.program((SHADERS / "interop" / "witness.vert").read_text(), varyings=("seen",)))
+        texture = own(gl.texture((side, side), 4, bytes(16 * side * side), dtype="f4"))
+        picture = own(link.share_texture(texture, "write", as_buffer=not images))
+        program = own(gl.program((SHADERS / "interop" / "witness.vert").read_text("utf-8"), varyings=("seen",)))
         program["picture"] = gl.default_texture_unit
         places = own(gl.buffer(np.linspace(0, side * side - 1, _WITNESSES).astype(np.uint32)))
         witness = own(gl.vertex_array(program, [(words.gl, "u", "word")], places))

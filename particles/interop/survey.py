@@ -6,21 +6,14 @@ from dataclasses import dataclass, field
 
 import pyopencl as cl
 
-from particles.compute.devices import describe, is_cpu, list_devices
+from particles.compute.devices import INSTALL_A_DRIVER, describe, kind_of, list_devices
 from particles.errors import MachineError
 from particles.interop.contexts import close_context, headless_context, is_software, standalone_context
 from particles.interop.gl import RawGL
+from particles.interop.hybrid_graphics import draws_on_slower_gpu, how_to_draw_on
 from particles.interop.modes import MODES, best
 from particles.interop.probe import Retry
 from particles.interop.selection import choose
-
-_GPU_OPENCL = (
-    "If this machine has a GPU, install its OpenCL driver. On Debian and Ubuntu: nvidia-opencl-icd or the "
-    "libnvidia-compute package of your driver's version (NVIDIA), intel-opencl-icd (Intel), mesa-opencl-icd with "
-    "RUSTICL_ENABLE=radeonsi (AMD)."
-    if sys.platform == "linux"
-    else "If this machine has a GPU, install its maker's current driver, which includes OpenCL."
-)
 
 
 @dataclass
@@ -86,16 +79,19 @@ def survey(device: str | None = None) -> Survey:
 
 def advise(platforms: list[PlatformFacts], contexts: list[ContextFacts]) -> list[str]:
     has_gpu = any(device.type == "GPU" for platform in platforms for device in platform.devices)
-    advice = [] if has_gpu else [_GPU_OPENCL]
+    advice = [] if has_gpu else [f"OpenCL has no GPU here. {INSTALL_A_DRIVER}"]
     for context in contexts:
         if context.renderer and is_software(context.renderer):
             advice.append("OpenGL runs in software. If this machine has a GPU, install its OpenGL driver.")
         elif has_gpu and context.chosen and context.chosen.interop == "copy":
-            advice.append(_against_copying(" ".join(mode.reason or "" for mode in context.modes)))
+            advice.append(_how_to_avoid_copying(context, context.chosen.device))
     return list(dict.fromkeys(advice))
 
 
-def _against_copying(reasons: str) -> str:
+def _how_to_avoid_copying(context: ContextFacts, device: str) -> str:
+    if any(describe(each) == device and draws_on_slower_gpu(context.renderer or "", each) for each in list_devices()):
+        return how_to_draw_on(device)
+    reasons = " ".join(mode.reason or "" for mode in context.modes)
     if "libvulkan" in reasons or "Vulkan driver" in reasons:
         return "For zero copy by external-memory, install Vulkan: the loader (libvulkan1) and your GPU's Vulkan driver."
     if "another device" in reasons:
@@ -122,7 +118,7 @@ def _platforms() -> list[PlatformFacts]:
 def _device_facts(device: cl.Device) -> DeviceFacts:
     return DeviceFacts(
         name=device.name.strip(),
-        type="CPU" if is_cpu(device) else "GPU",
+        type=kind_of(device),
         version=" ".join(device.version.split()[:2]),
         driver=device.driver_version.strip(),
         compute_units=device.max_compute_units,

@@ -1,4 +1,4 @@
-"""Hearing of a call on a moderngl object before it happens.
+"""Running a callback before a method of a moderngl object is called.
 
 Orphaning or deleting a shared object leaves its OpenCL handle pointing at freed memory, which neither API can detect.
 """
@@ -8,7 +8,7 @@ from typing import Any
 
 
 class _Watched:
-    """Stands in for one method of one object."""
+    """Wraps one method of one object, and calls its listeners first."""
 
     def __init__(self, method: Callable[..., Any]) -> None:
         self.method = method

@@ -8,7 +8,7 @@ from functools import cache, partial
 from particles.interop.native import Functions, Signature, load_library, symbol
 
 _CL_GL_CONTEXT = 0x2008
-_CL_CGL_SHARE_GROUP_APPLE = 0x10000000
+CGL_SHARE_GROUP = 0x10000000  # CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class WindowSystem:
     def sharing_properties(self) -> list[int]:
         """The keys and values by which an OpenCL context names the current OpenGL context."""
         if self.kind == "CGL":
-            return [_CL_CGL_SHARE_GROUP_APPLE, self._call.CGLGetShareGroup(self.context())]
+            return [CGL_SHARE_GROUP, self._call.CGLGetShareGroup(self.context())]
         return [_CL_GL_CONTEXT, self.context(), self._names.display_property, self._display()]
 
     def leave_egl_context(self) -> None:

@@ -33,6 +33,6 @@ class Canvas(RenderTarget):
     """A texture that kernels see as kernels/render/canvas.h describes. `access` is what they do with it."""
 
     def __init__(self, context: RenderContext, access: str, precise: bool = True, size: Size | None = None) -> None:
-        on_cpu = context.runtime.is_cpu
-        super().__init__(context.graphics.gl, size or context.size, "f4" if precise or on_cpu else "f2")
-        self.shared = self.own(context.link.share_texture(self.texture, access, as_buffer=on_cpu))
+        as_buffer = not context.runtime.uses_images
+        super().__init__(context.graphics.gl, size or context.size, "f4" if precise or as_buffer else "f2")
+        self.shared = self.own(context.link.share_texture(self.texture, access, as_buffer=as_buffer))

@@ -34,7 +34,9 @@ class Direct(Owner):
         self._picture = runtime.empty(-(-context.size[0] // 4) * context.size[1], np.float32, 12)
         self._pyramid = runtime.empty(sum(self._texels), np.float32, 4)
         self._screen = self.own(RenderTarget(context.graphics.gl, context.size, "f1"))
-        self._shared = self.own(context.link.share_texture(self._screen.texture, "write", as_buffer=runtime.is_cpu))
+        self._shared = self.own(
+            context.link.share_texture(self._screen.texture, "write", as_buffer=not runtime.uses_images)
+        )
 
     def post_process(self, settings: Render, meanwhile: Callable[[], None]) -> None:
         """Turn the light that has been splatted into the shared texture."""

@@ -70,5 +70,5 @@ def precompile_drawing(runtime: Runtime) -> None:
     for name in ("trails", "sprites"):
         program_for(runtime, name).precompile()
     # Splat's kernels need real arguments. A runtime of their own keeps them out of the frame's queue and its times.
-    with closing(Runtime(cl.CommandQueue(runtime.context))) as aside:
+    with closing(Runtime(cl.CommandQueue(runtime.context, runtime.device))) as aside:
         Splatter(aside, _SAMPLE_SIZE).resolve(aside.empty(math.prod(_SAMPLE_SIZE), np.float32, 4))

@@ -67,7 +67,7 @@ class StillRenderer:
             self._gl = headless_context()
             self._cleanup.callback(close_context, self._gl)
             queue = self._runner.runtime.queue
-            link = Link(RawGL(self._gl), queue.context, COPY, {COPY: Verdict()}, queue)
+            link = Link(RawGL(self._gl), queue, COPY, {COPY: Verdict()})
             self._link = self._cleanup.enter_context(link)
         if transparent != self._transparent:
             self._drop_viewport()

@@ -1,4 +1,4 @@
-// One picture's share of a frame: the mean of each block of SAMPLES × SAMPLES pixels, in linear light.
+// One picture's share of a frame: the mean of each block of SAMPLES x SAMPLES pixels, in linear light.
 
 uniform sampler2D picture;
 uniform float share;

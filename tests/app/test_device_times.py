@@ -1,6 +1,7 @@
 """The hand-over's cost, from made-up timelines in ms."""
 
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pyopencl as cl
 import pytest
@@ -13,8 +14,7 @@ MS = 10**6
 
 
 def command(start, end, status=cl.command_execution_status.COMPLETE):
-    times = {cl.profiling_info.START: start * MS, cl.profiling_info.END: end * MS}
-    return "kernel", SimpleNamespace(times=times, command_execution_status=status)
+    return "kernel", SimpleNamespace(times=(start * MS, end * MS), command_execution_status=status)
 
 
 def frame_from(began, **commands):
@@ -34,10 +34,11 @@ def frame_from(began, **commands):
     ids=["alone", "the next steps come later", "they come first", "they are interrupted"],
 )
 def test_sync_is_the_time_in_which_the_device_did_nothing(monkeypatch, following, sync_ms):
-    monkeypatch.setattr(device_times, "_TIME_OF", lambda event, which: event.times[which])
-    monkeypatch.setattr(DeviceTimes, "_follow_clocks", lambda _: None)
-    times = DeviceTimes(SimpleNamespace(stamp_ns=lambda query: query * MS), None)
-    times._opencl_offset = times._opengl_offset = 0
+    opencl = Mock(interval=lambda event: event.times)
+    opengl = Mock(times=lambda queries, earliest: [query * MS for query in queries])
+    monkeypatch.setattr(device_times, "OpenCLClock", lambda queue: opencl)
+    monkeypatch.setattr(device_times, "OpenGLClock", lambda raw: opengl)
+    times = DeviceTimes(None, None)
     frame = frame_from(0, sim=command(1, 15), draw=command(18, 20))
     frame.stamps = [("show", 40), ("", 44)]
     times.fill_in(frame, following)

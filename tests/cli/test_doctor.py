@@ -44,7 +44,7 @@ def test_advice_follows_from_what_is_missing():
         )
 
     assert advice("GPU", "a GPU", "gl-sharing") == ""
-    assert "install its OpenCL driver" in advice("CPU", "a GPU", "copy")
+    assert "OpenCL has no GPU here" in advice("CPU", "a GPU", "copy")
     assert "install its OpenGL driver" in advice("GPU", "llvmpipe", "copy")
     assert "libvulkan1" in advice("GPU", "a GPU", "copy", "the Vulkan loader, libvulkan.so.1, isn't installed")
     assert "same GPU" in advice("GPU", "a GPU", "copy", "OpenGL runs on another device")

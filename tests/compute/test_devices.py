@@ -31,10 +31,21 @@ def test_a_missing_device_is_blamed_on_the_variable(cli, tmp_path):
 
 def test_the_best_device_comes_first(monkeypatch):
     best_first = [
-        SimpleNamespace(name="Discrete", type=cl.device_type.GPU, host_unified_memory=False),
-        SimpleNamespace(name="Integrated", type=cl.device_type.GPU, host_unified_memory=True),
-        SimpleNamespace(name="Processor", type=cl.device_type.CPU, host_unified_memory=True),
-        SimpleNamespace(name="llvmpipe (LLVM 15.0.6, 256 bits)", type=cl.device_type.CPU, host_unified_memory=False),
+        SimpleNamespace(
+            name="Discrete", type=cl.device_type.GPU, platform=SimpleNamespace(name=""), host_unified_memory=False
+        ),
+        SimpleNamespace(
+            name="Integrated", type=cl.device_type.GPU, platform=SimpleNamespace(name=""), host_unified_memory=True
+        ),
+        SimpleNamespace(
+            name="Processor", type=cl.device_type.CPU, platform=SimpleNamespace(name=""), host_unified_memory=True
+        ),
+        SimpleNamespace(
+            name="llvmpipe (LLVM 15.0.6, 256 bits)",
+            type=cl.device_type.CPU,
+            platform=SimpleNamespace(name=""),
+            host_unified_memory=False,
+        ),
     ]
     monkeypatch.setattr(cl, "get_platforms", lambda: [SimpleNamespace(get_devices=lambda: best_first[::-1])])
     assert list_devices() == best_first

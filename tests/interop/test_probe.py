@@ -41,7 +41,7 @@ def test_a_hanging_driver_is_given_up_on(gl, monkeypatch):
     StandIn("hanging", monkeypatch)
     monkeypatch.setattr(probe, "_TIME_LIMIT_S", 1.0)
     with interop.connect(gl) as link:
-        assert link._verdicts["gl-sharing", "finish"] == Verdict("the trial didn't end within 1 s", passing=True)
+        assert link._verdicts["gl-sharing", "finish"] == Verdict("the trial didn't end within 1 s", transient=True)
 
 
 def test_a_lack_of_memory_does_not_stick(gl, monkeypatch):
@@ -80,7 +80,7 @@ def test_a_failure_is_tried_again_when_forced_or_a_day_old(gl, trials, cache):
 
 
 def test_forcing_copy_does_not_wait_for_a_hanging_driver_again(gl, trials):
-    trials.verdict = Verdict("it hung", passing=True)
+    trials.verdict = Verdict("it hung", transient=True)
     interop.connect(gl).close()
     interop.connect(gl, "copy").close()
     assert len(trials) == 1
@@ -121,7 +121,7 @@ def test_a_child_on_another_renderer_proves_nothing(gl, monkeypatch):
     device = StandIn("nvidia-glx", monkeypatch) and probe.list_devices()[0]
     gl.info["GL_RENDERER"] = "another GPU"
     verdict = probe.probe(RawGL(gl), device, probe.Retry.FAILURES)[MODES[0]]
-    assert verdict.passing
+    assert verdict.transient
     assert verdict.failure.endswith("not on another GPU")
 
 
