@@ -8,6 +8,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from particles.errors import InputError, MachineError
 
@@ -35,16 +36,40 @@ def read_bytes(path: Path, limit: int, error: type[InputError] = InputError) -> 
 
 
 def read_text(path: Path, limit: int, error: type[InputError] = InputError) -> str:
-    """The text of a file in UTF-8, marked UTF-16 or Windows' Western code page, with Unix line ends."""
+    """Return the text of a file in UTF-8, marked UTF-16 or Windows-1252, with Unix line ends."""
     data = read_bytes(path, limit, error)
-    marked = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if marked else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("utf-16" if marked else "cp1252", errors="replace")
+    text = data.decode(_encoding_of(data), errors="replace")
     if "\0" in text.rstrip("\0"):
         raise error(f"{path}: isn't text. If it is, save it as UTF-8.")
     return text.rstrip("\0").replace("\r\n", "\n").replace("\r", "\n")
+
+
+@contextmanager
+def open_text(path: Path, limit: int) -> Iterator[TextIO]:
+    """Open a text file that may be too large to hold in memory. Its beginning decides the encoding."""
+    check_readable(path, limit)
+    try:
+        with path.open("rb") as raw:
+            encoding = _encoding_of(raw.read(2**20), is_whole=not raw.read(1))
+        with path.open(encoding=encoding, errors="replace") as stream:
+            yield stream
+    except OSError as cause:
+        raise InputError(f"{path}: can't be read: {cause.strerror}.") from cause
+
+
+def _encoding_of(data: bytes, is_whole: bool = True) -> str:
+    """Name the encoding of a file from all of its bytes, or from its first ones.
+
+    This isn't left to charset-normalizer, which guesses from letter statistics. Version 3.5 took Windows-1252
+    with "Größe" in it for Chinese. Limited to our three encodings, it took UTF-8 with "−4" in it for Windows-1252.
+    """
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    try:
+        codecs.utf_8_decode(data, "strict", is_whole)
+    except UnicodeDecodeError:
+        return "cp1252"
+    return "utf-8-sig"
 
 
 def check_writable(path: Path) -> None:

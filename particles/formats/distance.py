@@ -1,8 +1,8 @@
 """Bakes a mesh into a grid of signed distances, for colliders.
 
 Inside is whatever can't be reached from the border along grid lines without crossing a triangle, so winding and
-overlapping parts don't matter. A surface with no inside behind it, such as a sheet or an open mesh, becomes a shell
-just thick enough for the grid to hold.
+overlapping parts don't matter. Holes are closed first. A surface with no inside behind it, such as a sheet or a glass,
+becomes a shell just thick enough for the grid to hold.
 """
 
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from particles.errors import SceneError
+from particles.formats.holes import hole_patches
 from particles.formats.readers.cache import cached
 from particles.formats.readers.common import Doubles, Floats, Integers
 from particles.formats.readers.mesh import read_mesh
@@ -38,8 +39,8 @@ class DistanceField:
 
 
 @cached
-def bake_distance(path: Path, resolution: int = 64) -> DistanceField:
-    """`resolution` counts the cells along the mesh's longest side."""
+def bake_distance(path: Path, resolution: int = 64, close_mouths: bool = False) -> DistanceField:
+    """`resolution` counts the cells along the mesh's longest side. `close_mouths` makes a vessel solid, to fill it."""
     mesh = read_mesh(path)
     corners = mesh.vertices[mesh.faces].astype(np.float64)
     if len(corners) == 0:
@@ -48,6 +49,7 @@ def bake_distance(path: Path, resolution: int = 64) -> DistanceField:
     cell = float((high - low).max()) / resolution
     if cell == 0:
         raise SceneError(f"{path}: all its faces lie in one point, so nothing can collide with it.")
+    corners = np.concatenate([corners, hole_patches(mesh.vertices, mesh.faces, close_mouths)])
     counts = np.ceil((high - low) / cell - 1e-6).astype(np.int64) + 2 * PADDING + 1
     minimum = (low + high - (counts - 1) * cell) / 2
     triangles = (corners - minimum) / cell + _NUDGE

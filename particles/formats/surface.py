@@ -21,7 +21,7 @@ Weight = Literal["auto", "alpha", "brightness"]
 
 
 @dataclass(frozen=True, eq=False)
-class Surface:
+class SpawnSurface:
     """Weighted triangles or parallelograms. A random 32-bit number picks the first entry whose `cumulative` reaches it.
 
     A point is a triangle with three equal corners; its normal is 0 unless the file has one. A pixel is a parallelogram:
@@ -46,7 +46,7 @@ class Surface:
 
 
 @cached
-def mesh_surface(path: Path) -> Surface:
+def mesh_surface(path: Path) -> SpawnSurface:
     """A mesh's triangles weighted by area, or the points of a file that has no faces."""
     mesh = read_mesh(path)
     if len(mesh.faces):
@@ -68,11 +68,11 @@ def mesh_surface(path: Path) -> Surface:
         entry, corner = np.nonzero(~np.take(mesh.normals.any(axis=1), faces))
         normals[entry, corner] = unit_vectors(flat[entry])
     colors = np.ones((len(faces), 3, 4), np.float32) if mesh.colors is None else mesh.colors.take(faces, axis=0)
-    return Surface(mesh.vertices.take(faces, axis=0), normals, colors, cumulative)
+    return SpawnSurface(mesh.vertices.take(faces, axis=0), normals, colors, cumulative)
 
 
 @cached
-def picture_surface(path: Path, weight: Weight = "auto") -> Surface:
+def picture_surface(path: Path, weight: Weight = "auto") -> SpawnSurface:
     """A picture's pixels. `auto` weights them by alpha if the picture has clear parts, or else by brightness."""
     pixels = read_picture(path, MOST_ENTRIES_FROM_PIXELS)
     weights = pixels[..., 3]
@@ -85,12 +85,12 @@ def picture_surface(path: Path, weight: Weight = "auto") -> Surface:
 
 
 @cached
-def text_surface(text: str, font: Path | None = None) -> Surface:
+def text_surface(text: str, font: Path | None = None) -> SpawnSurface:
     pixels = draw_text(text, font)
     return _pixel_surface(pixels, pixels[..., 3])
 
 
-def _pixel_surface(pixels: Floats, weights: Floats) -> Surface:
+def _pixel_surface(pixels: Floats, weights: Floats) -> SpawnSurface:
     height, width = weights.shape
     kept, cumulative = _shares(weights.ravel())
     row, column = np.divmod(kept, width)
@@ -101,7 +101,7 @@ def _pixel_surface(pixels: Floats, weights: Floats) -> Surface:
     normals[..., 2] = 1
     colors = pixels.reshape(-1, 4)[kept]
     colors[:, 3] = 1  # alpha has already thinned the particles out; it mustn't dim them too
-    return Surface(corners, normals, _at_each_corner(colors), cumulative, parallelograms=True)
+    return SpawnSurface(corners, normals, _at_each_corner(colors), cumulative, parallelograms=True)
 
 
 def _shares(weights: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:

@@ -166,7 +166,7 @@ def _read_rows(group: Group) -> tuple[Floats, Floats, Floats]:
         return position, velocity, mass
     assert group.file
     bodies = read_bodies(group.file)
-    return bodies.position, bodies.velocity, bodies.mass
+    return bodies.position.astype(np.float32), bodies.velocity.astype(np.float32), bodies.mass.astype(np.float32)
 
 
 def _turned(vectors: Floats, group: Group) -> Floats:

@@ -1,5 +1,6 @@
-"""Turns a sheet's rows into one checked array for each column that reports use."""
+"""Turns the rows of a log into one checked array for each column that reports use."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from particles.errors import InputError
-from particles.telemetry.cells import CellError, decimal_mark, parse_numbers
-from particles.telemetry.sheet import Chunk, Sheet
+from particles.tables.numbers import CellError, NumberReader
+from particles.tables.reader import TableReader
 from particles.telemetry.statistics import Series
 
+ROW_LIMIT = 10_000_000
 # Each column's plain names, the preferred one first: ours and MangoHud's, then PresentMon's three generations.
 FRAMETIME_NAMES = ("msbetweenpresents", "frametime", "frametimems", "msbetweenappstart")
 _TIMES = {
@@ -57,38 +59,58 @@ class Columns:
         )
 
 
-def read_columns(sheet: Sheet) -> Columns:
-    number_places = _places(sheet, _TIMES | {name: (name,) for name in (*_COUNTS, "fps", "scale")})
-    text_places = _places(sheet, {name: (name,) for name in _TEXTS})
+def plain_name(cell: str) -> str:
+    """Return a column's name without its case and spacing: "Sim ms" and "sim_ms" are both "simms"."""
+    return re.sub(r"[\W_]", "", cell.lower())
+
+
+def names_frametime(cells: list[str]) -> bool:
+    """Whether a line's cells are a log's headings. "Frame time" alone on its line is only a title."""
+    filled = [cell for cell in cells if cell]
+    return any(plain_name(cell) in FRAMETIME_NAMES for cell in filled) and (len(filled) > 1 or " " not in filled[0])
+
+
+def read_columns(table: TableReader) -> Columns:
+    number_places = _places(table, _TIMES | {name: (name,) for name in (*_COUNTS, "fps", "scale")})
+    text_places = _places(table, {name: (name,) for name in _TEXTS})
     numbers: dict[str, list[Series]] = {key: [] for key in number_places}
     codes: dict[str, list[NDArray[np.int32]]] = {key: [] for key in text_places}
     known: dict[str, dict[str, int]] = {key: defaultdict(count().__next__) for key in text_places}
-    lines, mark = [], ""
-    for chunk in sheet.chunks():
-        cells = chunk.columns
-        mark = mark or decimal_mark(cell for key in numbers.keys() - _COUNTS for cell in cells[number_places[key]])
+    lines, reader = [], NumberReader(table.separator, commas_group=False)
+    for chunk in table.chunks(skip_cut_line=True):
+        if chunk.lines[-1] - table.heading_line > ROW_LIMIT:
+            raise InputError(f"{table.path}: has over {ROW_LIMIT:,} rows, which is the limit. Split it.")
+        reader.learn_mark(chunk.columns[place] for key, place in number_places.items() if key not in _COUNTS)
         for key, place in number_places.items():
-            numbers[key].append(_parse(sheet, chunk, key, cells[place], mark))
+            try:
+                numbers[key].append(reader.read(chunk.columns[place], whole=key in _COUNTS))
+            except CellError as error:
+                cell = chunk.columns[place][error.index][:40]
+                raise InputError(
+                    f"{table.path}, line {chunk.lines[error.index]}: {_title(key)} is {cell!r}, which {error.reason} "
+                    "Correct it, or remove the row if it isn't a frame."
+                ) from error
         for key, place in text_places.items():
-            codes[key].append(_encode(cells[place], known[key]))
+            codes[key].append(_encode(chunk.columns[place], known[key]))
         lines.append(chunk.lines)
     if not lines:
-        raise InputError(f"{sheet.path}: has column names but no whole frame. Record for longer.")
+        raise InputError(f"{table.path}: has column names but no whole frame. Record for longer.")
     columns = Columns(np.concatenate(lines))
     for key in number_places:
         columns.numbers[key] = np.concatenate(numbers.pop(key))
     for key in text_places:
         columns.labels[key] = Labels(np.concatenate(codes.pop(key)), [text.strip() for text in known[key]])
-    _check_ranges(sheet, columns)
+    _check_ranges(table, columns)
     return columns
 
 
-def _places(sheet: Sheet, aliases: dict[str, tuple[str, ...]]) -> dict[str, int]:
-    found = {key: next((name for name in names if name in sheet.names), None) for key, names in aliases.items()}
+def _places(table: TableReader, aliases: dict[str, tuple[str, ...]]) -> dict[str, int]:
+    present = [plain_name(heading) for heading in table.headings]
+    found = {key: next((name for name in names if name in present), None) for key, names in aliases.items()}
     for name in filter(None, found.values()):
-        if sheet.names.count(name) > 1:
-            raise InputError(f"{sheet.path}: has two columns named {name}. Remove or rename one.")
-    return {key: sheet.names.index(name) for key, name in found.items() if name}
+        if present.count(name) > 1:
+            raise InputError(f"{table.path}: has two columns named {name}. Remove or rename one.")
+    return {key: present.index(name) for key, name in found.items() if name}
 
 
 def _encode(cells: Sequence[str], known: dict[str, int]) -> NDArray[np.int32]:
@@ -97,17 +119,7 @@ def _encode(cells: Sequence[str], known: dict[str, int]) -> NDArray[np.int32]:
     return np.fromiter(map(known.__getitem__, cells), np.int32, len(cells))
 
 
-def _parse(sheet: Sheet, chunk: Chunk, key: str, cells: Sequence[str], mark: str) -> Series:
-    try:
-        return parse_numbers(cells, mark, whole=key in _COUNTS)
-    except CellError as error:
-        raise InputError(
-            f"{sheet.path}, line {chunk.lines[error.index]}: {_title(key)} is {cells[error.index][:40]!r}, which "
-            f"isn't a number like the others (12{mark}5). Correct it, or remove the row if it isn't a frame."
-        ) from error
-
-
-def _check_ranges(sheet: Sheet, columns: Columns) -> None:
+def _check_ranges(table: TableReader, columns: Columns) -> None:
     for key, values in columns.numbers.items():
         if key == "fps":  # infinite where MangoHud saw no time pass
             continue
@@ -115,7 +127,7 @@ def _check_ranges(sheet: Sheet, columns: Columns) -> None:
         wrong = np.flatnonzero((values < 0) | (values > largest))
         if len(wrong):
             raise InputError(
-                f"{sheet.path}, line {columns.lines[wrong[0]]}: {_title(key)} is {values[wrong[0]]:g}, but must be "
+                f"{table.path}, line {columns.lines[wrong[0]]}: {_title(key)} is {values[wrong[0]]:g}, but must be "
                 f"from 0 to {largest:g}. Correct it, or remove the row."
             )
         values[values < _SHORTEST_MS] = 0  # its reciprocal would overflow

@@ -8,14 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from particles.errors import InputError
-from particles.telemetry.columns import FRAMETIME_NAMES, Columns, read_columns
+from particles.tables.reader import NoHeadingsError, TableReader, open_table
+from particles.telemetry.columns import Columns, names_frametime, plain_name, read_columns
+from particles.telemetry.foreign import refuse_foreign_log
 from particles.telemetry.log import SYSTEM_COLUMNS
 from particles.telemetry.run import SETTINGS, STAGE_NAMES, Event, Run, measured_only
-from particles.telemetry.sheet import Sheet, open_sheet, plain_name
 from particles.telemetry.sidecar import read_setup
 from particles.telemetry.statistics import Series, per_frame
 from particles.text import counted, without_controls
 
+SIZE_LIMIT = 2**30
 RUN_LIMIT = 200  # swap chains in one file
 _SWAP_CHAIN = ("application", "processid", "swapchainaddress")
 _SAMPLED_RATIO = 1.2  # rows this much further apart than their frames are long can't be every frame
@@ -30,15 +32,22 @@ def read_log(path: Path, skip: float = 0.0) -> list[Run]:
 
 
 def _read_runs(path: Path) -> list[Run]:
-    with open_sheet(path, FRAMETIME_NAMES) as sheet:
-        columns = read_columns(sheet)
-    cut_line = sheet.cut_line
-    if not cut_line and _last_cell_is_cut(sheet, columns):
+    refuse_foreign_log(path, SIZE_LIMIT)
+    try:
+        with open_table(path, SIZE_LIMIT, names_frametime) as table:
+            columns = read_columns(table)
+    except NoHeadingsError as cause:
+        raise InputError(
+            f"{path}: isn't a frame log: no line names a frame time column (frametime, or PresentMon's "
+            "MsBetweenPresents). Record one with `particles run --log FILE.csv`."
+        ) from cause
+    cut_line = table.cut_line
+    if not cut_line and _last_cell_is_cut(table, columns):
         cut_line, columns = int(columns.lines[-1]), columns.take(slice(-1))
     if not (columns.numbers["frametime"] > 0).any():
         raise InputError(f"{path}: every frame time is empty or 0. Record it again.")
-    is_presentmon = "application" in columns.labels or "msbetweenpresents" in sheet.names
-    runs = _presentmon_runs(path, columns) if is_presentmon else [_mangohud_run(sheet, columns)]
+    is_presentmon = "application" in columns.labels or "msbetweenpresents" in map(plain_name, table.headings)
+    runs = _presentmon_runs(path, columns) if is_presentmon else [_mangohud_run(table, columns)]
     if cut_line:
         runs[0].notes.append(f"The last line ({cut_line}) is cut off, and was skipped.")
     return runs
@@ -54,31 +63,33 @@ def _skip(path: Path, runs: list[Run], seconds: float) -> list[Run]:
     return kept
 
 
-def _last_cell_is_cut(sheet: Sheet, columns: Columns) -> bool:
+def _last_cell_is_cut(table: TableReader, columns: Columns) -> bool:
     """MangoHud's last column is `elapsed`, which a cut leaves empty or smaller than the one above."""
-    if sheet.ends_in_newline or sheet.names[-1] != "elapsed" or len(columns.lines) < 2:
+    if table.ends_in_newline or plain_name(table.headings[-1]) != "elapsed" or len(columns.lines) < 2:
         return False
     above, last = columns.numbers["elapsed"][-2:]
     return bool(not np.isnan(above) and not last >= above)
 
 
-def _mangohud_run(sheet: Sheet, columns: Columns) -> Run:
+def _mangohud_run(table: TableReader, columns: Columns) -> Run:
     """Ours is MangoHud's layout with more columns."""
-    _check_frames(sheet.path, columns)
     is_ours = "sim" in columns.numbers or "draw" in columns.numbers
+    if not is_ours and _in_microseconds(columns):
+        columns.numbers["frametime"] /= 1000
+    _check_frames(table.path, columns)
     if {"sim", "steps"} <= columns.numbers.keys():
         columns.numbers["sim"] = per_frame(columns.numbers["sim"], columns.numbers.pop("steps"))
-    run = _plain_run(sheet.path, columns, "particles" if is_ours else "MangoHud")
+    run = _plain_run(table.path, columns, "particles" if is_ours else "MangoHud")
     if "elapsed" in columns.numbers and not np.isnan(columns.numbers["elapsed"]).all():
         run = _on_logged_clock(run, columns.numbers["elapsed"], columns)
-    run.setup.update(_system(sheet))
+    run.setup.update(_system(table))
     run.setup.update({key: columns.labels[key].commonest() for key in SETTINGS if key in columns.labels})
     if is_ours:
         scale = columns.numbers.get("scale", np.ones(len(run.frame)))  # a log without the column is at full size
         run = replace(run, scale=np.nan_to_num(scale, nan=1.0))
         run.events.extend(_events(run, columns))
         try:
-            run.setup.update({key: value for key, value in read_setup(sheet.path).items() if not run.setup.get(key)})
+            run.setup.update({key: value for key, value in read_setup(table.path).items() if not run.setup.get(key)})
         except InputError as error:
             run.notes.append(f"The set-up is unknown. {error}")
     return run
@@ -121,6 +132,15 @@ def _plain_run(path: Path, columns: Columns, source: str) -> Run:
         file=str(path),
         source=source,
     )
+
+
+def _in_microseconds(columns: Columns) -> bool:
+    """Whether frame times are whole microseconds, as MangoHud wrote them up to 0.6. Its fps column tells."""
+    times, rates = columns.numbers["frametime"], columns.numbers.get("fps")
+    if rates is None or not (stated := (rates > 0) & (rates < 1e5) & (times > 0)).any():
+        return False
+    agree = np.isclose(rates[stated] * times[stated], 1e6, rtol=0.5)
+    return bool(agree.mean() > 0.9 and (times[stated] % 1 == 0).all())
 
 
 def _check_frames(path: Path, columns: Columns) -> None:
@@ -166,8 +186,8 @@ def _on_logged_clock(run: Run, elapsed_ns: Series, columns: Columns) -> Run:
     return replace(run, seconds=seconds, sampled=bool(sampled))
 
 
-def _system(sheet: Sheet) -> dict[str, str]:
-    rows = [row for row in sheet.heading if any(row)]
+def _system(table: TableReader) -> dict[str, str]:
+    rows = [row for row in table.above if any(row)]
     for names, values in pairwise(rows):
         system = {plain_name(name): value for name, value in zip(names, values, strict=False)}
         if {"os", "gpu"} <= system.keys():

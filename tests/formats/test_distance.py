@@ -61,3 +61,51 @@ def test_an_open_mesh_is_a_shell_without_gaps(write, quads):
 def test_points_alone_are_refused(write):
     assert "no faces" in refusal(bake_distance, write("a.obj", obj(faces=[])))
     assert "one point" in refusal(bake_distance, write("b.obj", obj(faces=[[0, 0, 0]])))
+
+
+def lathe(profile, sides=24):
+    """An OBJ of the (radius, height) pairs, turned about y."""
+    angles = np.arange(sides) * 2 * np.pi / sides
+    vertices = [[r * np.cos(angle), y, r * np.sin(angle)] for r, y in profile for angle in angles]
+    corners = ((0, 0), (0, 1), (1, 1), (1, 0))
+    quads = [[(i + a) * sides + (j + b) % sides for a, b in corners] for i, j in np.ndindex(len(profile) - 1, sides)]
+    return obj(vertices, quads)
+
+
+def ball(first, last):
+    """Between two angles from its lowest point, in degrees."""
+    return [(np.sin(angle), -np.cos(angle)) for angle in np.radians(np.linspace(first, last, 16))]
+
+
+def volume(field):
+    return (field.values < 0).sum() * field.cell**3
+
+
+@pytest.mark.parametrize("profile", [ball(15, 180), ball(0, 160), ball(20, 165)], ids=["below", "above", "both"])
+def test_a_ball_with_a_hole_has_an_inside(write, profile):
+    assert volume(bake_distance(write("a.obj", lathe(profile)), 24)) == pytest.approx(4 / 3 * np.pi, rel=0.05)
+
+
+def test_a_box_that_lacks_a_triangle_has_an_inside(write):
+    assert value_at(bake_distance(write("a.obj", obj(faces=TRIANGLES[1:])), 16), [[0, 0, 0]]) < -0.9
+
+
+VESSELS = {
+    "test tube": [(0, -1), (0.2, -1), (0.2, 2)],
+    "bowl": [(2 * r, 2 * y + 1) for r, y in ball(0, 90)],
+    "fishbowl": ball(0, 135),
+    "bottle": [(0, -1), (0.6, -1), (0.6, 0.5), (0.15, 1), (0.15, 1.5)],
+    "hourglass": [(1, -2), (0.3, 0), (1, 2)],
+    "tank with a drain": [(0.2, -1), (1, -1), (1, 1)],
+}
+
+
+@pytest.mark.parametrize("name", VESSELS)
+def test_a_vessel_stays_hollow(write, name):
+    assert (value_at(bake_distance(write("a.obj", lathe(VESSELS[name])), 24), [[0, 0, 0], [0, 0.9, 0]]) > 0).all()
+
+
+def test_a_group_fills_a_vessel_but_a_sheet_keeps_its_shape(write):
+    assert value_at(bake_distance(write("a.obj", obj(faces=QUADS[1:])), 16, close_mouths=True), [[0, 0, 0]]) < -0.9
+    washer = bake_distance(write("b.obj", lathe([(0.25, 0), (1, 0)])), 16, close_mouths=True)
+    assert value_at(washer, [[0, 0, 0]]) > 0 > value_at(washer, [[0.6, 0, 0]])

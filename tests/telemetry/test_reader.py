@@ -5,8 +5,8 @@ import re
 import pytest
 
 from particles.errors import InputError
-from particles.telemetry import sheet
-from particles.telemetry.cells import parse_numbers
+from particles.tables.numbers import NumberReader
+from particles.telemetry import columns, reader
 from particles.telemetry.plots import plot_data
 from particles.telemetry.reader import read_log
 from particles.telemetry.report import build_report
@@ -26,7 +26,7 @@ def quoted(text, separator):
 
 @pytest.fixture(params=[2**16, 40], ids=["one block", "a block a line"])
 def read(request, tmp_path, monkeypatch):
-    monkeypatch.setattr(sheet, "_BLOCK_SIZE", request.param)
+    monkeypatch.setattr("particles.tables.reader._BLOCK_SIZE", request.param)
 
     def read_content(content, skip=0.0):
         path = tmp_path / "log.csv"
@@ -86,7 +86,9 @@ def test_a_log_that_was_saved_again_gives_the_same_figures(read, name):
     [("1,234.5", ".", 1234.5), ("1.234,5", ",", 1234.5), ("1\xa0234", ",", 1234), (".5", ".", 0.5)],
 )
 def test_numbers_in_other_spellings(cell, mark, value):
-    assert parse_numbers([cell, "2"], mark, whole=False).tolist() == [value, 2]
+    numbers = NumberReader(";")
+    numbers.learn_mark([[f"0{mark}5"]])
+    assert numbers.read([cell, "2"]).tolist() == [value, 2]
 
 
 @pytest.mark.parametrize(
@@ -104,8 +106,11 @@ def test_a_cut_off_last_line_is_skipped_with_a_note(read, content, frames):
     [
         ("", "is empty"),
         ("a,b\n1,2\n", "isn't a frame log"),
-        (b"PK\3\4\0\0", "isn't text"),
-        ("x" * 70_000, "characters long"),
+        (b"PK\3\4\0\0\10", "isn't text"),
+        ("x" * 140_000, "characters long"),
+        ("00, 01-01-2025 12:00:00, Hardware monitoring log v1.6\n02, x,Frametime\n80, x,16.6\n", "MSI Afterburner"),
+        ("Frame, Time (ms)\n1, 0.000\n", "Fraps"),
+        ('{"Hash": "a", "Runs": []}', "CapFrameX"),
         ("fps,frametime\n", "no whole frame"),
         ("frametime\n0\n", "empty or 0"),
         ("frametime,FrameTime\n1,2\n", "two columns"),
@@ -130,12 +135,17 @@ def test_bad_input_names_its_cause(read, content, cause):
 
 def test_the_limits_refuse(tmp_path, monkeypatch):
     with (tmp_path / "huge.csv").open("wb") as huge:
-        huge.truncate(sheet.SIZE_LIMIT + 1)
+        huge.truncate(reader.SIZE_LIMIT + 1)
     with pytest.raises(InputError, match="the limit is 1,024 MiB"):
         read_log(tmp_path / "huge.csv")
-    monkeypatch.setattr(sheet, "LINE_LIMIT", 3)
+    monkeypatch.setattr(columns, "ROW_LIMIT", 3)
     with pytest.raises(InputError, match="over 3 rows"):
         read_log(SAMPLE)
+
+
+def test_mangohud_0_6_wrote_microseconds(read):
+    (run,) = read("fps,frametime,elapsed\n50,20000,20000000\n40,25000,45000000\n62.5,16000,61000000\n")
+    assert (run.frametime_ms.tolist(), run.sampled, run.notes) == ([20, 25, 16], False, [])
 
 
 def test_a_sampled_log_takes_its_time_from_elapsed_and_says_so(read):

@@ -1,6 +1,5 @@
 """A group's initial particles from a file: CSV, .npy, .npz or PLY."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,15 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from particles.errors import SceneError
-from particles.files import read_bytes, read_text
+from particles.files import read_bytes
 from particles.formats.readers.arrays import ARRAY_BYTES, read_npy, read_npz
 from particles.formats.readers.cache import cached
-from particles.formats.readers.common import MIB, ContentError, Floats, blaming, checked_floats, suffix_among
+from particles.formats.readers.common import ContentError, Doubles, blaming, checked_doubles, suffix_among
 from particles.formats.readers.ply import parse_elements
-from particles.formats.readers.table import parse_table
+from particles.formats.readers.table import choose_columns, read_particle_table, unit_size
+from particles.text import printable
 
 BODY_SUFFIXES = (".csv", ".tsv", ".txt", ".npy", ".npz", ".ply")
-CSV_BYTES = 256 * MIB
 
 _POSITION, _VELOCITY = ("x", "y", "z"), ("vx", "vy", "vz")
 _COLUMNS_BY_WIDTH = {
@@ -27,18 +26,15 @@ _COLUMNS_BY_WIDTH = {
     6: _POSITION + _VELOCITY,
     7: (*_POSITION, *_VELOCITY, "mass"),
 }
-_NAMES = (
-    {prefix + axis: axis for axis in _POSITION for prefix in ("", "pos", "position")}
-    | {prefix + axis: f"v{axis}" for axis in _POSITION for prefix in ("v", "vel", "velocity")}
-    | {"m": "mass", "mass": "mass"}
-)
 
 
 @dataclass(frozen=True, eq=False)
 class Bodies:
-    position: Floats  # (n, 3)
-    velocity: Floats  # (n, 3); 0 unless the file says
-    mass: Floats  # (n,); 1 unless the file says
+    """Double precision, so that sizes in SI units and places far from the origin lose nothing."""
+
+    position: Doubles  # (n, 3)
+    velocity: Doubles  # (n, 3); 0 unless the file says
+    mass: Doubles  # (n,); 1 unless the file says
 
 
 @cached
@@ -51,12 +47,7 @@ def read_bodies(path: Path) -> Bodies:
             return _from_columns(_columns_of(read_npy(path)))
         if suffix == ".ply":
             return _from_columns(parse_elements(read_bytes(path, ARRAY_BYTES, SceneError)).get("vertex", {}))
-        return _from_columns(parse_table(read_text(path, CSV_BYTES, SceneError), _column_name, ("x", "y")))
-
-
-def _column_name(heading: str) -> str | None:
-    """Our name for a heading such as "X", "vel_x" or "Mass (kg)"."""
-    return _NAMES.get(re.sub(r"[(\[].*|[\W_]", "", heading.lower()))
+        return _from_columns(read_particle_table(path))
 
 
 def _columns_of(array: NDArray[Any]) -> dict[str, NDArray[Any]]:
@@ -69,10 +60,13 @@ def _columns_of(array: NDArray[Any]) -> dict[str, NDArray[Any]]:
 
 
 def _from_columns(headed: Mapping[str, NDArray[Any]]) -> Bodies:
-    columns = {_column_name(heading): values for heading, values in headed.items()}
+    texts, columns = list(headed), {}
+    for place, heading in choose_columns(texts).items():
+        size = unit_size(heading, f"column '{printable(texts[place])}'")
+        columns[heading.name] = headed[texts[place]] if size == 1 else headed[texts[place]] * np.float64(size)
     if "x" not in columns or "y" not in columns:
         raise ContentError("has no particles with an x and a y.")
-    zeros = np.zeros(len(columns["x"]), np.float32)
+    zeros = np.zeros(len(columns["x"]))
     position, velocity = ([columns.get(name, zeros) for name in names] for names in (_POSITION, _VELOCITY))
     mass = columns.get("mass", zeros + 1)
     return _from_arrays({"position": np.stack(position, axis=1), "velocity": np.stack(velocity, axis=1), "mass": mass})
@@ -84,15 +78,15 @@ def _from_arrays(arrays: Mapping[str, NDArray[Any]]) -> Bodies:
     position = arrays["position"]
     if position.ndim != 2 or position.shape[1] != 3 or len(position) == 0:
         raise ContentError(f"the positions' shape is {position.shape}; it must be (n, 3), with n at least 1.")
-    velocity = arrays.get("velocity", np.zeros(position.shape, np.float32))
-    mass = arrays.get("mass", np.ones(len(position), np.float32))
+    velocity = arrays.get("velocity", np.zeros(position.shape))
+    mass = arrays.get("mass", np.ones(len(position)))
     for name, values, shape in (("velocity", velocity, position.shape), ("mass", mass, position.shape[:1])):
         if values.shape != shape:
             raise ContentError(f"the shape of '{name}' is {values.shape}; to match the positions it must be {shape}.")
     bodies = Bodies(
-        checked_floats(position, "the position of particle"),
-        checked_floats(velocity, "the velocity of particle"),
-        checked_floats(mass, "the mass of particle"),
+        checked_doubles(position, "the position of particle"),
+        checked_doubles(velocity, "the velocity of particle"),
+        checked_doubles(mass, "the mass of particle"),
     )
     if (bodies.mass < 0).any():
         raise ContentError(f"the mass of particle {np.argmax(bodies.mass < 0) + 1} is negative. Use 0 or more.")

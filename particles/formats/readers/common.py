@@ -19,6 +19,7 @@ Stamp = tuple[int, int, int] | None
 
 MIB = 2**20
 LARGEST_NUMBER = 1e15  # its square still fits a float32
+LARGEST_QUANTITY = 1e38  # in a list of particles, which may be in SI units: the Sun has 2e30 kg
 
 
 class ContentError(Exception):
@@ -50,16 +51,25 @@ def suffix_among(path: Path, suffixes: Collection[str], kind: str) -> str:
 
 
 def checked_floats(values: NDArray[Any], item: str) -> Floats:
-    """`values` as float32, if they are usable numbers. `item` says what one row of them is."""
+    """Return `values` as float32, if they are usable numbers. `item` says what one row of them is, for the error."""
+    return _checked(values, item, np.float32, LARGEST_NUMBER)
+
+
+def checked_doubles(values: NDArray[Any], item: str) -> Doubles:
+    """Like `checked_floats`, for physical quantities that keep their full precision and range."""
+    return _checked(values, item, np.float64, LARGEST_QUANTITY)
+
+
+def _checked(values: NDArray[Any], item: str, dtype: type, largest: float) -> NDArray[Any]:
     if values.dtype.kind not in "fiu":
         raise ContentError(f"holds values of type {values.dtype}, not real numbers. Save them as float32.")
-    floats = np.ascontiguousarray(values, dtype=np.float32)
-    usable = np.abs(floats) <= LARGEST_NUMBER
+    floats: NDArray[Any] = np.ascontiguousarray(values, dtype=dtype)
+    usable = np.abs(floats) <= largest
     if not usable.all():
         place = np.unravel_index(np.argmin(usable), usable.shape)
         where = place[0] + 1 if values.ndim <= 2 else "".join(f"[{index}]" for index in place[:-1])
         value = "NaN" if np.isnan(values[place]) else f"{values[place]:g}"
-        raise ContentError(f"{item} {where} holds {value}. Numbers must be finite and within ±{LARGEST_NUMBER:g}.")
+        raise ContentError(f"{item} {where} holds {value}. Numbers must be finite and within ±{largest:g}.")
     return floats
 
 

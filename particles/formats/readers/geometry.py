@@ -10,12 +10,10 @@ from particles.formats.readers.common import (
     MIB,
     ContentError,
     Floats,
-    Integers,
     checked_floats,
     linear_from_srgb,
     unit_vectors,
 )
-from particles.formats.readers.numbers import count_within, starts_of
 
 MESH_BYTES = 512 * MIB
 MOST_TRIANGLES = 10_000_000
@@ -57,16 +55,6 @@ def check_size(vertices: int, triangles: int) -> None:
 def check_indices(indices: NDArray[Any], count: int, item: str) -> None:
     if indices.size and not (indices.min() >= 0 and indices.max() < count):
         raise ContentError(f"a face names a {item} that isn't among the file's {count:,}. Export it again.")
-
-
-def fan_triangles(sides: Integers) -> Integers:
-    """Cut polygons into triangles, as (m, 3) places in the list of all the polygons' corners."""
-    if (sides < 3).any():
-        raise ContentError(f"face {np.argmax(sides < 3) + 1} has fewer than 3 corners. Is the file cut short?")
-    check_size(0, int((sides - 2).sum()))
-    first = np.repeat(starts_of(sides), sides - 2)
-    second = first + 1 + count_within(sides - 2)
-    return np.stack([first, second, second + 1], axis=1)
 
 
 def linear_colors(stored: NDArray[Any]) -> Floats:

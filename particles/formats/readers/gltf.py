@@ -1,108 +1,156 @@
-"""glTF 2 and GLB, through trimesh: every mesh of the scene, placed by its nodes, as one."""
+"""glTF 2 and GLB: every mesh of the default scene, placed by its nodes, as one mesh.
 
-import io
-import json
+The parser is ours because trimesh 5.2 misreads Khronos's own samples without a word: it leaves quantised positions
+32,767 times too large, ignores sparse accessors and instances, and drops triangle fans. DracoPy decompresses Draco.
+"""
+
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 import numpy as np
+from numpy.typing import NDArray
 
-from particles.errors import InputError
-from particles.files import read_bytes
-from particles.formats.readers.common import ContentError, Floats
-from particles.formats.readers.geometry import MESH_BYTES, MOST_VERTICES, Mesh, check_indices, check_size, checked_mesh
-from particles.text import printable
+from particles.formats.readers.common import ContentError, Doubles, Floats, Integers
+from particles.formats.readers.geometry import Mesh, check_indices, check_size, checked_mesh
+from particles.formats.readers.gltf_buffers import GltfFile, Json
 
 MOST_NODES = 100_000
-_COMPRESSIONS = {"KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"}
-
-
-class _Neighbours:
-    """Hands trimesh the buffers that a .gltf file names, within our limits and with our messages."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-
-    def __getitem__(self, uri: str) -> bytes:
-        try:
-            return read_bytes(self._folder / unquote(uri), MESH_BYTES)
-        except InputError as cause:
-            raise ContentError(f"its buffer {printable(str(cause), 400)} Keep the two files together.") from cause
+_POINTS, _TRIANGLES, _STRIP, _FAN = 0, 4, 5, 6  # a primitive's modes; the others are lines
+_MESHOPT = {"EXT_meshopt_compression", "KHR_meshopt_compression"}
 
 
 def parse_gltf(data: bytes, folder: Path) -> Mesh:
-    from trimesh.exchange import gltf
-
-    is_binary = data.startswith(b"glTF")
-    if is_binary and int.from_bytes(data[8:12], "little") > len(data):
-        raise ContentError("is cut short. Copy or export it again.")
-    text = data[20 : 20 + int.from_bytes(data[12:16], "little")] if is_binary else data
-    header = json.loads(text, parse_float=_number)
-    _check_header(header)
-    load: Any = gltf.load_glb if is_binary else gltf.load_gltf
-    stream = io.BytesIO(data if is_binary else json.dumps(header).encode())
-    scene = load(stream, resolver=_Neighbours(folder), skip_materials=True)
-    placed = [(part, matrix) for part, matrix in _placed_parts(scene) if "entities" not in part]
-    if any("faces" in part for part, _ in placed):
-        placed = [(part, matrix) for part, matrix in placed if "faces" in part]
-    check_size(*(sum(len(part.get(key, ())) for part, _ in placed) for key in ("vertices", "faces")))
-    return _joined([_transformed(part, matrix) for part, matrix in placed])
-
-
-def _number(text: str) -> float:
-    """glTF lets a count or an index be written as 2.0."""
-    value = float(text)
-    return int(value) if value.is_integer() and abs(value) < 2**31 else value
+    file = GltfFile(data, folder)
+    if _MESHOPT.intersection(file.header.get("extensionsRequired", ())):
+        raise ContentError("is compressed with meshopt, which can't be read. Export it with Draco or uncompressed.")
+    if (nodes := len(file.header.get("nodes", ()))) > MOST_NODES:
+        raise ContentError(f"has {nodes:,} nodes; the limit is {MOST_NODES:,}. Join its objects.")
+    uses = [
+        (primitive, np.concatenate(matrices))
+        for mesh, matrices in _placements(file).items()
+        for primitive in file.item("meshes", mesh)["primitives"]
+        if "POSITION" in primitive["attributes"]
+    ]
+    surfaces = [use for use in uses if use[0].get("mode", _TRIANGLES) in (_TRIANGLES, _STRIP, _FAN)]
+    parts, vertices, triangles = [], 0, 0
+    for primitive, matrices in surfaces or [use for use in uses if use[0].get("mode") == _POINTS]:
+        part = _read_primitive(file, primitive)
+        vertices, triangles = vertices + len(part.vertices) * len(matrices), triangles + len(part.faces) * len(matrices)
+        check_size(vertices, triangles)
+        parts.append(_placed(part, matrices))
+    return _joined(parts)
 
 
-def _check_header(header: dict[str, Any]) -> None:
-    if compressed := _COMPRESSIONS.intersection(header.get("extensionsRequired", ())):
-        raise ContentError(f"is compressed with {printable(min(compressed))}. Export it without compression.")
-    nodes = header.get("nodes", ())
-    if len(nodes) > MOST_NODES:
-        raise ContentError(f"has {len(nodes):,} nodes; the limit is {MOST_NODES:,}. Join its objects.")
-    if sum(abs(accessor["count"]) for accessor in header.get("accessors", ())) > 4 * MOST_VERTICES:
-        raise ContentError(f"promises more than the limit of {MOST_VERTICES:,} vertices. Decimate it.")
+def _placements(file: GltfFile) -> dict[int, list[Doubles]]:
+    """Return each mesh's matrices to the world: an array of them for each node that uses the mesh."""
+    placements: dict[int, list[Doubles]] = {}
+    instances = 0
+    for node, matrix in _walk_nodes(file):
+        if "mesh" in node:
+            instancing = node.get("extensions", {}).get("EXT_mesh_gpu_instancing", {}).get("attributes", {})
+            keys = instancing.keys() & {"TRANSLATION", "ROTATION", "SCALE"}
+            check_size(instances := instances + max((_count(file, instancing[key]) for key in keys), default=0), 0)
+            local = _matrices(**{key.lower(): file.array(instancing[key]) for key in keys}) if keys else np.eye(4)[None]
+            placements.setdefault(node["mesh"], []).append(matrix @ local)
+    return placements
 
 
-def _placed_parts(scene: dict[str, Any]) -> list[tuple[dict[str, Any], Any]]:
-    """Each use of a primitive, with its matrix to the world."""
-    children: dict[str, list[dict[str, Any]]] = {}
-    for edge in scene["graph"]:
-        children.setdefault(edge["frame_from"], []).append(edge)
-    placed, waiting = [], [(scene["base_frame"], np.eye(4))]
+def _count(file: GltfFile, accessor: int) -> int:
+    return int(file.item("accessors", accessor)["count"])
+
+
+def _walk_nodes(file: GltfFile) -> Iterator[tuple[Json, Doubles]]:
+    """Yield each node of the default scene with its matrix to the world. A file without scenes gives all its nodes."""
+    nodes = file.header.get("nodes", ())
+    if file.header.get("scenes"):
+        roots = file.item("scenes", file.header.get("scene", 0)).get("nodes", ())
+    else:
+        roots = sorted(set(range(len(nodes))).difference(*(node.get("children", ()) for node in nodes)))
+    waiting: list[tuple[int, Doubles]] = [(root, np.eye(4)) for root in reversed(roots)]
+    seen = set()
     while waiting:
-        frame, above = waiting.pop()
-        for edge in children.pop(frame, ()):  # popped, so that a loop of nodes ends
-            matrix = above @ edge.get("matrix", np.eye(4))
-            waiting.append((edge["frame_to"], matrix))
-            if "geometry" in edge:
-                placed.append((scene["geometry"][edge["geometry"]], matrix))
-    return placed
+        index, above = waiting.pop()
+        if index in seen:  # a damaged file's nodes may form a loop
+            continue
+        seen.add(index)
+        node = file.item("nodes", index)
+        if "matrix" in node:
+            above = above @ np.reshape(node["matrix"], (4, 4)).T
+        elif parts := {key: node[key] for key in ("translation", "rotation", "scale") if key in node}:
+            above = above @ _matrices(**parts)[0]
+        yield node, above
+        waiting += [(child, above) for child in reversed(node.get("children", ()))]
 
 
-def _transformed(part: dict[str, Any], matrix: Any) -> Mesh:
-    linear = matrix[:3, :3]
-    faces = np.asarray(part.get("faces", ()), np.int64).reshape(-1, 3)
-    check_indices(faces, len(part["vertices"]), "vertex")
-    normals = part.get("vertex_normals")
-    return checked_mesh(
-        part["vertices"] @ linear.T + matrix[:3, 3],
-        faces[:, ::-1] if np.linalg.det(linear) < 0 else faces,  # a mirror turns the winding over
-        None if normals is None else normals.reshape(part["vertices"].shape) @ np.linalg.pinv(linear),
-        _colors(part),
+def _matrices(translation: Any = (0, 0, 0), rotation: Any = (0, 0, 0, 1), scale: Any = (1, 1, 1)) -> Doubles:
+    """Return (n, 4, 4) matrices that scale, turn by a quaternion, and then move. Each part is one row or n rows."""
+    from scipy.spatial.transform import Rotation
+
+    translation, rotation, scale = (np.array(part, np.float64, ndmin=2) for part in (translation, rotation, scale))
+    matrices = np.tile(np.eye(4), (max(len(translation), len(rotation), len(scale)), 1, 1))
+    matrices[:, :3, :3] = Rotation.from_quat(rotation).as_matrix() * scale[:, None]
+    matrices[:, :3, 3] = translation
+    return matrices
+
+
+def _read_primitive(file: GltfFile, primitive: Json) -> Mesh:
+    decoded, indices = _decode_draco(file, primitive)
+    positions, normals, stored_colors = (
+        file.array(primitive["attributes"][name], decoded.get(name)) if name in primitive["attributes"] else None
+        for name in ("POSITION", "NORMAL", "COLOR_0")
     )
+    assert positions is not None
+    if positions.shape[1] != 3 or (normals is not None and normals.shape != positions.shape):
+        raise ContentError("a mesh's positions and normals aren't matching lists of 3D vectors. Export it again.")
+    mode = primitive.get("mode", _TRIANGLES)
+    if indices is not None:
+        mode = _TRIANGLES
+    else:
+        indices = file.array(primitive["indices"]) if "indices" in primitive else np.arange(len(positions))
+    faces = _triangles(indices.ravel().astype(np.int64), mode)
+    check_indices(faces, len(positions), "vertex")
+    colors = None
+    if stored_colors is not None:  # they are linear already
+        colors = np.ones((len(positions), 4))
+        full = 1 if stored_colors.dtype.kind == "f" else np.iinfo(stored_colors.dtype).max
+        colors[:, : stored_colors.shape[1]] = stored_colors / full
+    return checked_mesh(positions, faces, normals, colors)
 
 
-def _colors(part: dict[str, Any]) -> Floats | None:
-    """glTF's vertex colours are linear already."""
-    stored = part.get("vertex_colors", getattr(part.get("visual"), "vertex_attributes", {}).get("color"))
-    if stored is None:
-        return None
-    colors = np.ones((len(part["vertices"]), 4), np.float32)
-    colors[:, : stored.shape[1]] = stored / (1 if stored.dtype.kind == "f" else np.iinfo(stored.dtype).max)
-    return colors
+def _decode_draco(file: GltfFile, primitive: Json) -> tuple[dict[str, NDArray[Any]], NDArray[Any] | None]:
+    """Return a compressed primitive's attributes by name, and its triangles. Any other primitive gives none."""
+    if not (draco := primitive.get("extensions", {}).get("KHR_draco_mesh_compression")):
+        return {}, None
+    import DracoPy
+
+    mesh = DracoPy.decode(bytes(file.view(draco["bufferView"])))
+    arrays = {attribute["unique_id"]: attribute["data"] for attribute in mesh.attributes}
+    return {name: arrays[number] for name, number in draco["attributes"].items()}, getattr(mesh, "faces", None)
+
+
+def _triangles(indices: Integers, mode: int) -> Integers:
+    if mode in (_POINTS, _TRIANGLES):
+        return indices[: 0 if mode == _POINTS else None].reshape(-1, 3)
+    at = np.arange(len(indices) - 2)
+    odd = at % 2  # every other triangle of a strip is turned over, to keep the winding
+    return indices[np.stack([0 * at, at + 1, at + 2] if mode == _FAN else [at, at + 1 + odd, at + 2 - odd], axis=1)]
+
+
+def _placed(part: Mesh, matrices: Doubles) -> Mesh:
+    """Return one copy of `part` for each matrix, joined."""
+    if not np.isfinite(matrices).all():
+        raise ContentError("a node's transform isn't finite. Export it again.")
+    linear = matrices[:, :3, :3]
+    vertices = part.vertices @ linear.mT + matrices[:, None, :3, 3]
+    is_mirrored = np.linalg.det(linear)[:, None, None] < 0  # a mirror turns the winding over
+    firsts = len(part.vertices) * np.arange(len(matrices))[:, None, None]
+    return checked_mesh(
+        vertices.reshape(-1, 3),
+        (np.where(is_mirrored, part.faces[:, ::-1], part.faces) + firsts).reshape(-1, 3),
+        None if part.normals is None else (part.normals @ np.linalg.pinv(linear)).reshape(-1, 3),
+        None if part.colors is None else np.tile(part.colors, (len(matrices), 1)),
+    )
 
 
 def _joined(parts: list[Mesh]) -> Mesh:

@@ -1,5 +1,6 @@
 """Meshes and point clouds: PLY, OBJ, STL, glTF and GLB."""
 
+import codecs
 from pathlib import Path
 
 from particles.errors import SceneError
@@ -24,6 +25,8 @@ def read_mesh(path: Path) -> Mesh:
         if suffix == ".obj":
             return parse_obj(read_text(path, MESH_BYTES, SceneError).encode())
         data = read_bytes(path, MESH_BYTES, SceneError)
+        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and data[2:4].strip(b"\0") in (b"p", b"s"):
+            data = read_text(path, MESH_BYTES, SceneError).encode()  # "ply" or "solid", as PowerShell saves text
         if suffix == ".ply":
             return parse_ply(data)
         return parse_stl(data) if suffix == ".stl" else parse_gltf(data, path.parent)

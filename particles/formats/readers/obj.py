@@ -1,4 +1,9 @@
-"""Wavefront OBJ. Whole blocks of lines go to NumPy at once, which is what makes a million triangles quick."""
+"""Wavefront OBJ. Whole blocks of lines go to NumPy at once, which is what makes a million triangles quick.
+
+The parser is ours because libraries misread ordinary files. trimesh 5.2 resolves relative indices from the end of the
+file, so that two objects become one, and fails on tabs and on comments after a statement. tinyobjloader 2.0rc13 reads
+a continued line, or a word that isn't a number, as 0.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,8 +11,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from particles.formats.readers.common import ContentError, Doubles, Integers
-from particles.formats.readers.geometry import Mesh, check_indices, checked_mesh, fan_triangles, linear_colors
+from particles.formats.readers.geometry import Mesh, check_indices, checked_mesh, linear_colors
 from particles.formats.readers.numbers import count_by_line, line_ends, parse_numbers, pieces, starts_of, word_starts
+from particles.formats.readers.polygons import triangulate
 
 _BLOCK_LINES = 10_000
 _SLASH = ord("/")
@@ -61,9 +67,8 @@ def parse_obj(text: bytes) -> Mesh:
     if len(sides) == 0:
         return checked_mesh(vertices, sides, normals if len(normals) == len(vertices) else None, colors)
 
-    triangles = fan_triangles(sides)
     vertex_of = _indices(vertex_numbers, statements, b"v", sides)
-    check_indices(vertex_of, len(vertices), "vertex")
+    triangles, _ = triangulate(vertices, vertex_of, sides)
     if len(normal_numbers) != len(vertex_numbers) or len(normals) == 0:
         return checked_mesh(vertices, vertex_of[triangles], None, colors)
 
@@ -106,7 +111,7 @@ def _corners(block: bytes) -> tuple[Integers, Integers, Integers]:
 
 def _indices(numbers: Integers, statements: _Statements, keyword: bytes, sides: Integers) -> Integers:
     """OBJ counts from 1, or back from the face's own line when a number is negative."""
-    if numbers.min() >= 0:
+    if numbers.min(initial=0) >= 0:
         return numbers - 1
     defined = np.repeat(np.searchsorted(statements.lines(keyword), statements.lines(b"f")), sides)
     return np.where(numbers < 0, defined + numbers, numbers - 1)

@@ -11,7 +11,7 @@ import numpy as np
 from particles.errors import SceneError
 from particles.files import read_bytes
 from particles.formats.readers.cache import cached
-from particles.formats.readers.common import MIB, ContentError, Floats, blaming, linear_from_srgb
+from particles.formats.readers.common import MIB, ContentError, Floats, blaming
 from particles.text import printable
 
 if TYPE_CHECKING:
@@ -28,23 +28,27 @@ _MOST_TEXT_PIXELS = 4_000_000
 @cached
 def read_picture(path: Path, most_pixels: int = MOST_PIXELS) -> Floats:
     """A PNG or JPEG file the right way up, reduced if need be to about `most_pixels`."""
-    from PIL import Image, ImageOps
+    from particles.formats.readers.color_spaces import decode_levels
 
     with blaming(path, "a PNG or JPEG picture"):
-        picture = _open(read_bytes(path, PICTURE_BYTES, SceneError))
-        picture = ImageOps.exif_transpose(picture)
-        if picture.mode.startswith("I"):  # 16-bit grey, which Pillow would clip on the way to RGBA
-            levels = np.asarray(picture)
-            alpha = np.where(levels == picture.info.get("transparency", -1), 0, 255)
-            picture = Image.fromarray(np.dstack([(levels / 257).round(), alpha]).astype(np.uint8))
-        picture = picture.convert("RGBA")
-        if (excess := picture.width * picture.height / most_pixels) > 1:
-            size = [max(1, round(side / math.sqrt(excess))) for side in picture.size]
-            picture = picture.resize((size[0], size[1]), Image.Resampling.BOX)
-        stored = np.asarray(picture)
-    pixels: Floats = linear_from_srgb(np.arange(256) / 255)[stored]
-    pixels[..., 3] = stored[..., 3] / np.float32(255)
-    return pixels
+        data = read_bytes(path, PICTURE_BYTES, SceneError)
+        rgba, linear = decode_levels(_open(data), data)
+        alpha = rgba[..., 3] / np.float32(len(linear) - 1)
+        if (excess := alpha.size / most_pixels) <= 1:
+            pixels: Floats = linear[rgba]
+            pixels[..., 3] = alpha
+            return pixels
+        # Light is averaged, weighted by alpha, so that fine detail keeps its brightness and clear pixels tint nothing.
+        height, width = (max(1, round(side / math.sqrt(excess))) for side in alpha.shape)
+        coverage = _reduced(alpha, width, height)
+        colors = [_reduced(linear[rgba[..., channel]] * alpha, width, height) for channel in range(3)]
+        return np.dstack([*(color / np.maximum(coverage, 1e-30) for color in colors), coverage])
+
+
+def _reduced(channel: Floats, width: int, height: int) -> Floats:
+    from PIL import Image
+
+    return np.asarray(Image.fromarray(channel).resize((width, height), Image.Resampling.BOX))
 
 
 def _open(data: bytes) -> "Image.Image":

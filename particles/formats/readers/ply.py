@@ -1,4 +1,8 @@
-"""Stanford PLY, as text or binary, with every property kept by name: meshes and bodies both come in it."""
+"""Stanford PLY, as text or binary, with every property kept by name: meshes and bodies both come in it.
+
+The parser is ours because trimesh 5.2 refuses binary files that mix triangles and quads, and
+headers whose lines end in CR, as Rhino writes them. It also reads a text file that is cut short as a smaller mesh.
+"""
 
 import re
 from dataclasses import dataclass, field
@@ -8,11 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from particles.formats.readers.common import ContentError, Integers
-from particles.formats.readers.geometry import Mesh, checked_mesh, fan_triangles, linear_colors
+from particles.formats.readers.geometry import Mesh, checked_mesh, linear_colors
 from particles.formats.readers.numbers import count_within, parse_numbers
+from particles.formats.readers.polygons import triangulate
 from particles.text import printable
 
 HEADER_BYTES = 2**20
+_HARMONIC_0 = 0.5 / np.pi**0.5  # the constant spherical harmonic
 _ORDERS: dict[str, Any] = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
 _CLASSIC_TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4", "float": "f4"}
 
@@ -42,21 +48,25 @@ def parse_ply(data: bytes) -> Mesh:
     name = next((name for name in ("vertex_indices", "vertex_index") if name in face), None)
     if name is None and face:
         raise ContentError("its faces have no vertex_indices. Export it again.")
-    sides = face[f"{name} lengths"] if name else np.empty(0, np.int64)
-    faces = face[name][fan_triangles(sides)] if name else sides
-    mesh = checked_mesh(vertices, faces, _stacked(vertex, "nx", "ny", "nz"), _colors(vertex))
+    none = np.empty(0, np.int64)
+    indices, sides = (face[name], face[f"{name} lengths"]) if name else (none, none)
+    triangles, polygon_of = triangulate(vertices, indices, sides)
+    mesh = checked_mesh(vertices, indices[triangles], _stacked(vertex, "nx", "ny", "nz"), _colors(vertex))
     face_colors = _colors(face)
     if face_colors is None or mesh.colors is not None:
         return mesh
     corners = mesh.faces.ravel()
     normals = None if mesh.normals is None else mesh.normals[corners]
-    colors = np.repeat(face_colors, 3 * (sides - 2), axis=0)
+    colors = np.repeat(face_colors[polygon_of], 3, axis=0)
     return checked_mesh(mesh.vertices[corners], np.arange(len(corners)).reshape(-1, 3), normals, colors)
 
 
 def parse_elements(data: bytes) -> dict[str, Columns]:
     """Each element's properties. A list's items lie end to end, and "NAME lengths" says how long each list is."""
-    end = re.search(rb"^end_header[ \t]*(\r\n|\n|\Z)", data[:HEADER_BYTES], re.MULTILINE)
+    # Where lines end in CR alone, an LF after the header is the first byte of the data.
+    end = re.search(
+        rb"(?i)\r[ \t]*end_header[ \t]*(\r|\n|\Z)|\n[ \t]*end_header[ \t]*(\r*\n|\r|\Z)", data[:HEADER_BYTES]
+    )
     if not data.lstrip(b"\xef\xbb\xbf \r\n").lower().startswith(b"ply") or not end:
         raise ContentError("has no complete PLY header. Is it cut short, or another kind of file?")
     layout, elements = _parse_header(data[: end.start()].decode("latin-1").lower())
@@ -71,7 +81,7 @@ def _parse_header(header: str) -> tuple[str, list[_Element]]:
     def dtype(name: str) -> np.dtype[Any]:
         return np.dtype(_CLASSIC_TYPES.get(name, name)).newbyteorder(_ORDERS[layout])
 
-    for line in header.split("\n"):
+    for line in re.split(r"[\r\n]", header):
         match line.split():
             case ["format", name, *_] if name in _ORDERS and not elements:
                 layout = name
@@ -198,4 +208,15 @@ def _colors(columns: Columns) -> NDArray[Any] | None:
         for channels in (4, 3):
             if (stored := _stacked(columns, *names.split()[:channels])) is not None:
                 return linear_colors(stored)
-    return None
+    return _splat_colors(columns)
+
+
+def _splat_colors(columns: Columns) -> NDArray[Any] | None:
+    """A Gaussian splat stores its sRGB colour as spherical harmonics, and its opacity as a logit."""
+    if (harmonics := _stacked(columns, "f_dc_0", "f_dc_1", "f_dc_2")) is None:
+        return None
+    colors = np.ones((len(harmonics), 4))
+    colors[:, :3] = np.clip(0.5 + _HARMONIC_0 * harmonics, 0, 1)
+    if "opacity" in columns:
+        colors[:, 3] = 1 / (1 + np.exp(-columns["opacity"]))
+    return linear_colors(colors)

@@ -1,4 +1,8 @@
-"""STL, as text or binary. Its stored normals are often zero or wrong, so the winding decides."""
+"""STL, as text or binary. Its stored normals are often zero or wrong, so the winding decides.
+
+The parser is ours because trimesh 5.2 takes 8 s for a million triangles of text, where the target is 5 s and this
+takes 2 s. It also reads a binary file with padding at its end, or any file that is cut short, as an empty mesh.
+"""
 
 import re
 from typing import Any

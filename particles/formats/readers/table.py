@@ -1,124 +1,194 @@
-"""Named columns of numbers from a CSV file, as spreadsheets and people save them."""
+"""A list of particles from a text table: which columns count, their units, and which rows are sums."""
 
-import csv
-import io
-import itertools
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from particles.formats.readers.common import LARGEST_NUMBER, ContentError, Doubles
+from particles.errors import InputError, SceneError
+from particles.formats.readers.common import LARGEST_QUANTITY, MIB, ContentError, Doubles
+from particles.formats.readers.units import EXAMPLES, Quantity, size_in_si
+from particles.tables.numbers import CellError, NumberReader
+from particles.tables.reader import Chunk, NoHeadingsError, TableReader, open_table
 from particles.text import printable
 
-HEADER_LINES = 50
-_DELIMITERS = (",", ";", "\t", "|", " ")
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,.' \u00a0\u202f’])\d{3}(\1\d{3})*((?!\1)[.,]\d*)?")
+TABLE_BYTES = 256 * MIB
+
+_NAMES = (
+    {prefix + axis: axis for axis in "xyz" for prefix in ("", "pos", "position")}
+    | {prefix + axis: f"v{axis}" for axis in "xyz" for prefix in ("v", "vel", "velocity")}
+    | {axis + suffix: axis for axis in "xyz" for suffix in ("pos", "position")}
+    | {axis + suffix: f"v{axis}" for axis in "xyz" for suffix in ("vel", "velocity")}
+    | {"m": "mass", "mass": "mass"}
+)
+_SUM_LABEL = re.compile(
+    r"(?:\w+ )?(?:sub-?)?totals?|(?:total|sum of) mass(?:es)?|sums?|average|mean|summe|gesamt(?:summe|ergebnis)?"
+    r"|ergebnis|mittelwert|somme|total général|moyenne|suma|promedio|totale|somma|soma|totaal|summa"
+    r"|итого|合计|合計|总计"
+)
 
 
-def parse_table(text: str, name_of: Callable[[str], str | None], required: Collection[str]) -> dict[str, Doubles]:
-    """The columns that `name_of` knows by their heading. The heading row is the first to have all the `required`."""
-    lines = text.split("\n", HEADER_LINES)
-    row, delimiter, headings = _find_headings(lines[:HEADER_LINES], name_of, required)
-    places: dict[str, int] = {}
-    for place, heading in enumerate(headings):
-        if (name := name_of(heading)) and places.setdefault(name, place) != place:
-            raise ContentError(f"row {row}: two columns both mean '{name}'. Remove or rename one.")
-    body = "\n".join(lines[row:])
-    values = _parse_plain(body, delimiter, len(headings), places)
-    if values is None:
-        values = _parse_carefully(body, row, delimiter, headings, places)
-    if len(values) == 0:
-        raise ContentError(f"has no rows of numbers below the headings in row {row}.")
-    return dict(zip(places, values.T, strict=True))
+class Heading(NamedTuple):
+    name: str  # "x", "y", "z", "vx", "vy", "vz" or "mass"
+    unit: str = ""
+    is_suffixed: bool = False  # the unit stands without brackets, as in x_mm
+
+    @property
+    def quantity(self) -> Quantity:
+        return "mass" if self.name == "mass" else "speed" if self.name.startswith("v") else "length"
 
 
-def _find_headings(
-    lines: list[str], name_of: Callable[[str], str | None], required: Collection[str]
-) -> tuple[int, str, list[str]]:
-    for (row, line), delimiter in itertools.product(enumerate(lines, 1), _DELIMITERS):
-        headings = next(_rows(line[:100_000].lstrip("# "), delimiter), [])
-        if {name_of(heading) for heading in headings}.issuperset(required):
-            return row, delimiter, headings
+def parse_heading(text: str) -> Heading | None:
+    """Return what a heading such as "X", "vel_x", "Mass (g)" or "x_mm" means, or None for any other column."""
+    if len(text) > 80 or "=" in text:
+        return None
+    title, *bracketed = re.split(r"[(\[]", text, maxsplit=1)
+    if name := _name_of(title):
+        return Heading(name, "".join(bracketed).strip(" )]"))
+    for gap in re.finditer(r" in |[ _/,]+", text):
+        if name := _name_of(text[: gap.start()]):
+            heading = Heading(name, text[gap.end() :], is_suffixed=True)
+            if re.match(r"[^\W\d]|1e|10\^", heading.unit) and size_in_si(heading.unit, heading.quantity):
+                return heading
+    return None
+
+
+def choose_columns(texts: Sequence[str]) -> dict[int, Heading]:
+    """Return the headings that count, by their place. Beside a column x, a column x_mm is only an extra."""
+    headings = {place: heading for place, text in enumerate(texts) if (heading := parse_heading(text))}
+    plain = {heading.name for heading in headings.values() if not heading.is_suffixed}
+    return {place: each for place, each in headings.items() if not (each.is_suffixed and each.name in plain)}
+
+
+def unit_size(heading: Heading, where: str) -> float:
+    """Return the factor from the heading's unit to SI. `where` names the column if the unit is refused."""
+    if size := size_in_si(heading.unit, heading.quantity):
+        return size
     raise ContentError(
-        f"no row names the columns {', '.join(required)}; the first is '{printable(lines[0])}'. Add a row of headings."
+        f"{where}: '{printable(heading.unit)}' isn't a known unit of {heading.quantity}. "
+        f"Use one such as {EXAMPLES[heading.quantity]}, or remove it to take the numbers as they are."
     )
 
 
-def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-
-
-def _parse_plain(body: str, delimiter: str, width: int, places: dict[str, int]) -> Doubles | None:
-    """The quick way, for a full grid of ordinary numbers; None if the file is anything else."""
-    if not re.match(r"\s*[-+.\d]", body):
-        return None
+def read_particle_table(path: Path) -> dict[str, Doubles]:
+    """Return the columns that count by their names, in SI units."""
     try:
-        grid = np.loadtxt(io.StringIO(body), delimiter=delimiter.strip(" ") or None, ndmin=2, comments=None)
-    except ValueError:
-        return None
-    values = grid[:, list(places.values())] if grid.shape[1] == width else None
-    return values if values is not None and (np.abs(values) <= LARGEST_NUMBER).all() else None
+        with open_table(path, TABLE_BYTES, _names_x_and_y) as table:
+            return _ParticleTable(table).read()
+    except NoHeadingsError as cause:
+        raise ContentError("no row names the columns x and y. Add a row of headings, such as x,y,z.") from cause
+    except InputError as cause:
+        raise SceneError(str(cause)) from cause
 
 
-def _parse_carefully(body: str, above: int, delimiter: str, headings: list[str], places: dict[str, int]) -> Doubles:
-    rows = []
-    for number, cells in enumerate(_rows(body, delimiter), above + 1):
-        if not "".join(cells).strip() or _is_comment(cells) or cells == headings:
-            continue
-        if "".join(cells[len(headings) :]).strip():
+def _name_of(title: str) -> str | None:
+    return _NAMES.get(re.sub(r"[\W_]", "", title.lower()))
+
+
+def _names_x_and_y(cells: list[str]) -> bool:
+    return {"x", "y"} <= {heading.name for heading in choose_columns(cells).values()}
+
+
+class _ParticleTable:
+    def __init__(self, table: TableReader) -> None:
+        self._table = table
+        self._numbers = NumberReader(table.separator)
+        self._columns = choose_columns(table.headings)
+        names = [heading.name for heading in self._columns.values()]
+        if twice := next((name for name in names if names.count(name) > 1), None):
+            raise ContentError(f"row {table.heading_line}: two columns both mean '{twice}'. Remove or rename one.")
+        self._sizes = {
+            place: unit_size(heading, self._where(table.heading_line, place))
+            for place, heading in self._columns.items()
+        }
+
+    def read(self) -> dict[str, Doubles]:
+        comment = self._table.comment_below_headings()
+        if len(comment) > max(self._columns) and self._known_units(comment) == len(self._columns):
+            self._take_units(self._table.heading_line + 1, comment)
+        parts: list[Doubles] = []
+        last_line = 0
+        for chunk in self._table.chunks():
+            skipped = _labelled_sums(chunk)
+            if not parts and self._is_row_of_units(first := [column[0] for column in chunk.columns]):
+                self._take_units(int(chunk.lines[0]), first)
+                skipped.add(0)
+            if len((chunk := _without(chunk, skipped)).lines):
+                self._numbers.learn_mark(chunk.columns[place] for place in self._columns)
+                parts.append(np.stack([self._read_column(chunk, place) for place in self._columns]))
+                last_line = int(chunk.lines[-1])
+        if not parts:
+            raise ContentError(f"has no rows of numbers below the headings in row {self._table.heading_line}.")
+        values = np.concatenate(parts, axis=1)
+        if _ends_in_sums(values):
             raise ContentError(
-                f"row {number} has {len(cells)} cells under {len(headings)} headings. "
-                "With decimal commas, separate the cells by semicolons."
+                f"row {last_line} is the sum of the rows above it. Delete it or label it Total; "
+                "if it is a particle, move it up a row."
             )
-        cells += [""] * (len(headings) - len(cells))
-        rows.append((number, [cells[place].strip() for place in places.values()]))
-    decimal = _decimal_mark([cell for _, cells in rows for cell in cells], delimiter)
+        return {heading.name: column for heading, column in zip(self._columns.values(), values, strict=True)}
 
-    values = np.empty((len(rows), len(places)))
-    for index, (number, cells) in enumerate(rows):
-        for column, (cell, place) in enumerate(zip(cells, places.values(), strict=True)):
-            try:
-                values[index, column] = _parse_cell(cell, decimal)
-            except ContentError as cause:
-                heading = printable(headings[place].strip())
-                raise ContentError(f"row {number}, column {place + 1} ({heading}): {cause}") from None
-    return values
+    def _known_units(self, cells: list[str]) -> int:
+        return sum(bool(size_in_si(cells[place], heading.quantity)) for place, heading in self._columns.items())
+
+    def _is_row_of_units(self, cells: list[str]) -> bool:
+        """Whether the cells under our headings are words, not numbers or a spreadsheet's errors."""
+        filled = [cell for place in self._columns if (cell := cells[place].strip(" ()[]-"))]
+        words = [cell for cell in filled if re.match(r"(?i)(?!nan$|inf|n/?a$)[^\W\d]|(10\^|1e)\S+ \w", cell)]
+        return bool(words) and len(words) == len(filled)
+
+    def _take_units(self, line: int, cells: list[str]) -> None:
+        for place, heading in self._columns.items():
+            if unit := cells[place].strip(" ()[]"):
+                size = unit_size(heading._replace(unit=unit), self._where(line, place))
+                if heading.unit and size != self._sizes[place]:
+                    raise ContentError(f"{self._where(line, place)}: '{printable(unit)}' isn't the heading's unit.")
+                self._sizes[place] = size
+
+    def _read_column(self, chunk: Chunk, place: int) -> Doubles:
+        cells = chunk.columns[place]
+        try:
+            values = self._numbers.read(cells) * self._sizes[place]
+            if not (usable := np.abs(values) <= LARGEST_QUANTITY).all():
+                raise CellError(
+                    int(usable.argmin()), f"isn't a finite number within ±{LARGEST_QUANTITY:g} in SI units."
+                )
+        except CellError as error:
+            cell = printable(cells[error.index].strip())
+            fault = f"'{cell}' {error.reason}" if cell else "the cell is empty. Fill it in, or delete the row."
+            raise ContentError(f"{self._where(int(chunk.lines[error.index]), place)}: {fault}") from None
+        return values
+
+    def _where(self, line: int, place: int) -> str:
+        return f"row {line}, column {place + 1} ({printable(self._table.headings[place])})"
 
 
-def _is_comment(cells: list[str]) -> bool:
-    """A row that begins with a spreadsheet's #DIV/0!, or with a name such as #1, is data."""
-    return cells[0].startswith("#") and (len(cells) == 1 or cells[0][1:2] in ("", " "))
+def _labelled_sums(chunk: Chunk) -> set[int]:
+    """Return the rows that have a label such as "Total" in any cell."""
+    return {
+        row
+        for column in chunk.columns
+        if _has_words("\n".join(column))
+        for row, cell in enumerate(column)
+        if _SUM_LABEL.fullmatch(cell.strip(" :").lower())
+    }
 
 
-def _decimal_mark(cells: list[str], delimiter: str) -> str | None:
-    """The mark that the file's own numbers settle on. None if all are like 1,234, which can be read both ways."""
-    marked = False
-    for cell in cells:
-        last = max(cell.rfind(","), cell.rfind("."))
-        marked |= "," in cell
-        grouped = _GROUPED.fullmatch(cell)
-        if last >= 0 and (not grouped or grouped[3]):
-            return cell[last]
-    return "." if not marked else "," if delimiter == ";" and not any("." in cell for cell in cells) else None
+def _has_words(text: str) -> bool:
+    return bool(text.encode().translate(None, b"0123456789+-.,eE \n"))
 
 
-def _parse_cell(cell: str, decimal: str | None) -> float:
-    if not cell:
-        raise ContentError("the cell is empty. Fill it in, or delete the row.")
-    if decimal is None and "," in cell:
-        raise ContentError(
-            f"the comma in '{printable(cell)}' may mark decimals or thousands. Use a decimal point only."
-        )
-    text = cell.replace("−", "-").removeprefix("'")
-    if (grouped := _GROUPED.fullmatch(text)) and grouped[1] != (decimal or "."):
-        if grouped[1] == "." and not (grouped[2] or grouped[3]):
-            raise ContentError(f"'{cell}' has a point, but other cells have decimal commas. Use one kind throughout.")
-        text = text.replace(grouped[1], "")
-    try:
-        value = float(text.replace(",", ".") if decimal == "," else text)
-    except ValueError:
-        raise ContentError(f"'{printable(cell)}' isn't a number.") from None
-    if not abs(value) <= LARGEST_NUMBER:
-        raise ContentError(f"'{printable(cell)}' isn't a finite number within ±{LARGEST_NUMBER:g}.")
-    return value
+def _without(chunk: Chunk, rows: set[int]) -> Chunk:
+    if not rows:
+        return chunk
+    kept = [row for row in range(len(chunk.lines)) if row not in rows]
+    return Chunk(chunk.lines[kept], [[column[row] for row in kept] for column in chunk.columns])
+
+
+def _ends_in_sums(columns: Doubles) -> bool:
+    """Whether each column ends in its own sum, with enough terms that this can hardly be chance."""
+    above, last = columns[:, :-1], columns[:, -1]
+    matches = np.abs(above.sum(axis=1) - last) <= 1e-4 * np.abs(last) + 1e-12 * np.abs(above).sum(axis=1)
+    telling = (np.count_nonzero(above, axis=1) >= 3) & (last != 0)
+    return bool(matches.all() and telling.sum() >= 2)

@@ -15,7 +15,7 @@ from particles.solvers.world.blocks import BASIS, block_of
 from particles.solvers.world.layout import Layout
 
 if TYPE_CHECKING:
-    from particles.formats.surface import Surface
+    from particles.formats.surface import SpawnSurface
 
 TALLIES = 32  # counters of the living, for each emitter
 PALETTE_STEPS = 256
@@ -44,7 +44,7 @@ class Plan:
     offspring: Program | None
     updates: dict[int, Program]  # by the emitter's index
     dust_updates: dict[int, Program]  # the same, where the device suits them
-    surfaces: "dict[int, Surface]"
+    surfaces: "dict[int, SpawnSurface]"
 
     @classmethod
     def make(cls, runtime: Runtime, scene: Scene) -> "Plan":
@@ -85,7 +85,7 @@ def emitter_structure(emitter: Emitter) -> object:
     return emitter.name, emitter.muted, emitter.parent, emitter.shape in ("mesh", "picture", "text") and files
 
 
-def _surface_of(emitter: Emitter) -> "Surface | None":
+def _surface_of(emitter: Emitter) -> "SpawnSurface | None":
     if emitter.shape not in ("mesh", "picture", "text"):
         return None
     from particles.formats import surface

@@ -25,7 +25,7 @@ from particles.solvers.world.blocks import pack_basis, pack_block
 from particles.solvers.world.world import World
 
 if TYPE_CHECKING:
-    from particles.formats.surface import Surface
+    from particles.formats.surface import SpawnSurface
 
 # In the order of kernels/effects/shapes.h and offspring.cl.
 _SHAPES = {
@@ -72,7 +72,7 @@ class Source:
         self._ramps = Ramps(runtime)
         self._palette = runtime.empty(PALETTE_STEPS, np.float32, 4)
         self._palette_of: Gradient | None = None
-        self._surface: Surface | None = None
+        self._surface: SpawnSurface | None = None
         self._surface_arrays: tuple[Array | None, Array | None] = (None, None)
         self._packed: tuple[Emitter, int, int, Packed] | None = None
         self._litters: tuple[Array, Scan] | None = None

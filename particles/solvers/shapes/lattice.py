@@ -158,7 +158,7 @@ def _mesh(group: Group, spacing: float) -> _Solid:
     from particles.formats.distance import PADDING, bake_distance
 
     assert group.file
-    field = bake_distance(group.file)
+    field = bake_distance(group.file, close_mouths=True)
     low, cell = field.minimum.astype(float) * group.scale, field.cell * group.scale
     cells = np.array(field.values.shape[::-1]) - 1
 

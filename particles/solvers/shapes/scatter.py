@@ -10,7 +10,7 @@ from particles.formats.readers.common import Floats
 from particles.scene.groups import Group
 
 if TYPE_CHECKING:
-    from particles.formats.surface import Surface
+    from particles.formats.surface import SpawnSurface
 
 
 def places(group: Group, count: int, rng: Generator) -> Floats:
@@ -24,7 +24,7 @@ def in_ball(count: int, rng: Generator) -> Floats:
     return ball
 
 
-def surface_of(group: Group) -> "Surface":
+def surface_of(group: Group) -> "SpawnSurface":
     from particles.formats import surface
 
     if group.shape == "text" or group.file is None:

@@ -1,3 +1,4 @@
+import base64
 import json
 import os
 
@@ -26,7 +27,7 @@ def test_every_format_gives_the_same_triangles(write, monkeypatch, name, piece):
 
 
 @pytest.mark.parametrize("name", ["quads.obj", "text.ply", "text.stl"])
-@pytest.mark.parametrize(("encoding", "line_end"), [("utf-8-sig", "\r\n"), ("utf-8", "\r\n")])
+@pytest.mark.parametrize(("encoding", "line_end"), [("utf-8-sig", "\r\n"), ("utf-8", "\r"), ("utf-16", "\r\n")])
 def test_text_formats_as_windows_saves_them(write, name, encoding, line_end):
     content = CUBES[name].decode().replace("\n", line_end).encode(encoding)
     assert volume(read_mesh(write(name, content))) == pytest.approx(8)
@@ -104,7 +105,7 @@ def test_gltf_reads_the_buffer_beside_it(write):
         ("a.ply", ply().replace(b"float y", b"object y"), "'property object y' isn't PLY"),
         ("a.ply", ply(names="a b c"), "x, y and z"),
         ("a.ply", ply(faces=[[0, 1, 2.5]]), "whole number"),
-        ("a.glb", glb(extensionsRequired=["KHR_draco_mesh_compression"]), "without compression"),
+        ("a.glb", glb(extensionsRequired=["EXT_meshopt_compression"]), "meshopt"),
         ("a.glb", glb(accessors=[{"componentType": 5126, "count": 10**10, "type": "VEC3"}]), "limit"),
         ("a.glb", glb([{}]), "has no mesh"),
         ("a.gltf", "[" * 100_000, "damaged"),
@@ -145,3 +146,90 @@ def test_gltf_may_write_whole_numbers_with_a_point(write):
     header["buffers"][0]["uri"] = write("a.bin", buffer).name
     text = json.dumps(json.loads(json.dumps(header), parse_int=float))
     assert volume(read_mesh(write("a.gltf", text))) == pytest.approx(8)
+
+
+@pytest.mark.parametrize("line_end", [b"\r", b"\r\n", b"\n"])
+def test_binary_ply_with_any_line_end(write, line_end):
+    first = np.frombuffer(b"\n\0\x80?", "<f4")[0]  # its first byte looks like a line end
+    header, _, body = ply([[first, 2, 3]], [], "binary_little_endian").partition(b"end_header\n")
+    mesh = read_mesh(write("a.ply", (header + b"end_header\n").replace(b"\n", line_end) + body))
+    assert mesh.vertices.tolist() == [[first, 2, 3]]
+
+
+def test_gaussian_splats_have_colours(write):
+    content = ply([[0, 0, 0, 5, 0, -1.7725, 0]], [], names="x y z f_dc_0 f_dc_1 f_dc_2 opacity")
+    np.testing.assert_allclose(read_mesh(write("a.ply", content)).colors, [[1, 0.2140, 0, 0.5]], atol=1e-4)
+
+
+@pytest.mark.parametrize(("name", "make"), [("a.obj", obj), ("a.ply", ply)])
+@pytest.mark.parametrize(
+    ("outline", "area"),
+    [
+        ([(0, 0), (2, 1), (4, 0), (2, 3)], 4),
+        ([(0, 0), (1, 0), (3, 0), (3, 3), (2, 3), (2, 1), (1, 1), (1, 3), (0, 3)], 7),
+    ],
+    ids=["dart", "U"],
+)
+def test_concave_polygons_keep_their_shape_and_winding(write, name, make, outline, area):
+    count = len(outline)
+    faces = [np.roll(np.arange(count), turn)[::way] for way in (1, -1) for turn in range(count)]
+    mesh = read_mesh(write(name, make([(0, x, y) for x, y in outline], faces)))
+    a, b, c = mesh.vertices[mesh.faces.T]
+    areas = np.cross(b - a, c - a)[:, 0] / 2
+    assert (areas[areas > 0].sum(), areas[areas < 0].sum()) == (count * area, -count * area)
+
+
+def gltf(primitive, *arrays, node=(), **first_accessor):
+    """One primitive. Each array gets a buffer view and an accessor; `first_accessor` adds to the first."""
+    kinds = {"int16": 5122, "uint8": 5121, "uint16": 5123, "float32": 5126}
+    arrays = [np.asarray(array, getattr(array, "dtype", "float32")).reshape(len(array), -1) for array in arrays]
+    header = {
+        "nodes": [{"mesh": 0, **dict(node)}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}} | primitive]}],
+        "buffers": [{"uri": "data:;base64," + base64.b64encode(array.tobytes()).decode()} for array in arrays],
+        "bufferViews": [{"buffer": index, "byteLength": array.nbytes} for index, array in enumerate(arrays)],
+        "accessors": [
+            {"bufferView": index, "componentType": kinds[array.dtype.name], "count": len(array)}
+            | {"type": f"VEC{array.shape[1]}".replace("VEC1", "SCALAR")}
+            for index, array in enumerate(arrays)
+        ],
+    }
+    header["accessors"][0] |= first_accessor
+    return json.dumps(header)
+
+
+FLAT = [[0, 0, 0], [1, 0, 0], [0, 1, 0]]
+
+
+def test_gltf_quantised_and_padded_positions(write):
+    content = gltf({}, np.int16([[-32768, 0, 0, 9], [32767, 0, 0, 9], [0, 32767, 0, 9]]), type="VEC3", normalized=True)
+    content = content.replace('"buffer": 0', '"buffer": 0, "byteStride": 8')
+    assert read_mesh(write("a.gltf", content)).vertices.tolist() == [[-1, 0, 0], [1, 0, 0], [0, 1, 0]]
+
+
+def test_gltf_sparse_positions(write):
+    sparse = {"count": 1, "indices": {"bufferView": 1, "componentType": 5123}, "values": {"bufferView": 2}}
+    content = gltf({}, FLAT, np.uint16([2]), [[0, 4, 0]], sparse=sparse)
+    assert read_mesh(write("a.gltf", content)).vertices.tolist() == [[0, 0, 0], [1, 0, 0], [0, 4, 0]]
+
+
+def test_gltf_instances_are_placed_inside_their_node(write):
+    instances = {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 1, "ROTATION": 2}}}
+    node = {"scale": [2, 1, 1], "extensions": instances}
+    mesh = read_mesh(write("a.gltf", gltf({}, FLAT, [[0, 0, 0], [5, 0, 0]], [[0, 0, 0, 1], [0, 0, 1, 1]], node=node)))
+    expected = [[[0, 0], [2, 0], [0, 1]], [[10, 0], [10, 1], [8, 0]]]
+    np.testing.assert_allclose(mesh.vertices[mesh.faces][..., :2], expected, atol=1e-6)
+
+
+@pytest.mark.parametrize(("mode", "faces"), [(5, [[0, 1, 2], [1, 3, 2]]), (6, [[0, 1, 2], [0, 2, 3]]), (0, [])])
+def test_gltf_strips_fans_and_points(write, mode, faces):
+    assert read_mesh(write("a.gltf", gltf({"mode": mode}, [*FLAT, [1, 1, 0]]))).faces.tolist() == faces
+
+
+def test_gltf_compressed_with_draco(write):
+    import DracoPy
+
+    packed = np.frombuffer(DracoPy.encode(CORNERS, TRIANGLES), np.uint8)
+    draco = {"KHR_draco_mesh_compression": {"bufferView": 0, "attributes": {"POSITION": 0}}}
+    content = gltf({"extensions": draco}, packed, type="VEC3", count=8, componentType=5126)
+    assert volume(read_mesh(write("a.gltf", content))) == pytest.approx(8, rel=1e-3)

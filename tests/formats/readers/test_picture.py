@@ -3,7 +3,7 @@ import zlib
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageCms
 
 from particles.errors import SceneError
 from particles.formats.readers.picture import draw_text, read_picture
@@ -76,3 +76,67 @@ def test_blank_text_and_bad_fonts_are_refused(write):
     with pytest.raises(SceneError, match="nothing to draw"):
         draw_text(" \n")
     assert "TrueType" in refusal(lambda font: draw_text("a", font), write("a.ttf", "not a font"))
+
+
+def png(width, depth, color_type, row, **chunks):
+    """A picture of one row, written by hand, since Pillow can't write most of these."""
+    header = struct.pack(">IIBBBBB", width, 1, depth, color_type, 0, 0, 0)
+    parts = {"IHDR": header, **chunks, "IDAT": zlib.compress(b"\0" + row), "IEND": b""}
+    named = [name.encode() + data for name, data in parts.items()]
+    body = (struct.pack(">I", len(part) - 4) + part + struct.pack(">I", zlib.crc32(part)) for part in named)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(body)
+
+
+def words(*values):
+    return struct.pack(f">{len(values)}H", *values)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        png(2, 1, 0, b"\x80", tRNS=words(1)),
+        png(2, 2, 0, b"\x60", tRNS=words(1)),
+        png(2, 4, 0, b"\xf1", tRNS=words(15)),
+        png(2, 8, 0, b"\x07\x08", tRNS=words(7)),
+        png(2, 16, 0, words(1000, 1001), tRNS=words(1000)),
+        png(2, 8, 2, bytes([1, 2, 3, 1, 2, 4]), tRNS=words(1, 2, 3)),
+        png(2, 16, 2, words(1000, 2000, 3000, 1000, 2000, 3001), tRNS=words(1000, 2000, 3000)),
+        png(2, 4, 3, b"\x01", PLTE=bytes(6), tRNS=b"\0"),
+    ],
+    ids=range(8),
+)
+def test_a_transparency_key_clears_exactly_its_pixels(write, content):
+    assert read_picture(write("a.png", content))[0, :, 3].tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("color_type", "levels"), [(0, [100]), (4, [100, 300]), (2, [100] * 3), (6, [100] * 3 + [300])]
+)
+def test_sixteen_bits_are_kept(write, color_type, levels):
+    expected = [100 / 65535 / 12.92] * 3 + [300 / 65535 if color_type & 4 else 1]
+    np.testing.assert_allclose(
+        read_picture(write("a.png", png(1, 16, color_type, words(*levels))))[0, 0], expected, 1e-5
+    )
+
+
+def test_sixteen_bits_are_turned_like_eight(write):
+    levels, exif = np.arange(6).reshape(2, 3) * 50, Image.Exif()
+    for exif[0x0112] in range(1, 9):
+        deep = write(f"a{exif[0x0112]}.png", picture(levels * 257, dtype=np.uint16, exif=exif))
+        shallow = write(f"b{exif[0x0112]}.png", picture(levels, exif=exif))
+        np.testing.assert_allclose(read_picture(deep), read_picture(shallow), atol=1e-6)
+
+
+def test_profiles_and_gamma_are_honoured(write):
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = srgb.replace(b"rXYZ", b"?XYZ").replace(b"gXYZ", b"rXYZ").replace(b"?XYZ", b"gXYZ")  # red is green
+    for name, profile, color in [("a", srgb, [1, GREY, 0]), ("b", swapped, [GREY, 1, 0]), ("c", b"bad", [1, GREY, 0])]:
+        pixels = read_picture(write(f"{name}.png", picture([[[255, 128, 0, 51]]], icc_profile=profile)))
+        np.testing.assert_allclose(pixels[0, 0], [*color, 0.2], atol=0.005)
+    for gamma, grey in (100_000, 128 / 255), (45_455, GREY):
+        pixels = read_picture(write(f"{gamma}.png", png(1, 8, 0, b"\x80", gAMA=struct.pack(">I", gamma))))
+        assert pixels[0, 0, 0] == pytest.approx(grey, abs=1e-4)
+
+
+def test_reducing_averages_light(write):
+    np.testing.assert_allclose(read_picture(write("a.png", picture([[0, 255]] * 2)), 1), [[[0.5, 0.5, 0.5, 1]]])
