@@ -2,15 +2,18 @@
 
 import codecs
 import os
-import secrets
 import shutil
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
 from particles.errors import InputError, MachineError
+from particles.part_files import part_file_for
+
+_REPLACE_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.5, 0)  # seconds. Virus scanners and sync clients hold a file only briefly
 
 
 def check_readable(path: Path, limit: int, error: type[InputError] = InputError) -> None:
@@ -72,41 +75,44 @@ def _encoding_of(data: bytes, is_whole: bool = True) -> str:
     return "utf-8-sig"
 
 
-def check_writable(path: Path) -> None:
-    """Fail now, before any work, if `path` couldn't be written."""
+def check_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Make the folder of `path`. Fail now, before any work, if it couldn't be written or is one of the `inputs`."""
     try:
         if path.is_dir():
             raise InputError(f"{path}: is a folder. Name a file.")
         if os.path.lexists(path) and not _is_replaceable(path):
             raise InputError(f"{path}: is read-only or not a plain file. Name another file.")
-        trial = _draft_of(path)
-        trial.touch()
-        trial.unlink()
+        if any(_is_same_file(path, source) for source in inputs):
+            raise InputError(f"{path}: is a file that this command reads, and would be lost. Name another file.")
+        with _part_file(path) as trial:
+            trial.touch()
     except OSError as cause:
         raise InputError(f"{path}: can't be written: {cause.strerror}. Name another file.") from cause
 
 
 @contextmanager
-def atomic_write(path: Path) -> Iterator[Path]:
-    """Yield a draft to write, with the same suffix. It replaces `path` only if the block completes."""
-    draft = _draft_of(path)
+def atomic_write(path: Path, *, disposable: bool = False) -> Iterator[Path]:
+    """Yield a part file to write, with the same suffix. It replaces `path` only if the block completes.
+
+    If another program holds `path` open, which on Windows prevents that, the finished file is kept under a free name
+    that the error gives. A `disposable` one, such as a cache entry, is dropped.
+    """
     try:
-        yield draft
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path.resolve())
+        with _part_file(path) as part:
+            yield part
+            with part.open("rb+") as written:
+                os.fsync(written.fileno())
+            with suppress(OSError):  # there is no old file, or the drive has no permissions
+                shutil.copymode(path, part)
+            _move_into_place(part, Path(os.path.realpath(path)), disposable)
     except OSError as cause:
         raise MachineError(f"{path}: can't be written: {cause.strerror or cause}. Nothing was replaced.") from cause
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def unused_path(path: Path) -> Path:
-    """`path`, or the first of `name-2`, `name-3`... that is free: for files that the user didn't name."""
+    """Return `path`, or the first of `name-2`, `name-3`... that is free. For files that the user didn't name."""
     candidate, number = path, 1
-    while candidate.exists():
+    while os.path.lexists(candidate):
         number += 1
         candidate = path.with_stem(f"{path.stem}-{number}")
     return candidate
@@ -119,5 +125,30 @@ def _is_replaceable(path: Path) -> bool:
         return True
 
 
-def _draft_of(path: Path) -> Path:
-    return Path(os.path.realpath(path)).with_name(f".{secrets.token_hex(6)}.part{path.suffix}")
+def _is_same_file(path: Path, other: Path) -> bool:
+    try:
+        return Path(os.path.realpath(path)).samefile(other)
+    except (OSError, ValueError):
+        return False
+
+
+@contextmanager
+def _part_file(path: Path) -> Iterator[Path]:
+    part = part_file_for(path)
+    with suppress(FileExistsError):  # a file has the folder's name, which the first write reports better
+        part.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        yield part
+    finally:
+        with suppress(OSError):
+            part.unlink()
+
+
+def _move_into_place(part: Path, path: Path, disposable: bool) -> None:
+    for pause in _REPLACE_PAUSES:
+        with suppress(PermissionError):
+            part.replace(path)
+            return
+        time.sleep(pause)
+    kept = "" if disposable else f" The new version is kept as {part.rename(unused_path(path)).name}, beside it."
+    raise MachineError(f"{path}: can't be replaced: another program has it open, or it is protected.{kept}")

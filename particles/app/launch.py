@@ -68,11 +68,11 @@ def run(
 
 
 def launch(document: Document, options: Options, saved: Saved | None = None) -> None:
-    _check(options)
+    _check(options, document.inputs)
     (_launch_headless if options.headless else _launch_window)(document, options, saved)
 
 
-def _check(options: Options) -> None:
+def _check(options: Options, inputs: list[Path]) -> None:
     if options.frames is not None and options.seconds is not None:
         raise InputError("Give --frames or --seconds, not both.")
     for flag, value in (("--frames", options.frames), ("--seconds", options.seconds)):
@@ -86,7 +86,7 @@ def _check(options: Options) -> None:
     if options.log and options.trace and realpath(sidecar_of(options.log)) == realpath(options.trace):
         raise InputError(f"{options.trace}: the log's set-up goes into that file. Give --trace another name.")
     for path in outputs:
-        check_writable(path)
+        check_writable(path, inputs)
 
 
 def _launch_headless(document: Document, options: Options, saved: Saved | None) -> None:

@@ -1,8 +1,6 @@
 """The frame loop, in a window and without one."""
 
 import math
-import signal
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +9,7 @@ from typing import TYPE_CHECKING
 from particles.app.application import Application
 from particles.app.offscreen import Offscreen
 from particles.app.options import Options
+from particles.stopping import stop_requests
 
 if TYPE_CHECKING:
     from particles.app.window import Window
@@ -20,12 +19,15 @@ _NAP = 0.1  # seconds between looks at files and signals, while nothing moves
 
 
 class Finish:
-    """When to stop: after the frames or seconds asked for, or on Ctrl-C or SIGTERM."""
+    """When to stop: after the frames or seconds asked for, or on Ctrl-C, SIGTERM or a closed terminal."""
 
     def __init__(self, options: Options) -> None:
         self.signalled = False
         self._frames = options.frames or math.inf
         self._deadline = time.perf_counter() + (options.seconds or math.inf)
+
+    def stop(self) -> None:
+        self.signalled = True
 
     def reached(self, frames: int) -> bool:
         return self.signalled or frames >= self._frames or (frames > 0 and time.perf_counter() >= self._deadline)
@@ -76,22 +78,7 @@ def run_headless(application: Application, surface: Offscreen, finish: Finish) -
 
 @contextmanager
 def finishing(options: Options) -> Iterator[Finish]:
-    """The first signal ends the loop after its frame, so that logs are finished. A second one acts as usual."""
+    """A request to stop ends the loop after its frame, so that logs and videos are finished."""
     finish = Finish(options)
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    handlers = {number: signal.getsignal(number) for number in numbers}
-
-    def restore() -> None:
-        for number, handler in handlers.items():
-            signal.signal(number, handler or signal.SIG_DFL)
-
-    def on_signal(*_: object) -> None:
-        finish.signalled = True
-        restore()
-
-    for number in numbers:
-        signal.signal(number, on_signal)
-    try:
+    with stop_requests(finish.stop):
         yield finish
-    finally:
-        restore()

@@ -1,11 +1,11 @@
 """Stepping a scene, and writing its particles or its whole state on the way."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from particles.capture.points import read_points
-from particles.capture.progress import Progress
+from particles.capture.progress import JobProgress
 from particles.capture.sequence import Sequence, is_pattern
 from particles.capture.shot import MOST_FRAMES, check_within
 from particles.capture.tables import WRITERS, write_points
@@ -28,6 +28,7 @@ class Export:
     path: Path
     steps: int
     every: int | None = None
+    inputs: Collection[Path] = ()  # which it refuses to replace
 
     def __post_init__(self) -> None:
         suffixes = (*WRITERS, SNAPSHOT_SUFFIX)
@@ -40,14 +41,17 @@ class Export:
             check_within("--every", self.every, -(-self.steps // MOST_FRAMES), self.steps)
         elif is_pattern(self.path):
             raise InputError(f"{self.path}: names a sequence. Add --every, or name one file.")
-        check_writable(Sequence(self.path)[1] if self.every else self.path)
+        if self.every:
+            check_writable(Sequence(self.path)[1])  # `run` checks the real numbers, which a snapshot shifts
+        else:
+            check_writable(self.path, self.inputs)
 
-    def run(self, runner: Runner, progress: Progress) -> Iterator[Path]:
+    def run(self, runner: Runner, progress: JobProgress) -> Iterator[Path]:
         """Yields each file once it is complete. After a snapshot, the numbers go on from where it was taken."""
         engine, every, sequence = runner.engine, self.every or self.steps, Sequence(self.path)
         first = -(-engine.steps // max(every, 1)) + 1
         if self.every:
-            sequence.check(range(first, first + -(-self.steps // every)))
+            sequence.check(range(first, first + -(-self.steps // every)), self.inputs)
         with device_errors(runner.runtime.device):
             if not self.steps:
                 yield _write(engine, self.path)

@@ -7,7 +7,7 @@ import moderngl
 
 from particles.capture.downloads import Downloads
 from particles.capture.encoder_queue import EncoderQueue, Sink
-from particles.capture.progress import Progress
+from particles.capture.progress import JobProgress
 from particles.capture.render_run import RenderRun
 from particles.capture.shot import Shot
 from particles.compute.runtime import Runtime
@@ -25,7 +25,7 @@ _FRAMES_BETWEEN_CHECKS = 60
 
 
 def render_frames(
-    gl: moderngl.Context, link: Link, scene: Scene, saved: Saved | None, shot: Shot, sink: Sink, progress: Progress
+    gl: moderngl.Context, link: Link, scene: Scene, saved: Saved | None, shot: Shot, sink: Sink, progress: JobProgress
 ) -> int:
     """Returns the number of frames written: fewer than `shot.part` has only if `progress` was stopped."""
     made = 0
@@ -73,7 +73,7 @@ class OfflineRenderer(Owner):
         if shot.crossfade_share(shot.part.start):
             self._later_run = self.own(RenderRun(Runner(runtime, scene, saved, drawing_bytes), gl, link, shot))
 
-    def pre_roll(self, progress: Progress) -> None:
+    def pre_roll(self, progress: JobProgress) -> None:
         """Simulate up to the first frame that is wanted."""
         first = self._shot.part.start
         later_frames = first + len(self._shot.frames) if self._later_run else 0

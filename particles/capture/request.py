@@ -1,6 +1,7 @@
 """From what `particles render` was asked for to a shot and a sink. Every mistake shows here, before any work."""
 
 import logging
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -99,16 +100,17 @@ class RenderRequest:
             self.transparent,
         )
 
-    def sink(self, shot: Shot) -> Sink:
+    def sink(self, shot: Shot, inputs: Collection[Path] = ()) -> Sink:
+        """Check the output, which mustn't be one of the `inputs`, and return its writer."""
         if self.columns is not None and self.format != SHEET:
             raise InputError(f"--columns is for a sprite sheet. End the file's name with {SHEET}.")
         if self.crf is not None and self.format not in LARGEST_CRF:
             raise InputError("--crf is for .mp4 and .webm.")
         if self.numbered:
             sequence = Sequence(self.path)
-            sequence.check(shot.part)
+            sequence.check(shot.part, inputs)
             return Stills(sequence.__getitem__, self.transparent)
-        check_writable(self.path)
+        check_writable(self.path, inputs)
         if self.format == ".png":
             return Stills(lambda _: self.path, self.transparent)
         return self._sheet(shot) if self.format == SHEET else self._video(shot)

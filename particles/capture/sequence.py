@@ -1,6 +1,7 @@
 """The names of numbered files."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,16 +26,16 @@ class Sequence:
         before, digits, after = self._parts
         return self.path.with_name(f"{before}{number:0{digits}}{after}")
 
-    def check(self, numbers: range) -> None:
-        """Fail now if a file couldn't be written, or would replace one that the user didn't name."""
-        check_writable(self[numbers[0]])
+    def check(self, numbers: range, inputs: Collection[Path] = ()) -> None:
+        """Fail now if a file couldn't be written, or would replace an input or a file that the user didn't name."""
+        check_writable(self[numbers[0]], inputs)
         for path in self._existing(numbers):
             if not is_pattern(self.path):
                 pattern = self.path.with_stem(f"{self.path.stem}-{'#' * _DIGITS}")
                 raise InputError(
                     f"{path}: is there already. Choose another name, or name the files to replace: -o '{pattern}'"
                 )
-            check_writable(path)
+            check_writable(path, inputs)
 
     def describe(self, numbers: range) -> str:
         return str(self[numbers[0]]) + f" to {self[numbers[-1]].name}" * (len(numbers) > 1)

@@ -30,8 +30,8 @@ def export(
     from particles.editing.opening import open_source
     from particles.runner.runner import Runner
 
-    job = Export(output, steps, every)
     document, saved = open_source(scene, trust=trust, settings=flags.scene_settings(settings, count, seed))
+    job = Export(output, steps, every, document.inputs)
     with closing(Runtime.create(device)) as runtime, Runner(runtime, document.scene, saved) as runner:
         began = runner.engine.steps
         with reporting() as progress:

@@ -62,8 +62,8 @@ def render(
         crf=crf,
     )
     shot = request.shot()
-    sink = request.sink(shot)
     document, saved = open_source(scene, trust=trust, settings=flags.scene_settings(settings, count, seed, renderer))
+    sink = request.sink(shot, document.inputs)
 
     from particles.capture.offline import (
         render_frames,  # only now, so that a mistake is reported without loading the drivers

@@ -51,7 +51,6 @@ def report(
 
 def _check_page(page: Path, logs: list[Path]) -> None:
     """`report --html a.csv b.csv` is an easy slip, and would cost a recording."""
-    is_input = page.exists() and any(log.exists() and page.samefile(log) for log in logs)
-    if is_input or page.suffix.lower() in (".csv", ".json"):
+    if page.suffix.lower() in (".csv", ".json"):
         raise InputError(f"--html {page}: is named like a log or its set-up. Name the page, as in --html report.html.")
-    check_writable(page)
+    check_writable(page, logs)

@@ -60,7 +60,7 @@ def run_request(request: Request, device: str | None, headless: bool, as_json: b
     if request.hold is not None and not 0 < request.hold < math.inf:
         raise InputError(f"--hold is a frame rate above 0, not {request.hold}.")
     if html:
-        check_writable(html)
+        check_writable(html, document.inputs)
     extra: dict[str, Any] = {}
     # The bar is redrawn between trials only: a thread of its own would take time from the frames.
     with (

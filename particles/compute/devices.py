@@ -6,6 +6,7 @@ import sys
 
 import pyopencl as cl
 
+from particles.compute.kernel_cache import bypass_unusable_caches, heal_pocl_cache
 from particles.compute.linker import require_linker
 from particles.errors import MachineError
 
@@ -30,6 +31,7 @@ INSTALL_A_DRIVER = {
 
 def list_devices() -> list[cl.Device]:
     """Every device, the best first: discrete GPUs, integrated ones, CPUs, then anything else."""
+    bypass_unusable_caches()
     devices: list[cl.Device] = []
     try:
         platforms = cl.get_platforms()
@@ -72,6 +74,8 @@ def choose_device(wanted: str | None = None) -> cl.Device:
     for device in matching:
         if opencl_version(device) >= _OLDEST_VERSION:
             require_linker(device)
+            if "PoCL" in device.platform.version:
+                heal_pocl_cache()
             return device
     raise MachineError(
         f"{describe(matching[0])} has {matching[0].version.strip()}, and OpenCL 1.2 or newer is needed. "

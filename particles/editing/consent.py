@@ -37,7 +37,7 @@ def is_remembered(scene: Scene) -> bool:
 
 
 def remember(scene: Scene) -> None:
-    """Does nothing unless the scene is trusted. The oldest consents make room."""
+    """Record consent to a trusted scene's code. Past MOST_CONSENTS, the oldest are deleted."""
     if not scene.trusted or not (entry := _entry_for(scene)):
         return
     try:
@@ -53,9 +53,9 @@ def remember(scene: Scene) -> None:
 
 
 def _entry_for(scene: Scene) -> Path | None:
-    """None without code, and for code that lies partly in other files, which could change after any check.
+    """Return the consent's file. Code that reads other files has none, since those could change after any check.
 
-    Muted code counts, since trust lets it be unmuted.
+    Muted code is included in the hash, since a trusted scene can unmute it.
     """
     forces, folder = [force for force in scene.force if isinstance(force, Code)], consent_folder()
     if not forces or any(force.file or _READS_A_FILE.search(_SPLICE.sub("", force.code)) for force in forces):

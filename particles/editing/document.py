@@ -12,6 +12,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
+from particles.editing.assets import AssetCopier, delete_unused_draft_assets, draft_assets_folder
 from particles.editing.consent import is_remembered
 from particles.editing.drafts import Draft, DraftKeeper
 from particles.editing.revision import Revision
@@ -19,10 +20,10 @@ from particles.editing.watch import Watcher
 from particles.errors import ParticlesError, SceneError
 from particles.files import atomic_write, check_writable, read_text, unused_path
 from particles.formats.inputs import named_files, unreadable_files
+from particles.formats.references import input_files
 from particles.formats.scene_file import (
     SCENE_BYTES,
     SceneFile,
-    dump_scene,
     is_bundled,
     read_scene_file,
     scene_from_text,
@@ -40,14 +41,15 @@ _log = logging.getLogger(__name__)
 
 
 class Document:
-    """`scene` is a new object after every change. Use it from one thread; it reads and drafts on one of its own."""
+    """`scene` is a new object after every change. Call it from one thread; it has a worker for reading and drafts."""
 
-    def __init__(self, scene: Scene, title: str = "untitled") -> None:
-        """A document with no file yet."""
+    def __init__(self, scene: Scene, title: str = "untitled", snapshot: Path | None = None) -> None:
+        """Make a document with no file yet. `snapshot` is where its scene came from, if from one."""
         self.path: Path | None = None
+        self._snapshot = snapshot
         self.title = title
         self.problem: str | None = None  # why what is on disk isn't what is running
-        self._revision = Revision.of_text(scene, dump_scene(scene))
+        self._revision = Revision.of_scene(scene)
         self._saved: Scene | None = scene
         self._on_disk: str | None = None
         self._settings: Sequence[str] = ()
@@ -57,6 +59,7 @@ class Document:
         self._gesture: Hashable = None
         self._watcher, self._next_watch = Watcher(), 0.0
         self._keeper, self._drafted, self._next_draft = DraftKeeper(), self._revision, 0.0
+        self._assets = AssetCopier()
         self._worker = ThreadPoolExecutor(1, "scene files")
         self._reading: Future[SceneFile | None] | None = None
         self._stale: set[Path] = set()  # changed on disk, and not yet read well
@@ -64,7 +67,7 @@ class Document:
 
     @classmethod
     def open(cls, source: str | PathLike[str], *, trust: bool = False, settings: Sequence[str] = ()) -> Self:
-        """A bundled scene or a file. `settings` (PATH=VALUE) apply again at each reload, and aren't unsaved edits."""
+        """Open a bundled scene or a file. `settings` (PATH=VALUE) apply at each reload too, and aren't edits."""
         file = read_scene_file(source, trust=trust)
         document = cls(file.scene, file.path.stem)
         document._settings = settings
@@ -74,7 +77,7 @@ class Document:
 
     @classmethod
     def recover(cls, draft: Draft, *, trust: bool = False) -> Self:
-        """The draft's edits, still unsaved. The new document takes the draft over."""
+        """Open a recovery draft, with its edits still unsaved. The new document takes over the draft."""
         scene = scene_from_text(draft.text, draft.folder, origin=str(draft.file), trust=trust)
         document = cls(scene, draft.title)
         document._revision = Revision.of_text(scene, draft.text)
@@ -86,6 +89,11 @@ class Document:
     @property
     def scene(self) -> Scene:
         return self._revision.scene
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The files that no output may replace: the scene's own, and all that it refers to."""
+        return [*filter(None, [self.path, self._snapshot]), *input_files(self.scene)]
 
     @property
     def dirty(self) -> bool:
@@ -112,7 +120,7 @@ class Document:
         return self.path is not None and not is_bundled(self.path)
 
     def edit(self, scene: Scene, label: str, merge_key: Hashable = None) -> None:
-        """Edits with the same `merge_key` are one undo step, until `end_gesture`. Giving trust is no step at all."""
+        """Change the scene. Edits with the same `merge_key` are one undo step, until `end_gesture`; trust is none."""
         if same_scene(scene, self.scene):
             if scene.trusted != self.scene.trusted:
                 self._revision = replace(self._revision, scene=scene)
@@ -141,15 +149,19 @@ class Document:
             self._show(self._future.pop())
 
     def save_as(self, path: str | PathLike[str]) -> None:
-        """Raises a ParticlesError if it can't, and then nothing has changed."""
+        """Save the scene, with any files from a snapshot and any large arrays in the folder NAME-files beside it.
+
+        Raises a ParticlesError if it can't, and then the old file and this document are as they were.
+        """
         target = Path(path).absolute()
         if target.suffix.lower() != ".toml" and target != self.path:
             target = unused_path(Path(f"{target}.toml"))  # nobody was asked about replacing this name
         if is_bundled(target):
             raise SceneError(f"{target}: bundled scenes are never overwritten. Use Save as, in a folder of your own.")
         check_writable(target)
-        text = encodable(self._revision.text(target.parent))
-        if not same_scene(scene_from_text(text, target.parent, origin=str(target)), self.scene):
+        lasting = self._assets.with_lasting_files(self.scene, target.with_name(f"{target.stem}-files"))
+        text = encodable(replace(self._revision, scene=lasting).text(target.parent))
+        if not same_scene(scene_from_text(text, target.parent, origin=str(target)), lasting):
             raise SceneError(f"{target}: wouldn't load as this scene, so it wasn't saved. Check its files' names.")
         with atomic_write(target) as written:
             line_end = self._spare_changes_on_disk(target) if target == self.path and target.exists() else "\n"
@@ -179,6 +191,7 @@ class Document:
         if discard:
             self._keeper.discard()
         self._keeper.release()
+        delete_unused_draft_assets()
 
     def _attach(self, path: Path | None, text: str | None, saved: Scene | None) -> None:
         self.path, self._on_disk, self._saved, self.problem = path and path.absolute(), text, saved, None
@@ -196,7 +209,7 @@ class Document:
         self._future.clear()
 
     def _show(self, revision: Revision) -> None:
-        """Trust belongs to the document, not to a step of its history."""
+        """Go to a revision of the history. Trust stays as it is: undo doesn't change it."""
         if revision.scene.trusted != self.scene.trusted:
             revision = replace(revision, scene=revision.scene.with_trust(self.scene.trusted))
         self._revision, self._gesture = revision, None
@@ -212,7 +225,9 @@ class Document:
         except ParticlesError:
             unseen = path.stat().st_size > 0
         if unseen:
-            copy = shutil.copy(path, unused_path(path.with_stem(f"{path.stem}-conflict")))
+            copy = unused_path(path.with_stem(f"{path.stem}-conflict"))
+            with atomic_write(copy) as part:
+                shutil.copy(path, part)
             _log.warning("%s had changed on disk. That version is kept as %s.", path, copy)
         with path.open("rb") as file:
             return "\r\n" if b"\r" in file.readline(SCENE_BYTES) else "\n"
@@ -227,6 +242,7 @@ class Document:
     def _write_draft(self, revision: Revision, title: str, path: Path | None, on_disk: str | None) -> None:
         folder = path.parent if path else Path.home()
         try:
+            revision = replace(revision, scene=self._assets.with_lasting_files(revision.scene, draft_assets_folder()))
             self._keeper.write(
                 Draft(title=title, path=path, folder=folder, text=revision.text(folder), on_disk=on_disk)
             )
@@ -242,7 +258,7 @@ class Document:
             self._reading = self._worker.submit(self._read, self.path in self._stale, self.scene)
 
     def _read(self, reload: bool, scene: Scene) -> SceneFile | None:
-        """On the worker, since a large mesh takes seconds. What it reads stays in the readers' cache."""
+        """Read the changed files into the readers' cache. Runs on the worker, since a large mesh takes seconds."""
         if reload and self.path:
             text = read_text(self.path, SCENE_BYTES, SceneError)
             on_disk = scene_from_text(text, self.path.parent, origin=str(self.path))
@@ -267,7 +283,7 @@ class Document:
         return self.scene is not before
 
     def _reload(self, file: SceneFile) -> None:
-        """An undo step like any other, so that unsaved edits are one undo away."""
+        """Take over the file's scene as an undo step, so that undo brings back any unsaved edits."""
         revision = self._revision_of(replace(file, scene=file.scene.with_trust(self.scene.trusted)))
         if self._recalled and not is_remembered(revision.scene):
             self._recalled = False

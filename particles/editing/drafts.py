@@ -51,7 +51,7 @@ def recoverable_drafts() -> list[Draft]:
 
 
 class DraftKeeper:
-    """One document's draft. The system frees its lock when the process ends, however it ends."""
+    """Writes one document's draft, and holds a lock on it, which the system frees however the process ends."""
 
     def __init__(self) -> None:
         self._file = drafts_folder() / f"{secrets.token_hex(8)}.json"
@@ -63,7 +63,7 @@ class DraftKeeper:
             self._lock = self._lock or _lock(self._file)
         except OSError as cause:
             raise MachineError(f"{self._file.parent}: can't be written: {cause.strerror}.") from cause
-        with atomic_write(self._file) as written:
+        with atomic_write(self._file, disposable=True) as written:
             written.write_text(draft.model_dump_json(), encoding="utf-8")
 
     def discard(self) -> None:
@@ -80,7 +80,7 @@ class DraftKeeper:
 
 
 def _lock(draft: Path) -> IO[bytes]:
-    """Raises OSError if the draft's owner is alive."""
+    """Take a draft's lock. Raises OSError if a running window holds it."""
     file = draft.with_suffix(".lock").open("ab")
     try:
         if sys.platform == "win32":

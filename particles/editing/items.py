@@ -15,7 +15,7 @@ def add_item(scene: Scene, table: str, item: Item | dict[str, Any]) -> Scene:
 
 
 def duplicate_item(scene: Scene, table: str, index: int) -> Scene:
-    """The copy comes right after the original, under a name of its own."""
+    """Insert a copy of an item right after it, under a new name."""
     items = list(enumerate(getattr(scene, table)))
     original = items[index][1]
     copy = original.model_copy(update={"name": original.name and unused_name(scene, table, original.name)})
@@ -29,7 +29,7 @@ def rename_item(scene: Scene, table: str, index: int, name: str) -> Scene:
 
 
 def remove_item(scene: Scene, table: str, index: int) -> Scene:
-    """Its keyframes go with it. An emitter's sub-emitters, and forces that acted on it alone, are muted."""
+    """Remove an item and its keyframes. An emitter's sub-emitters, and forces that acted on it alone, are muted."""
     return _rearranged(scene, table, [pair for pair in enumerate(getattr(scene, table)) if pair[0] != index])
 
 

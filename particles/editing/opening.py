@@ -15,8 +15,9 @@ from particles.formats.snapshot.tree import Tree
 def open_source(
     source: str | PathLike[str], *, trust: bool = False, settings: Sequence[str] = ()
 ) -> tuple[Document, Tree | None]:
-    """A command's SCENE, and the state to start it from if it is a snapshot. Saving never overwrites a snapshot."""
+    """Open a command's SCENE. Returns its document and, for a snapshot, the state to start from."""
     if not is_snapshot(source):
         return Document.open(source, trust=trust, settings=settings), None
     snapshot = read_snapshot(Path(source), trust=trust)
-    return Document(reduce(apply_setting, settings, snapshot.scene), snapshot.path.stem), snapshot.saved
+    scene = reduce(apply_setting, settings, snapshot.scene)
+    return Document(scene, snapshot.path.stem, snapshot.path), snapshot.saved

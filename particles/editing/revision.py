@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from particles.formats.scene_file import dump_scene
 from particles.formats.toml.rewrite import Origins, rewrite
 from particles.scene.model import Scene
 from particles.scene.params import Item
@@ -22,6 +23,11 @@ class Revision:
     def of_text(cls, scene: Scene, text: str, label: str = "") -> "Revision":
         return cls(scene, label, text, {table: tuple(range(len(getattr(scene, table)))) for table in item_tables()})
 
+    @classmethod
+    def of_scene(cls, scene: Scene) -> "Revision":
+        """Return the revision of a scene that has no text yet."""
+        return cls.of_text(Scene(), dump_scene(Scene())).edited(scene, "")
+
     def edited(self, scene: Scene, label: str) -> "Revision":
         origins = {}
         for table, places in self.origins.items():
@@ -35,7 +41,7 @@ class Revision:
 
 
 def _match(before: Sequence[Item], after: Sequence[Item]) -> list[int | None]:
-    """For each item after an edit, its index before; None for a new one. The surest signs are tried first."""
+    """Return each item's index before an edit, or None for a new one. Matches by identity, then value, then name."""
     matches: list[int | None] = [None] * len(after)
     free = dict(enumerate(before))
     signs: tuple[Callable[[Item, Item], bool], ...] = (operator.is_, operator.eq, _same_name)

@@ -12,15 +12,15 @@ class Watcher:
         self._seen: dict[Path, Stamp] = {}
 
     def accept(self, path: Path) -> None:
-        """The file as it is now is no news."""
+        """Take the file as it is now for unchanged."""
         self._known[path] = stamp_of(path)
 
     def notice(self, path: Path) -> None:
-        """Start from the file as it is now, unless it is watched already."""
+        """Start watching a file, unless it is watched already."""
         self._known.setdefault(path, stamp_of(path))
 
     def changed(self, paths: Iterable[Path]) -> set[Path]:
-        """Those that changed and have held still since the last call: editors and exporters save in several steps."""
+        """Return the files that changed and then held still since the last call, as editors save in several steps."""
         before, self._seen = self._seen, {path: stamp_of(path) for path in paths}
         self._known = {path: self._known.get(path, stamp) for path, stamp in self._seen.items()}
         settled = {path for path, stamp in self._seen.items() if self._known[path] != stamp == before.get(path, ())}

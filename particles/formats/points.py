@@ -35,7 +35,6 @@ def _stored(group: Group, folder: Path) -> Group:
         digest.update(values)
     path = folder.resolve() / f"points-{digest.hexdigest()[:12]}.npz"
     if not path.exists():
-        folder.mkdir(parents=True, exist_ok=True)
         with atomic_write(path) as draft, draft.open("wb") as file:
             np.savez(file, **arrays)
     return group.model_copy(update={"data": {}, "file": path})

@@ -48,7 +48,7 @@ def is_snapshot(source: str | PathLike[str]) -> bool:
 
 
 def read_scene_file(source: str | PathLike[str], *, trust: bool = False, thorough: bool = False) -> SceneFile:
-    """The files that the scene names must exist. If `thorough`, they are read as well."""
+    """Read a scene file, or a bundled scene by name. The files that it names must exist; `thorough` reads them too."""
     path = _find(source)
     text = read_text(path, SCENE_BYTES, SceneError)
     scene = _parse(text, path.parent, str(path)).with_trust(trust or is_bundled(path))
@@ -58,7 +58,7 @@ def read_scene_file(source: str | PathLike[str], *, trust: bool = False, thoroug
 
 
 def scene_from_text(text: str, folder: Path = Path(), *, origin: str = "scene", trust: bool = False) -> Scene:
-    """Relative paths start from `folder`, and aren't opened. `origin` names the text in errors."""
+    """Parse a scene. Relative paths start from `folder`, and aren't opened. `origin` names the text in errors."""
     if len(text) > SCENE_BYTES:
         raise SceneError(f"{origin}: is longer than the limit of {SCENE_BYTES // 2**20} MiB.")
     return _parse(text.replace("\r\n", "\n"), folder, origin).with_trust(trust)
@@ -81,7 +81,7 @@ def _find(source: str | PathLike[str]) -> Path:
 
 
 def _escapes_in_paths(scene: Scene) -> list[Problem]:
-    r"""TOML takes "meshes\tree.ply" for a name with a tab in it."""
+    """Find paths in which TOML read a backslash as an escape, such as a tab."""
     return [
         Problem(steps, f"has a backslash that TOML reads as an escape. {BACKSLASH_HINT}")
         for steps, path in named_files(scene).items()
@@ -114,7 +114,7 @@ def _parse(text: str, folder: Path, origin: str) -> Scene:
 
 
 def _hopeless(table: dict[str, Any]) -> Problem | None:
-    """What makes it pointless, or slow, to look at the other keys."""
+    """Return a problem that makes checking the other keys pointless or slow: a newer format, or too many items."""
     version = table.get("format")
     if isinstance(version, int) and version > FORMAT:
         return Problem(

@@ -15,9 +15,9 @@ from contextlib import suppress
 from enum import Enum, auto
 from pathlib import Path
 
-import platformdirs
 import pyopencl as cl
 
+from particles.caches import user_cache
 from particles.compute.devices import describe, is_cpu, list_devices
 from particles.errors import ParticlesError
 from particles.files import atomic_write, read_text
@@ -116,7 +116,7 @@ def _versions(raw: RawGL, device: cl.Device) -> list[str]:
 
 def _record_path(transport: str, identity: list[object]) -> Path:
     digest = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:16]
-    return platformdirs.user_cache_path("particles") / "probe" / f"{transport}-{digest}.json"
+    return user_cache() / "probe" / f"{transport}-{digest}.json"
 
 
 def _recall(record: Path, transport: str, retry: Retry) -> dict[Mode, Verdict] | None:
@@ -137,10 +137,9 @@ def _recall(record: Path, transport: str, retry: Retry) -> dict[Mode, Verdict] |
 
 
 def _remember(record: Path, verdicts: Verdicts) -> None:
-    with suppress(OSError, ParticlesError):  # without a cache, starting merely takes longer
-        record.parent.mkdir(parents=True, exist_ok=True)
-        with atomic_write(record) as draft:
-            draft.write_text(json.dumps({mode[1]: vars(verdict) for mode, verdict in verdicts.items()}))
+    # Without a cache, starting merely takes longer.
+    with suppress(ParticlesError), atomic_write(record, disposable=True) as part:
+        part.write_text(json.dumps({mode[1]: vars(verdict) for mode, verdict in verdicts.items()}))
 
 
 def _try_in_child(transport: str, request: dict[str, object]) -> dict[Mode, Verdict]:

@@ -1,4 +1,4 @@
-"""Everything that has a key. The toolbar, the menu and the list of keys all come from this one table."""
+"""The commands and their keyboard shortcuts. The toolbar, the menu and the help all read this one table."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class Command:
 
 
 class Views(Protocol):
-    """The overlay's own switches."""
+    """The commands that the overlay carries out itself."""
 
     def toggle_visible(self) -> None: ...
 
@@ -96,7 +96,7 @@ def build_commands(editor: Editor, workflow: Workflow, views: Views) -> dict[str
 
 
 def pressed(commands: dict[str, Command], *, occupied: bool, visible: bool) -> list[Command]:
-    """Those whose key went down on this frame. `occupied`: the user is typing, dragging or in a menu."""
+    """Return the commands whose key went down this frame. `occupied`: the user is typing, dragging or in a menu."""
     return [
         command
         for command in commands.values()

@@ -25,7 +25,7 @@ class Mouse:
         self._held: set[int] = set()  # buttons that went down over the scene: a drag is theirs wherever it goes
 
     def update(self, *, taken: bool) -> None:
-        """`taken`: the pointer is over a panel or a gizmo."""
+        """Handle this frame's mouse input. `taken` says that the pointer is over a panel or a gizmo."""
         io, navigation = imgui.get_io(), self._controls.navigation
         width, height = (max(side, 1.0) for side in io.display_size)
         dx, dy = io.mouse_delta.x / height, io.mouse_delta.y / height

@@ -7,12 +7,12 @@ from imgui_bundle import imgui
 
 from particles.text import encodable
 from particles.ui import theme
-from particles.ui.backend import Backend, Host
 from particles.ui.commands import Command, build_commands, pressed
 from particles.ui.controls import Controls
 from particles.ui.dialogs.help import Help
 from particles.ui.dialogs.queue import Dialogs
 from particles.ui.editing.editor import Editor
+from particles.ui.imgui_context import ImguiContext, OverlayWindow
 from particles.ui.mouse import GESTURES, Mouse
 from particles.ui.panels import notices
 from particles.ui.panels.code import CodePanel
@@ -34,11 +34,11 @@ _ANY_POPUP = imgui.PopupFlags_.any_popup
 class Overlay:
     """Call `update` after the window's `poll`, and `draw` over the finished picture."""
 
-    def __init__(self, window: Host, controls: Controls, *, visible: bool = True) -> None:
+    def __init__(self, window: OverlayWindow, controls: Controls, *, visible: bool = True) -> None:
         self.visible = visible
         self._window = window
         self._controls = controls
-        self._backend = Backend(window)
+        self._imgui = ImguiContext(window)
         self._editor = editor = Editor(controls)
         self._dialogs = Dialogs(editor)
         self._workflow = Workflow(editor, self._dialogs)
@@ -60,14 +60,15 @@ class Overlay:
 
     @property
     def finished(self) -> bool:
-        """Closing was asked for, and any unsaved edits are settled."""
+        """Whether the user has asked to quit, and has saved or discarded any edits."""
         return self._workflow.finished
 
     @property
     def busy(self) -> bool:
         """Whether it would look different if it were drawn again, though nothing else has happened."""
         editor = self._editor
-        if notices.expire_notes(editor) or self._controls.messages or self._workflow.has_work or self._has_news():
+        has_work = self._controls.messages or self._workflow.has_work or self._dialogs.has_answer
+        if notices.expire_notes(editor) or has_work or self._has_news():
             self._frames_owed = _SETTLING_FRAMES
         return bool(self._frames_owed or self._code.pending or time.monotonic() < self._settled_at)
 
@@ -78,22 +79,23 @@ class Overlay:
         showing = self.visible or self._dialogs or (self._editor.notes and not self._quiet)
         self._built = bool(self.busy or showing or self._controls.pointer)
         for _ in range(_MOST_PASSES if self._built else 0):
-            self._backend.begin()
+            self._imgui.begin()
             self._build()
             imgui.render()
-            self._frames_owed = _SETTLING_FRAMES if self._backend.has_input else max(self._frames_owed - 1, 0)
-            if not self._backend.has_input:
+            self._frames_owed = _SETTLING_FRAMES if self._imgui.has_input else max(self._frames_owed - 1, 0)
+            if not self._imgui.has_input:
                 break
 
     def draw(self) -> None:
         if self._built:
-            self._backend.draw()
+            self._imgui.draw()
 
     def close(self) -> None:
-        """What was being typed reaches the document, and so its recovery draft."""
+        """Close the overlay. Code that is being typed goes into the document first, and so into its recovery draft."""
         self._code.commit()
+        self._dialogs.close()
         self._workflow.close()
-        self._backend.close()
+        self._imgui.close()
 
     def toggle_visible(self) -> None:
         self.visible = not self.visible
@@ -118,7 +120,7 @@ class Overlay:
             self._window.toggle_fullscreen()
 
     def zoom(self, steps: int) -> None:
-        self._backend.zoom = min(max(self._backend.zoom * _ZOOM_STEP**steps, 0.6), 3.0)
+        self._imgui.zoom = min(max(self._imgui.zoom * _ZOOM_STEP**steps, 0.6), 3.0)
 
     def _build(self) -> None:
         editor = self._editor
@@ -141,7 +143,7 @@ class Overlay:
         self._set_title()
 
     def _take_requests(self) -> None:
-        """From the app and the window, as opposed to the panels."""
+        """Handle the app's messages, dropped files and the window's close button."""
         editor, window = self._editor, self._window
         while self._controls.messages:
             message = self._controls.messages.pop(0)
@@ -173,7 +175,7 @@ class Overlay:
         notices.draw_notices(self._editor, lasting, left, right)
 
     def _keys(self) -> None:
-        """A key that ends typing or shuts a menu does nothing else, so the last frame's occupation counts too."""
+        """Run keyboard shortcuts. A key that ends typing or closes a menu mustn't also run one."""
         io, popup = imgui.get_io(), imgui.is_popup_open("", _ANY_POPUP)
         occupied = io.want_text_input or imgui.is_any_item_active() or imgui.is_mouse_down(0) or popup
         if popup and not io.want_text_input and imgui.is_key_pressed(imgui.Key.escape):

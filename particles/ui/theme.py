@@ -34,7 +34,7 @@ GOOD = packed("#6fdc9c")
 FIELD = packed("#222733")
 FIELD_HOVERED = packed("#2c3342")
 FILL = packed("#27496e")
-WELL = packed("#0c0e13")
+PLOT_BACKGROUND = packed("#0c0e13")
 LINE = packed("#2a303d")
 AXES = (packed("#f07178"), packed("#8fd66b"), packed("#62b4ff"))
 
@@ -70,14 +70,12 @@ _SIZES: dict[str, float | tuple[float, float]] = {
 
 
 class Icon(StrEnum):
-    """Font Awesome's."""
+    """Code points in the Font Awesome font."""
 
     MENU = "\uf0c9"
     DOWN = "\uf107"
     FOLD = "\uf106"
     RIGHT = "\uf105"
-    UP = "\uf062"
-    HOME = "\uf015"
     UNDO = "\uf0e2"
     REDO = "\uf01e"
     PLAY = "\uf04b"
@@ -99,7 +97,6 @@ class Icon(StrEnum):
     CLOSE = "\uf00d"
     KEY = "\uf219"
     FOLDER = "\uf07b"
-    FILE = "\uf15b"
     WARNING = "\uf071"
     DONE = "\uf058"
     PIN = "\uf08d"
@@ -115,7 +112,7 @@ class Icon(StrEnum):
 
 
 class _Current:
-    """There is one overlay, as there is one Dear ImGui context."""
+    """The loaded fonts and the scale. They are global, like Dear ImGui's context."""
 
     scale = 1.0
     bold: imgui.ImFont

@@ -51,21 +51,21 @@ class Workflow:
         self._dialogs.ask(FileDialog("Open a scene", self._dialogs.folder, drops.SCENE_SUFFIXES, self.drop))
 
     def open(self, source: str | Path) -> None:
-        """A bundled scene's name, a scene's file, or a snapshot."""
+        """Open a bundled scene by name, a scene file or a snapshot."""
         if is_snapshot(source):
             self._when_saved(partial(self._open_snapshot, Path(source)))
         else:
             self._when_saved(lambda: self._replace(Document.open(source)))
 
     def drop(self, path: Path) -> None:
-        """Anything but a scene is read on another thread, and then added to the open one."""
+        """Open a dropped scene. Any other file is read on another thread, and then added to the open scene."""
         if path.suffix.lower() in drops.SCENE_SUFFIXES:
             self.open(path)
             return
         self._import(*drops.choose_use(path, self._editor.scene, self._editor.page.name), path)
 
     def add(self, table: str, kind: str) -> None:
-        """An item that is nothing without a file asks for one first."""
+        """Add an item. One that needs a file, such as a mesh, asks for it first."""
         if kind in drops.IMPORTED_KINDS:
             chosen = partial(self._import, table, kind)
             self._dialogs.ask(FileDialog(f"Choose a {kind}", self._dialogs.folder, drops.suffixes_for(kind), chosen))
@@ -89,7 +89,7 @@ class Workflow:
         self._when_saved(self._finish)
 
     def offer_recovery(self) -> None:
-        """Of the newest draft. Any older one is offered at a later start."""
+        """Offer to recover the newest draft. Older ones are offered at later starts."""
         for draft in recoverable_drafts()[:1]:
             moment = time.strftime("%d %B at %H:%M", time.localtime(min(max(draft.time, 0), time.time())))
             answers: dict[str, Answer] = {
@@ -139,7 +139,7 @@ class Workflow:
         self._leave(old)
 
     def _leave(self, old: Document) -> None:
-        """The user has saved its edits or given them up, so its recovery draft goes too."""
+        """Close the old document and delete its recovery draft: its edits have been saved or discarded."""
         old.close(discard=True)
         self._imports.clear()
         self._controls.document.recall_consent()

@@ -1,6 +1,6 @@
 import pytest
 
-from particles.formats.snapshot import assets
+from particles import caches
 from particles.interop import connect
 from particles.interop.contexts import close_context, headless_context
 from tests.capture.helper import SPARKS
@@ -10,7 +10,7 @@ from tests.capture.helper import SPARKS
 def own_folders(tmp_path, monkeypatch):
     """Snapshots unpack their files into the test's folder."""
 
-    monkeypatch.setattr(assets, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr(caches, "user_cache", lambda: tmp_path / "cache")
 
 
 @pytest.fixture

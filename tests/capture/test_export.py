@@ -8,7 +8,7 @@ from plyfile import PlyData
 
 from particles.capture.export import Export
 from particles.capture.points import read_points
-from particles.capture.progress import Progress
+from particles.capture.progress import JobProgress
 from particles.capture.tables import WRITERS, write_points
 from particles.errors import InputError, MachineError
 from particles.formats.load import load_scene
@@ -128,9 +128,9 @@ def test_a_sequence_counts_its_files_and_goes_on_after_a_snapshot(cli, sparks, s
 def test_a_sequence_replaces_only_what_its_pattern_names(runtime, tmp_path):
     (tmp_path / "p-0002.csv").write_text("mine")
     with pytest.raises(InputError, match=r"p-0002\.csv: is there already.*p-####\.csv"):
-        list(Export(tmp_path / "p.csv", 2, 1).run(Runner(runtime, Scene()), Progress()))
+        list(Export(tmp_path / "p.csv", 2, 1).run(Runner(runtime, Scene()), JobProgress()))
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
-    assert len(list(Export(tmp_path / "p-####.csv", 2, 1).run(Runner(runtime, Scene()), Progress()))) == 2
+    assert len(list(Export(tmp_path / "p-####.csv", 2, 1).run(Runner(runtime, Scene()), JobProgress()))) == 2
     assert (tmp_path / "p-0002.csv").read_text().startswith("x,y,z")
 
 
@@ -138,8 +138,8 @@ def test_a_sequence_replaces_only_what_its_pattern_names(runtime, tmp_path):
     ("name", "steps", "every", "message"),
     [
         ("a.obj", 1, None, r"Use one of \.npz"),
-        ("no/a.npz", 1, None, "can't be written"),
-        ("no/a.npz", 2, 1, "can't be written"),
+        ("long" * 70 + "/a.npz", 1, None, "can't be written"),
+        ("long" * 70 + "/a.npz", 2, 1, "can't be written"),
         ("a.npz", -1, None, "--steps must be from 0"),
         ("a.npz", 5, 0, "--every must be from 1 to 5"),
         ("a.npz", 0, 1, "needs --steps"),

@@ -12,7 +12,7 @@ from PIL import Image
 from particles.app.offscreen import Offscreen
 from particles.app.player import Player
 from particles.capture.offline import render_frames
-from particles.capture.progress import Progress
+from particles.capture.progress import JobProgress
 from particles.capture.request import RenderRequest
 from particles.formats.scene_file import scene_from_text
 from particles.formats.settings import apply_setting
@@ -29,7 +29,7 @@ def sparks_with(*settings):
 def shoot(graphics):
     def run(scene, saved=None, size="64x48", **flags):
         pictures, shot = [], RenderRequest(Path("a.webm"), size, **flags).shot()
-        assert render_frames(*graphics, scene, saved, shot, pictures.extend, Progress()) == len(shot.part)
+        assert render_frames(*graphics, scene, saved, shot, pictures.extend, JobProgress()) == len(shot.part)
         assert [picture.number for picture in pictures] == list(shot.part)
         return np.array([picture.pixels for picture in pictures]).astype(int)
 

@@ -149,8 +149,8 @@ def test_seconds_times_fps_frames(name, flags, frames, tmp_path):
     ("name", "flags", "message"),
     [
         ("a.avi", {}, r"Use one of \.gif, \.mp4"),
-        ("no/a.mp4", {}, "can't be written"),
-        ("no/a.png", {"frames": 2}, "can't be written"),
+        ("long" * 70 + "/a.mp4", {}, "can't be written"),
+        ("long" * 70 + "/a.png", {"frames": 2}, "can't be written"),
         ("taken.png", {"frames": 9}, r"taken-0007\.png: is there already"),
         *(("a.mp4", {"fps": fps}, "--fps must be") for fps in ("0", "-1", "nan", "1/0", "1e999", "fast", "")),
         *(("a.mp4", {"seconds": seconds}, "--seconds") for seconds in (0.0, -1.0, 0.001, 1e300, np.nan, np.inf)),

@@ -43,7 +43,7 @@ def test_fail_slower_exits_3_after_the_whole_report(cli, tmp_path, percent, stat
         (["--skip", "nan"], "--skip is nan"),
         (["--fail-slower", "5"], "Add --baseline"),
         (["--html", "other.csv"], "named like a log"),
-        (["--html", "no/a.html"], "can't be written"),
+        (["--html", "long" * 70 + "/a.html"], "can't be written"),
     ],
 )
 def test_bad_input_exits_2(cli, tmp_path, arguments, cause):

@@ -141,7 +141,7 @@ def test_bundled_scenes_are_never_overwritten(write, monkeypatch, tmp_path):
 def test_a_failed_save_loses_nothing(document, tmp_path):
     change(document, "seed", 9)
     with pytest.raises(ParticlesError, match="can't be written"):
-        document.save_as(tmp_path / "missing/b.toml")
+        document.save_as(tmp_path / "a.toml/b.toml")
     assert (document.dirty, document.title) == (True, "a")
 
 

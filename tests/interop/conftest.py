@@ -9,7 +9,7 @@ from tests.interop.standin import StandIn
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
     """An empty folder for the probe's verdicts, and a log that has said nothing yet."""
-    monkeypatch.setattr(probe.platformdirs, "user_cache_path", lambda name: tmp_path / "cache")
+    monkeypatch.setattr(probe, "user_cache", lambda: tmp_path / "cache")
     selection._say_once.cache_clear()
     return tmp_path / "cache"
 

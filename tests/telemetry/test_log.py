@@ -56,7 +56,9 @@ def test_rows_reach_the_disk_when_frames_stop_coming(tmp_path):
         log.write(record)
 
 
-@pytest.mark.parametrize(("name", "cause"), [("no/a.csv", "can't be written"), (".", "folder"), ("a.json", r"\.csv")])
+@pytest.mark.parametrize(
+    ("name", "cause"), [("long" * 70 + "/a.csv", "can't be written"), (".", "folder"), ("a.json", r"\.csv")]
+)
 def test_a_bad_path_fails_at_once(tmp_path, name, cause):
     with pytest.raises(InputError, match=cause):
         FrameLog(tmp_path / name, "", "", {})

@@ -7,6 +7,7 @@ import pytest
 
 from particles.app.window import Window
 from particles.editing import drafts
+from particles.ui.dialogs import files
 from particles.ui.editing.editor import Editor
 from particles.ui.overlay import Overlay
 from tests.ui.standin import StandIn
@@ -18,6 +19,11 @@ def own_folders(tmp_path, monkeypatch):
     """Drafts and new files stay in the test's folder."""
     monkeypatch.setattr(drafts, "drafts_folder", lambda: tmp_path / ".drafts")
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def no_native_dialogs(monkeypatch):
+    monkeypatch.setattr(files, "has_native_dialogs", lambda: False)
 
 
 @pytest.fixture

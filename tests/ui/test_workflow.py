@@ -1,13 +1,19 @@
 """Files, drops and the questions about them, in a real window."""
 
+import os
+import time
+
 import pytest
+from imgui_bundle import imgui
 from PIL import Image
 
 from particles.editing.document import Document
 from particles.editing.drafts import recoverable_drafts
 from particles.scene.edit import with_value
 from particles.scene.model import Scene
+from particles.ui.dialogs import files
 from particles.ui.toolkit import glfw
+from particles.ui.widgets import basic
 
 CODE = 'format = 1\n[[force]]\nkind = "code"\ncode = "drag = 7;"\n'
 
@@ -56,7 +62,7 @@ def test_saving_on_the_way_out_asks_for_a_name_and_before_replacing(user, app, t
     assert user.sees("exists already")
     assert (tmp_path / "untitled.toml").read_text() == "precious"
 
-    user.fill("file name", "missing/x")
+    user.fill("file name", "untitled.toml/x")
     assert user.sees("can't be written")
     assert not user.overlay.finished
 
@@ -93,7 +99,10 @@ def test_saving_takes_in_what_is_being_typed(user, app, tmp_path):
 def test_adding_a_mesh_asks_for_its_file_in_any_folder(user, app, tmp_path):
     (tmp_path / "models").mkdir()
     (tmp_path / "models" / "leaf.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
-    user.click("collider tab", "add", "add mesh", "entry 0", "Open", "entry 0", "Open")
+    user.click("collider tab", "add", "add mesh")
+    user.fill("file name", "models")
+    assert user.sees("is a folder")
+    user.fill("file name", "models/leaf.obj")
     user.wait(lambda: app.document.scene.collider)
     assert app.document.scene.collider[0].file == tmp_path / "models" / "leaf.obj"
 
@@ -161,3 +170,57 @@ def test_edits_that_outlived_a_run_are_offered(sit_down, app, answer, seed, left
     assert app.paused, "the offer holds nothing up"
     user.click(answer)
     assert (app.document.scene.seed, len(recoverable_drafts())) == (seed, left)
+
+
+@pytest.fixture
+def zenity(write, monkeypatch):
+    """A stand-in for the desktop's dialog. It waits for the answer that the returned function gives."""
+    program = write(
+        "bin/zenity", '#!/bin/sh\necho $$ "$@" >asked\nuntil [ -e answer ]; do sleep 0.02; done\ncat answer; rm answer'
+    )
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{program.parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("XDG_SESSION_DESKTOP", "gnome")
+    monkeypatch.setattr(files, "has_native_dialogs", lambda: True)
+    return lambda text: write("answer.new", f"{text}\n").rename(program.parent.parent / "answer")
+
+
+def test_the_systems_dialog_saves_opens_and_cancels(zenity, user, app, write, tmp_path):
+    precious = write("é b.toml", "format = 1\nseed = 9\n")
+    user.press("ctrl+s")
+    zenity(tmp_path / "é b")
+    user.wait(lambda: user.sees("exists already"))  # the system's dialog didn't see the name with its suffix
+    assert f"--filename={tmp_path}/untitled.toml" in (tmp_path / "asked").read_text()
+    user.click("Cancel")
+
+    user.press("ctrl+o")
+    while user.overlay.busy:
+        user.frame()
+    zenity(precious)
+    while not user.overlay.busy:  # an idle window wakes for the answer
+        time.sleep(0.01)
+    user.wait(lambda: app.document.scene.seed == 9)
+
+    user.press("ctrl+shift+s")
+    zenity(write("other.toml", "the system's dialog has asked"))
+    user.wait(lambda: app.document.title == "other")
+
+    user.press("ctrl+o")
+    zenity("")
+    user.wait(lambda: "Cancel" not in user.places)
+    user.press("ctrl+o")
+    user.click("Cancel")
+    with pytest.raises(ProcessLookupError):
+        os.kill(int((tmp_path / "asked").read_text().split()[0]), 0)
+
+
+@pytest.mark.parametrize(("mac", "name", "other"), [(False, "Ctrl", "Cmd"), (True, "Cmd", "Ctrl")])
+def test_keys_are_named_as_on_the_keyboard(user, monkeypatch, mac, name, other):
+    imgui.get_io().config_mac_osx_behaviors = mac
+    drawn, put_text, menu_item = [], basic.put_text, imgui.menu_item_simple
+    monkeypatch.setattr(basic, "put_text", lambda words, *rest: (drawn.append(words), put_text(words, *rest)))
+    monkeypatch.setattr(imgui, "menu_item_simple", lambda title, keys: drawn.append(keys) or menu_item(title, keys))
+    user.click("menu")
+    user.press("Escape", "F1")
+    assert {f"    {name}+O", f"{name}+Shift+S", f"{name}+drag a gizmo"} <= set(drawn)
+    assert not [words for words in drawn if other in words]

@@ -10,7 +10,7 @@ from particles.bench.case import Figure
 from particles.bench.harness import FULL_HD, Bench
 from particles.capture.encoder_queue import Picture
 from particles.capture.offline import render_frames
-from particles.capture.progress import Progress
+from particles.capture.progress import JobProgress
 from particles.capture.shot import Shot
 
 _PAGES = Path("/proc/self/statm")
@@ -37,7 +37,7 @@ def render(bench: Bench) -> Iterator[Figure]:
     """`particles render` without its encoder: frames a second, and memory as the film goes on."""
     count, frames = bench.count(16_000_000, cpu=50_000), range(bench.count(1200, cpu=40))
     shot, sink = Shot(FULL_HD, Fraction(60), frames, frames), _Stopwatch()
-    render_frames(bench.gl, bench.link, bench.scene("nebula", count), None, shot, sink, Progress())
+    render_frames(bench.gl, bench.link, bench.scene("nebula", count), None, shot, sink, JobProgress())
     quarter = len(frames) // 4  # the first is the warm-up
     times, resident = sink.times[quarter:], sink.resident
     yield Figure(

@@ -4,13 +4,14 @@ import base64
 import hashlib
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
 import numpy as np
-import platformdirs
 from numpy.typing import NDArray
 
+from particles import caches
 from particles.errors import MachineError, SceneError
 from particles.files import atomic_write, read_bytes
 from particles.formats.inputs import named_files
@@ -27,12 +28,8 @@ Files = dict[str, NDArray[np.uint8]]  # by name: the number keeps namesakes apar
 _NAME = re.compile(r"\d{1,3}-[A-Za-z0-9_.-]{0,79}[A-Za-z0-9_-]", re.ASCII)
 
 
-def cache_folder() -> Path:
-    return platformdirs.user_cache_path("particles", appauthor=False) / "snapshots"
-
-
 def pack(scene: Scene) -> tuple[Scene, Files]:
-    """The scene with bare names for its files, and their contents."""
+    """Return the scene with bare names in place of its paths, and the files' contents by those names."""
     names: dict[Path, str] = {}
     for steps, path in named_files(scene).items():
         plain = re.sub(r"^\d+-", "", re.sub(r"[^A-Za-z0-9_.-]|\.$", "_", path.name))[-80:] or "file"
@@ -41,9 +38,9 @@ def pack(scene: Scene) -> tuple[Scene, Files]:
 
 
 def unpack(files: object, size: int) -> Path:
-    """The folder in the user's cache that has these files. It is named after them, so snapshots can share it.
+    """Write a snapshot's embedded assets into the cache, replacing damaged copies, and return their folder.
 
-    `size` is the snapshot's, which they can't exceed unless they overlap.
+    It is named by their hash, so snapshots can share it. `size` is the snapshot's, which together they can't exceed.
     """
     if not isinstance(files, dict) or len(files) > MOST_FILES or not all(map(_is_file, files, files.values())):
         raise damaged("a file in it has no plain name, or no content")
@@ -53,29 +50,30 @@ def unpack(files: object, size: int) -> Path:
     for name, content in files.items():
         digest.update(f"{name}/{content.nbytes}/".encode())
         digest.update(content)
-    folder = cache_folder() / digest.hexdigest()[:32]
-    for name, content in files.items():
-        _place(folder / name, content.tobytes())
-    return folder
+    folder = Path("snapshots", digest.hexdigest()[:32])
+    try:
+        return _place(caches.user_cache() / folder, files)
+    except MachineError:
+        return _place(caches.temporary_cache() / folder, files)
 
 
 def _is_file(name: str, content: object) -> bool:
     return bool(_NAME.fullmatch(name)) and isinstance(content, np.ndarray) and content.dtype == np.uint8
 
 
-def _place(path: Path, content: bytes) -> None:
-    try:
-        if path.is_file() and path.read_bytes() == content:
-            return
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as cause:
-        raise MachineError(f"{path}: a snapshot's file can't be unpacked here: {cause.strerror}.") from cause
-    with atomic_write(path) as draft:
-        draft.write_bytes(content)
+def _place(folder: Path, files: Files) -> Path:
+    for name, content in files.items():
+        path = folder / name
+        with suppress(OSError):
+            if path.is_file() and path.read_bytes() == content.tobytes():
+                continue
+        with atomic_write(path, disposable=True) as part:
+            part.write_bytes(content.tobytes())
+    return folder
 
 
 def _content(path: Path) -> bytes:
-    """A .gltf file gets the buffers that lie beside it embedded."""
+    """Return a file's bytes. A .gltf file comes with its external buffers embedded."""
     content = read_bytes(path, ARRAY_BYTES, SceneError)
     if path.suffix.lower() != ".gltf" or content.startswith(b"glTF"):
         return content

@@ -29,11 +29,11 @@ class Snapshot:
 
     @property
     def saved(self) -> Tree:
-        """What an engine starts from. The entry "snapshot" tells it to check the rest."""
+        """The state for an engine to start from. The entry "snapshot" tells the engine to validate it."""
         return {**self.state, "snapshot": self}
 
     def as_scene(self) -> Scene:
-        """For `load_scene`: a scene that remembers where to carry on."""
+        """Return the scene with this snapshot attached, as `load_scene` gives it."""
         scene = _ResumedScene.model_construct(**dict(self.scene)).with_trust(self.scene.trusted)
         scene._snapshot = self
         return scene
@@ -44,7 +44,7 @@ class _ResumedScene(Scene):
 
 
 def split(scene: Scene) -> tuple[Scene, Tree | None]:
-    """What `load_scene` returned, as a plain scene and the state, if any, to start it from."""
+    """Separate what `load_scene` returned into a plain scene and the state, if any, to start from."""
     if not isinstance(scene, _ResumedScene):
         return scene, None
     plain = Scene.model_construct(**dict(scene)).with_trust(scene.trusted)
@@ -62,7 +62,7 @@ def write_snapshot(path: Path, scene: Scene, state: Tree) -> None:
 
 
 def read_snapshot(path: Path, *, trust: bool = False, thorough: bool = False) -> Snapshot:
-    """Only `trust` lets its code run, whoever saved it. If `thorough`, the files in it are read as well."""
+    """Read a snapshot. Its code runs only with `trust`, whoever saved it. `thorough` also reads its assets."""
     with blaming(path, "a snapshot"):
         tree: dict[str, Any] = read_tree(path)
         text, state = tree.get("scene"), tree.get("state")

@@ -48,14 +48,14 @@ def rewrite(text: str, scene: Scene, origins: Origins, folder: Path | None) -> s
 
 
 def _take_detached_comments(section: Section) -> str:
-    """What follows a blank line at a table's end is about more than that table, so it doesn't move or go with it."""
+    """Remove and return the comments after a blank line at a table's end. They don't belong to that table."""
     attached, blank, detached = f"\n{section.below}".partition("\n\n")
     section.below = (attached + blank[:1])[1:]
     return blank[1:] + detached
 
 
 def _moved(steps: Steps, origins: Origins) -> Steps | None:
-    """Where a table of the text now is in the scene; None if its item was deleted."""
+    """Return the path in the edited scene of a table in the text, or None if its item was deleted."""
     if len(steps) < 2 or not isinstance(steps[1], int):
         return steps
     places = origins[str(steps[0])]
@@ -106,7 +106,7 @@ def _validator(model: type[Model], key: str) -> TypeAdapter[Any]:
 
 
 def _replace(entry: Entry, value: Item) -> None:
-    """A comment that was lined up in a column stays in it."""
+    """Replace an entry's value, keeping a comment that was aligned in its column."""
     old, new, trivia = entry.value.as_string(), value.as_string(), entry.value.trivia
     if len(trivia.comment_ws) > 2 and "\n" not in old + new:
         trivia.comment_ws = " " * max(len(trivia.comment_ws) + len(old) - len(new), 1)
@@ -140,7 +140,7 @@ def _add_missing(sections: list[Section], named: set[Steps], steps: Steps, table
 
 
 def _add_section(sections: list[Section], steps: Steps) -> None:
-    """A new item goes after the one before it, a new part of an item after the rest of it, and anything else last."""
+    """Add a table: an item after the previous item, a part of an item after its other parts, anything else last."""
     name = tomlkit.key([step for step in steps if isinstance(step, str)]).as_string()
     header = f"[[{name}]]\n" if isinstance(steps[-1], int) else f"[{name}]\n"
     family = [place for place, section in enumerate(sections) if section.steps[:1] == steps[:1]]

@@ -17,7 +17,7 @@ _WIDEST = 100
 
 
 def table_of(model: Model, folder: Path | None) -> dict[str, Any]:
-    """Plain values, tables and lists. Paths are relative to `folder`, or absolute without one."""
+    """Return a model as plain values, tables and lists. Paths are relative to `folder`, or absolute without one."""
     defaults = defaults_of(type(model))
     keys = [key for key in _ALWAYS_WRITTEN if key in type(model).model_fields]
     keys += [key for key, value in model if value is not None and value != getattr(defaults, key)]
@@ -46,7 +46,7 @@ def _plain(value: Any, folder: Path | None) -> Any:
 
 
 def _relative(path: Path, folder: Path | None) -> str:
-    """A file that has no folder in common with the scene, or that the package owns, won't move with the scene."""
+    """Return a path relative to `folder`. It stays absolute if they share no folder, or if it is a bundled asset."""
     if folder is None:
         return path.as_posix()
     folder, assets = folder.resolve(), ASSETS.resolve()

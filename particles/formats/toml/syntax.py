@@ -59,7 +59,7 @@ def punctuation(text: str) -> Iterator[tuple[str, int, int]]:
 
 
 def _check_nesting(text: str, origin: str) -> None:
-    """tomllib recurses into brackets, and takes quadratic time over a key's dots."""
+    """Refuse deep nesting: tomllib recurses into brackets, and takes quadratic time over a key's dots."""
     dots = 0
     for mark, position, depth in punctuation(text):
         dots = 0 if mark in ",=\n" else dots + (mark == ".")

@@ -11,11 +11,11 @@ from particles.formats.code import LARGEST_FILE
 from particles.scene.forces import Code
 from particles.text import encodable
 from particles.ui import theme
-from particles.ui.dialogs.queue import Answer
+from particles.ui.dialogs.queue import Answer, Dialog
 from particles.ui.editing.editor import Editor
 from particles.ui.theme import px
 from particles.ui.widgets import basic
-from particles.ui.widgets.source import draw_source, source_editor
+from particles.ui.widgets.code_box import draw_code_box, new_code_box
 
 _RISK = (
     "It would run on your OpenCL device. On a CPU that is native code, which can do anything that you can. "
@@ -25,8 +25,8 @@ _RISK = (
 
 
 @dataclass(eq=False)
-class Question:
-    """With `keys`, Enter gives the first answer, and Escape the last."""
+class Question(Dialog):
+    """A text with a button for each answer. With `keys`, Enter gives the first answer, and Escape the last."""
 
     title: str
     text: str
@@ -40,15 +40,15 @@ class Question:
         return self.answers[label] if label else None
 
 
-class TrustQuestion:
-    """Shows all the code that agreeing would allow. No key agrees to it."""
+class TrustQuestion(Dialog):
+    """Asks whether a scene's code may run, and shows all of it. Only a click says yes, never a key."""
 
     title = "This scene brings its own code"
     width = 660.0
 
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
-        self._box = source_editor()
+        self._box = new_code_box()
         self._box.set_read_only_enabled(True)
         self._box.set_word_wrap_enabled(True)  # so that nothing can hide far to the right
         self._shown = ""
@@ -60,7 +60,7 @@ class TrustQuestion:
             self._box.set_text(encodable(listing).replace("\0", " "))
         basic.text(_RISK, theme.LABEL, wrap=0)
         imgui.spacing()
-        draw_source(self._box, "foreign code", min(px(260), imgui.get_io().display_size.y / 2))
+        draw_code_box(self._box, "foreign code", min(px(260), imgui.get_io().display_size.y / 2))
         answers = {"Run the code": self._editor.trust, "Go on without it": self._editor.mute_code}
         label = answer_buttons(list(answers), enter=False)
         return answers[label] if label else None
@@ -72,7 +72,7 @@ def pressed_enter() -> bool:
 
 
 def answer_buttons(labels: Sequence[str], *, enter: bool, escape: bool = True) -> str | None:
-    """A row at the right. Returns the label that was chosen, by the mouse or a key."""
+    """Draw a right-aligned row of buttons. Returns the label that was chosen, by the mouse or a key."""
     widths = [max(imgui.calc_text_size(label).x + px(24), px(84)) for label in labels]
     imgui.dummy((1, px(8)))
     imgui.set_cursor_pos_x(

@@ -1,8 +1,8 @@
 """Dialogs show one at a time, the newest first."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
-from typing import Protocol
 
 from imgui_bundle import imgui
 
@@ -16,12 +16,20 @@ Answer = Callable[[], object]
 _FLAGS = imgui.WindowFlags_.no_decoration | imgui.WindowFlags_.no_move | imgui.WindowFlags_.no_nav
 
 
-class Dialog(Protocol):
+class Dialog(ABC):
     title: str
     width: float
 
+    @abstractmethod
     def draw(self) -> Answer | None:
-        """Once the user has answered, what to do about it."""
+        """Draw the contents. Once the user has answered, return the action to take."""
+
+    def has_answer(self) -> bool:
+        """Whether an answer has come from outside the window, so that an idle window must draw the dialog again."""
+        return False
+
+    def close(self) -> None:  # noqa: B027 (most have nothing to close)
+        """Close any window of its own."""
 
 
 def nothing() -> None:
@@ -37,6 +45,10 @@ class Dialogs:
 
     def __bool__(self) -> bool:
         return bool(self._open)
+
+    @property
+    def has_answer(self) -> bool:
+        return bool(self._open) and self._open[-1].has_answer()
 
     @property
     def folder(self) -> Path:
@@ -55,6 +67,11 @@ class Dialogs:
     def withdraw(self, dialog: Dialog | None) -> None:
         if dialog and dialog in self._open:
             self._open.remove(dialog)
+            dialog.close()
+
+    def close(self) -> None:
+        while self._open:
+            self._open.pop().close()
 
     def draw_offer(self, left: float, right: float) -> None:
         if not (offer := self.offer):
@@ -85,7 +102,7 @@ class Dialogs:
         basic.heading(dialog.title, theme.FONT_SIZE + 2)
         imgui.dummy((1, px(4)))
         if answer := dialog.draw():
-            self._open.remove(dialog)
+            self.withdraw(dialog)
             imgui.close_current_popup()
         imgui.end_popup()
         if answer:

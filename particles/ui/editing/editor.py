@@ -1,4 +1,4 @@
-"""The edits that the user makes, and what they have selected."""
+"""Applies the user's edits to the document, and holds the selection."""
 
 from collections import deque
 from collections.abc import Callable, Hashable
@@ -22,7 +22,7 @@ _MOST_NOTES = 4
 
 @dataclass
 class Note:
-    """Something to tell the user."""
+    """A short message that the overlay shows for a while."""
 
     text: str
     is_error: bool
@@ -31,7 +31,7 @@ class Note:
 
 
 class Editor:
-    """No method raises a ParticlesError: what fails leaves the scene as it was, and a note that says why."""
+    """No method raises a ParticlesError. An edit that fails leaves the scene as it was, and shows a note."""
 
     def __init__(self, controls: Controls) -> None:
         self.controls = controls
@@ -51,12 +51,12 @@ class Editor:
 
     @property
     def scene_now(self) -> Scene:
-        """With its keyframes applied."""
+        """The scene with its keyframes applied at the current time."""
         return self._bound().at(self.controls.time if self._gesture_time is None else self._gesture_time)
 
     @property
     def animated(self) -> dict[str, int]:
-        """The index of the keyframes that move a value, or a part of it, by the value's path."""
+        """For each animated value's path, the index of the keyframes that move it or one of its components."""
         self._bound()
         return self._moved
 
@@ -73,7 +73,7 @@ class Editor:
         return (page.name, min(self._chosen.get(page.name, 0), count - 1)) if count else None
 
     def follow(self) -> None:
-        """Call on each frame, before any edit: the document may have been replaced or reloaded."""
+        """Keep the selection valid when the document is replaced or reloaded. Call each frame, before any edit."""
         if self.controls.document is not self._document:
             self._document, self._page, self._chosen = self.controls.document, "", {}
             self.tool, self.foreign_code = None, []
@@ -104,7 +104,7 @@ class Editor:
         return self.attempt(lambda: self.controls.document.edit(edit(self.scene), label, merge_key), merge_key)
 
     def set(self, path: str, value: Any) -> None:
-        """Until `end_gesture`, changes to one path are one undo step."""
+        """Set one value. Changes to the same path are one undo step until `end_gesture`."""
         if path == "solver":
             self.change("Change the solver", lambda scene: templates.with_solver(scene, value))
             return
@@ -116,7 +116,7 @@ class Editor:
         self.controls.document.end_gesture()
 
     def add(self, table: str, kind: str, /, **values: Any) -> None:
-        """Code that the user adds is their own, unless trusting it would let someone else's run too."""
+        """Add an item. New code is trusted, unless that would also let untrusted code in the scene run."""
         trusted = self.scene.trusted or (kind == "code" and not self.foreign_code)
         self._append(table, lambda scene: templates.with_new_item(scene, table, kind, **values).with_trust(trusted))
 

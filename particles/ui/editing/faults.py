@@ -4,7 +4,7 @@ import re
 
 
 def faults_in(problem: str, origin: str, text: str) -> dict[int, str]:
-    """The first message for each line of the code called `origin`. One past its end goes to the last line."""
+    """Return the first message for each line of the code called `origin`. Later line numbers go to its last line."""
     last, faults = text.rstrip().count("\n") + 1, dict[int, str]()
     for found in re.finditer(rf"(?:^|: ){re.escape(origin)}:(\d+)(?::\d+)?: *(.*)", problem, re.MULTILINE):
         if not found[2].startswith(("note:", "warning:")):

@@ -63,7 +63,7 @@ def fields_of(model: type[Model]) -> dict[str, Field]:
 
 @cache
 def sections_of(model: type[Model]) -> dict[str, list[Field]]:
-    """The keys without a section come first, under the title ""."""
+    """Group a model's keys by section. Those without one come first, under the title ""."""
     sections: dict[str, list[Field]] = {"": []}
     for field in fields_of(model).values():
         sections.setdefault(field.spec.section, []).append(field)

@@ -46,7 +46,7 @@ def targets(scene: Scene) -> list[str]:
 
 
 def describe(scene: Scene, path: str) -> str:
-    """Such as "rocket › Look › Size"."""
+    """Return a path as the user sees it, such as "rocket › Look › Size"."""
     steps = resolve(scene, path)
     words = [title_of(step) if isinstance(step, str) else str(step) for step in steps if step != "values"]
     if len(steps) > 1 and isinstance(steps[1], int):
@@ -55,7 +55,7 @@ def describe(scene: Scene, path: str) -> str:
 
 
 def scale_of(scene: Scene, track: Track) -> Scale:
-    """The range of a code's parameter is in the code."""
+    """Return the slider range of an animated value. A code parameter's range is read from its code."""
     if track.steps[2:3] == ("values",) and isinstance(force := value_at(scene, track.steps[:2]), Code):
         with suppress(SceneError):
             for entry in source_of(force).parameters:
@@ -72,7 +72,7 @@ def item_title(scene: Scene, table: str, index: int) -> str:
 
 
 def local_time(keys: Keyframes, time: float) -> float:
-    """Where a moment of the simulation falls among the keys."""
+    """Convert a simulation time to a time on the keyframe track, allowing for loops."""
     first, last = keys.times[0], keys.times[-1]
     return first + (time - first) % (last - first) if keys.loop and last > first else time
 
@@ -115,7 +115,7 @@ def without_key(scene: Scene, index: int, place: int) -> Scene:
 
 
 def with_value_at(scene: Scene, path: str, value: Any, time: float) -> Scene:
-    """Sets a value. Whatever keyframes move gets a key at `time`, or the edit would have no effect."""
+    """Set a value. An animated one gets a key at `time`, since its keyframes would override the edit."""
     steps, whole = resolve(scene, path), False
     for index, keys in enumerate(scene.keyframe):
         moved = resolve(scene, keys.target)

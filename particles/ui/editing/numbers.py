@@ -1,4 +1,4 @@
-"""Numbers as people drag, read and type them."""
+"""Slider ranges, and formatting and parsing numbers."""
 
 import math
 import re
@@ -23,7 +23,7 @@ class Scale:
 
     @classmethod
     def of(cls, spec: Spec, *, whole: bool = False) -> "Scale":
-        """A range that is open at either end is no guide to the usual one."""
+        """Return a parameter's scale. Its limits stand in for a missing slider range only if both are finite."""
         low, high = spec.limits
         usual = spec.slider or (low if low > -FAR else -10.0, high if high < FAR else max(low, 0.0) + 10.0)
         return cls(*usual, spec.limits, spec.log, whole, spec.unit)
@@ -36,7 +36,7 @@ class Scale:
         return min(max(share, self.share(self.limits[0])), self.share(self.limits[1]))
 
     def value(self, share: float) -> float:
-        """Rounded to the digits that a hand can mean, so that saved scenes stay readable."""
+        """Return the value at a share of the range, rounded to a few digits so that saved scenes stay readable."""
         low = self._warp(self.low)
         warped = low + self.within_limits(share) * (self._warp(self.high) - low)
         if self.log:

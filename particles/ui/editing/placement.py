@@ -36,7 +36,7 @@ def key_for(item: Item, tool: Tool) -> str | None:
 
 
 def matrix_of(item: Any) -> list[float]:
-    """Column after column, without the item's size."""
+    """Return the item's position and rotation as a column-major 4×4 matrix, without its size."""
     x, y, z = _axes(item)
     return [*x, 0.0, *y, 0.0, *z, 0.0, *item.position, 1.0]
 
@@ -58,7 +58,7 @@ def value_from(item: Any, key: str, matrix: Sequence[float]) -> Any:
 
 
 def outline(item: Any) -> list[Points]:
-    """Lines through points of the world."""
+    """Return polylines in world space that show the item's extent."""
     lines = _shape_lines(item, getattr(item, "shape", None) or item.kind)
     if getattr(item, "falloff", "none") != "none":
         lines += _ball(item.reach)
@@ -96,7 +96,7 @@ def _ball(radius: float) -> list[Points]:
 
 
 def _axes(item: Any) -> Basis:
-    """A normal or an axis becomes y."""
+    """Return the item's local axes, with its normal or axis as y."""
     direction = getattr(item, "normal", None) or getattr(item, "axis", None)
     if direction is None:
         return basis(getattr(item, "rotation", (0.0, 0.0, 0.0)))
@@ -105,7 +105,7 @@ def _axes(item: Any) -> Basis:
 
 
 def _angles(x: Sequence[float], y: Sequence[float], z: Sequence[float]) -> list[float]:
-    """The inverse of `basis`. With x along z the first and last turns coincide, and the first takes it all."""
+    """Return Euler angles: the inverse of `basis`. In gimbal lock, the first angle takes the whole rotation."""
     level = math.hypot(x[0], x[1])
     first, last = (math.atan2(y[2], z[2]), math.atan2(x[1], x[0])) if level > 1e-4 else (math.atan2(-z[1], y[1]), 0.0)
     return [math.degrees(angle) for angle in (first, math.atan2(-x[2], level), last)]

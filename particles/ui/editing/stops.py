@@ -13,7 +13,7 @@ Stops = tuple[tuple[float, Any], ...]
 
 
 def inserted(stops: Stops, place: float, value: Any) -> tuple[Stops, int]:
-    """The stops with one more, and its index. Where there is no room for it, the nearest one's."""
+    """Return the stops with one added, and its index. If there is no room, the index is the nearest stop's."""
     if len(stops) >= MOST_STOPS:
         return stops, min(range(len(stops)), key=lambda index: abs(stops[index][0] - place))
     place = round(min(max(place, 0.0), 1.0), 3)
@@ -22,14 +22,14 @@ def inserted(stops: Stops, place: float, value: Any) -> tuple[Stops, int]:
 
 
 def moved(stops: Stops, index: int, place: float, value: Any) -> Stops:
-    """A stop can't pass its neighbours, so its index holds through a drag."""
+    """Move a stop, but not past its neighbours, so that its index stays the same through a drag."""
     least = stops[index - 1][0] if index else 0.0
     most = stops[index + 1][0] if index + 1 < len(stops) else 1.0
     return (*stops[:index], (min(max(round(place, 3), least), most), value), *stops[index + 1 :])
 
 
 def removed(stops: Stops, index: int) -> Stops:
-    """The last one stays."""
+    """Remove a stop, unless it is the only one."""
     return (*stops[:index], *stops[index + 1 :]) or stops
 
 
@@ -39,6 +39,6 @@ def color_at(gradient: Gradient, place: float) -> str:
 
 
 def hex_color(channels: Sequence[float]) -> str:
-    """From red, green, blue and alpha. An opaque colour is written without its alpha."""
+    """Format red, green, blue and alpha as #rrggbbaa, or as #rrggbb if opaque."""
     text = "#" + bytes(round(min(max(channel, 0.0), 1.0) * 255) for channel in channels).hex()
     return text.removesuffix("ff") if len(channels) == 4 else text

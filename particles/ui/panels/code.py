@@ -20,7 +20,7 @@ from particles.ui.editing.numbers import Scale
 from particles.ui.panels.inspector import Inspector
 from particles.ui.theme import Icon, packed, px
 from particles.ui.widgets import basic
-from particles.ui.widgets.source import draw_source, source_editor
+from particles.ui.widgets.code_box import draw_code_box, new_code_box
 
 QUIET_SECONDS = 0.6  # after the last keystroke, before the code is tried
 
@@ -29,7 +29,7 @@ _HEIGHT = 190
 
 
 class CodePanel:
-    """It shows while a code force is selected."""
+    """The code editor, shown while a code force is selected."""
 
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
@@ -71,7 +71,7 @@ class CodePanel:
             self._take(force, f"force.{selection[1]}")
 
     def draw_parameters(self, inspector: Inspector, scene: Scene) -> None:
-        """`scene` has its keyframes applied."""
+        """Draw a slider for each `// param` line. `scene` has its keyframes applied."""
         selection = self._editor.selection
         if not self._force or not selection or self._path != f"{selection[0]}.{selection[1]}":
             return
@@ -89,7 +89,7 @@ class CodePanel:
         with basic.panel("code", place, (min(right - left, px(760)), 0), (0.0, 1.0)):
             self._mark_faults(self._force, self._box)
             self._status(self._force)
-            draw_source(self._box, "source", min(px(_HEIGHT), imgui.get_io().display_size.y / 3))
+            draw_code_box(self._box, "source", min(px(_HEIGHT), imgui.get_io().display_size.y / 3))
             if not self._force.file and (text := self._box.get_text()) != self._seen:
                 self._seen, self._typed_at = text, time.monotonic()
             for line, words in list(self.faults.items())[:3]:
@@ -106,7 +106,7 @@ class CodePanel:
         except SceneError as error:
             self._unreadable, text = str(error), "" if force.file else text
             self._source = Source("", "", ()) if other else self._source
-        self._box = self._box or source_editor()
+        self._box = self._box or new_code_box()
         self._box.set_read_only_enabled(force.file is not None)
         if other or text != self._given:
             self._box.set_text(encodable(text))

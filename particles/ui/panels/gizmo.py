@@ -73,7 +73,7 @@ class Gizmo:
                 imgui.get_background_draw_list().add_polyline(points, _OUTLINE, theme.current.scale, 0)
 
     def _markers(self, table: str, items: tuple[Any, ...], chosen: int, view: View) -> None:
-        """The page's other items are dots, which a click selects."""
+        """Draw a marker for each other item on the page. A click on one selects it."""
         io = imgui.get_io()
         for index, item in enumerate(items):
             if index != chosen and placement.is_placed(item) and (spot := _on_screen(np.array([item.position]), view)):
@@ -86,7 +86,7 @@ class Gizmo:
 
 
 def _on_screen(points: placement.Points, view: View) -> list[Any]:
-    """Nothing, if any of them is behind the camera."""
+    """Project points to the screen. Returns none if any of them is behind the camera."""
     rows, (width, height) = np.array(view.rows), imgui.get_io().display_size
     seen = points @ rows[:, :3].T + rows[:, 3]
     if seen[:, 2].min() < view.near:

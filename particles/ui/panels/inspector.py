@@ -33,7 +33,7 @@ class Inspector:
         self._dialogs = dialogs
 
     def table(self, path: str, model: Model) -> None:
-        """All the keys that matter, in their sections."""
+        """Draw each key that currently applies, grouped by section."""
         for title, fields in sections_of(type(model)).items():
             fields = [field for field in fields if relevance.matters(field, model, self._editor.scene)]
             opened = title not in _FOLDED or any(getattr(model, field.key) != field.default for field in fields)
@@ -47,7 +47,7 @@ class Inspector:
                             basic.small(remark, wrap=0)
 
     def page(self, scene: Model, names: tuple[str, ...]) -> None:
-        """Some of the scene's own keys. Each table among them is a section."""
+        """Draw some of the scene's top-level keys. Each table among them becomes a section."""
         for field in (fields_of(type(scene))[name] for name in names):
             value = getattr(scene, field.key)
             if field.control != "table":
@@ -81,7 +81,7 @@ class Inspector:
         )
 
     def _presence(self, field: Field, present: bool) -> None:
-        """The row that adds an optional table, or takes it away."""
+        """Draw the row that adds or removes an optional table."""
         self._label(field.key, replace(field, label="Enabled"), *imgui.get_cursor_screen_pos())
         imgui.same_line(0, 0)
         if basic.switch(field.key, present):
@@ -144,7 +144,7 @@ class Inspector:
     def _numeric(self, path: str, field: Field, value: Any, width: float) -> Any:
         color, words = theme.KEYED if path in self._editor.animated else theme.TEXT, ""
         if value is None:
-            value, words = self._stand_in(field)
+            value, words = self._placeholder(field)
             color = theme.DIM
         if field.control == "number":
             return entry.number(path, value, field.scale, width, color, words)
@@ -153,8 +153,8 @@ class Inspector:
             return (changed[0],) * 2 if changed[0] != value[0] else (changed[1],) * 2
         return changed
 
-    def _stand_in(self, field: Field) -> tuple[Any, str]:
-        """Where a drag starts from for a key that isn't set, and what the box says meanwhile."""
+    def _placeholder(self, field: Field) -> tuple[Any, str]:
+        """For a key that isn't set, return the value that a drag starts from, and the text to show meanwhile."""
         if field.key == "count":
             return self._editor.controls.count, f"auto: {brief(self._editor.controls.count)}"
         if field.control == "numbers":

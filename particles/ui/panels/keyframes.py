@@ -15,7 +15,7 @@ from particles.ui.editing.editor import Editor
 from particles.ui.editing.numbers import Scale, brief
 from particles.ui.theme import Icon, px
 from particles.ui.widgets import basic, entry
-from particles.ui.widgets.graph import Act, Graph
+from particles.ui.widgets.graph import Graph, GraphAction
 
 _TIME = Scale(0.0, 10.0, (0.0, 1e9), unit="s")
 _SAMPLES = 64
@@ -29,7 +29,7 @@ def draw_keyframes(editor: Editor, index: int) -> None:
     for place in basic.visible_rows(len(track.keys.times)):
         _row(editor, index, track.keys, place, scale)
     if basic.button(f"{Icon.KEY}  Key at {now:.2f} s###key now"):
-        editor.change("Add a key", partial(keys.with_key, index=index, time=now, value=_plain(track.keys, now)))
+        editor.change("Add a key", partial(keys.with_key, index=index, time=now, value=_clamped_value(track.keys, now)))
     imgui.same_line()
     if basic.button("One more at the end"):
         end = track.keys.times[-1] + 1
@@ -79,11 +79,11 @@ def _graph(editor: Editor, index: int, track: Keyframes, scale: Scale, now: floa
         editor.change("Change the keys", partial(_acted, index=index, act=act, scale=scale), f"keyframe.{index}")
 
 
-def _acted(scene: Scene, index: int, act: Act, scale: Scale) -> Scene:
+def _acted(scene: Scene, index: int, act: GraphAction, scale: Scale) -> Scene:
     track = scene.keyframe[index]
     if act.verb == "add":
         time = max(round(act.x, 2), 0.0)
-        return keys.with_key(scene, index, time, _plain(track, time))
+        return keys.with_key(scene, index, time, _clamped_value(track, time))
     place, part = divmod(act.index, int(np.size(track.values[0])))
     if act.verb == "delete":
         return keys.without_key(scene, index, place)
@@ -93,15 +93,15 @@ def _acted(scene: Scene, index: int, act: Act, scale: Scale) -> Scene:
     return keys.with_key(scene, index, scene.keyframe[index].times[place], value)
 
 
-def _plain(track: Keyframes, time: float) -> Any:
-    """The value at a time, within the keys' own range: a spline may overshoot the limits."""
+def _clamped_value(track: Keyframes, time: float) -> Any:
+    """Return the value at a time, clamped to the keys' range, since a spline may overshoot the limits."""
     value = np.clip(track.value_at(time).round(4), np.min(track.values), np.max(track.values)).tolist()
     return tuple(value) if isinstance(value, list) else value
 
 
 @lru_cache(maxsize=1)
 def _samples(track: Keyframes) -> tuple[Any, Any]:
-    """Times, and the value's parts at each."""
+    """Return sample times for the graph, and the value's components at each."""
     even = np.linspace(0, max(track.times[-1] * 1.1, 1.0), _SAMPLES)
     times = np.union1d(even, track.times[:_MOST_DOTS])
     return times, np.array([np.ravel(track.value_at(time)) for time in times.tolist()])

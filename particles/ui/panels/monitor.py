@@ -28,7 +28,7 @@ class Monitor:
         self._editor = editor
         self._controls = editor.controls
         self._performance = Performance(editor.controls)
-        self._lately: dict[str, float] = {}
+        self._recent_means: dict[str, float] = {}
         self._next_refresh = 0.0
         self._health: dict[tuple[str, str], deque[tuple[float, float]]] = {}
 
@@ -38,7 +38,7 @@ class Monitor:
 
     def draw(self) -> None:
         if (now := time.monotonic()) >= self._next_refresh:
-            self._next_refresh, self._lately = now + _REFRESH_SECONDS, _lately(self._controls.history)
+            self._next_refresh, self._recent_means = now + _REFRESH_SECONDS, _recent_means(self._controls.history)
             self._sample_health()
             self._performance.refresh(showing=self.detailed)
         (width, height), margin = imgui.get_io().display_size, px(theme.MARGIN)
@@ -54,7 +54,7 @@ class Monitor:
                 self._performance.draw()
 
     def _sample_health(self) -> None:
-        """A restart or another solver begins the plots again."""
+        """Record the solver's health. The plots start over after a restart or a change of solver."""
         moment, health = self._controls.time, self._controls.health
         self._health = {
             (name, unit): self._health.get((name, unit), deque(maxlen=_HEALTH_POINTS))
@@ -67,7 +67,7 @@ class Monitor:
                 points.append((moment, health[name][0]))
 
     def _health_plots(self) -> None:
-        """The most telling figure comes first, and is the only one while the panel is small."""
+        """Plot the health figures. The small panel shows only the first, which is the most important."""
         for (name, unit), points in list(self._health.items())[: None if self.detailed else 1]:
             if not points:
                 continue
@@ -83,7 +83,7 @@ class Monitor:
                     plots.line(times, values, theme.GOOD)
 
     def _frame_times(self) -> None:
-        lately, history, particles = self._lately, self._controls.history, self._controls.particles
+        lately, history, particles = self._recent_means, self._controls.history, self._controls.particles
         rate = f"{1000 / lately['frametime']:,.0f} fps" if lately.get("frametime") else "– fps"
         count = "" if particles is None else f"{brief(particles)} particles"
         _pair("Paused" if self._controls.paused else rate, count, bold=True)
@@ -120,8 +120,8 @@ class Monitor:
         self._editor.attempt(lambda: self._controls.switch(interop, sync))
 
 
-def _lately(history: History) -> dict[str, float]:
-    """Mean ms over the last second, so that a change shows at once; and under "top", the plot's height."""
+def _recent_means(history: History) -> dict[str, float]:
+    """Return the mean times over the last second, in ms. The entry "top" is the plot's height."""
     frames = history.series("frametime")[-_FRAMES:]
     if not frames.any():
         return {}
@@ -139,6 +139,6 @@ def _pair(left: str, right: str, *, bold: bool = False) -> None:
 
 
 def _round_up(value: float) -> float:
-    """To a round number, so that the plot's scale rests."""
+    """Round up to a round number, so that the plot's scale doesn't jitter."""
     decade = 10.0 ** math.floor(math.log10(value))
     return next(step * decade for step in (1, 2, 3, 5, 10) if step * decade >= value * 0.999)

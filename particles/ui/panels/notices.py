@@ -17,7 +17,7 @@ _GAP = 8  # between an icon and its words
 
 
 def expire_notes(editor: Editor) -> bool:
-    """True if any went."""
+    """Remove the notes whose time is up. Returns whether there were any."""
     now = time.monotonic()
     over = [note for note in editor.notes if note.ends is not None and note.ends <= now]
     for note in over:
@@ -59,7 +59,7 @@ def _first_lines(words: str) -> str:
 
 
 def _size_of(rows: list[tuple[str, str, int]], wrap: float) -> basic.Point:
-    """A window that fits itself to its content does so a frame late, which would cut a new message off."""
+    """Measure the messages. Dear ImGui's auto-fit is a frame late, which would cut a new one off."""
     style, sizes = imgui.get_style(), [basic.text_size(words, wrap) for _, words, _ in rows]
     width = max(imgui.calc_text_size(icon).x for icon, _, _ in rows) + px(_GAP) + max(size.x for size in sizes)
     height = sum(size.y for size in sizes) + style.item_spacing.y * (len(rows) - 1)

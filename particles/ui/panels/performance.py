@@ -1,4 +1,4 @@
-"""Where a frame's time goes, now and when the user pinned it."""
+"""The performance panel: current frame times, beside any that the user pinned."""
 
 from pathlib import Path
 
@@ -32,7 +32,7 @@ class Performance:
         self._last: Path | None = None
 
     def refresh(self, *, showing: bool) -> None:
-        """Call while the panel is shut too, so that it can say later where a recording went."""
+        """Update the figures. Call it while the panel is closed too, so that it notices finished recordings."""
         controls = self._controls
         self._last = controls.log_path or controls.video_path or self._last
         before, self._setup = (

@@ -45,10 +45,10 @@ class Toolbar:
             imgui.open_popup("files")
         if basic.begin_menu("files"):
             for name in _FILE_MENU:
-                if not name:
+                if not (command := self._commands.get(name)):
                     imgui.separator()
-                elif imgui.menu_item_simple(self._commands[name].title, f"    {self._commands[name].keys}"):
-                    self._editor.attempt(self._commands[name].run)
+                elif imgui.menu_item_simple(command.title, f"    {basic.key_names(command.keys)}"):
+                    self._editor.attempt(command.run)
             imgui.end_popup()
         imgui.same_line()
         with basic.dropdown("scenes", document.title + (" •" if document.dirty else ""), px(190)) as opened:

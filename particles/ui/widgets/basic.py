@@ -27,7 +27,7 @@ _PANEL = (
 
 
 def text(words: str, color: int = theme.TEXT, *, wrap: float | None = None) -> None:
-    """`wrap` is a width, or 0 for the panel's."""
+    """Draw text. `wrap` is the width to wrap at, or 0 for the panel's width."""
     imgui.push_style_color(imgui.Col_.text, color)
     imgui.push_text_wrap_pos(-1.0 if wrap is None else wrap and imgui.get_cursor_pos_x() + wrap)
     imgui.text_unformatted(encodable(words[:_LONGEST]))
@@ -36,7 +36,7 @@ def text(words: str, color: int = theme.TEXT, *, wrap: float | None = None) -> N
 
 
 def text_size(words: str, wrap: float) -> imgui.ImVec2:
-    """The room that `text` takes."""
+    """Return the size that `text` would take."""
     return imgui.calc_text_size(encodable(words[:_LONGEST]), wrap_width=wrap)
 
 
@@ -53,7 +53,7 @@ def small(words: str, color: int = theme.DIM, *, wrap: float | None = None) -> N
 
 
 def shortened(words: str, width: float) -> tuple[str, float]:
-    """One line that fits, and its width."""
+    """Return the text cut to one line that fits `width`, and the width that it takes."""
     words = encodable(words[:300]).replace("\n", " ")
     while (needed := imgui.calc_text_size(words).x) > width and len(words) > 1:
         words = words[: max(min(int(len(words) * width / needed), len(words) - 2), 0)] + "…"
@@ -64,6 +64,11 @@ def put_text(words: str, x: float, y: float, width: float, color: int = theme.TE
     """Draws one line in a row whose top is at `y`, without making an item. `align` is 0 for left, 1 for right."""
     words, needed = shortened(words, width)
     imgui.get_window_draw_list().add_text((x + (width - needed) * align, y + px(3)), color, words)
+
+
+def key_names(keys: str) -> str:
+    """Return a shortcut as the keyboard labels it. On macOS, Dear ImGui reads Cmd wherever we ask for Ctrl."""
+    return keys.replace("Ctrl", "Cmd") if imgui.get_io().config_mac_osx_behaviors else keys
 
 
 def is_hinting() -> bool:
@@ -86,7 +91,7 @@ def icon_button(name: str, icon: str, tip: str, color: int = theme.LABEL, *, wid
     draw = imgui.get_window_draw_list()
     if imgui.is_item_hovered():
         draw.add_rect_filled((x, y), (x + width, y + height), theme.FIELD_HOVERED, px(4))
-        hint(tip, keys)
+        hint(tip, key_names(keys))
     draw.add_text((x + (width - imgui.calc_text_size(icon).x) / 2, y + px(3)), color, icon)
     return pressed
 
@@ -110,7 +115,7 @@ def switch(name: str, on: bool) -> bool:
 
 
 def list_row(name: str, words: str, selected: bool = False, *, color: int = theme.TEXT, width: float = 0.0) -> bool:
-    """In a popup, choosing it closes the popup."""
+    """Draw a selectable row, and return whether it was clicked. In a popup, that closes the popup."""
     x, y = imgui.get_cursor_screen_pos()
     width = width or imgui.get_content_region_avail().x
     pressed, _ = imgui.selectable(f"##{name}", selected, 0, (width, px(theme.ROW - 2)))
@@ -180,7 +185,7 @@ def panel(name: str, place: Point, size: Point, pivot: Point = (0.0, 0.0), flags
 
 @contextmanager
 def scrolling(name: str, tallest: float, *, rewind: bool = False) -> Iterator[None]:
-    """As tall as what is in it, up to a height at which it scrolls. `rewind` takes it back to its top."""
+    """A region that fits its contents, and scrolls once they exceed `tallest`. `rewind` scrolls to the top."""
     if rewind:
         imgui.set_next_window_scroll((0, 0))
     imgui.set_next_window_size_constraints((0, 0), (1e6, max(tallest, px(theme.ROW))))

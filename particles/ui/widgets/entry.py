@@ -15,8 +15,8 @@ _FINE = 0.1  # with Shift
 
 
 @dataclass
-class _Hand:
-    """The user can drag or type in one box at a time."""
+class _ActiveBox:
+    """The state of the one box that is being dragged or typed in."""
 
     x: float = 0.0
     share: float = 0.0
@@ -29,22 +29,22 @@ class _Hand:
     lines: str = ""  # of a text box
 
 
-_hand = _Hand()
+_active = _ActiveBox()
 
 
 def number(
     name: str, value: float, scale: Scale, width: float, color: int = theme.TEXT, words: str = ""
 ) -> float | None:
-    """`words` stand in for the value and its unit."""
-    if _hand.tab_frame == imgui.get_frame_count():
+    """Draw a number box. `words`, if given, are shown in place of the value and its unit."""
+    if _active.tab_frame == imgui.get_frame_count():
         _start_typing(name, value)
-    if _hand.typing and _hand.typing == imgui.get_id(name) and imgui.get_frame_count() - _hand.typing_frame < 2:
+    if _active.typing and _active.typing == imgui.get_id(name) and imgui.get_frame_count() - _active.typing_frame < 2:
         return _typed(name, value, scale, width)
     x, y = imgui.get_cursor_screen_pos()
     clicked = imgui.invisible_button(name, (width, px(theme.ROW)))
     held, hovered = imgui.is_item_active() or imgui.is_item_deactivated(), imgui.is_item_hovered()
     changed = _dragged(value, scale) if held else None
-    if clicked and not _hand.dragged:
+    if clicked and not _active.dragged:
         _start_typing(name, value)
     if held or hovered:
         imgui.set_mouse_cursor(imgui.MouseCursor_.resize_ew)
@@ -57,7 +57,7 @@ def number(
 def numbers(
     name: str, values: Sequence[float], scale: Scale, width: float, color: int = theme.TEXT, words: str = ""
 ) -> tuple[float, ...] | None:
-    """Side by side, without their unit."""
+    """Draw several number boxes side by side, without their unit."""
     changed, gap = None, px(2)
     each = (width - gap * (len(values) - 1)) / len(values)
     for index, value in enumerate(values):
@@ -69,7 +69,7 @@ def numbers(
 
 
 def text_box(name: str, value: str, width: float, prompt: str = "", lines: int = 1) -> str | None:
-    """The text counts once the user leaves the box, or presses Enter in a box of one line."""
+    """Draw a text box. It returns the text once the user leaves it, or presses Enter in a single-line box."""
     if lines > 1:
         size = width, px(theme.FONT_SIZE * lines + 7)
         changed, words = imgui.input_text_multiline(f"##{name}", value, size, imgui.InputTextFlags_.word_wrap)
@@ -77,12 +77,12 @@ def text_box(name: str, value: str, width: float, prompt: str = "", lines: int =
         imgui.set_next_item_width(width)
         changed, words = imgui.input_text_with_hint(f"##{name}", prompt, value)
     if changed:
-        _hand.lines = words
-    return _hand.lines if imgui.is_item_deactivated_after_edit() and _hand.lines != value else None
+        _active.lines = words
+    return _active.lines if imgui.is_item_deactivated_after_edit() and _active.lines != value else None
 
 
 def _draw_box(x: float, y: float, width: float, scale: Scale, value: float, lit: bool) -> None:
-    """The bar grows from 0, where the range has it."""
+    """Draw the box with its slider bar, which starts at 0 if the range includes 0."""
     draw, bottom, rounding = imgui.get_window_draw_list(), y + px(theme.ROW), px(4)
     draw.add_rect_filled((x, y), (x + width, bottom), theme.FIELD_HOVERED if lit else theme.FIELD, rounding)
     start = scale.share(0.0) if scale.low < 0 < scale.high else 0.0
@@ -96,41 +96,41 @@ def _dragged(value: float, scale: Scale) -> float | None:
     io = imgui.get_io()
     x = io.mouse_pos.x
     if imgui.is_item_activated():
-        _hand.x, _hand.share, _hand.dragged = x, scale.share(value), False
-    if not imgui.is_mouse_pos_valid() or abs(x - _hand.x) < (0.5 if _hand.dragged else px(3)):
+        _active.x, _active.share, _active.dragged = x, scale.share(value), False
+    if not imgui.is_mouse_pos_valid() or abs(x - _active.x) < (0.5 if _active.dragged else px(3)):
         return None
-    shift = (x - _hand.x) / px(_TRAVEL) * (_FINE if io.key_shift else 1.0)
-    _hand.x, _hand.share, _hand.dragged = x, scale.within_limits(_hand.share + shift), True
-    return scale.value(_hand.share)
+    shift = (x - _active.x) / px(_TRAVEL) * (_FINE if io.key_shift else 1.0)
+    _active.x, _active.share, _active.dragged = x, scale.within_limits(_active.share + shift), True
+    return scale.value(_active.share)
 
 
 def _start_typing(name: str, value: float) -> None:
-    _hand.typing, _hand.typing_frame, _hand.tab_frame = imgui.get_id(name), imgui.get_frame_count(), -1
-    _hand.words, _hand.wants_focus = f"{value:.10g}", True
+    _active.typing, _active.typing_frame, _active.tab_frame = imgui.get_id(name), imgui.get_frame_count(), -1
+    _active.words, _active.wants_focus = f"{value:.10g}", True
 
 
 def _typed(name: str, value: float, scale: Scale, width: float) -> float | None:
-    """What is no number shows in red, and changes nothing. A number past the limits is for the scene to refuse."""
-    _hand.typing_frame = imgui.get_frame_count()
-    if _hand.wants_focus:
+    """Draw the box being typed in. Text that isn't a number shows in red; the scene checks the limits."""
+    _active.typing_frame = imgui.get_frame_count()
+    if _active.wants_focus:
         imgui.set_keyboard_focus_here()
     imgui.set_next_item_width(width)
     imgui.push_style_color(
-        imgui.Col_.text, theme.ERROR if parse_number(_hand.words, scale.unit) is None else theme.TEXT
+        imgui.Col_.text, theme.ERROR if parse_number(_active.words, scale.unit) is None else theme.TEXT
     )
     flags = imgui.InputTextFlags_.auto_select_all | imgui.InputTextFlags_.allow_tab_input
-    _, words = imgui.input_text(f"##{name} typed", _hand.words, flags)
+    _, words = imgui.input_text(f"##{name} typed", _active.words, flags)
     imgui.pop_style_color()
     active, tabbed = imgui.is_item_active(), "\t" in words
-    _hand.wants_focus &= not active
+    _active.wants_focus &= not active
     if tabbed:
-        _hand.tab_frame = imgui.get_frame_count()
+        _active.tab_frame = imgui.get_frame_count()
         imgui.internal.clear_active_id()
     else:
-        _hand.words = words
-    if (active or _hand.wants_focus) and not tabbed:
+        _active.words = words
+    if (active or _active.wants_focus) and not tabbed:
         return None
-    _hand.typing, typed = 0, parse_number(_hand.words, scale.unit)
-    if typed is None or _hand.words == f"{value:.10g}":
+    _active.typing, typed = 0, parse_number(_active.words, scale.unit)
+    if typed is None or _active.words == f"{value:.10g}":
         return None
     return round(typed) if scale.whole else typed

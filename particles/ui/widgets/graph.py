@@ -1,4 +1,4 @@
-"""A well with points to drag, add and delete: the common part of the curve, gradient and keyframe editors."""
+"""A graph with points to drag, add and delete, shared by the curve, gradient and keyframe editors."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -16,8 +16,8 @@ _REACH = 9
 
 
 @dataclass(frozen=True)
-class Act:
-    """What the user did, and at which of the graph's own coordinates."""
+class GraphAction:
+    """What the user did to a point, and where, in the graph's coordinates."""
 
     verb: Literal["add", "hold", "move", "delete"]
     index: int
@@ -35,7 +35,7 @@ _grip = _Grip()
 
 
 class Graph:
-    """Making one makes the item, and draws its background."""
+    """Creating one adds its Dear ImGui item, and draws its background."""
 
     def __init__(self, name: str, size: Point, across: Point, upward: Point) -> None:
         self.left, self.top = imgui.get_cursor_screen_pos()
@@ -49,7 +49,7 @@ class Graph:
             _grip.ranges = across, upward
         self.across, self.upward = _grip.ranges if self._held else (across, upward)
         self.draw = imgui.get_window_draw_list()
-        self.draw.add_rect_filled((self.left, self.top), (self.right, self.bottom), theme.WELL, px(4))
+        self.draw.add_rect_filled((self.left, self.top), (self.right, self.bottom), theme.PLOT_BACKGROUND, px(4))
 
     def to_screen(self, x: float, y: float) -> Point:
         inset = px(_INSET)
@@ -68,8 +68,8 @@ class Graph:
         near = self._hovered and math.dist(centre, tuple(imgui.get_mouse_pos())) <= px(_REACH)
         self.draw.add_circle_filled(centre, px(5 if near else 3.5), theme.TEXT if near else color)
 
-    def act(self, points: Sequence[Point], *, level: bool = False) -> Act | None:
-        """With `level`, only x counts in picking a point. After an "add", say with `grip` which point it became."""
+    def act(self, points: Sequence[Point], *, level: bool = False) -> GraphAction | None:
+        """Handle the mouse. With `level`, x alone picks a point. After an "add", pass the new index to `grip`."""
         if not (self._held or self._hovered) or not imgui.is_mouse_pos_valid():
             return None
         mouse, inset = imgui.get_mouse_pos(), px(_INSET)
@@ -78,7 +78,7 @@ class Graph:
         if self._held and not self._pressed:
             dragging = imgui.get_io().mouse_drag_max_distance_sqr[0] > px(2) ** 2
             return (
-                Act("move", _grip.index, x, y)
+                GraphAction("move", _grip.index, x, y)
                 if dragging and _grip.index is not None and _grip.index < len(points)
                 else None
             )
@@ -88,8 +88,8 @@ class Graph:
         gaps = [math.hypot(mouse.x - across, 0 if level else mouse.y - down) for across, down in places]
         _grip.index = gaps.index(min(gaps)) if gaps and min(gaps) <= px(_REACH) else None
         if _grip.index is None:
-            return Act("add", -1, x, y) if self._pressed else None
-        return Act("hold" if self._pressed else "delete", _grip.index, x, y)
+            return GraphAction("add", -1, x, y) if self._pressed else None
+        return GraphAction("hold" if self._pressed else "delete", _grip.index, x, y)
 
     def grip(self, index: int) -> None:
         _grip.index = index

@@ -1,4 +1,4 @@
-"""Bare plots of figures over time."""
+"""Small time plots without axes."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -26,7 +26,7 @@ def plot(name: str, height: float, across: Point, upward: Point, top: str, botto
     """Yields whether it shows. `top` and `bottom` label the ends of the upward axis."""
     x, y = imgui.get_cursor_screen_pos()
     width = imgui.get_content_region_avail().x
-    implot.push_style_color(implot.Col_.plot_bg, theme.WELL)
+    implot.push_style_color(implot.Col_.plot_bg, theme.PLOT_BACKGROUND)
     shows = implot.begin_plot(f"##{name}", (width, height), _BARE)
     if shows:
         implot.setup_axes("", "", implot.AxisFlags_.no_decorations, implot.AxisFlags_.no_decorations)
@@ -39,7 +39,7 @@ def plot(name: str, height: float, across: Point, upward: Point, top: str, botto
     for words, level in ((top, y), (bottom, y + height - px(14))):
         if words:  # on a plate, since the line may pass behind
             corner = x + imgui.calc_text_size(words).x + px(7), level + px(14)
-            imgui.get_window_draw_list().add_rect_filled((x, level), corner, theme.WELL)
+            imgui.get_window_draw_list().add_rect_filled((x, level), corner, theme.PLOT_BACKGROUND)
             put_text(words, x + px(4), level - px(2), width, theme.DIM)
     imgui.pop_font()
 
@@ -51,7 +51,7 @@ def line(across: Series, values: Series, color: int) -> None:
 
 
 def stack(across: Series, layers: Sequence[tuple[Series, int]]) -> None:
-    """Each layer lies on those before it. What wasn't measured has no height."""
+    """Draw stacked areas. A value that wasn't measured counts as 0."""
     below, spec = np.zeros_like(across), implot.Spec()
     for values, color in layers:
         above = below + np.nan_to_num(values)

@@ -48,7 +48,12 @@ def test_a_logarithmic_scale_reaches_zero():
 
 @pytest.mark.parametrize("model", dict.fromkeys(all_models()), ids=lambda model: model.__name__)
 def test_every_key_has_a_control_whose_range_is_allowed(model):
-    own = {"Scene": {"format"}, "Code": {"code", "values"}, "Keyframes": {"target", "times", "values"}}
+    own = {
+        "Scene": {"format"},
+        "Group": {"data"},
+        "Code": {"code", "values"},
+        "Keyframes": {"target", "times", "values"},
+    }
     special = {"kind", "name", "muted", *own.get(model.__name__, ())}
     assert {key for key in specs(model) if not is_list_of_tables(model, key)} - special == set(fields_of(model))
     for field in fields_of(model).values():

@@ -3,15 +3,14 @@
 import numpy as np
 import pytest
 
-from particles.errors import InputError
 from particles.scene.colliders import Box, Plane
 from particles.scene.emitters import Emitter
 from particles.scene.forces import Gravity
 from particles.scene.geometry import basis, unit
 from particles.scene.params import MOST_STOPS
+from particles.ui.dialogs.files import typed_path
 from particles.ui.editing import placement, stops
 from particles.ui.editing.faults import faults_in
-from particles.ui.editing.folders import list_folder, typed_path
 
 
 def test_stops_stay_in_order_and_in_number():
@@ -63,16 +62,6 @@ def test_faults_are_the_users_own_errors():
         "my (force):9:1: error: expected '}'"
     )
     assert faults_in(log, "my (force)", "a\nb\nc\nd\n") == {3: "expected ';'", 4: "expected '}'"}
-
-
-def test_a_folder_lists_its_folders_then_the_wanted_files(tmp_path):
-    for name in ("b.toml", "A.TOML", "c.png", ".hidden.toml"):
-        (tmp_path / name).touch()
-    (tmp_path / "z").mkdir()
-    (tmp_path / "loop").symlink_to("loop")
-    assert [entry.name for entry in list_folder(tmp_path, (".toml",))] == ["z", "A.TOML", "b.toml"]
-    with pytest.raises(InputError, match="can't be opened"):
-        list_folder(tmp_path / "gone", ())
 
 
 def test_a_typed_path_may_be_quoted_relative_or_from_home(tmp_path, monkeypatch):

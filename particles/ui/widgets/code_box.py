@@ -1,4 +1,4 @@
-"""A box for OpenCL C."""
+"""A text editor with syntax colouring, for OpenCL C."""
 
 from imgui_bundle import imgui
 from imgui_bundle.imgui_color_text_edit import TextEditor
@@ -6,7 +6,7 @@ from imgui_bundle.imgui_color_text_edit import TextEditor
 from particles.ui import theme
 
 
-def source_editor() -> TextEditor:
+def new_code_box() -> TextEditor:
     box = TextEditor()
     box.set_language(TextEditor.Language.hlsl())  # of those on offer, the one that knows float3
     box.set_show_whitespaces_enabled(False)
@@ -16,7 +16,7 @@ def source_editor() -> TextEditor:
     return box
 
 
-def draw_source(box: TextEditor, name: str, height: float) -> None:
+def draw_code_box(box: TextEditor, name: str, height: float) -> None:
     imgui.push_font(theme.current.mono, 0.0)
     box.render(name, (0, height))
     imgui.pop_font()

@@ -1,4 +1,4 @@
-"""Dear ImGui, attached to a window."""
+"""Dear ImGui's context and its GLFW and OpenGL backends, attached to a window."""
 
 import ctypes
 from pathlib import Path
@@ -15,7 +15,7 @@ _SMALLEST = (860, 420)  # the room that the overlay needs at a scale of 1
 _LEAST_SCALE = 0.6
 
 
-class Host(Protocol):
+class OverlayWindow(Protocol):
     """What the overlay needs of its window."""
 
     handle: Any  # GLFW's
@@ -31,8 +31,8 @@ class Host(Protocol):
     def toggle_fullscreen(self) -> None: ...
 
 
-class Backend:
-    def __init__(self, window: Host) -> None:
+class ImguiContext:
+    def __init__(self, window: OverlayWindow) -> None:
         self.zoom = 1.0  # the user's, on top of the desktop's scale
         self._window = window
         self._scale = 0.0
@@ -49,7 +49,7 @@ class Backend:
 
     @property
     def has_input(self) -> bool:
-        """Events that came quickly are handed out over several frames."""
+        """Whether input is still queued: Dear ImGui spreads a burst of events over several frames."""
         return len(self._context.input_events_queue) > 0
 
     def begin(self) -> None:
@@ -84,7 +84,7 @@ class Backend:
         self._pass_key_on(window, key, scancode, action, modifiers)
 
     def _wanted_scale(self) -> float:
-        """The desktop's, as far as the window has room. On macOS the framebuffer is scaled instead."""
+        """Return the desktop's scale, reduced if the window is small. On macOS the framebuffer is scaled instead."""
         io = imgui.get_io()
         desktop = glfw.get_window_content_scale(self._window.handle)[0] / (io.display_framebuffer_scale.x or 1.0)
         room = min(io.display_size.x / _SMALLEST[0], io.display_size.y / _SMALLEST[1])
