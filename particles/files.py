@@ -86,6 +86,8 @@ def check_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
             raise InputError(f"{path}: is a file that this command reads, and would be lost. Name another file.")
         with _part_file(path) as trial:
             trial.touch()
+        with suppress(FileNotFoundError):
+            path.lstat()  # raises for a name that Windows doesn't allow, such as one with a ?
     except OSError as cause:
         raise InputError(f"{path}: can't be written: {cause.strerror}. Name another file.") from cause
 

@@ -114,3 +114,9 @@ def test_a_killed_writers_part_file_is_deleted_and_a_running_ones_is_not(write, 
         check_writable(tmp_path / "next")
         running.communicate(b"\n")
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"running": "new", "killed": "old"}
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="other systems allow it")
+def test_a_name_that_windows_forbids_is_refused_before_the_work(tmp_path):
+    with pytest.raises(InputError, match="can't be written"):
+        check_writable(tmp_path / "why?.mp4")

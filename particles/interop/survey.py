@@ -100,11 +100,11 @@ def _how_to_avoid_copying(context: ContextFacts, device: str) -> str:
 
 
 def _platforms() -> list[PlatformFacts]:
+    devices = list_devices()  # first, since it prepares the drivers' caches
     try:
         platforms = cl.get_platforms()
     except cl.Error:
         return []
-    devices = list_devices()
     return [
         PlatformFacts(
             platform.name.strip(),
