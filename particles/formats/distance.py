@@ -61,7 +61,11 @@ def bake_distance(path: Path, resolution: int = 64, close_mouths: bool = False) 
 
 
 def _signed_distances(triangles: Doubles, shape: tuple[int, ...]) -> Floats:
-    """In cells, indexed [x][y][z]. Close samples are measured; a far one borrows the nearest point of a close one."""
+    """Return signed distances in cells, indexed [x][y][z].
+
+    Samples near the surface are measured to the triangles. Each other sample is measured to the surface point that
+    its nearest such sample found.
+    """
     from scipy import ndimage
 
     blocked = np.zeros((3, *shape), bool)  # whether a triangle lies between a sample and the next along each axis
@@ -113,7 +117,7 @@ def _enclosed(blocked: Mask) -> Mask:
 
 
 def _thickness(surface: Doubles, inside: Integers) -> Doubles:
-    """0 at points of the surface that have an inside within 2 cells, rising to SHELL at those that don't."""
+    """Return how much to thicken each surface point: 0 with an inside within 2 cells, and up to SHELL without."""
     from scipy.spatial import KDTree
 
     gaps: Doubles = KDTree(inside, balanced_tree=False).query(surface, distance_upper_bound=2 + SHELL)[0]
@@ -156,14 +160,14 @@ def _outlines(triangles: Doubles) -> Iterator[tuple[Doubles, Integers]]:
 
 
 def _batches(counts: Integers) -> Iterator[tuple[Integers, Integers]]:
-    """Each triangle's number, as often as `counts` says, beside 0, 1, 2... for each."""
+    """Yield batches of (triangle, i) pairs, as two arrays, with i running from 0 up to that triangle's count."""
     splits = np.searchsorted(np.cumsum(counts), np.arange(_BATCH, counts.sum(), _BATCH))
     for batch in np.split(np.arange(len(counts)), splits):
         yield np.repeat(batch, counts[batch]), count_within(counts[batch])
 
 
 def _thinned(points: Doubles, owners: Integers) -> tuple[Doubles, Integers]:
-    """One point for each third of a cell, so that a dense mesh costs no more than a usual one."""
+    """Keep one point in each third of a cell, so that a dense mesh costs no more than a usual one."""
     _, kept = np.unique((points * 3).astype(np.int64) @ (1 << 40, 1 << 20, 1), return_index=True)
     return points[kept], owners[kept]
 

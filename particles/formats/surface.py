@@ -1,4 +1,4 @@
-"""One table from which a kernel samples meshes, point clouds, pictures and text."""
+"""Turns meshes, point clouds, pictures and text into one kind of table, from which spawn positions are sampled."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -105,7 +105,7 @@ def _pixel_surface(pixels: Floats, weights: Floats) -> SpawnSurface:
 
 
 def _shares(weights: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
-    """Which entries have any weight, and their running share of it."""
+    """Return the indices of the entries with a positive weight, and their cumulative distribution."""
     kept = np.flatnonzero(weights > 0)
     running = np.cumsum(weights[kept], dtype=np.float64)
     return kept, np.rint(running / running[-1] * WHOLE).astype(np.uint32)

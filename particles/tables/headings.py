@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple, TextIO
 
+from particles.tables.numbers import TO_ASCII
+
 LINE_LENGTH_LIMIT = 2**17
 HEADING_LIMIT = 10_000  # lines above the headings
 _SEARCHED_CHARACTERS = 2**21
@@ -46,7 +48,7 @@ def find_headings(stream: TextIO, are_headings: HeadingTest) -> Headings | None:
 
 def split_line(line: str, separator: str) -> list[str]:
     """Return the cells of a line of headings or units, which may be written as a comment."""
-    line = line.lstrip("# ").rstrip("\n")
+    line = line.translate(TO_ASCII).lstrip("# ").rstrip("\n")
     if separator == " ":  # a unit in brackets belongs to the word before it
         return [
             cell.strip('"') for cell in re.findall(r'"[^"]*"|[(\[][^)\]]*[)\]]|[^\s(\[]+(?: *[(\[][^)\]]*[)\]])?', line)

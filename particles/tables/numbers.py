@@ -13,6 +13,7 @@ _MISSING = dict.fromkeys(("", "NA", "na", "N/A", "n/a", "#N/A", "-", "null", "NU
 _TO_JSON = bytes.maketrans(b",;", b".,")
 _GROUP_MARK = re.compile(r"[.,'’\s]")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,'’\s])\d{3}(?:\1\d{3})*(?=$|(?!\1)[.,]\d*$)")
+TO_ASCII = {ord("−"): ord("-")} | {0xFEE0 + code: code for code in range(0x21, 0x7F)}  # full-width forms
 
 
 class CellError(ValueError):
@@ -44,7 +45,7 @@ class NumberReader:
         if marks == {"."} and not any(re.search(r"\.\d{3}\.", text) for text in texts):
             self.decimal_mark = "."
         elif marks:
-            votes = Counter(_decimal_mark_of(cell.strip()) for text in texts for cell in text.split("\n"))
+            votes = Counter(_decimal_mark_of(_tidied(cell)) for text in texts for cell in text.split("\n"))
             if votes["."] or votes[","]:
                 self.decimal_mark = "," if votes[","] > votes["."] else "."
             elif marks == {","} and self._separator == ";":
@@ -60,7 +61,7 @@ class NumberReader:
         values = np.empty(len(cells))
         for index, cell in enumerate(cells):
             try:
-                values[index] = self._read_cell(cell.strip().replace("−", "-").removeprefix("'"), whole)
+                values[index] = self._read_cell(_tidied(cell), whole)
             except _AmbiguousError as cause:
                 raise CellError(index, str(cause)) from None
             except ValueError:
@@ -80,9 +81,13 @@ class NumberReader:
         return float(_MISSING.get(cell, cell).replace(",", ".").replace("D", "E").replace("_", "?"))  # 1D3 is Fortran's
 
 
+def _tidied(cell: str) -> str:
+    """Return a cell without padding, or the apostrophe that makes it text in a spreadsheet, in ASCII signs."""
+    return (cell if cell.isascii() else cell.translate(TO_ASCII)).strip().removeprefix("'")
+
+
 def _decimal_mark_of(cell: str) -> str | None:
     """Return the decimal mark that a cell proves, or None if it has none or can be read both ways."""
-    cell = cell.replace("−", "-").removeprefix("'")
     if (grouped := _GROUPED.match(cell)) and grouped.end() == len(cell):
         return {".": ",", ",": "."}.get(grouped[1]) if cell.count(grouped[1]) > 1 else None
     last = max(cell.rfind(","), cell.rfind("."))
@@ -94,7 +99,10 @@ def _read_plain(cells: Sequence[str], mark: str) -> NDArray[np.float64]:
     text = ";".join(cells).encode()
     if text.translate(None, b"0123456789eE+- ;Na" + mark.encode()):
         raise ValueError("not bare numbers")
-    values = from_json(b"[%b]" % text.translate(_TO_JSON))
+    try:
+        values = from_json(b"[%b]" % text.translate(_TO_JSON))
+    except ValueError:  # JSON has no +1, .5 or 1.
+        values = list(map(float, text.replace(b",", b".").split(b";")))
     if len(values) != len(cells):
         raise ValueError("a cell isn't one number")
     return np.fromiter(values, np.float64, len(cells))

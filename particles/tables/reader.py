@@ -17,9 +17,9 @@ from particles.tables.headings import LINE_LENGTH_LIMIT, Headings, HeadingTest, 
 
 _BLOCK_SIZE = 2**16  # characters: few enough that a block's cells stay in the processor's cache
 _LINES_IN_A_CELL = 100
-# A ruled line, or the mark that JPL Horizons puts before its rows. What follows its end mark is prose.
-_DECORATION = re.compile(r"[\s:+|]*[-=*_]{3}[-=*_\s:+|]*|\$\$SOE\s*")
-_END_MARK = "$$EOE"
+# A ruled line, Markdown's fence, or the mark that JPL Horizons puts before its rows.
+_DECORATION = re.compile(r"[\s:+|]*[-=*_`]{3}[-=*_`\s:+|]*|\$\$SOE\s*")
+_END_MARK = "$$EOE"  # Horizons writes prose after this
 
 
 class Chunk(NamedTuple):
@@ -27,6 +27,12 @@ class Chunk(NamedTuple):
 
     lines: NDArray[np.int32]  # each row's line in the file
     columns: list[Sequence[str]]  # the cells under each heading
+
+    def without(self, rows: set[int]) -> "Chunk":
+        if not rows:
+            return self
+        kept = [row for row in range(len(self.lines)) if row not in rows]
+        return Chunk(self.lines[kept], [[column[row] for row in kept] for column in self.columns])
 
 
 class _Row(NamedTuple):
@@ -107,7 +113,7 @@ class TableReader:
             return None
         columns: list[Sequence[str]] = [cells[place :: width + 1] for place in range(len(self.headings))]
         firsts = list(map(str.strip, columns[0]))
-        if not all(firsts) or self.headings[0] in firsts or re.search(r"---|===|\*\*\*", "".join(firsts)):
+        if not all(firsts) or self.headings[0] in firsts or re.search(r"---|===|```|\*\*\*", "".join(firsts)):
             return None
         return Chunk(np.arange(line, line + len(ends), dtype=np.int32), columns)
 

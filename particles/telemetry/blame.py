@@ -61,6 +61,6 @@ def _culprit(run: Run, row: int) -> tuple[str | None, int | None]:
 
 
 def _excess(times: Series, row: int) -> float:
-    """How much longer than its neighbours this one took."""
+    """Return by how many ms this row exceeds the median of the rows around it."""
     around = times[max(row - STUTTER_WINDOW // 2, 0) : row + STUTTER_WINDOW // 2 + 1]
     return 0.0 if np.isnan(times[row]) else float(times[row] - np.nanmedian(around))

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from particles.errors import InputError
 from particles.tables.numbers import CellError, NumberReader
-from particles.tables.reader import TableReader
+from particles.tables.reader import Chunk, TableReader
 from particles.telemetry.statistics import Series
 
 ROW_LIMIT = 10_000_000
@@ -77,9 +77,7 @@ def read_columns(table: TableReader) -> Columns:
     codes: dict[str, list[NDArray[np.int32]]] = {key: [] for key in text_places}
     known: dict[str, dict[str, int]] = {key: defaultdict(count().__next__) for key in text_places}
     lines, reader = [], NumberReader(table.separator, commas_group=False)
-    for chunk in table.chunks(skip_cut_line=True):
-        if chunk.lines[-1] - table.heading_line > ROW_LIMIT:
-            raise InputError(f"{table.path}: has over {ROW_LIMIT:,} rows, which is the limit. Split it.")
+    for chunk in _frame_rows(table, [number_places[key] for key in number_places.keys() & _TIMES]):
         reader.learn_mark(chunk.columns[place] for key, place in number_places.items() if key not in _COUNTS)
         for key, place in number_places.items():
             try:
@@ -102,6 +100,17 @@ def read_columns(table: TableReader) -> Columns:
         columns.labels[key] = Labels(np.concatenate(codes.pop(key)), [text.strip() for text in known[key]])
     _check_ranges(table, columns)
     return columns
+
+
+def _frame_rows(table: TableReader, time_places: list[int]) -> Iterator[Chunk]:
+    """Yield the table's rows, except for a first one that says that the times are in ms."""
+    for number, chunk in enumerate(table.chunks(skip_cut_line=True)):
+        if chunk.lines[-1] - table.heading_line > ROW_LIMIT:
+            raise InputError(f"{table.path}: has over {ROW_LIMIT:,} rows, which is the limit. Split it.")
+        if number == 0 and {chunk.columns[place][0].strip(" ()[]-") for place in time_places} - {""} == {"ms"}:
+            chunk = chunk.without({0})
+        if len(chunk.lines):
+            yield chunk
 
 
 def _places(table: TableReader, aliases: dict[str, tuple[str, ...]]) -> dict[str, int]:

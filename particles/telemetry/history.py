@@ -13,7 +13,7 @@ _SERIES = ("frametime", *STAGES, "wait", "steps")
 
 @dataclass(frozen=True)
 class Figures:
-    """A snapshot, which can be pinned. With no frames yet, its numbers are 0."""
+    """The figures of the latest frames, which the overlay can pin for comparison. All are 0 before any frame."""
 
     frames: int
     fps: float

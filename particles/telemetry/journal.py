@@ -1,14 +1,19 @@
-"""A file that grows while frames run: the frame only queues text, and a thread takes it to the disk."""
+"""Appends to a file while frames run. The frame loop only queues text, and a thread writes it to the disk."""
 
+import errno
 import os
+import sys
 import threading
 from collections import deque
+from contextlib import ExitStack
+from io import FileIO
 from pathlib import Path
 
 from particles.errors import InputError, MachineError
 from particles.files import check_writable
 
 FLUSH_SECONDS = 0.5
+_LOCKED_BYTE = 2**31 - 2  # a Windows lock also blocks readers, so it lies beyond any log that a report reads
 
 
 class Journal:
@@ -16,10 +21,7 @@ class Journal:
 
     def __init__(self, path: Path, head: str, tail: str = "") -> None:
         check_writable(path)
-        try:
-            self._file = path.open("wb", buffering=0)
-        except OSError as cause:
-            raise InputError(f"{path}: can't be written: {cause.strerror}. Name another file.") from cause
+        self._file = _open_exclusively(path)
         self._path = path
         self._tail = tail.encode()
         self._size = 0  # without the tail
@@ -74,3 +76,37 @@ class Journal:
         self._file.seek(self._size)
         while data:
             data = data[self._file.write(data) :]
+
+
+def _open_exclusively(path: Path) -> FileIO:
+    """Return the file, emptied, unless another run is writing it. The system frees the lock even after a kill."""
+    try:
+        with ExitStack() as unless_returned:
+            file = unless_returned.enter_context(FileIO(path, "w", opener=_open_without_emptying))
+            if not _try_lock(file):
+                raise InputError(f"{path}: another run is writing it. Name another file, or wait for that run to end.")
+            file.truncate(0)
+            unless_returned.pop_all()
+            return file
+    except OSError as cause:
+        raise InputError(f"{path}: can't be written: {cause.strerror}. Name another file.") from cause
+
+
+def _open_without_emptying(path: str, flags: int) -> int:
+    return os.open(path, flags & ~os.O_TRUNC, 0o666)
+
+
+def _try_lock(file: FileIO) -> bool:
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            file.seek(_LOCKED_BYTE)
+            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as cause:
+        return cause.errno not in (errno.EACCES, errno.EAGAIN)  # other errors mean that this disk has no locks
+    return True

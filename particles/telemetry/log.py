@@ -10,7 +10,7 @@ from particles.files import check_writable
 from particles.telemetry.host import describe_host
 from particles.telemetry.journal import Journal
 from particles.telemetry.record import FrameRecord
-from particles.telemetry.sidecar import write_setup
+from particles.telemetry.sidecar import check_sidecar, write_setup
 
 SYSTEM_COLUMNS = ("os", "cpu", "gpu", "ram", "kernel", "driver", "cpuscheduler")
 _COLUMNS = (
@@ -32,8 +32,13 @@ class FrameLog:
         system = describe_host() | {"gpu": gpu, "driver": driver}
         heading = [",".join(SYSTEM_COLUMNS), ",".join(_cell(system[name]) for name in SYSTEM_COLUMNS), _COLUMNS, ""]
         check_writable(self.path)
-        write_setup(self.path, setup)
-        self._journal = Journal(self.path, "\n".join(heading))
+        check_sidecar(self.path)
+        self._journal = Journal(self.path, "\n".join(heading))  # its lock guards the set-up too
+        try:
+            write_setup(self.path, setup)
+        except BaseException:
+            self._journal.close()
+            raise
 
     def write(self, record: FrameRecord) -> None:
         """Raises MachineError once the disk has refused earlier rows."""

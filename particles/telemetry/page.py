@@ -13,7 +13,7 @@ from particles.telemetry.compare import Comparison
 from particles.telemetry.plots import plot_data
 from particles.telemetry.report import Report
 from particles.telemetry.summary import Summary
-from particles.telemetry.wording import Grid, comparison_grid, describe_stutter, figures_grid, stages_grid
+from particles.telemetry.wording import TextTable, comparison_grid, describe_stutter, figures_grid, stages_grid
 from particles.text import counted, figure
 
 _PARTS = ASSETS / "report"
@@ -78,7 +78,7 @@ def _headline(summary: Summary) -> str:
     return f'{remarks}<dl class="tiles">{cells}</dl>'
 
 
-def _table(grid: Grid, colours: dict[str, int]) -> str:
+def _table(grid: TextTable, colours: dict[str, int]) -> str:
     if not grid.rows:
         return ""
     titles = "".join(f'<th scope="col">{escape(title)}</th>' for title in grid.titles)

@@ -46,7 +46,7 @@ def _timeline(run: Run, budget: int) -> dict[str, Any]:
 
 
 def _means(run: Run, stretches: int) -> dict[str, Any] | None:
-    """Among a million frames nearly every pixel has a spike, and only the means show what is usual."""
+    """Return mean times over stretches of a long run, whose plot would otherwise show a spike in every pixel."""
     if len(run.frame) < stretches * _FEWEST_AVERAGED:
         return None
     starts = np.linspace(0, len(run.frame), stretches, endpoint=False).astype(int)
@@ -73,7 +73,7 @@ def _distribution(run: Run, edges: Series) -> dict[str, Any]:
 
 
 def _bin_edges(runs: list[Run]) -> Series:
-    """Shared, so that overlaid runs compare. The outer bins also hold the rare frames beyond them."""
+    """Return histogram edges that all runs share. The outer bins also hold the rare frames beyond them."""
     low, high = np.array([np.percentile(run.frametime_ms, [0.1, 99.5]) for run in runs]).T
     most = max(high.max(), 1e-3) * 1.05
     return np.geomspace(max(low.min() / 1.05, most / 1e4), most, _BINS + 1)

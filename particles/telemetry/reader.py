@@ -72,7 +72,7 @@ def _last_cell_is_cut(table: TableReader, columns: Columns) -> bool:
 
 
 def _mangohud_run(table: TableReader, columns: Columns) -> Run:
-    """Ours is MangoHud's layout with more columns."""
+    """Read a MangoHud log, or one of ours, which has the same layout and more columns."""
     is_ours = "sim" in columns.numbers or "draw" in columns.numbers
     if not is_ours and _in_microseconds(columns):
         columns.numbers["frametime"] /= 1000
@@ -158,7 +158,7 @@ def _check_frames(path: Path, columns: Columns) -> None:
 
 
 def _refuse_gaps(path: Path, columns: Columns, key: str, missing: NDArray[np.bool_]) -> None:
-    """A row without what all the frames have is something else, such as a spreadsheet's totals."""
+    """Refuse a row that lacks a value which the other rows have. It isn't a frame, but perhaps a row of totals."""
     if missing.any() and not missing.all():
         line = columns.lines[missing.argmax()]
         raise InputError(f"{path}, line {line}: has no {key}. Fill it in, or remove the row if it isn't a frame.")
@@ -196,7 +196,7 @@ def _system(table: TableReader) -> dict[str, str]:
 
 
 def _events(run: Run, columns: Columns) -> list[Event]:
-    """What the event column says, and any change of a setting that it passes over."""
+    """Return the logged events, and one for each change of a setting that wasn't logged as an event."""
     found: dict[int, str] = {}
     for key in SETTINGS:
         if labels := columns.labels.get(key):

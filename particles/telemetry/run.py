@@ -46,7 +46,7 @@ class Run:
 
     @classmethod
     def from_records(cls, name: str, records: Iterable[FrameRecord], setup: Mapping[str, Any] | None = None) -> Self:
-        """The frames back to back, so that the repeats of a benchmark case can make one run."""
+        """Make a run from records, laid end to end in time, so that the repeats of a benchmark can be joined."""
         frames = list(records)
         if not frames:
             raise InputError(f"{name}: has no frames. Measure at least one.")
@@ -71,7 +71,7 @@ class Run:
         )
 
     def scale_setup(self) -> dict[str, str]:
-        """The render scales of these very frames, as an entry of the set-up."""
+        """Return the range of render scales among this run's frames, as an entry of the set-up."""
         if self.scale is None:
             return {}
         low, high = self.scale.min(), self.scale.max()

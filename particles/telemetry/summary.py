@@ -39,7 +39,7 @@ class Summary:
 
 
 def summarise(run: Run) -> Summary:
-    """Its text is safe to print, except for `file`, which is exact."""
+    """Compute a run's figures. Control characters are removed from all its text except `file`."""
     times = run.frametime_ms
     stutters = find_stutters(times)
     stage_ms = {stage: mean for stage, values in run.stages.items() if (mean := measured_mean(values)) is not None}
@@ -73,7 +73,7 @@ def summarise(run: Run) -> Summary:
 
 
 def _without_drags(events: list[Event]) -> list[Event]:
-    """A drag becomes one event, at its start and with its final value."""
+    """Merge the events of one slider drag into one, at the drag's start and with its final value."""
     kept: list[Event] = []
     subject, seconds = None, 0.0
     for event in events:

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from particles.telemetry.report import Report
 from particles.telemetry.summary import Summary
-from particles.telemetry.wording import Grid, comparison_grid, describe_stutter, figures_grid, stages_grid
+from particles.telemetry.wording import TextTable, comparison_grid, describe_stutter, figures_grid, stages_grid
 
 _VERDICT_STYLES = {"slower": "bold red", "faster": "bold green", "within noise": "dim", "too few frames": "dim"}
 _EVENTS_SHOWN = 5
@@ -33,7 +33,7 @@ def print_report(report: Report) -> None:
         console.print(Text(f"{term}: {meaning}.", "dim"))
 
 
-def _table(grid: Grid) -> Table:
+def _table(grid: TextTable) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     table.add_column(grid.titles[0], overflow="fold")
     for index, title in enumerate(grid.titles[1:], 1):

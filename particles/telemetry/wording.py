@@ -9,12 +9,12 @@ from particles.telemetry.summary import Summary
 from particles.text import figure
 
 
-class Grid(NamedTuple):
+class TextTable(NamedTuple):
     titles: list[str]
     rows: list[list[str]]
 
 
-def figures_grid(summaries: list[Summary]) -> Grid:
+def figures_grid(summaries: list[Summary]) -> TextTable:
     titles = ["Run", "Frames", "Average fps", "Median ms", "p99 ms", "1% low fps", "0.1% low fps", "Stutters"]
     rows = [
         [
@@ -25,21 +25,21 @@ def figures_grid(summaries: list[Summary]) -> Grid:
         ]
         for run in summaries
     ]
-    return Grid(titles, rows)
+    return TextTable(titles, rows)
 
 
-def stages_grid(summaries: list[Summary]) -> Grid:
-    """It has a row for each run that timed its stages, which may be none."""
+def stages_grid(summaries: list[Summary]) -> TextTable:
+    """Return the table of stage times, with a row for each run that has any."""
     stages = [stage for stage in STAGE_NAMES if any(run.stage_ms.get(stage) is not None for run in summaries)]
     rows = [
         [run.name, figure(run.mean_ms), *(figure(run.stage_ms.get(stage)) for stage in stages)]
         for run in summaries
         if run.stage_ms
     ]
-    return Grid(["Mean ms per frame", "frame", *(STAGE_NAMES[stage] for stage in stages)], rows)
+    return TextTable(["Mean ms per frame", "frame", *(STAGE_NAMES[stage] for stage in stages)], rows)
 
 
-def comparison_grid(comparison: Comparison) -> Grid:
+def comparison_grid(comparison: Comparison) -> TextTable:
     """The last cell of each row is its verdict."""
     rows = [
         [
@@ -52,7 +52,7 @@ def comparison_grid(comparison: Comparison) -> Grid:
         ]
         for key, change in comparison.differences.items()
     ]
-    return Grid(["Figure", "Baseline", "This run", "Change", "Interval", "Verdict"], rows)
+    return TextTable(["Figure", "Baseline", "This run", "Change", "Interval", "Verdict"], rows)
 
 
 def describe_stutter(stutter: Stutter) -> str:

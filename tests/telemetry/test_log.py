@@ -77,6 +77,28 @@ def test_the_setup_replaces_only_an_earlier_setup(tmp_path):
     assert read_log(tmp_path / "a.csv")[0].frametime_ms.tolist() == [20]
 
 
+def test_two_logs_never_share_a_setup(tmp_path):
+    write_log(tmp_path / "a.txt", records([10]), vsync=True)
+    with pytest.raises(InputError, match=r"belongs to a\.txt"):
+        FrameLog(tmp_path / "a.csv", "", "", {})
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.json", "a.txt"]
+    assert read_log(tmp_path / "a.txt")[0].setup["vsync"] == "true"
+    (tmp_path / "a.txt").unlink()
+    assert "vsync" not in read_log(write_log(tmp_path / "a.csv", records([10])))[0].setup
+
+
+def test_a_second_run_cannot_write_into_a_log_in_use(tmp_path):
+    with FrameLog(tmp_path / "a.csv", "", "", {"scene": "first", "run": 1}) as log:
+        log.write(*records([10]))
+        wait_for(lambda: log.path.read_text().count("\n") == 4)
+        for second in (lambda: FrameLog(log.path, "", "", {"run": 2})), (lambda: TraceWriter(log.path)):
+            with pytest.raises(InputError, match="another run is writing it"):
+                second()
+        (run,) = read_log(log.path)
+    assert (run.frametime_ms.tolist(), run.setup["run"]) == ([10], "1")
+    assert read_log(write_log(log.path, records([5])))[0].frametime_ms.tolist() == [5]
+
+
 FILLS_THE_DISK = """
 import resource, sys, time
 from particles.errors import MachineError

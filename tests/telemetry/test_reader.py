@@ -63,6 +63,8 @@ SAVED_AGAIN = {
     "padded cells": CLEAN.replace(",", " , "),
     "empty rows": CLEAN.replace("\n", "\n\n" + "," * 15 + "\n \n"),
     "titles": "sep=;\nFrame time;;;\n\n" + SEMICOLONS,
+    "a row of units": CLEAN.replace("event\n", "event\n,ms,ns,,,,[ms],(ms)\n"),
+    "comments and a fence": "```\n" + CLEAN.replace(",\n", ",\n# a note\n") + "```\n",
     "upper case": CLEAN.upper(),
     "no last newline": CLEAN.rstrip(),
     "grouped digits": SEMICOLONS.replace(";250000;", ";250.000;").replace("18750000", "18.750.000"),

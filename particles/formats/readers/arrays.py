@@ -1,4 +1,4 @@
-"""NumPy's .npy and .npz files. The header is judged before any data is read, and nothing is ever unpickled."""
+"""NumPy's .npy and .npz files. The header is checked before any data is read, and nothing is ever unpickled."""
 
 import math
 import zipfile

@@ -1,4 +1,4 @@
-"""What the readers have read, kept until its files change."""
+"""Caches the readers' results until their files change."""
 
 import functools
 import threading

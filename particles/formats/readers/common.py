@@ -23,7 +23,7 @@ LARGEST_QUANTITY = 1e38  # in a list of particles, which may be in SI units: the
 
 
 class ContentError(Exception):
-    """What is wrong inside a file. `blaming` adds the file's name."""
+    """A fault in a file's content. `blaming` turns it into a SceneError that names the file."""
 
 
 @contextmanager
@@ -84,7 +84,7 @@ def unit_vectors(vectors: Floats) -> Floats:
 
 
 def stamp_of(path: Path) -> Stamp:
-    """Something that changes whenever the file does; None if it isn't there."""
+    """Return a file's time, size and inode, to tell when it changes. Return None if it doesn't exist."""
     try:
         status = path.stat()
     except (OSError, ValueError):

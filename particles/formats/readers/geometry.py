@@ -1,4 +1,4 @@
-"""The mesh that every mesh format is read into, and the checks that it passes on the way."""
+"""The mesh that every mesh format is read into, and the checks of its size, indices and colours."""
 
 from dataclasses import dataclass
 from typing import Any

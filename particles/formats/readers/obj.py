@@ -110,7 +110,7 @@ def _corners(block: bytes) -> tuple[Integers, Integers, Integers]:
 
 
 def _indices(numbers: Integers, statements: _Statements, keyword: bytes, sides: Integers) -> Integers:
-    """OBJ counts from 1, or back from the face's own line when a number is negative."""
+    """Return indices from 0. OBJ counts from 1, or backwards from the face's own line when a number is negative."""
     if numbers.min(initial=0) >= 0:
         return numbers - 1
     defined = np.repeat(np.searchsorted(statements.lines(keyword), statements.lines(b"f")), sides)

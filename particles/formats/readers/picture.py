@@ -70,7 +70,7 @@ def _open(data: bytes) -> "Image.Image":
 
 @cached
 def draw_text(text: str, font: Path | None = None) -> Floats:
-    """White, centred lines on a clear ground, cropped to the ink. Long texts are drawn smaller."""
+    """Draw white, centred text on a transparent background, cropped to the letters. Long texts are drawn smaller."""
     font = font or _default_font()
     data = read_bytes(font, FONT_BYTES, SceneError)
     with blaming(font, "a TrueType or OpenType font"):

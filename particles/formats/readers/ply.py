@@ -137,7 +137,7 @@ class _Body:
         return columns
 
     def _even_lengths(self, element: _Element) -> Integers | None:
-        """The first row's lengths, if every row has the same: the usual case, and much quicker than a walk."""
+        """Return the first row's list lengths if all rows share them. That is usual, and avoids a loop over rows."""
         lengths = self._walk(element, 1)
         stride, place = int(self._row_sizes(element, lengths)[0]), self._offset
         for each, count in zip(element.properties, lengths[0], strict=True):
@@ -176,7 +176,7 @@ class _Body:
         return np.dtype(np.float64) if self._is_text else declared
 
     def _view(self, declared: np.dtype[Any]) -> NDArray[Any]:
-        """The value of this type that starts at each byte."""
+        """Return a view of the data whose element i is the value of this type that starts at byte i."""
         stored = self._stored(declared)
         return np.ndarray((max(len(self._data) - stored.itemsize + 1, 0),), stored, self._data, strides=(1,))
 

@@ -50,7 +50,12 @@ def parse_heading(text: str) -> Heading | None:
     for gap in re.finditer(r" in |[ _/,]+", text):
         if name := _name_of(text[: gap.start()]):
             heading = Heading(name, text[gap.end() :], is_suffixed=True)
-            if re.match(r"[^\W\d]|1e|10\^", heading.unit) and size_in_si(heading.unit, heading.quantity):
+            is_magnitude = gap.start() == 1 and name == "mass" and len(heading.unit) == 1  # astronomers' M_G
+            if (
+                not is_magnitude
+                and re.match(r"[^\W\d]|1e|10\^", heading.unit)
+                and size_in_si(heading.unit, heading.quantity)
+            ):
                 return heading
     return None
 
@@ -115,7 +120,7 @@ class _ParticleTable:
             if not parts and self._is_row_of_units(first := [column[0] for column in chunk.columns]):
                 self._take_units(int(chunk.lines[0]), first)
                 skipped.add(0)
-            if len((chunk := _without(chunk, skipped)).lines):
+            if len((chunk := chunk.without(skipped)).lines):
                 self._numbers.learn_mark(chunk.columns[place] for place in self._columns)
                 parts.append(np.stack([self._read_column(chunk, place) for place in self._columns]))
                 last_line = int(chunk.lines[-1])
@@ -177,13 +182,6 @@ def _labelled_sums(chunk: Chunk) -> set[int]:
 
 def _has_words(text: str) -> bool:
     return bool(text.encode().translate(None, b"0123456789+-.,eE \n"))
-
-
-def _without(chunk: Chunk, rows: set[int]) -> Chunk:
-    if not rows:
-        return chunk
-    kept = [row for row in range(len(chunk.lines)) if row not in rows]
-    return Chunk(chunk.lines[kept], [[column[row] for row in kept] for column in chunk.columns])
 
 
 def _ends_in_sums(columns: Doubles) -> bool:

@@ -49,8 +49,10 @@ def test_every_way_of_saving_gives_the_same_bodies(write, name):
         "x [mm]  y [m]  vx [km s-1]  m [10^-3 kg]\n1500 2 0.01 250\n",
         "x_mm,y / µm,vx_km_h,mass in grams,x_err\n1500,2e6,36,250,7\n",
         "x,y,vx,mass,x_mm\n1.5,2,10,0.25,7\n",
+        "x,y,vx,mass（g）\n１．５,+2,10.,250\n",
+        "x,y,vx,m_kg,M_G\n1.5,2,10,.25,7\n",
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_units_are_converted_to_si(write, content):
     np.testing.assert_allclose(table(read_bodies(write("a.csv", content))), [[1.5, 2, 0, 10, 0, 0, 0.25]], rtol=1e-12)
