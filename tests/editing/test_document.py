@@ -15,12 +15,13 @@ from particles.errors import ParticlesError
 from particles.formats import scene_file
 from particles.formats.load import load_scene
 from particles.scene.edit import with_value
-from particles.scene.model import Scene
+from particles.scene.model import FORMAT, Scene
 from tests.scene.makers import CORNERS, obj
 
 SAMPLES = Path(__file__).parent / "samples"
-SAMPLE = (Path(__file__).parents[1] / "scene/samples/format-1.toml").read_text()
-WITH_MESH = 'format = 1\n[[emitter]]\nshape = "mesh"\nfile = "./a.obj"  # mine\n[[emitter]]\n'
+HEAD = f"format = {FORMAT}\n"
+SAMPLE = (Path(__file__).parents[1] / "scene/samples/format-1.toml").read_text().replace("format = 1\n", HEAD)
+WITH_MESH = HEAD + '[[emitter]]\nshape = "mesh"\nfile = "./a.obj"  # mine\n[[emitter]]\n'
 clock = itertools.count(1)
 
 
@@ -209,7 +210,7 @@ def test_closing_keeps_unsaved_edits_unless_they_are_discarded(discard):
     document = Document(Scene().with_trust())
     change(document, "seed", 9)
     document.close(discard=discard)
-    assert [draft.text for draft in recoverable_drafts()] == ([] if discard else ["format = 1\nseed = 9\n"])
+    assert [draft.text for draft in recoverable_drafts()] == ([] if discard else [f"{HEAD}seed = 9\n"])
 
 
 CRASH = """
