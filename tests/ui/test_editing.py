@@ -41,7 +41,7 @@ def test_an_edit_is_undone_redone_saved_and_reopened(user, app, tmp_path):
     user.press("ctrl+n")
     assert app.document.scene.emitter == ()
     user.press("ctrl+o")
-    user.click("entry 0", "Open")
+    user.type("sparks.toml\n")
     assert dict(app.document.scene) == dict(edited)
 
 
