@@ -1,4 +1,4 @@
-"""A list of particles from a text table: which columns count, their units, and which rows are sums."""
+"""A list of particles from a text table: which columns count, and their units."""
 
 import re
 from collections.abc import Sequence
@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from particles.errors import InputError, SceneError
 from particles.formats.readers.common import LARGEST_QUANTITY, MIB, ContentError, Doubles
+from particles.formats.readers.totals import ends_in_totals, particle_rows, total_labels
 from particles.formats.readers.units import EXAMPLES, Quantity, size_in_si
 from particles.tables.numbers import CellError, NumberReader
 from particles.tables.reader import Chunk, NoHeadingsError, TableReader, open_table
@@ -22,11 +24,6 @@ _NAMES = (
     | {axis + suffix: axis for axis in "xyz" for suffix in ("pos", "position")}
     | {axis + suffix: f"v{axis}" for axis in "xyz" for suffix in ("vel", "velocity")}
     | {"m": "mass", "mass": "mass"}
-)
-_SUM_LABEL = re.compile(
-    r"(?:\w+ )?(?:sub-?)?totals?|(?:total|sum of) mass(?:es)?|sums?|average|mean|summe|gesamt(?:summe|ergebnis)?"
-    r"|ergebnis|mittelwert|somme|total général|moyenne|suma|promedio|totale|somma|soma|totaal|summa"
-    r"|итого|合计|合計|总计"
 )
 
 
@@ -114,25 +111,38 @@ class _ParticleTable:
         if len(comment) > max(self._columns) and self._known_units(comment) == len(self._columns):
             self._take_units(self._table.heading_line + 1, comment)
         parts: list[Doubles] = []
-        last_line = 0
+        lines: list[NDArray[np.int32]] = []
+        labels: dict[int, str] = {}  # by line
         for chunk in self._table.chunks():
-            skipped = _labelled_sums(chunk)
-            if not parts and self._is_row_of_units(first := [column[0] for column in chunk.columns]):
+            labelled = total_labels(chunk)
+            skipped = {row for row in labelled if not self._has_all_numbers(chunk, row)}
+            labels |= {int(chunk.lines[row]): label for row, label in labelled.items() if row not in skipped}
+            if (
+                not parts
+                and not labelled.get(0)
+                and self._is_row_of_units(first := [cells[0] for cells in chunk.columns])
+            ):
                 self._take_units(int(chunk.lines[0]), first)
                 skipped.add(0)
             if len((chunk := chunk.without(skipped)).lines):
                 self._numbers.learn_mark(chunk.columns[place] for place in self._columns)
                 parts.append(np.stack([self._read_column(chunk, place) for place in self._columns]))
-                last_line = int(chunk.lines[-1])
+                lines.append(chunk.lines)
         if not parts:
             raise ContentError(f"has no rows of numbers below the headings in row {self._table.heading_line}.")
-        values = np.concatenate(parts, axis=1)
-        if _ends_in_sums(values):
+        values, line_of = np.concatenate(parts, axis=1), np.concatenate(lines)
+        rows = np.searchsorted(line_of, list(labels)).tolist()
+        kept = particle_rows(values, dict(zip(rows, labels.values(), strict=True)))
+        values, last_line = values[:, kept], line_of[kept][-1]
+        if ends_in_totals(values):
             raise ContentError(
                 f"row {last_line} is the sum of the rows above it. Delete it or label it Total; "
                 "if it is a particle, move it up a row."
             )
         return {heading.name: column for heading, column in zip(self._columns.values(), values, strict=True)}
+
+    def _has_all_numbers(self, chunk: Chunk, row: int) -> bool:
+        return all(re.match(r"\W*\d", chunk.columns[place][row]) for place in self._columns)
 
     def _known_units(self, cells: list[str]) -> int:
         return sum(bool(size_in_si(cells[place], heading.quantity)) for place, heading in self._columns.items())
@@ -167,26 +177,3 @@ class _ParticleTable:
 
     def _where(self, line: int, place: int) -> str:
         return f"row {line}, column {place + 1} ({printable(self._table.headings[place])})"
-
-
-def _labelled_sums(chunk: Chunk) -> set[int]:
-    """Return the rows that have a label such as "Total" in any cell."""
-    return {
-        row
-        for column in chunk.columns
-        if _has_words("\n".join(column))
-        for row, cell in enumerate(column)
-        if _SUM_LABEL.fullmatch(cell.strip(" :").lower())
-    }
-
-
-def _has_words(text: str) -> bool:
-    return bool(text.encode().translate(None, b"0123456789+-.,eE \n"))
-
-
-def _ends_in_sums(columns: Doubles) -> bool:
-    """Whether each column ends in its own sum, with enough terms that this can hardly be chance."""
-    above, last = columns[:, :-1], columns[:, -1]
-    matches = np.abs(above.sum(axis=1) - last) <= 1e-4 * np.abs(last) + 1e-12 * np.abs(above).sum(axis=1)
-    telling = (np.count_nonzero(above, axis=1) >= 3) & (last != 0)
-    return bool(matches.all() and telling.sum() >= 2)

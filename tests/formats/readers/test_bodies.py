@@ -107,3 +107,17 @@ def test_bad_lists_are_refused_with_the_place_and_cause(write, name, content, ca
 def test_an_archive_is_judged_by_its_unpacked_size(write, monkeypatch):
     monkeypatch.setattr(arrays, "ARRAY_BYTES", 2**20)
     assert "unpacks to 2 MiB" in refusal(read_bodies, write("a.npz", npz(position=np.zeros((90_000, 3)))))
+
+
+@pytest.mark.parametrize(
+    ("rows", "xs"),
+    [
+        ("Total,9,12 a,1,2 b,3,4 c,5,6", [1, 3, 5]),
+        ("a,1,2 b,3,4 Subtotal,4,6 c,5,7 Subtotal,5,7 Total,9,13 Mean,3,4.3", [1, 3, 5]),
+        ("small,1,2 average,3,9 large,5,6 average,8,1", [1, 3, 5, 8]),
+        ("total,1,2 total,3,9", [1, 3]),
+    ],
+    ids=["above", "subtotals", "a category", "every row"],
+)
+def test_totals_are_told_from_particles_with_such_a_label(write, rows, xs):
+    assert read_bodies(write("a.csv", "\n".join(["kind,x,y", *rows.split()]))).position[:, 0].tolist() == xs
