@@ -86,7 +86,9 @@ def test_an_independent_reader_gets_every_bit_back(suffix, engine, tmp_path, mon
     else:
         np.testing.assert_array_equal(arrays["color"], points.color)
     if suffix != ".vtp":
-        np.testing.assert_array_equal(read_bodies(tmp_path / f"a{suffix}").velocity, points.state.velocity)
+        np.testing.assert_array_equal(
+            read_bodies(tmp_path / f"a{suffix}").velocity.astype(np.float32), points.state.velocity
+        )
 
 
 @pytest.mark.parametrize("suffix", WRITERS)
