@@ -12,6 +12,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 from typing import NoReturn
 
@@ -127,12 +128,18 @@ def use_second_driver() -> None:
 
 
 def _check_system() -> None:
-    """Refuse a system that has no wheels, before pip spends minutes failing to compile them."""
+    """Say what a system without wheels needs, before pip spends minutes failing to compile them."""
     if sys.maxsize < 2**32:
         _fail("This Python is 32-bit. Install the 64-bit one.")
-    major = platform.mac_ver()[0].partition(".")[0]
-    if major and major != "10" and int(major) < _OLDEST_MACOS:  # a Python built for old systems says 10.16 on any newer
-        _fail(f"macOS {_OLDEST_MACOS} or newer is needed: imgui-bundle has no wheels for macOS {major}.")
+    if WINDOWS and sysconfig.get_platform() != "win-amd64":
+        _fail("Install the x86-64 build of Python, which Windows on Arm also runs: some libraries have no Arm wheels.")
+    version, _, machine = platform.mac_ver()
+    if machine == "arm64" and int(version.partition(".")[0]) < _OLDEST_MACOS:
+        _fail(f"Update to macOS {_OLDEST_MACOS} or newer: imgui-bundle and PyAV have no wheels for macOS {version}.")
+    if machine == "x86_64":
+        if subprocess.run(["xcode-select", "--print-path"], capture_output=True).returncode:
+            _fail("imgui-bundle has no wheel for Intel Macs. To compile it, first run: xcode-select --install")
+        _say("imgui-bundle has no wheel for Intel Macs, so the first installation compiles it, which takes a while")
 
 
 def _pip_install(*arguments: str | Path) -> None:

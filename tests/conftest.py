@@ -8,6 +8,17 @@ import sys
 import pytest
 
 
+def pytest_addoption(parser):
+    parser.addoption("--profile", choices=["macos", "small-gpu"], help="hold the drivers to this machine's limits")
+
+
+def pytest_configure(config):
+    if name := config.getoption("--profile"):
+        from tests.platforms.profiles import PROFILES
+
+        PROFILES[name](pytest.MonkeyPatch())
+
+
 def pytest_collection_modifyitems(items):
     marked = [item for item in items if item.get_closest_marker("gpu")]
     if marked and not _has_gpu():
