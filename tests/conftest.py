@@ -35,6 +35,9 @@ def _has_gpu():
 @pytest.fixture(scope="session")
 def display():
     """An X display for real windows: a private Xvfb where there is one, or else the current display."""
+    if sys.platform != "linux":
+        yield ""  # the desktop needs no name
+        return
     if not shutil.which("Xvfb") or (_has_gpu() and os.environ.get("DISPLAY")):
         if not os.environ.get("DISPLAY"):
             pytest.skip("needs Xvfb or a display")

@@ -1,6 +1,7 @@
 """`particles doctor`: what this machine can do, and what would let it do better."""
 
 import dataclasses
+import importlib
 import json
 import textwrap
 from collections.abc import Iterator
@@ -25,12 +26,22 @@ def doctor(
     from particles.interop.survey import survey
 
     found = survey(device)
+    found.advice[:0] = _missing_libraries()
     if as_json:
         typer.echo(json.dumps({"version": __version__, **dataclasses.asdict(found)}, indent=2))
     else:
         typer.echo("\n".join(_lines(found)))
     if found.chosen is None:
         raise MachineError(found.contexts[-1].error)
+
+
+def _missing_libraries() -> list[str]:
+    """What the window needs besides OpenGL."""
+    try:
+        importlib.import_module("particles.ui.toolkit")
+    except MachineError as error:
+        return [str(error)]
+    return []
 
 
 def _lines(found: "Survey") -> Iterator[str]:
@@ -49,7 +60,7 @@ def _lines(found: "Survey") -> Iterator[str]:
         yield _heading("OpenGL in a window" if context.use == "window" else "OpenGL without a window")
         yield from _context_lines(context)
     if found.advice:
-        yield _heading("To do better")
+        yield _heading("Advice")
         yield from (_paragraph(advice, "  - ") for advice in found.advice)
 
 

@@ -43,7 +43,8 @@ class Runtime(DeviceQueue):
     def create(cls, device: str | None = None) -> "Runtime":
         """A runtime with a context of its own, on the best device whose description contains `device`."""
         chosen = choose_device(device)
-        return cls(profiling_queue(cl.Context([chosen]), chosen))
+        context = cl.Context([chosen])  # named, since on Intel's driver a queue alone doesn't keep its context valid
+        return cls(profiling_queue(context, chosen))
 
     def close(self) -> None:
         """Wait for the device and drop the programs, whose kernels refer back to this runtime."""

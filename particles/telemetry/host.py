@@ -2,6 +2,7 @@
 
 import os
 import platform
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -30,8 +31,9 @@ def _processor() -> str:
 
 
 def _memory_kib() -> str:
-    with suppress(AttributeError, ValueError, OSError):  # Windows has no sysconf
-        return str(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 1024)
+    if sys.platform != "win32":  # which has no sysconf
+        with suppress(ValueError, OSError):
+            return str(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 1024)
     return ""
 
 

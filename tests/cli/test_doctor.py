@@ -1,4 +1,7 @@
 import json
+import os
+
+import pytest
 
 from particles.interop.modes import MODES
 from particles.interop.survey import Choice, ContextFacts, DeviceFacts, ModeFacts, PlatformFacts, advise
@@ -48,3 +51,12 @@ def test_advice_follows_from_what_is_missing():
     assert "install its OpenGL driver" in advice("GPU", "llvmpipe", "copy")
     assert "libvulkan1" in advice("GPU", "a GPU", "copy", "the Vulkan loader, libvulkan.so.1, isn't installed")
     assert "same GPU" in advice("GPU", "a GPU", "copy", "OpenGL runs on another device")
+
+
+@pytest.mark.parametrize("command", ["doctor", "run"])
+def test_a_missing_run_time_library_is_named_with_what_to_install(cli, write, command):
+    broken = write("site/imgui_bundle.py", "raise ImportError('DLL load failed while importing _imgui_bundle')")
+    result = cli(command, env={"PYTHONPATH": f"{broken.parent}{os.pathsep}{os.environ.get('PYTHONPATH', '')}"})
+    words = " ".join((result.stdout + result.stderr).split())
+    assert "imgui-bundle, can't be loaded (DLL load failed while importing _imgui_bundle). Install" in words
+    assert "Traceback" not in words

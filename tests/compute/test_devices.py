@@ -1,8 +1,10 @@
 from types import SimpleNamespace
 
 import pyopencl as cl
+import pytest
 
 from particles.compute.devices import choose_device, describe, list_devices
+from particles.errors import MachineError
 
 
 def test_the_environment_names_the_default_device(monkeypatch):
@@ -30,22 +32,29 @@ def test_a_missing_device_is_blamed_on_the_variable(cli, tmp_path):
 
 
 def test_the_best_device_comes_first(monkeypatch):
+    def device(name, kind, unified, platform="Native"):
+        return SimpleNamespace(
+            name=name,
+            type=getattr(cl.device_type, kind),
+            host_unified_memory=unified,
+            platform=SimpleNamespace(name=platform),
+        )
+
     best_first = [
-        SimpleNamespace(
-            name="Discrete", type=cl.device_type.GPU, platform=SimpleNamespace(name=""), host_unified_memory=False
-        ),
-        SimpleNamespace(
-            name="Integrated", type=cl.device_type.GPU, platform=SimpleNamespace(name=""), host_unified_memory=True
-        ),
-        SimpleNamespace(
-            name="Processor", type=cl.device_type.CPU, platform=SimpleNamespace(name=""), host_unified_memory=True
-        ),
-        SimpleNamespace(
-            name="llvmpipe (LLVM 15.0.6, 256 bits)",
-            type=cl.device_type.CPU,
-            platform=SimpleNamespace(name=""),
-            host_unified_memory=False,
-        ),
+        device("Discrete", "GPU", False),
+        device("Integrated", "GPU", True),
+        device("Discrete", "GPU", False, "OpenCLOn12"),
+        device("Processor", "CPU", True),
+        device("Intel(R) FPGA Emulation Device", "ACCELERATOR", False),
+        device("Microsoft Basic Render Driver", "GPU", True, "OpenCLOn12"),
+        device("llvmpipe (LLVM 15.0.6, 256 bits)", "CPU", False),
     ]
     monkeypatch.setattr(cl, "get_platforms", lambda: [SimpleNamespace(get_devices=lambda: best_first[::-1])])
     assert list_devices() == best_first
+    assert describe(best_first[4]) == "Intel(R) FPGA Emulation Device (accelerator, Native)"
+
+
+def test_without_a_device_the_error_says_what_to_install(monkeypatch):
+    monkeypatch.setattr(cl, "get_platforms", list)
+    with pytest.raises(MachineError, match=r"No OpenCL device was found\. (Install|OpenCL is part of macOS)"):
+        choose_device()

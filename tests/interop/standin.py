@@ -6,8 +6,10 @@ wait shows as stale data. Each broken rule goes into `violations`. As a program,
 """
 
 import ctypes
+import faulthandler
 import os
 import signal
+import sys
 import time
 from ctypes import POINTER, c_int, c_size_t, c_ssize_t, c_uint, c_uint64, c_void_p
 from dataclasses import dataclass
@@ -17,9 +19,10 @@ import numpy as np
 import pyopencl as cl
 import pytest
 
+from particles.compute.devices import choose_device
 from particles.interop import external_memory, opencl, probe, selection, trial, vulkan
 from particles.interop.gl import TEXTURE_2D, RawGL
-from particles.interop.window_system import WindowSystem, current_system
+from particles.interop.window_system import CGL_SHARE_GROUP, WindowSystem, current_system
 
 SHARING = {"cl_khr_gl_sharing", "cl_khr_gl_event"}
 EXTERNAL = {"cl_khr_external_memory_opaque_fd", "cl_khr_external_semaphore_opaque_fd"}
@@ -188,16 +191,31 @@ class StandIn:
         return 0
 
     @exported(c_void_p, POINTER(c_ssize_t), c_uint, HANDLES, c_void_p, c_void_p, STATUS)
-    def clCreateContext(self, properties, _count, devices, _callback, _data, status):
+    def clCreateContext(self, properties, count, devices, _callback, _data, status):
         if self.name == "hanging":
             time.sleep(60)
         status[0] = {"nvidia-egl": -59, "exhausted": -6}.get(self.name, 0)
         if status[0]:
             return None
-        device, system = cl.Device.from_int_ptr(devices[0]), current_system()
-        display = {"EGL": 0x2009, "GLX": 0x200A}[system.kind]
-        expected = [0x2008, system.context(), display, properties[3] or "a display", 0x1084, device.platform.int_ptr, 0]
-        self.require(properties[:7] == expected, "the context's properties don't name the current OpenGL context")
+        system = current_system()
+        if properties[0] == CGL_SHARE_GROUP:
+            self.require(not count and not devices, "a share group's GPUs must not be listed")
+            device = choose_device()
+        else:
+            device, display = (
+                cl.Device.from_int_ptr(devices[0]),
+                {"EGL": 0x2009, "GLX": 0x200A, "WGL": 0x200B}[system.kind],
+            )
+            expected = [
+                0x2008,
+                system.context(),
+                display,
+                properties[3] or "a display",
+                0x1084,
+                device.platform.int_ptr,
+                0,
+            ]
+            self.require(properties[:7] == expected, "the context's properties don't name the current OpenGL context")
         context = cl.Context([device])
         self.contexts[context.int_ptr] = context
         return self._hand_out(context, "clRetainContext")
@@ -233,7 +251,7 @@ class StandIn:
     @exported(c_void_p, c_void_p, c_void_p, STATUS)
     def clCreateEventFromGLsyncKHR(self, context, handle, _status):
         if self.name == "crashing-fence":
-            signal.raise_signal(signal.SIGSEGV)
+            faulthandler._read_null() if sys.platform == "win32" else signal.raise_signal(signal.SIGSEGV)
         if self.name == "intel":
             return None
         self.require("cl_khr_gl_event" in DRIVERS[self.name], "a fence needs cl_khr_gl_event")

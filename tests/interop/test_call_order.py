@@ -3,12 +3,14 @@
 from pathlib import Path
 
 import moderngl
+import pyopencl as cl
 import pytest
 
 from particles import interop
 from particles.interop import link as link_module
 from particles.interop.gl import RawGL
 from particles.interop.stamps import count_stale_frames
+from particles.interop.window_system import CGL_SHARE_GROUP, WindowSystem
 from tests.interop.contents import get, noise
 
 FRAMES = {
@@ -108,3 +110,18 @@ def test_closing_goes_on_past_an_object_that_cannot_be_released(gl, driver):
     with pytest.raises(ZeroDivisionError):
         link.close()
     assert [shared._ended for shared in objects] == ["its link was closed"] * 3
+
+
+def test_apples_share_group_is_given_no_devices(gl, driver, monkeypatch):
+    monkeypatch.setattr(WindowSystem, "sharing_properties", lambda _: [CGL_SHARE_GROUP, 1234])
+    with interop.connect(gl) as link:
+        assert link.interop == "gl-sharing"
+        assert count_stale_frames(gl, link, 3) == 0
+
+
+def test_a_device_without_images_shares_textures_as_buffers(gl, driver, monkeypatch):
+    monkeypatch.setattr(cl.Device, "image_support", 0)
+    with interop.connect(gl) as link:
+        with pytest.raises(interop.MachineError, match=r"has no images\. Share the texture with as_buffer=True"):
+            link.share_texture(gl.texture((4, 4), 4))
+        assert count_stale_frames(gl, link, 3) == 0

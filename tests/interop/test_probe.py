@@ -21,7 +21,7 @@ pytestmark = pytest.mark.usefixtures("cache")
         ("nvidia-egl", ("external-memory", "fence"), "clCreateContext failed with INVALID_OPERATION (-59)"),
         ("amd-rocm", ("gl-sharing", "finish"), "no cl_khr_gl_event"),
         ("intel", ("gl-sharing", "finish"), "clCreateEventFromGLsyncKHR reported success and returned nothing"),
-        ("crashing-fence", ("gl-sharing", "finish"), "crashed in the trial (SIGSEGV)"),
+        ("crashing-fence", ("gl-sharing", "finish"), "crashed in the trial ("),
         ("unordered", ("gl-sharing", "finish"), "12 of 12 stamped frames arrived stale"),
         ("refusing", ("copy", "finish"), "clCreateFromGLBuffer failed with INVALID_GL_OBJECT"),
         ("pocl", ("copy", "finish"), "exited with status 2 (clCreateFromGLBuffer is unimplemented)"),
@@ -135,3 +135,14 @@ def test_a_drivers_own_words_around_the_verdicts_are_passed_over(monkeypatch):
 def test_vulkan_structures_of_one_layout_share_their_class():
     first, second = (vulkan._info("allocation", vulkan._info("export memory")) for _ in range(2))
     assert type(first) is type(second)
+
+
+@pytest.mark.parametrize(
+    ("status", "verdict"),
+    [
+        (0xC0000005, Verdict("the driver crashed in the trial (0xC0000005)")),
+        (0xC000013A, Verdict("the trial was stopped by Ctrl-C", transient=True)),
+    ],
+)
+def test_windows_exit_statuses_are_understood(status, verdict):
+    assert probe._ending(status, "") == verdict

@@ -79,6 +79,7 @@ def report(_: Bench) -> Iterator[Figure]:
 
 
 def _processor_seconds(process: int) -> float:
+    assert sys.platform == "linux"
     fields = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
