@@ -85,7 +85,8 @@ def _own_state_folder(tmp_path_factory, monkeypatch):
     """Or the app would offer its user the drafts and consents that tests leave behind, and offer tests the user's."""
     folder = tmp_path_factory.mktemp("state")
     monkeypatch.setenv("XDG_STATE_HOME", str(folder))  # for child processes
-    monkeypatch.setattr("platformdirs.user_state_path", lambda name, **_: folder / name)  # Windows has no such variable
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(folder))  # the same on Windows
+    monkeypatch.setattr("platformdirs.user_state_path", lambda name, **_: folder / name)
 
 
 @pytest.fixture

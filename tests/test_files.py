@@ -8,11 +8,12 @@ import pytest
 from particles import files
 from particles.errors import InputError, MachineError
 from particles.files import atomic_write, check_writable, read_text
+from tests.systems import symlink
 
 
 @pytest.mark.parametrize("name", ["loop", "x" * 300, "loop/file", "."])
 def test_an_unwritable_path_is_bad_input(tmp_path, name):
-    (tmp_path / "loop").symlink_to("loop")
+    symlink(tmp_path / "loop", "loop")
     with pytest.raises(InputError, match="Name a"):
         check_writable(tmp_path / name)
     assert [path.name for path in tmp_path.iterdir()] == ["loop"]

@@ -1,6 +1,7 @@
 """The entry point: picks the command, and turns errors into messages and exit statuses."""
 
 import difflib
+import glob
 import importlib
 import io
 import logging
@@ -24,6 +25,8 @@ _HELP = "A GPU particle studio. With no command, runs a scene. --debug shows tra
 def main() -> None:
     arguments = [word for word in sys.argv[1:] if word != "--debug"]
     debug = "--debug" in sys.argv[1:]
+    if sys.platform == "win32":
+        arguments = expand_wildcards(arguments)
     if arguments == ["--version"]:
         print(f"particles {__version__}")
         return
@@ -44,6 +47,16 @@ def main() -> None:
         text = str(error) if expected else f"{type(error).__name__}: {error}\nRun with --debug to see where."
         print("particles:", "\n".join(map(without_controls, text.split("\n"))), file=sys.stderr)
         sys.exit(error.exit_status if isinstance(error, ParticlesError) else 1)
+
+
+def expand_wildcards(words: list[str]) -> list[str]:
+    """Do for Windows what other systems' shells do with * and ?. A pattern that matches no file stays as it is."""
+    expanded = []
+    for word in words:
+        pattern = word.replace("[", "[[]")  # brackets are ordinary letters in Windows' names
+        matches = sorted(glob.glob(pattern)) if "*" in word or "?" in word else []  # noqa: PTH207 (it may be absolute)
+        expanded += matches or [word]
+    return expanded
 
 
 def _print_simulation_warnings() -> None:

@@ -1,11 +1,11 @@
 """Small scenes, and readers that share no code with the writers."""
 
-import resource
 from contextlib import contextmanager
 from functools import reduce
 
 import av
 import numpy as np
+import pytest
 
 from particles.formats.load import load_scene
 from particles.formats.settings import apply_setting
@@ -58,6 +58,7 @@ def decoded(path, codec=None):
 @contextmanager
 def disk_with_room_for(size):
     """No file can grow past `size` bytes."""
+    resource = pytest.importorskip("resource", reason="needs a limit on file size")
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
     try:

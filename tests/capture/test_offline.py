@@ -1,4 +1,3 @@
-import signal
 import subprocess
 import sys
 from contextlib import closing
@@ -19,6 +18,7 @@ from particles.formats.settings import apply_setting
 from particles.formats.snapshot.file import read_snapshot, write_snapshot
 from particles.scene.edit import with_values
 from tests.capture.helper import SOLVERS, SPARKS, bundled, decoded
+from tests.systems import CTRL_C, INTERRUPTIBLE
 
 
 def sparks_with(*settings):
@@ -121,11 +121,11 @@ def test_the_command_numbers_a_sequence_from_its_start_with_no_display(cli, spar
 def test_ctrl_c_leaves_a_playable_video(sparks, tmp_path):
     command = [sys.executable, "-m", "particles", "render", sparks, "-o", tmp_path / "a.mp4"]
     with subprocess.Popen(
-        [*command, "--seconds", "9000", "--size", "64x48"], stderr=subprocess.PIPE, text=True
+        [*command, "--seconds", "9000", "--size", "64x48"], stderr=subprocess.PIPE, text=True, **INTERRUPTIBLE
     ) as child:
         try:
             assert any(" left" in line for line in child.stderr)
-            child.send_signal(signal.SIGINT)
+            child.send_signal(CTRL_C)
             rest = child.communicate(timeout=60)[1]
         finally:
             child.kill()

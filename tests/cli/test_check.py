@@ -1,4 +1,6 @@
+from particles.cli.main import expand_wildcards
 from particles.formats.scene_file import bundled_scenes
+from tests.systems import symlink
 
 NO_OPENCL = {"PYOPENCL_CTX": "none", "OCL_ICD_VENDORS": "none", "DISPLAY": None}
 
@@ -36,7 +38,7 @@ def test_a_file_name_cannot_command_the_terminal(cli, tmp_path):
 
 
 def test_a_link_that_loops_is_a_mistake_in_the_scene(cli, tmp_path):
-    (tmp_path / "a.obj").symlink_to("a.obj")
+    symlink(tmp_path / "a.obj", "a.obj")
     (tmp_path / "a.toml").write_text('format = 1\n[[emitter]]\nshape = "mesh"\nfile = "a.obj"')
     result = cli("check", "a.toml", cwd=tmp_path, env=NO_OPENCL)
     assert result.returncode == 2
@@ -47,3 +49,11 @@ def test_particles_that_the_solver_ignores_are_pointed_out(cli, tmp_path):
     (tmp_path / "scene.toml").write_text("format = 1\n[[group]]\n")
     assert "[[group]] is ignored" in cli("check", "scene.toml", cwd=tmp_path).stdout
     assert "[[group]] is ignored" in cli("export", "scene.toml", "-o", "points.csv", cwd=tmp_path).stderr
+
+
+def test_wildcards_are_expanded_as_a_shell_would(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("b.toml", "a [1].toml", "c.csv"):
+        write(name, "")
+    words = ["check", "*.toml", "a [1].?oml", "none*", "--set", "seed=[1]"]
+    assert expand_wildcards(words) == ["check", "a [1].toml", "b.toml", "a [1].toml", *words[3:]]

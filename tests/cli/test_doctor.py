@@ -5,13 +5,14 @@ import pytest
 
 from particles.interop.modes import MODES
 from particles.interop.survey import Choice, ContextFacts, DeviceFacts, ModeFacts, PlatformFacts, advise
+from tests.systems import CONTEXT_KINDS, only_on_linux
 
 
 def test_json_holds_a_verdict_on_every_mode_and_the_choice(cli, display):
     result = cli("doctor", "--json", env={"DISPLAY": display})
     assert result.returncode == 0, result.stderr
     found = json.loads(result.stdout)
-    assert [context["kind"] for context in found["contexts"]] == ["GLX", "EGL"]
+    assert [context["kind"] for context in found["contexts"]] == [CONTEXT_KINDS[0], CONTEXT_KINDS[-1]]
     for context in found["contexts"]:
         assert [(mode["interop"], mode["sync"]) for mode in context["modes"]] == list(MODES)
         assert all(mode["works"] != bool(mode["reason"]) for mode in context["modes"])
@@ -22,6 +23,7 @@ def test_json_holds_a_verdict_on_every_mode_and_the_choice(cli, display):
     assert found["chosen"]["device"].startswith(tuple(names))
 
 
+@only_on_linux
 def test_text_without_a_display_names_headless(cli):
     result = cli("doctor", env={"DISPLAY": None})
     assert result.returncode == 0, result.stderr
@@ -30,6 +32,7 @@ def test_text_without_a_display_names_headless(cli):
     assert "auto picks" in result.stdout
 
 
+@only_on_linux
 def test_a_machine_that_can_run_nothing_still_gets_its_report(cli, tmp_path):
     result = cli("doctor", "--json", env={"DISPLAY": None, "__EGL_VENDOR_LIBRARY_FILENAMES": str(tmp_path / "none")})
     assert result.returncode == 1

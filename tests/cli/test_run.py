@@ -9,12 +9,13 @@ import pytest
 from PIL import Image
 
 import particles
+from tests.systems import CTRL_C, INTERRUPTIBLE, not_on_windows, only_on_linux
 
 SMALL = ("--count", "2k", "--size", "96x54")
 
 
 def rows_of(path):
-    return list(csv.DictReader(path.read_text().splitlines()[2:]))
+    return list(csv.DictReader(path.read_text("utf-8").splitlines()[2:]))
 
 
 def test_a_headless_run_writes_its_log_trace_and_last_frame(cli, tmp_path):
@@ -62,18 +63,18 @@ def test_python_runs_a_scene_in_a_window(display, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("number", "window"), [(signal.SIGINT, True), (signal.SIGTERM, False), (signal.SIGKILL, False)]
+    ("number", "window"), [(CTRL_C, True), pytest.param(signal.SIGTERM, False, marks=not_on_windows), ("kill", False)]
 )
 def test_a_signal_leaves_a_readable_log(display, tmp_path, monkeypatch, number, window):
     monkeypatch.setenv("DISPLAY", display)
     log = tmp_path / "log.csv"
     command = [sys.executable, "-m", "particles", *SMALL, "--log", log, "--no-gui" if window else "--headless"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **INTERRUPTIBLE) as process:
         while process.poll() is None and not (log.exists() and len(rows_of(log)) > 3):
             time.sleep(0.1)
-        process.send_signal(number)
+        process.kill() if number == "kill" else process.send_signal(number)
         errors = process.communicate(timeout=120)[1]
-    assert process.returncode == (-number if number == signal.SIGKILL else 0), errors
+    assert (process.returncode != 0) == (number == "kill"), errors
     assert "Traceback" not in errors
     assert [int(row["frame"]) for row in rows_of(log)] == list(range(len(rows_of(log))))
 
@@ -96,7 +97,7 @@ def test_a_signal_leaves_a_readable_log(display, tmp_path, monkeypatch, number, 
         (["--log", "long" * 70 + "/log.csv"], 2, "/log.csv"),
         (["--headless", "--count", "4000M", "--set", "emitter.0.look.ribbon=1"], 2, "largest count that would"),
         (["--headless", "--device", "abacus"], 1, "abacus"),
-        ([], 1, "--headless"),
+        pytest.param([], 1, "--headless", marks=only_on_linux),
     ],
 )
 def test_a_mistake_is_named_without_a_traceback(cli, tmp_path, arguments, status, words):

@@ -12,6 +12,7 @@ from particles.interop.gl import RawGL
 from particles.interop.stamps import count_stale_frames
 from particles.interop.window_system import CGL_SHARE_GROUP, WindowSystem
 from tests.interop.contents import get, noise
+from tests.systems import only_on_linux
 
 FRAMES = {
     ("gl-sharing", "fence"): "glFenceSync glFlush clCreateEventFromGLsyncKHR clEnqueueAcquireGLObjects "
@@ -88,6 +89,7 @@ def test_external_memory_leaves_no_moderngl_object_unreleased(gl, driver):
     assert gl.error == "GL_NO_ERROR"
 
 
+@only_on_linux
 @pytest.mark.parametrize("step", ["checked", "create_memory"])
 def test_an_import_that_fails_leaves_no_descriptor_open(gl, driver, monkeypatch, step):
     def refuse(*_):

@@ -10,6 +10,7 @@ from particles.interop import probe, vulkan
 from particles.interop.gl import RawGL
 from particles.interop.modes import MODES, Verdict
 from tests.interop.standin import StandIn
+from tests.systems import only_on_linux
 
 pytestmark = pytest.mark.usefixtures("cache")
 
@@ -18,7 +19,12 @@ pytestmark = pytest.mark.usefixtures("cache")
     ("name", "mode", "reason"),
     [
         ("nvidia-glx", ("gl-sharing", "fence"), None),
-        ("nvidia-egl", ("external-memory", "fence"), "clCreateContext failed with INVALID_OPERATION (-59)"),
+        pytest.param(
+            "nvidia-egl",
+            ("external-memory", "fence"),
+            "clCreateContext failed with INVALID_OPERATION (-59)",
+            marks=only_on_linux,
+        ),
         ("amd-rocm", ("gl-sharing", "finish"), "no cl_khr_gl_event"),
         ("intel", ("gl-sharing", "finish"), "clCreateEventFromGLsyncKHR reported success and returned nothing"),
         ("crashing-fence", ("gl-sharing", "finish"), "crashed in the trial ("),
@@ -109,6 +115,7 @@ def test_an_unwritable_cache_only_costs_time(gl, trials, cache):
     assert len(trials) == 2
 
 
+@only_on_linux
 def test_without_a_vulkan_loader_external_memory_is_unavailable(gl, monkeypatch):
     StandIn("complete", monkeypatch)
     monkeypatch.setattr(vulkan, "loader", lambda: None)

@@ -1,4 +1,4 @@
-"""Every mode on the real drivers, under GLX and EGL."""
+"""Every mode on the real drivers, in each kind of context that the system has."""
 
 import subprocess
 import sys
@@ -13,12 +13,13 @@ from particles.interop.gl import RawGL
 from particles.interop.modes import MODES
 from particles.interop.stamps import count_stale_frames
 from tests.interop import test_transports as contract
+from tests.systems import CONTEXT_KINDS, only_on_linux
 
 pytestmark = pytest.mark.gpu
 every_mode = pytest.mark.parametrize("mode", MODES, ids="-".join)
 
 
-@pytest.fixture(scope="module", params=["GLX", "EGL"])
+@pytest.fixture(scope="module", params=CONTEXT_KINDS)
 def gl(request):
     with pytest.MonkeyPatch.context() as patch:
         if request.param == "GLX":
@@ -58,6 +59,7 @@ def test_the_same_bits_cross(gl, link, mode, monkeypatch):
     assert gl.error == "GL_NO_ERROR"
 
 
+@only_on_linux
 def test_switching_keeps_all_contents_and_leaks_no_descriptors(gl, link):
     counts = []
     for _ in range(2):

@@ -16,11 +16,12 @@ from particles.interop.contexts import close_context, headless_context
 from particles.render.renderer import drawing_bytes
 from particles.solvers.counts import count_of, largest_count, with_count_for
 from tests.platforms.profiles import GIB, MIB, PROFILES
+from tests.systems import only_on_linux
 
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="the profiles limit Mesa")
+@only_on_linux
 @pytest.mark.parametrize("profile", PROFILES)
 def test_the_default_scene_looks_as_pinned(profile, pytestconfig):
     if pytestconfig.getoption("--profile"):

@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from contextlib import ExitStack, closing
 
 import pytest
@@ -41,7 +42,7 @@ def editor(app):
 @pytest.fixture(scope="session")
 def private_display():
     """Input and window managers mustn't reach anyone's desktop, or another test's windows."""
-    if not shutil.which("Xvfb") or not shutil.which("xdotool"):
+    if sys.platform != "linux" or not shutil.which("Xvfb") or not shutil.which("xdotool"):
         pytest.skip("needs Xvfb and xdotool")
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", "2560x1440x24", "-nolisten", "tcp", "-noreset"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:

@@ -13,6 +13,7 @@ from particles.app.window import Window
 from particles.errors import MachineError
 from particles.ui import theme
 from particles.ui.toolkit import glfw
+from tests.systems import only_on_linux
 
 
 @pytest.fixture
@@ -43,6 +44,7 @@ def lies_inside(user):
     return all(0 <= left < right <= width and 0 <= top < bottom <= height for left, top, right, bottom, _ in shown)
 
 
+@only_on_linux
 def test_without_a_display_the_error_names_headless(monkeypatch):
     monkeypatch.delenv("DISPLAY", raising=False)
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)

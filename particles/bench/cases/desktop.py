@@ -38,7 +38,7 @@ def start(bench: Bench) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder, "frames.csv")
         _run(*device, "--seconds", "8", "--log", str(log))
-        rows = list(csv.DictReader(log.read_text().splitlines()[2:]))
+        rows = list(csv.DictReader(log.read_text("utf-8").splitlines()[2:]))
     rate = 1000 * len(rows) / sum(float(row["frametime"]) for row in rows)
     yield Figure(f"frame rate, {int(rows[-1]['particles']):,} particles", rate, "fps", at_least=20, judged_on="cpu")
 

@@ -77,7 +77,7 @@ def host(bench: Bench) -> Iterator[Figure]:
         timed.run(1000, 1.5)
         seconds = time.perf_counter() - began
         logs.stop_log()
-        rows = list(csv.DictReader(path.read_text().splitlines()[2:]))
+        rows = list(csv.DictReader(path.read_text("utf-8").splitlines()[2:]))
         # Short turns with and without, so that the scene's own changes cancel out. Only numbers are kept: a growing
         # heap of records would set off the garbage collector, as the app never does.
         logs.start_log(path, timed.player.setup())

@@ -65,7 +65,8 @@ def test_faults_are_the_users_own_errors():
 
 
 def test_a_typed_path_may_be_quoted_relative_or_from_home(tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path))
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
     assert (
         typed_path(tmp_path / "a", ' "../b c.toml" ')
         == typed_path(tmp_path / "a", "~/b c.toml")
