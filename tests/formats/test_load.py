@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -93,7 +94,7 @@ def test_a_mistake_is_named_by_line_key_and_remedy(write, body, expected):
 
 def test_all_mistakes_are_listed_at_once_in_order_up_to_a_cap(write):
     lines = refusal(load_scene, write("a.toml", "format = 1\n" + "[[emitter]]\nrate = -1\n" * 30)).split("\n")
-    assert [int(line.split(".toml:")[1].split(":")[0]) for line in lines[:-1]] == list(range(3, 43, 2))
+    assert [int(re.search(r":(\d+):", line)[1]) for line in lines[:-1]] == list(range(3, 43, 2))
     assert lines[-1] == "… and more."
 
 
