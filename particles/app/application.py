@@ -1,19 +1,25 @@
 """The running app, as the overlay sees it: see ui/controls.py."""
 
+import logging
 import time
-from contextlib import ExitStack
+from collections.abc import Callable
+from contextlib import ExitStack, nullcontext, suppress
+from operator import call
 from pathlib import Path
 
 import moderngl
 import pyopencl as cl
 
 from particles.app.changes import describe_change
+from particles.app.count_governor import CountGovernor
 from particles.app.logs import Logs
 from particles.app.options import Options
 from particles.app.outputs import Outputs, fresh_path
 from particles.app.pacing import Pacer
 from particles.app.player import Player
 from particles.app.scaler import Scaler
+from particles.app.stalls import StallGuard
+from particles.app.waiter import Waiter
 from particles.compute.devices import describe
 from particles.editing.document import Document
 from particles.editing.opening import open_source
@@ -21,13 +27,22 @@ from particles.errors import MachineError, ParticlesError
 from particles.interop.link import Link
 from particles.render.camera import View
 from particles.runner.reloader import HotReloader
+from particles.runner.runner import describe_failure, device_errors
+from particles.scene.model import Scene
 from particles.solvers.base import Pointer, Saved
 from particles.telemetry.record import FrameRecord
 
 _FRAMES_BETWEEN_CHECKS = 64  # for the solvers' notices
+_SETTLING_FRAMES = 3  # after a change; they allocate and compile
+_STALLING_MS = 80.0  # of a frame's steps; past it, the overlay is redrawn while they run
+_UNGUARDED = nullcontext()
+
+_log = logging.getLogger(__name__)
 
 
 class Application:
+    """A document being played and edited. With a `waiter`, the window stays alive through whatever takes long."""
+
     def __init__(
         self,
         gl: moderngl.Context,
@@ -36,6 +51,7 @@ class Application:
         document: Document,
         options: Options,
         saved: Saved | None = None,
+        waiter: Waiter | None = None,
     ) -> None:
         self.document = self._followed = document
         self._opened_at: Saved | None = None  # the state of a snapshot that has just become the document
@@ -46,9 +62,16 @@ class Application:
         self.logs = Logs()
         self.history = self.logs.history
         self._options = options
-        self._pacer = Pacer(options.lockstep or options.headless)
+        self._pacer = Pacer(lockstep=not options.realtime)
         self._requested_steps = 0
-        self._failure = ""  # a device error that has stopped the scene
+        self.failure = ""  # a device error that has stopped the scene
+        self._opening = False  # another document's scene is on its way
+        self._waiter = waiter
+        self._postponed: list[Callable[[], None]] = []  # what the overlay asked for during a stall
+        self._notices: list[str] = []
+        self._health: dict[str, tuple[float, str]] = {}
+        self._count_governor = CountGovernor()
+        self._typical_from = _SETTLING_FRAMES  # the first frame that says how fast the running scene is
         # Where the overlay can ask whether to trust a scene's code, the scene starts without it.
         first = (
             document.scene.without_code()
@@ -56,12 +79,15 @@ class Application:
             else document.scene
         )
         with ExitStack() as stack:
-            self.player = stack.enter_context(Player(gl, link, first, size, self._record, saved))
+            self.player = stack.enter_context(
+                Player(gl, link, first, size, self._record, saved, waiter.run if waiter else call)
+            )
             stack.callback(self.logs.close)
             self.scaler = stack.enter_context(Scaler(self.player, options))
             self.outputs = Outputs(self.player, self.scaler, self.messages.append)
             stack.callback(self.outputs.close)
-            self._reloader = HotReloader(self.player.runner, first, self.player.renderer.clear_trails)
+            self.guard = guard = waiter and stack.enter_context(StallGuard(waiter, self.player, self.scaler))
+            self._reloader = HotReloader(self.player.runner, first, self._on_restart, guard.run if guard else call)
             stack.callback(self._reloader.close)
             if options.log:
                 self._start_log(options.log)
@@ -73,54 +99,81 @@ class Application:
 
     def follow_edits(self) -> bool:
         """Bring the running scene up to the document's. Returns whether there is anything new to show."""
+        while self._postponed:
+            try:
+                self._request(self._postponed.pop(0))
+            except ParticlesError as error:
+                self.messages.append(error)
         opened, self._followed = self.document is not self._followed, self.document
         reread = not self._options.headless and self.document.poll()
         saved, self._opened_at = self._opened_at, None
-        self._reloader.want(self.document.scene, reread=reread, restart=opened, saved=saved)
-        if reread:
-            self.player.renderer.reload()
         if opened:
-            self.navigation.reset()
-            self.scaler.start_afresh()
+            self._count_governor = CountGovernor()
+            self._opening = True
             self._note(f"scene: {self.document.title}")
+        self._reloader.want(self._count_governor.apply(self.document.scene), reread=reread, restart=opened, saved=saved)
+        if reread:
+            if self.guard:
+                self.guard.hold_picture()
+            self.player.renderer.reload()
         before = self.player.engine.scene
         if not self._reloader.follow():
             return reread
-        self._failure = ""
-        self._note(describe_change(before, self.player.engine.scene))
+        if self.failure:
+            self.player.timer.restart()  # raises if the device is lost for good
+            self.failure = ""
+        self._changed_from(before)
         return True
+
+    def steer(self, scene: Scene) -> None:
+        """A program's edit. It applies at once, and is neither a step to undo nor a reason to ask about saving."""
+        before = self.player.engine.scene
+        if self._reloader.apply_now(scene):
+            self._changed_from(before)
+        self.document.steer(scene)
 
     def draw(self, framebuffer: moderngl.Framebuffer, size: tuple[int, int]) -> None:
         """Simulate and draw one frame. In a window, a device error stops the scene and leaves the overlay working."""
-        player = self.player
+        player, guard = self.player, self.guard
         player.timer.record.scene = self.document.title
-        if self._failure:
+        if self.failure:
             framebuffer.clear()
             return
         player.engine.pointer = self.pointer
+        if guard and (self._reloader.busy or self._reloader.precompiling):
+            guard.expect_stalls()
         try:
-            self.scaler.frame(
-                framebuffer, size, self._steps_due(), self._pacer.extrapolation, kept=bool(self.video_path)
-            )
+            with guard.frame() if guard and guard.frames_left and self._options.realtime else _UNGUARDED:
+                steps = self._steps_due()
+                self.scaler.frame(framebuffer, size, steps, self._pacer.extrapolation, kept=bool(self.video_path))
             self.outputs.after_frame(framebuffer)
+            if (frame := player.timer.record.frame) % _FRAMES_BETWEEN_CHECKS == 0:
+                player.runner.check(wait=False)
+                if frame == _FRAMES_BETWEEN_CHECKS and not self._options.headless:
+                    self._reloader.precompile()
         except (cl.Error, MachineError) as error:
-            cause = str(error) if isinstance(error, MachineError) else f"{self.device} failed: {error}."
-            if not self._options.attended:
-                raise MachineError(cause) from error
-            self._failure = (
-                f"{cause}\nThe scene has stopped. Your edits are kept: save them, or lower the count and restart."
-            )
-        frame = player.timer.record.frame
-        if frame % _FRAMES_BETWEEN_CHECKS == 0 and not self._failure:
-            player.runner.check(wait=False)
-            if frame == _FRAMES_BETWEEN_CHECKS and not self._options.headless:
-                self._reloader.precompile()
+            self.fail(error)
+
+    def fail(self, error: cl.Error | MachineError) -> None:
+        """The device has failed. Put the user's edits on disk, stop the scene, and say what happened."""
+        self.player.timer.abandon()
+        if self.failure:
+            return
+        self.document.save_draft()
+        cause = str(error) if isinstance(error, MachineError) else describe_failure(self.player.link.device, error)
+        edits = " Your edits are kept in a recovery draft, which the next start offers." * self.document.dirty
+        if not self._options.attended:
+            if edits:  # said apart, since a lost device fails again in closing, and that error replaces this one
+                _log.warning(edits.strip())
+            raise MachineError(cause) from error
+        self.failure = f"{cause}\nThe scene has stopped.{edits} If Restart doesn't help, save and open particles again."
+        _log.warning(self.failure)  # a driver's reset may have taken the window with it
 
     @property
     def at_rest(self) -> bool:
         """Whether the picture would stay the same without input."""
-        return bool((self.paused and not self._requested_steps) or self._failure) and not (
-            self.video_path or self.player.engine.warming_up
+        return bool((self.paused and not self._requested_steps) or self.failure) and not (
+            self.video_path or self._postponed or (self.player.engine.warming_up and not self.failure)
         )
 
     def rest(self) -> None:
@@ -132,7 +185,7 @@ class Application:
 
     def finish(self) -> None:
         """The last frame has been drawn: announce whatever the solvers still have to say."""
-        if not self._failure:
+        if not self.failure:
             self.player.runner.check()
 
     def close(self) -> None:
@@ -161,21 +214,26 @@ class Application:
 
     @property
     def problem(self) -> str:
-        return self._failure or self._reloader.problem
+        return self.failure or self._reloader.problem
 
     @property
     def compiling(self) -> bool:
-        return self._reloader.busy
+        return self._reloader.busy or bool(self._waiter and self._waiter.stalled)
 
     @property
     def notices(self) -> list[str]:
-        return self.player.engine.notices()
+        if self._engine_is_free:
+            with suppress(cl.Error):  # the frame will meet it too, and report it
+                self._notices = self.player.engine.notices()
+        return self._notices
 
     @property
     def health(self) -> dict[str, tuple[float, str]]:
-        engine = self.player.engine
-        figures = {} if self._failure else engine.health()
-        return {name: (value, engine.health_unit(name)) for name, value in figures.items()}
+        if self._engine_is_free:
+            engine = self.player.engine
+            with suppress(cl.Error):
+                self._health = {name: (value, engine.health_unit(name)) for name, value in engine.health().items()}
+        return self._health
 
     @property
     def device_memory(self) -> int:
@@ -210,14 +268,54 @@ class Application:
         self._requested_steps += 1
 
     def restart(self) -> None:
-        self._reloader.want(self.document.scene, restart=True)
-        self._note("restart")
+        self._request(self._restart)
 
     def switch(self, interop: str, sync: str) -> None:
+        self._request(lambda: self._switch(interop, sync))
+
+    def toggle_log(self) -> None:
+        self._request(self._toggle_log)
+
+    def save_screenshot(self) -> None:
+        self._request(lambda: self.outputs.save_screenshot(self.document.title))
+
+    def toggle_video(self) -> None:
+        self._request(lambda: self.outputs.toggle_video(self.document.title))
+
+    def save_snapshot(self) -> None:
+        self._request(lambda: self.outputs.save_snapshot(self.document.title))
+
+    def open_snapshot(self, path: Path) -> None:
+        self.document, self._opened_at = open_source(path)
+
+    @property
+    def _engine_is_free(self) -> bool:
+        return not (self.failure or (self._waiter and self._waiter.redrawing))
+
+    def _request(self, action: Callable[[], None]) -> None:
+        """Do something that needs the device: now, or after the stall that the overlay is being drawn in."""
+        if self._waiter and self._waiter.redrawing:
+            self._postponed.append(action)
+            return
+        with device_errors(self.player.link.device):
+            action()
+
+    def _restart(self) -> None:
+        self._reloader.want(self._count_governor.apply(self.document.scene), restart=True)
+        self._note("restart")
+
+    def _on_restart(self) -> None:
+        self.player.renderer.clear_trails()
+        if self._opening:
+            self._opening = False
+            self.navigation.reset()
+            self.scaler.start_afresh()
+
+    def _switch(self, interop: str, sync: str) -> None:
         self.player.link.switch(interop, sync)
         self._note(f"transport: {'/'.join(self.mode)}")
 
-    def toggle_log(self) -> None:
+    def _toggle_log(self) -> None:
         self.player.timer.drain()
         if log := self.logs.log:
             self.logs.stop_log()
@@ -226,17 +324,21 @@ class Application:
             self._start_log(fresh_path(self.document.title, ".csv"))
             self.messages.append(f"Recording frame times to {self.log_path}")
 
-    def save_screenshot(self) -> None:
-        self.outputs.save_screenshot(self.document.title)
+    def _changed_from(self, before: Scene) -> None:
+        self._note(describe_change(before, self.player.engine.scene))
+        self._typical_from = self.player.timer.record.frame + _SETTLING_FRAMES
+        if self.guard:
+            self.guard.expect_stalls()
 
-    def toggle_video(self) -> None:
-        self.outputs.toggle_video(self.document.title)
-
-    def save_snapshot(self) -> None:
-        self.outputs.save_snapshot(self.document.title)
-
-    def open_snapshot(self, path: Path) -> None:
-        self.document, self._opened_at = open_source(path)
+    def _adapt_count(self, record: FrameRecord) -> None:
+        scene, governor = self.document.scene, self._count_governor
+        if scene.count or not scene.budget or self.video_path or record.frame < self._typical_from:
+            return
+        if governor.add(record, drawing_counts=not self.scaler.can_shrink):
+            self._typical_from = self.player.timer.record.frame + _SETTLING_FRAMES
+            news = f"Running {governor.share:.0%} of the scene's particles, to stay interactive. Set a count to choose."
+            self.messages.append(news)
+            _log.warning(news)
 
     def _start_log(self, path: Path) -> None:
         options = self._options
@@ -244,7 +346,7 @@ class Application:
             "scene": self.document.title,
             "vsync": options.vsync and not options.headless,
             "headless": options.headless,
-            "lockstep": options.lockstep or options.headless,
+            "lockstep": not options.realtime,
         }
         picture = {"size": "x".join(map(str, self.scaler.size)), "render_scale": self.scaler.setting}
         self.logs.start_log(path, run | self.player.setup() | picture)
@@ -265,6 +367,10 @@ class Application:
             self._pacer.step_cost += 0.25 * (record.sim_ms / 1e3 / record.steps - self._pacer.step_cost)
         if not (self.paused or self._reloader.busy or self._reloader.precompiling):
             self.scaler.learn(record)
+            if self._options.adapts_count:
+                self._adapt_count(record)
+        if self.guard and (record.sim_ms or 0.0) > _STALLING_MS:
+            self.guard.expect_stalls()
         try:
             self.logs.add(record)
         except MachineError as error:

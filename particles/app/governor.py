@@ -28,7 +28,7 @@ class Governor:
 
     def scale_for(self, height: int) -> float:
         """The scale for the next frame of a window of this height."""
-        return max(self._scale, _scales_for(height)[-1])
+        return max(self._scale, smallest_scale(height))
 
     def add(self, height: int, frame_ms: float, draw_ms: float) -> None:
         """Take in a frame that was drawn at `scale_for(height)`."""
@@ -59,6 +59,10 @@ class Governor:
 
     def _change_to(self, scale: float) -> None:
         self._scale, self._settling, self._calm = scale, _SETTLING_FRAMES, 0
+
+
+def smallest_scale(height: int) -> float:
+    return _scales_for(height)[-1]
 
 
 def _scales_for(height: int) -> list[float]:

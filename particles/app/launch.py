@@ -1,5 +1,6 @@
 """Starting the app, and shutting it down in the order that drivers need."""
 
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from os import PathLike
 from os.path import realpath
@@ -9,17 +10,22 @@ from typing import TYPE_CHECKING
 import moderngl
 
 from particles.app.application import Application
-from particles.app.loop import finishing, run_headless, run_window
+from particles.app.loop import WindowLoop, finishing, run_headless
 from particles.app.offscreen import Offscreen
 from particles.app.options import Options
 from particles.app.outputs import save_framebuffer
+from particles.app.steering import steering
+from particles.app.waiter import Waiter
 from particles.editing.document import Document
 from particles.editing.opening import open_source
 from particles.errors import InputError
 from particles.files import check_writable
 from particles.formats.snapshot.file import split
-from particles.interop import connect
+from particles.interop import Link, connect
 from particles.interop.contexts import close_context, headless_context
+from particles.interop.selection import connect_through
+from particles.runner.runner import device_errors
+from particles.runner.simulation import Simulation
 from particles.scene.model import Scene
 from particles.scene.quantities import parse_render_scale
 from particles.solvers.base import Saved
@@ -43,8 +49,15 @@ def run(
     log: str | PathLike[str] | None = None,
     screenshot: str | PathLike[str] | None = None,
     render_scale: float | str = "auto",
+    on_frame: Callable[[Simulation], object] | None = None,
 ) -> None:
-    """Open the window on a scene, and return when it closes. The keywords are those of `particles run`."""
+    """Open the window on a scene, and return when it closes.
+
+    `on_frame(sim)` is called before each frame, with the `Simulation` that the window shows. The other keywords are
+    the flags of `particles run`.
+    """
+    if not (on_frame is None or callable(on_frame)):
+        raise InputError(f"on_frame must be a function that takes the simulation, not {type(on_frame).__name__}.")
     if isinstance(scene, Scene):
         scene, saved = split(scene)
         document = Document(scene)
@@ -62,6 +75,7 @@ def run(
             log=files["log"],
             screenshot=files["screenshot"],
             render_scale=parse_render_scale(str(render_scale)),
+            on_frame=on_frame,
         ),
         saved,
     )
@@ -103,7 +117,7 @@ def _launch_window(document: Document, options: Options, saved: Saved | None) ->
     if options.attended:
         document.recall_consent()
     with Window(options.size, fullscreen=options.fullscreen, vsync=options.vsync) as window:
-        _play_in_window(window, document, options, saved)
+        play_in_window(window, document, options, saved)
 
 
 # These two are functions of their own so that their OpenCL objects are gone before the OpenGL context is.
@@ -112,27 +126,36 @@ def _launch_window(document: Document, options: Options, saved: Saved | None) ->
 def _play_headless(gl: moderngl.Context, document: Document, options: Options, saved: Saved | None) -> None:
     with ExitStack() as stack:
         surface = stack.enter_context(closing(Offscreen(gl, options.size or _HEADLESS_SIZE)))
-        link = stack.enter_context(connect(gl, options.interop, options.sync, options.device))
+        link = _own_link(stack, connect(gl, options.interop, options.sync, options.device))
         application = stack.enter_context(closing(Application(gl, link, surface.size, document, options, saved)))
-        with finishing(options) as finish:
+        with finishing(options) as finish, steering(application, options.on_frame, finish.stop) as before_frame:
             application.player.timer.restart()
-            run_headless(application, surface, finish)
+            run_headless(application, surface, finish, before_frame)
         application.finish()
         if options.screenshot:
             save_framebuffer(surface.framebuffer, surface.size, options.screenshot)
 
 
-def _play_in_window(window: "Window", document: Document, options: Options, saved: Saved | None) -> None:
+def play_in_window(window: "Window", document: Document, options: Options, saved: Saved | None) -> None:
     from particles.ui.overlay import Overlay
+    from particles.ui.splash import Splash
 
     with ExitStack() as stack:
-        link = stack.enter_context(connect(window.gl, options.interop, options.sync, options.device))
-        application = stack.enter_context(closing(Application(window.gl, link, window.size, document, options, saved)))
-        stack.callback(lambda: application.document.close())  # unsaved edits stay in a draft
+        with closing(Splash(window, document.title)) as splash:
+            waiter = stack.enter_context(closing(Waiter(splash.draw)))
+            splash.begin("Trying the device")
+            link = _own_link(
+                stack, connect_through(waiter.run, window.gl, options.interop, options.sync, options.device)
+            )
+            splash.begin("Compiling kernels and placing particles")
+            application = stack.enter_context(
+                closing(Application(window.gl, link, window.size, document, options, saved, waiter))
+            )
+            stack.callback(lambda: application.document.close())  # unsaved edits stay in a draft
         overlay = stack.enter_context(closing(Overlay(window, application, visible=options.gui)))
-        with finishing(options) as finish:
+        with finishing(options) as finish, steering(application, options.on_frame, finish.stop) as before_frame:
             application.player.timer.restart()
-            run_window(application, window, overlay, finish)
+            WindowLoop(application, window, overlay, waiter, finish).run(before_frame)
         application.finish()
         if options.screenshot and not window.minimised:
             # What was swapped can't be read back, so the last frame is drawn once more.
@@ -140,3 +163,9 @@ def _play_in_window(window: "Window", document: Document, options: Options, save
             application.scaler.draw_again(window.framebuffer)
             overlay.draw()
             save_framebuffer(window.framebuffer, window.size, options.screenshot)
+
+
+def _own_link(stack: ExitStack, link: Link) -> Link:
+    """Close `link` with `stack`, and turn the driver's errors into one that says what happened."""
+    stack.enter_context(device_errors(link.device))
+    return stack.enter_context(link)

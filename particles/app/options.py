@@ -1,7 +1,12 @@
 """How the app is to run."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from particles.runner.simulation import Simulation
 
 
 @dataclass(frozen=True)
@@ -21,8 +26,24 @@ class Options:
     trace: Path | None = None
     screenshot: Path | None = None
     render_scale: float | None = None  # None is auto
+    on_frame: "Callable[[Simulation], object] | None" = None
 
     @property
     def attended(self) -> bool:
         """Whether someone is there to read the overlay. If not, a problem ends the run."""
         return self.gui and not self.headless and self.frames is None and self.seconds is None
+
+    @property
+    def realtime(self) -> bool:
+        """Whether the scene keeps to the clock in a window, as opposed to a run that must repeat or compare."""
+        return not (self.headless or self.lockstep)
+
+    @property
+    def adapts(self) -> bool:
+        """Whether a slow scene may be drawn smaller."""
+        return self.realtime and self.render_scale is None
+
+    @property
+    def adapts_count(self) -> bool:
+        """Whether a slow scene may also run fewer particles. A screenshot or a program gets the count that is due."""
+        return self.adapts and not (self.screenshot or self.on_frame)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from operator import call
 from typing import Any, Self
 
 import moderngl
@@ -12,7 +13,7 @@ from particles.compute.devices import describe
 from particles.compute.runtime import Runtime
 from particles.interop.gl import RawGL
 from particles.interop.link import Link
-from particles.render.renderer import drawing_bytes
+from particles.render.renderer import drawing_bytes, prepare_drawing
 from particles.runner.runner import Runner
 from particles.runner.viewport import Viewport
 from particles.scene.model import Scene
@@ -21,7 +22,10 @@ from particles.telemetry.record import FrameRecord
 
 
 class Player:
-    """A runner with a viewport and a frame timer. Each frame's record goes to `sink`, two frames late."""
+    """A runner with a viewport and a frame timer. Each frame's record goes to `sink`, two frames late.
+
+    `wait_for` is handed the slow part of starting, which needs no OpenGL and may run on another thread.
+    """
 
     def __init__(
         self,
@@ -31,11 +35,12 @@ class Player:
         size: tuple[int, int],
         sink: Callable[[FrameRecord], None],
         saved: Saved | None = None,
+        wait_for: Callable[[Callable[[], Runner]], Runner] = call,
     ) -> None:
         self.gl, self.link = gl, link
         with ExitStack() as stack:
             self.runtime = stack.enter_context(closing(Runtime(link.queue)))
-            self.runner = stack.enter_context(closing(Runner(self.runtime, scene, saved, drawing_bytes)))
+            self.runner = stack.enter_context(closing(wait_for(lambda: self._start(scene, saved))))
             self.viewport = stack.enter_context(closing(Viewport(self.runner, gl, link, size, direct=True)))
             self.timer = stack.enter_context(closing(FrameTimer(RawGL(gl), self.runtime, sink)))
             self._cleanup = stack.pop_all()
@@ -90,3 +95,9 @@ class Player:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _start(self, scene: Scene, saved: Saved | None) -> Runner:
+        runner = Runner(self.runtime, scene, saved, drawing_bytes)
+        prepare_drawing(self.runtime, runner.engine.scene)
+        self.runtime.finish()
+        return runner

@@ -4,7 +4,7 @@ import logging
 
 import moderngl
 
-from particles.app.governor import Governor
+from particles.app.governor import Governor, smallest_scale
 from particles.app.options import Options
 from particles.app.player import Player
 from particles.render.enlarger import Enlarger
@@ -26,14 +26,18 @@ class Scaler(Owner):
         self._graphics = self.own(Graphics(player.gl))
         self._small: Enlarger | None = None
         self._fixed = options.render_scale or 1.0
-        free = options.render_scale is None and not (options.headless or options.lockstep)
-        self._governor = Governor() if free and self._graphics.software else None
+        self._governor = Governor() if options.adapts else None
         self._governed = self._explained = False
 
     @property
     def setting(self) -> str:
         """What is in force, as `--render-scale` would say it."""
         return "auto" if self._governor else f"{self._fixed:g}"
+
+    @property
+    def can_shrink(self) -> bool:
+        """Whether a smaller picture is still to be had."""
+        return bool(self._governor and self._governed and self.scale > smallest_scale(self.size[1]))
 
     def frame(
         self, framebuffer: moderngl.Framebuffer, size: Size, steps: int, extrapolation: float, *, kept: bool
@@ -65,7 +69,12 @@ class Scaler(Owner):
         """The latest frame, for a file: so at full size, unless the user has named another."""
         if self.scale != self._fixed:
             self.frame(framebuffer, self.size, 0, self._extrapolation, kept=True)
-        elif self._small:
+        else:
+            self.draw_as_shown(framebuffer)
+
+    def draw_as_shown(self, framebuffer: moderngl.Framebuffer) -> None:
+        """The latest frame again, at the scale that it had."""
+        if self._small:
             self._small.enlarge(framebuffer, self.size)
         else:
             self._player.renderer.draw(framebuffer)
@@ -85,6 +94,6 @@ class Scaler(Owner):
         if self._governor and not self._explained:
             self._explained = True
             _log.warning(
-                "OpenGL runs in software, and too slowly for this size: drawing the scene smaller and enlarging it. "
+                "OpenGL is too slow for this size: drawing the scene smaller and enlarging it. "
                 "--render-scale 1 keeps every pixel."
             )

@@ -61,6 +61,10 @@ class FrameTimer:
         self._waited += now - self._lap_began
         self._lap_began = now
 
+    def count_as_waiting(self, nanoseconds: int) -> None:
+        """This much of the current piece of work was spent waiting for another thread."""
+        self._waited += nanoseconds
+
     def leave_out(self) -> None:
         """The app has slept on purpose since the last lap. That time belongs to no frame."""
         now = perf_counter_ns()
@@ -107,15 +111,22 @@ class FrameTimer:
             self._finish_oldest()
             self._collect()
 
-    def close(self) -> None:
-        self._runtime.events = None
-        self._times.close()
+    def abandon(self) -> None:
+        """Forget the current frame and those in flight, without waiting for them: the device may be lost."""
         frames = [*self._in_flight, *filter(None, [self._finished]), self._frame]
         for frame in self._in_flight:
             self._raw.delete_fence(frame.fence)
-        self._raw.delete_queries([*self._spare_queries, *(query for frame in frames for _, query in frame.stamps)])
+        self._spare_queries += [query for frame in frames for _, query in frame.stamps]
         self._in_flight.clear()
-        self._spare_queries, self._finished, self._frame = [], None, TimedFrame(self.record)
+        self._finished, self._frame = None, TimedFrame(FrameRecord(self.record.frame, 0.0, 0))
+        self._runtime.events = []
+
+    def close(self) -> None:
+        self.abandon()
+        self._runtime.events = None
+        self._times.close()
+        self._raw.delete_queries(self._spare_queries)
+        self._spare_queries = []
 
     def _finish_oldest(self) -> None:
         frame = self._in_flight[0]

@@ -37,6 +37,12 @@ class Sequence:
                 )
             check_writable(path, inputs)
 
+    def has(self, path: Path, numbers: range) -> bool:
+        """Whether `path` is one of these files."""
+        before, _, after = self._parts
+        digits = path.name.removeprefix(before).removesuffix(after)
+        return digits.isdecimal() and int(digits) in numbers and self[int(digits)].resolve() == path.resolve()
+
     def describe(self, numbers: range) -> str:
         return str(self[numbers[0]]) + f" to {self[numbers[-1]].name}" * (len(numbers) > 1)
 

@@ -15,6 +15,7 @@ Columns = dict[str, NDArray[Any]]
 
 _ROWS = 3 * 2**14  # at a time; a multiple of 3 keeps base64 free of padding
 _EMITTER_SHIFT = np.uint64(56)
+_CSV_FORMATS = {"float32": "%.9g", "float64": "%r"}  # nine digits hold any float32
 _PLY_TYPES = {"float32": "float", "uint32": "uint", "uint8": "uchar"}
 _VTK_TYPES = {"float32": "Float32", "float64": "Float64", "uint64": "UInt64", "int64": "Int64", "uint8": "UInt8"}
 
@@ -25,14 +26,18 @@ def write_points(path: Path, points: Points) -> None:
 
 
 def _write_npz(file: BinaryIO, points: Points) -> None:
-    arrays: dict[str, Any] = {**_arrays(points), "time": np.float64(points.time)}
+    arrays: dict[str, Any] = {**point_arrays(points), "time": np.float64(points.time)}
     np.savez(file, **arrays)
 
 
 def _write_csv(file: BinaryIO, points: Points) -> None:
-    columns = _columns(points, points.color)
-    file.write(f"{','.join(columns)}\n".encode())
-    line = ",".join("%d" if name == "id" else "%.9g" for name in columns) + "\n"  # nine digits hold any float32
+    write_csv_rows(file, point_columns(points, points.color), heading=True)
+
+
+def write_csv_rows(file: BinaryIO, columns: Columns, *, heading: bool) -> None:
+    if heading:
+        file.write(f"{','.join(columns)}\n".encode())
+    line = ",".join(_CSV_FORMATS.get(column.dtype.name, "%d") for column in columns.values()) + "\n"
     for rows in _records(columns):
         file.write("".join([line % row for row in rows.tolist()]).encode())
 
@@ -40,7 +45,7 @@ def _write_csv(file: BinaryIO, points: Points) -> None:
 def _write_ply(file: BinaryIO, points: Points) -> None:
     """PLY has no 64-bit integers, so an id comes in two parts."""
     ids = points.state.id
-    columns = _columns(points, _srgb_bytes(points.color))
+    columns = point_columns(points, _srgb_bytes(points.color))
     columns |= {"id": ids.astype(np.uint32), "emitter": (ids >> _EMITTER_SHIFT).astype(np.uint8)}
     header = [
         "ply",
@@ -58,7 +63,7 @@ def _write_ply(file: BinaryIO, points: Points) -> None:
 def _write_vtp(file: BinaryIO, points: Points) -> None:
     """One poly-vertex cell holds all the points: ParaView draws none that is in no cell."""
     count = len(points.state)
-    arrays = _arrays(points) | {"color": _srgb_bytes(points.color)}
+    arrays = point_arrays(points) | {"color": _srgb_bytes(points.color)}
     position = arrays.pop("position")
     cells = {"connectivity": np.arange(count, dtype=np.int64), "offsets": np.array([count] * bool(count), np.int64)}
     file.write(b'<?xml version="1.0"?>\n')
@@ -92,13 +97,13 @@ WRITERS: dict[str, Callable[[BinaryIO, Points], None]] = {
 }
 
 
-def _arrays(points: Points) -> Columns:
+def point_arrays(points: Points) -> Columns:
     state = points.state
     motion = {"position": state.position, "velocity": state.velocity}
     return {**motion, "id": state.id, "age": state.age, "mass": state.mass, "color": points.color, "size": points.size}
 
 
-def _columns(points: Points, color: NDArray[Any]) -> Columns:
+def point_columns(points: Points, color: NDArray[Any]) -> Columns:
     state = points.state
     names = "x", "y", "z", "vx", "vy", "vz", "red", "green", "blue", "alpha"
     vectors = dict(zip(names, (*state.position.T, *state.velocity.T, *color.T), strict=True))

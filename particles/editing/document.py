@@ -127,6 +127,18 @@ class Document:
             return
         self._push(self._revision.edited(scene, label), merge_key)
 
+    def steer(self, scene: Scene) -> None:
+        """Take a program's edit. It is no undo step, and leaves a saved document saved."""
+        clean = not self.dirty
+        self._revision = self._revision.edited(scene, self._revision.label)
+        if clean:
+            self._saved, self._drafted = scene, self._revision
+
+    def save_draft(self) -> None:
+        """Write the recovery draft now, and wait for it."""
+        self._update_draft()
+        self._worker.submit(lambda: None).result()
+
     def recall_consent(self) -> None:
         """Trust a newly opened scene if the user has agreed to this very code before."""
         if not self.scene.trusted and is_remembered(self.scene):

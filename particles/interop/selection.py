@@ -1,7 +1,9 @@
 """Choosing the device and the mode for an OpenGL context, and opening a link with them."""
 
 import logging
+from collections.abc import Callable
 from functools import cache
+from operator import call
 
 import moderngl
 import pyopencl as cl
@@ -27,6 +29,8 @@ from particles.interop.probe import Retry, probe
 from particles.interop.resource import MisuseError, is_released
 from particles.interop.window_system import current_system
 
+_Choice = tuple[cl.Device, Verdicts]
+
 
 def connect(
     gl: moderngl.Context, interop: str = "auto", sync: str = "auto", device: str | cl.Device | None = None
@@ -38,9 +42,21 @@ def connect(
     device or part of one's name. Without it or PARTICLES_DEVICE, a discrete GPU is preferred to an integrated one, and
     among GPUs of one kind, one that can share with `gl`.
     """
+    return connect_through(call, gl, interop, sync, device)
+
+
+def connect_through(
+    wait_for: Callable[[Callable[[], _Choice]], _Choice],
+    gl: moderngl.Context,
+    interop: str,
+    sync: str,
+    device: str | cl.Device | None,
+) -> Link:
+    """As `connect`. The probe can take seconds, so it is handed to `wait_for`, which may run it on another thread."""
     allowed = matching(interop, sync)
     raw = _current(gl)
-    chosen, found = choose(raw, device, _retry(allowed))
+    _ = gl.info, gl.extensions  # all that the probe asks of OpenGL; moderngl keeps the answers
+    chosen, found = wait_for(lambda: choose(raw, device, _retry(allowed)))
     link, verdicts = _open(raw, chosen, interop, sync, found)
     passed_over = allowed[: allowed.index((link.interop, link.sync))]
     if passed_over:

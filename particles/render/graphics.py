@@ -93,11 +93,14 @@ class Graphics(Owner):
         self.gl = gl
         self.software = is_software(gl.info["GL_RENDERER"])
         self.on_pass: Callable[[str], None] | None = None
+        self.before_compiling: Callable[[], None] | None = None
         self._shaders: dict[object, Shader] = {}
 
     def shader(self, fragment: str, vertex: str = "screen.vert", **defines: int) -> Shader:
         key = fragment, vertex, *defines.values()
         if key not in self._shaders:
+            if self.before_compiling:
+                self.before_compiling()
             self._shaders[key] = self.own(Shader(self.gl, vertex, fragment, **defines))
         return self._shaders[key]
 

@@ -58,6 +58,7 @@ class Renderer(Owner):
         """Drop every part, since all depend on the size."""
         self._parts.release()
         self._context = context
+        self.has_picture = False  # whether `draw` can show the last frame again
         self._frame: Frame | None = None
         self._target: SplatTarget | None = None
         self._direct: Direct | None = None
@@ -86,6 +87,15 @@ class Renderer(Owner):
     def on_pass(self, listener: Callable[[str], None] | None) -> None:
         self._graphics.on_pass = listener
 
+    @property
+    def before_compiling(self) -> Callable[[], None] | None:
+        """Called before each new shader is compiled. It must leave OpenGL's state as it finds it."""
+        return self._graphics.before_compiling
+
+    @before_compiling.setter
+    def before_compiling(self, listener: Callable[[], None] | None) -> None:
+        self._graphics.before_compiling = listener
+
     def resize(self, size: Size) -> None:
         context, size = self._context, check_size(self._graphics.gl, size)
         if size != context.size:
@@ -107,6 +117,7 @@ class Renderer(Owner):
 
         The picture is `extrapolation` seconds ahead of that step, and `elapsed` simulated seconds after the last frame.
         """
+        self.has_picture = False
         splat = wants_splat(scene, view, count, self._graphics.software, self.name == "splat")
         self.name = "splat" if splat else "sprites"
         colliders = drawn_colliders(scene)
@@ -139,6 +150,7 @@ class Renderer(Owner):
             self._direct.post_process(frame.scene.render, meanwhile)
         else:
             self._gather_for_opengl(clouds, frame, meanwhile)
+        self.has_picture = True
 
     def _gather_for_opengl(self, clouds: list[Cloud], frame: Frame, meanwhile: Callable[[], None]) -> None:
         link = self._context.link

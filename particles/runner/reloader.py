@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import zip_longest
+from operator import call
+from typing import Any
 
 import pyopencl as cl
 
@@ -18,10 +20,19 @@ from particles.solvers.engine import Engine, Prepared
 
 
 class HotReloader:
-    """Numbers apply at once. Structure is prepared on another thread, while the last good scene runs on."""
+    """Numbers apply at once. Structure is prepared on another thread, while the last good scene runs on.
 
-    def __init__(self, runner: Runner, scene: Scene, on_restart: Callable[[], None]) -> None:
-        self._on_restart = on_restart
+    Changing the engine may lay out new particles, which takes long, so each change goes through `wait_for`.
+    """
+
+    def __init__(
+        self,
+        runner: Runner,
+        scene: Scene,
+        on_restart: Callable[[], None],
+        wait_for: Callable[[Callable[[], Any]], Any] = call,
+    ) -> None:
+        self._on_restart, self._wait_for = on_restart, wait_for
         self.problem = ""  # why the scene that was last asked for isn't the one running
         self._runner = runner
         self._wanted = self._tried = scene
@@ -62,6 +73,14 @@ class HotReloader:
             self.problem = ""
         return changed
 
+    def apply_now(self, scene: Scene) -> bool:
+        """Run `scene` at once, compiler or not, unless an earlier edit is still on its way or has failed."""
+        if self._pending or self._reread or self.problem:
+            return False
+        self._runner.edit(scene)
+        self._wanted = self._tried = scene
+        return True
+
     def precompile(self) -> None:
         """Have the first scene's rarely used kernels compiled before a slider needs them."""
         self._worker.submit(self._precompile, self._runner.engine.prepared)
@@ -76,12 +95,15 @@ class HotReloader:
         slow, self._reread = self._reread or self._restart, False
         engine = self._runner.engine
         if not slow and self._broken == _structure_of(scene):  # it would only fail again, but its numbers can apply
-            return self._runner.tune(_with_code_of(engine.scene, scene))
+            return self._tune(_with_code_of(engine.scene, scene))
         self._broken = None
-        if not slow and _looks_of(scene) == _looks_of(engine.scene) and self._runner.tune(scene):
+        if not slow and _looks_of(scene) == _looks_of(engine.scene) and self._tune(scene):
             return True
         self._pending = self._worker.submit(self._prepare, scene)
         return False
+
+    def _tune(self, scene: Scene) -> bool:
+        return bool(self._wait_for(lambda: self._runner.tune(scene)))
 
     def _prepare(self, scene: Scene) -> Prepared:
         prepared = self._runner.prepare(scene)
@@ -101,11 +123,11 @@ class HotReloader:
             return False
         if self._restart:
             prepared, saved, self._saved = future.result(), self._saved, None
-            self._runner.engine.restart(prepared, saved, gradually=True)
+            self._wait_for(lambda: self._runner.engine.restart(prepared, saved, gradually=True))
             self._on_restart()
             self._restart = False
         else:
-            self._runner.engine.adopt(future.result())
+            self._wait_for(lambda: self._runner.engine.adopt(future.result()))
         return True
 
 

@@ -1,6 +1,7 @@
 """A camera and a renderer on a running scene."""
 
 from collections.abc import Callable
+from functools import partial
 
 import moderngl
 
@@ -9,6 +10,7 @@ from particles.render.camera import Navigation, View
 from particles.render.graphics import Size
 from particles.render.renderer import Renderer
 from particles.runner.runner import Runner
+from particles.solvers.cloud import SplatTarget
 
 
 class Viewport:
@@ -28,7 +30,10 @@ class Viewport:
         direct: bool = False,
     ) -> None:
         self._runner = runner
+        self._link = link
         self.size = size
+        # If set, it is handed each call that may wait for the device or its compiler, to run on another thread.
+        self.wait_for: Callable[[Callable[[], None]], None] | None = None
         self.navigation = Navigation()
         self.renderer = Renderer(gl, link, runner.runtime, size, transparent, direct=direct)
         self.view = View.of(runner.engine.scene.camera, 0.0, size)  # of the latest frame
@@ -51,12 +56,26 @@ class Viewport:
         scene = engine.scene_at(time)
         self.view = View.of(self.navigation.apply(scene.camera), time if orbit_time is None else orbit_time, self.size)
         target = self.renderer.begin(scene, self.view, runner.count, extrapolation, max(time - self._shown, 0.0))
-        engine.step(steps, target if drawn else None)  # the last step may splat on the way
+        if self.wait_for:
+            self.wait_for(lambda: self._step_and_finish(steps, target))
+        else:
+            engine.step(steps, target if drawn else None)  # the last step may splat on the way
         self._shown = time
 
     def gather(self, meanwhile: Callable[[], None] = lambda: None) -> None:
         """Run the renderer's kernels, in one hand-over between the APIs. `meanwhile` runs just before the release."""
+        if self.wait_for and self._link.interop == "copy":  # its release waits for the kernels
+            meanwhile = partial(self._finish_after, meanwhile)
         self.renderer.gather(self._runner.engine.clouds(), meanwhile)
 
     def close(self) -> None:
         self.renderer.close()
+
+    def _step_and_finish(self, steps: int, target: SplatTarget | None) -> None:
+        self._runner.engine.step(steps, target)
+        self._runner.runtime.finish()
+
+    def _finish_after(self, meanwhile: Callable[[], None]) -> None:
+        assert self.wait_for
+        meanwhile()
+        self.wait_for(self._runner.runtime.finish)

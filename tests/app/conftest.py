@@ -50,13 +50,15 @@ def linked():
 def open_app(linked):
     with ExitStack() as stack:
 
-        def open_one(document=None, **options):
+        def open_one(document=None, waiter=None, **options):
             document = document or Document(
                 Scene(emitter=[{"rate": 600, "scatter": 1}], force=[{"kind": "drag"}]).with_trust()
             )
             surface = stack.enter_context(closing(Offscreen(linked[0], SIZE)))
             return App(
-                stack.enter_context(closing(Application(*linked, SIZE, document, Options(lockstep=True, **options)))),
+                stack.enter_context(
+                    closing(Application(*linked, SIZE, document, Options(**{"lockstep": True} | options), None, waiter))
+                ),
                 surface,
             )
 

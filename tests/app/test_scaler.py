@@ -46,8 +46,9 @@ def screenshot(app, folder):
         return np.asarray(picture)
 
 
-def test_the_smaller_picture_fills_the_window(open_slow):
-    small, full = open_slow(), open_slow(render_scale=1)
+@pytest.mark.parametrize("software", [True, False])
+def test_the_smaller_picture_fills_the_window(open_slow, software):
+    small, full = open_slow(software), open_slow(software, render_scale=1)
     assert (small.application.view.size, small.application.render_scale) == (HALF, 0.5)
     assert full.application.view.size == SIZE
     enlarged, exact = (np.argwhere(shown(app)[..., 0] > 64) for app in (small, full))
@@ -55,7 +56,7 @@ def test_the_smaller_picture_fills_the_window(open_slow):
     assert len(enlarged) == pytest.approx(len(exact), rel=0.3)
 
 
-@pytest.mark.parametrize("case", [{"headless": True}, {"lockstep": True}, {"software": False}, {"trails": 1}])
+@pytest.mark.parametrize("case", [{"headless": True}, {"lockstep": True}, {"trails": 1}])
 def test_auto_leaves_these_at_full_size(open_slow, case):
     assert open_slow(**case).application.view.size == SIZE
 

@@ -1,0 +1,56 @@
+"""Running fewer particles than a scene's budget, on a device that is too slow for it."""
+
+from statistics import median
+
+from particles.scene.model import Scene
+from particles.telemetry.record import FrameRecord
+
+_SLOW_MS = 55.0
+_AIM_MS = 45.0
+_LEAST_ROOM_MS = 20.0  # the particles may always take this long: the rest of the frame isn't their fault
+_SAMPLE_MS = 1000.0  # the frames of about this long are judged together
+_FEWEST_FRAMES = 3
+_SAMPLES = 8  # judged at a scene's start. Later, a new count would restart something that the user is watching
+_LEAST_SAVING = 0.2  # of the count
+_LEAST_SHARE = 1 / 64
+
+
+class CountGovernor:
+    """Scales a scene's `[budget]` down. A `count` that the user or the scene names is never touched."""
+
+    def __init__(self) -> None:
+        self.share = 1.0  # of the budget
+        self._samples_left = _SAMPLES
+        self._sample: list[tuple[float, float]] = []  # each frame's time, and the part of it that goes with the count
+        self._adapted: tuple[Scene, Scene] | None = None
+
+    def apply(self, scene: Scene) -> Scene:
+        """The scene to run. For the same `scene` and share it is the same object."""
+        if self.share == 1 or scene.count or not scene.budget:
+            return scene
+        if not self._adapted or self._adapted[0] is not scene:
+            counts = {device: max(round(count * self.share), 1) for device, count in scene.budget}
+            self._adapted = scene, scene.model_copy(update={"budget": scene.budget.model_copy(update=counts)})
+        return self._adapted[1]
+
+    def add(self, record: FrameRecord, *, drawing_counts: bool) -> bool:
+        """Take in a typical frame, and return whether the share fell.
+
+        `drawing_counts` says that the picture can get no smaller, so that fewer particles must speed up drawing too.
+        """
+        if not self._samples_left:
+            return False
+        step_ms = (record.sim_ms or 0.0) / max(record.steps, 1)
+        self._sample.append((record.frametime_ms, step_ms + drawing_counts * (record.draw_ms or 0.0) / 2))
+        frames, costs = zip(*self._sample, strict=True)
+        if len(frames) < _FEWEST_FRAMES or sum(frames) < _SAMPLE_MS:
+            return False
+        self._sample, self._samples_left = [], self._samples_left - 1
+        frame_ms, cost_ms = median(frames), median(costs)
+        # A picture that can still shrink will, so the particles needn't make up for all of its cost.
+        room_ms = max(_AIM_MS - (frame_ms - cost_ms), _LEAST_ROOM_MS if drawing_counts else _AIM_MS / 1.5)
+        share = max(self.share * room_ms / max(cost_ms, room_ms), _LEAST_SHARE)
+        if frame_ms <= _SLOW_MS or share > self.share * (1 - _LEAST_SAVING):
+            return False
+        self.share, self._adapted = share, None
+        return True
