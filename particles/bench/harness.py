@@ -1,4 +1,4 @@
-"""What cases measure with: whole frames, offscreen, in lockstep."""
+"""The benchmark's tools, which time whole frames, offscreen and in lockstep."""
 
 import statistics
 import time
@@ -17,6 +17,7 @@ from particles.errors import MachineError
 from particles.formats.load import load_scene
 from particles.interop import connect
 from particles.interop.contexts import close_context, headless_context
+from particles.render.graphics import Size
 from particles.render.splat import Splatter
 from particles.scene.model import Scene
 from particles.telemetry.record import FrameRecord
@@ -90,7 +91,8 @@ class TimedScene:
 class Bench:
     """One OpenGL context and one link for all cases: a hidden window's if there is a display, or else headless."""
 
-    def __init__(self, device: str | None = None, headless: bool = False) -> None:
+    def __init__(self, device: str | None = None, headless: bool = False, size: Size = FULL_HD) -> None:
+        self.size = size  # of the frames, unless a case names another
         with ExitStack() as stack:
             self.gl, self.surface_kind = _open_context(stack, headless)
             self.link = stack.enter_context(connect(self.gl, device=device))
@@ -115,8 +117,10 @@ class Bench:
 
     @contextmanager
     def timed(
-        self, scene: Scene, size: tuple[int, int] = FULL_HD, sink: Callable[[FrameRecord], None] | None = None
+        self, scene: Scene, size: Size | None = None, sink: Callable[[FrameRecord], None] | None = None
     ) -> Iterator[TimedScene]:
+        """Start a scene, to be timed as often as needed. `sink` gets each frame's record too."""
+        size = size or self.size
         records: list[FrameRecord] = []
 
         def collect(record: FrameRecord) -> None:
@@ -131,7 +135,7 @@ class Bench:
                 player.timer.drain()
 
     def frames(
-        self, scene: Scene, *, skip: int = 0, frames: int = 300, seconds: float = 1.5, size: tuple[int, int] = FULL_HD
+        self, scene: Scene, *, skip: int = 0, frames: int = 300, seconds: float = 1.5, size: Size | None = None
     ) -> Timing:
         """Time whole frames of a scene, after `skip` steps that bring it to the part worth timing."""
         with self.timed(scene, size) as timed:

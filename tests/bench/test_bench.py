@@ -1,12 +1,21 @@
 import json
+import re
+from types import SimpleNamespace
+from unittest.mock import MagicMock
 
+import numpy as np
 import pytest
 
 from particles.bench.case import Figure
 from particles.bench.cases.soak import soak
 from particles.bench.catalogue import about, all_cases
+from particles.bench.classic import ClassicRecipe
 from particles.bench.harness import Bench
 from particles.bench.search import search
+from particles.compute.runtime import Runtime
+from particles.render.post import Post
+from particles.scene.model import Scene
+from particles.solvers.engine import Engine
 
 
 @pytest.mark.parametrize(
@@ -47,8 +56,66 @@ def test_every_case_says_what_it_is(cli):
 
 def test_a_case_prints_json_alone(cli):
     (case,) = json.loads(cli("bench", "update", "--json", "--headless").stdout)["cases"]
-    update, copy, share = (figure["value"] for figure in case["figures"])
-    assert share == pytest.approx(100 * update / copy)
+    assert (case["name"], case["error"]) == ("update", None)
+    assert [figure["unit"] for figure in case["figures"]] == ["GB/s", "GB/s", "%"]
+
+
+@pytest.fixture
+def small(monkeypatch):
+    """A bench whose cases run 2,000 particles in small frames."""
+    monkeypatch.setattr(Bench, "count", lambda *_, cpu: 2000)
+    with Bench(headless=True, size=(96, 54)) as bench:
+        yield bench
+
+
+@pytest.fixture
+def planted(monkeypatch):
+    """Replaces the benchmark's clock with one that advances only by the seconds planted in a method."""
+    now = [0.0]
+
+    def plant(owner, name, seconds):
+        original = getattr(owner, name)
+
+        def slow(*arguments, **keywords):
+            now[0] += seconds
+            return original(*arguments, **keywords)
+
+        monkeypatch.setattr(owner, name, slow)
+
+    for module in ("harness", "classic"):
+        monkeypatch.setattr(f"particles.bench.{module}.time", SimpleNamespace(perf_counter=lambda: now[0]))
+    return plant
+
+
+def test_the_update_case_finds_planted_costs(small, planted):
+    planted(Engine, "step", 0.004)
+    planted(Runtime, "copy", 0.001)
+    update, copy, share = (figure.value for figure in all_cases()["update"](small))
+    moved = 2 * 2000 * 28  # each particle's position, age and velocity, read and written
+    assert update == pytest.approx(moved / 0.004 / 1e9, rel=0.15)  # a few slots are spare
+    assert (copy, share) == pytest.approx((4 * update, 25))
+
+
+def test_the_classic_case_times_its_baseline_on_as_many_particles(small, planted):
+    planted(Post, "draw", 0.05)
+    frame, _, baseline, speed_up, *_ = all_cases()["classic"](small)
+    counts = [int(re.sub(r"\D", "", figure.name)) for figure in (frame, baseline)]
+    assert counts == pytest.approx([2000, 2000], rel=0.05)
+    assert (baseline.value, baseline.note.split("/")[1]) == (pytest.approx(50), "finish")
+    assert speed_up.value == pytest.approx(50 / frame.value)
+
+
+def test_the_classic_baseline_moves_and_draws_every_particle(small):
+    camera = {"target": (0, 0, 0), "distance": 10, "yaw": 0, "pitch": 0, "fov": 90}  # a metre is 2.7 pixels
+    scene = Scene(step=0.1, camera=camera, render={"background": "#000000", "bloom": 0, "exposure": 6})
+    state = MagicMock(position=np.zeros((2, 3), np.float32), velocity=np.float32([[5, 1, 0], [-2, -3, 0]]))
+    state.__len__.return_value = 2
+    with ClassicRecipe(small, scene, state) as recipe:
+        recipe.frames_ms(10)
+        positions = np.frombuffer(recipe.positions.read(), np.float32).reshape(2, 4)[:, :3]
+        picture = np.frombuffer(recipe.picture.framebuffer.read(), np.uint8).reshape(54, 96, 3)
+    np.testing.assert_allclose(positions, state.velocity, rtol=0.01)  # after one second
+    assert np.argwhere(picture[..., 2] > 50).tolist() == [[18, 42], [29, 61]]
 
 
 def test_a_sweep_reports_every_combination(cli, tmp_path):
