@@ -1,4 +1,4 @@
-"""The running app, as the overlay sees it: see ui/controls.py."""
+"""The running application: it plays the document's scene, and does what the overlay asks (see ui/controls.py)."""
 
 import logging
 import time

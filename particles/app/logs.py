@@ -37,7 +37,7 @@ class Logs:
         self._trace = TraceWriter(path)
 
     def abandon(self) -> None:
-        """Stop writing to a disk that has refused it."""
+        """Close the log and the trace after a write has failed, ignoring further errors."""
         with suppress(MachineError):
             self.close()
 

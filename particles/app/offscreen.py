@@ -1,4 +1,4 @@
-"""A surface with no window."""
+"""A framebuffer for runs without a window."""
 
 import moderngl
 

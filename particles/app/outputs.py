@@ -36,7 +36,7 @@ def save_framebuffer(framebuffer: moderngl.Framebuffer, size: tuple[int, int], p
 
 
 class Outputs:
-    """Videos and snapshots are finished on other threads, from which `tell` gets a sentence for the user."""
+    """Videos and snapshots are written on other threads. `tell` is called with each outcome, for the user."""
 
     def __init__(self, player: Player, scaler: Scaler, tell: Callable[[str | ParticlesError], None]) -> None:
         self._player, self._scaler, self._tell = player, scaler, tell
@@ -49,7 +49,7 @@ class Outputs:
         return self._recorder.path if self._recorder else None
 
     def save_screenshot(self, title: str) -> None:
-        """The latest frame, without the overlay."""
+        """Save the latest frame, without the overlay."""
         path, surface = self._free_path(title, ".png"), Offscreen(self._player.gl, self._scaler.size)
         try:
             self._scaler.draw_again(surface.framebuffer)
@@ -61,7 +61,7 @@ class Outputs:
         self._tell(f"Saved {path}")
 
     def save_snapshot(self, title: str) -> None:
-        """The running scene, seen from where the user has moved the camera."""
+        """Save the running scene, seen from where the user has moved the camera."""
         engine, path = self._player.engine, self._free_path(title, ".snapshot")
         scene = engine.scene.model_copy(update={"camera": self._player.viewport.navigation.apply(engine.scene.camera)})
         try:
@@ -80,8 +80,8 @@ class Outputs:
             self._tell(f"Recording video to {self.video_path}")
 
     def after_frame(self, framebuffer: moderngl.Framebuffer) -> None:
-        """The scene is drawn, and the overlay isn't yet."""
-        if self._recorder and self._recorder.outcome.done():  # before its time, so it has failed
+        """Record the frame, if a video is being made. Call this before the overlay is drawn."""
+        if self._recorder and self._recorder.outcome.done():  # it ended without being stopped, so it has failed
             self._stop_video()
         elif self._recorder:
             self._recorder.add(time.perf_counter(), self._scaler.size, self._scaler.draw_again)
@@ -101,7 +101,7 @@ class Outputs:
             self._report(recorder.path, recorder.outcome, lambda: _recorded(recorder))
 
     def _free_path(self, title: str, suffix: str) -> Path:
-        """A file that is still being written isn't there yet, but its name is taken."""
+        """A name that no file has, not even one that is still being written."""
         self._unfinished = {path: work for path, work in self._unfinished.items() if not work.done()}
         path = fresh_path(title, suffix)
         while path in self._unfinished:

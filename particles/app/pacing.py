@@ -26,5 +26,5 @@ class Pacer:
         return int(due)
 
     def hold(self) -> None:
-        """Time stands still until the next call of `steps`."""
+        """Don't count the time until the next call of `steps`."""
         self._last = None

@@ -4,9 +4,9 @@ import logging
 
 import moderngl
 
-from particles.app.governor import Governor, smallest_scale
 from particles.app.options import Options
 from particles.app.player import Player
+from particles.app.scale_governor import ScaleGovernor, smallest_scale
 from particles.render.enlarger import Enlarger
 from particles.render.graphics import Graphics, Owner, Size
 from particles.render.trails import has_trails
@@ -16,7 +16,7 @@ _log = logging.getLogger(__name__)
 
 
 class Scaler(Owner):
-    """A scale that the user names holds for everything. One that is chosen for them holds only for the live window."""
+    """Applies the render scale. An automatic one affects only the window; one that the user sets, files too."""
 
     def __init__(self, player: Player, options: Options) -> None:
         super().__init__()
@@ -26,12 +26,12 @@ class Scaler(Owner):
         self._graphics = self.own(Graphics(player.gl))
         self._small: Enlarger | None = None
         self._fixed = options.render_scale or 1.0
-        self._governor = Governor() if options.adapts else None
+        self._governor = ScaleGovernor() if options.adapts else None
         self._governed = self._explained = False
 
     @property
     def setting(self) -> str:
-        """What is in force, as `--render-scale` would say it."""
+        """The value of `--render-scale` that is in force."""
         return "auto" if self._governor else f"{self._fixed:g}"
 
     @property
@@ -66,14 +66,14 @@ class Scaler(Owner):
             player.frame(framebuffer, steps, extrapolation)
 
     def draw_again(self, framebuffer: moderngl.Framebuffer) -> None:
-        """The latest frame, for a file: so at full size, unless the user has named another."""
+        """Draw the latest frame again for a file: at full size, unless the user has set a scale."""
         if self.scale != self._fixed:
             self.frame(framebuffer, self.size, 0, self._extrapolation, kept=True)
         else:
             self.draw_as_shown(framebuffer)
 
     def draw_as_shown(self, framebuffer: moderngl.Framebuffer) -> None:
-        """The latest frame again, at the scale that it had."""
+        """Draw the latest frame again, at the scale that it had."""
         if self._small:
             self._small.enlarge(framebuffer, self.size)
         else:
@@ -86,9 +86,9 @@ class Scaler(Owner):
             governor.add(height, record.frametime_ms, record.draw_ms)
 
     def start_afresh(self) -> None:
-        """Another scene has started."""
+        """Go back to full size, for a newly opened scene."""
         if self._governor:
-            self._governor = Governor()
+            self._governor = ScaleGovernor()
 
     def _explain(self) -> None:
         if self._governor and not self._explained:

@@ -18,7 +18,7 @@ _WAIT_NS = 100_000_000
 
 
 class FrameTimer:
-    """Finished records go to `sink`, in order."""
+    """Times each frame, and passes its finished record to `sink`, in order."""
 
     def __init__(self, raw: RawGL, runtime: Runtime, sink: Callable[[FrameRecord], None]) -> None:
         self._raw, self._runtime, self._sink = raw, runtime, sink
@@ -45,7 +45,7 @@ class FrameTimer:
         self._waited = 0
 
     def lap(self, name: str, stage: Stage = "cpu", waited: int = 0) -> None:
-        """End a piece of host work that waited for `waited` ns. The commands that it queued belong to `stage`."""
+        """End a span of host work that waited for `waited` ns. The commands that it queued belong to `stage`."""
         now, runtime = perf_counter_ns(), self._runtime
         self._frame.record.spans.append(quick_span(("host", "cpu", name, self._lap_began, now)))
         self._lap_began = now
@@ -55,25 +55,25 @@ class FrameTimer:
             runtime.events = []
 
     def rest(self, name: str) -> None:
-        """End a piece that was all waiting."""
+        """End a span in which the host only waited."""
         now = perf_counter_ns()
         self._frame.record.spans.append(quick_span(("host", "sync", name, self._lap_began, now)))
         self._waited += now - self._lap_began
         self._lap_began = now
 
     def count_as_waiting(self, nanoseconds: int) -> None:
-        """This much of the current piece of work was spent waiting for another thread."""
+        """This much of the current span of work was spent waiting for another thread."""
         self._waited += nanoseconds
 
     def leave_out(self) -> None:
-        """The app has slept on purpose since the last lap. That time belongs to no frame."""
+        """Exclude the time since the last lap from all frames: the app was asleep on purpose."""
         now = perf_counter_ns()
         slept, self._lap_began = now - self._lap_began, now
         self._frame_began += slept
         self._slept += slept
 
     def meanwhile(self) -> None:
-        """Call between a frame's last launch and its release, which would otherwise wait for the driver's thread."""
+        """Collect an earlier frame's times. Call it just before the release, when the host would wait anyway."""
         self.lap("gather", "draw")
         self._collect()
         self.lap("telemetry")

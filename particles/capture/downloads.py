@@ -9,7 +9,7 @@ import numpy as np
 from particles.capture.encoder_queue import Picture
 from particles.render.graphics import Owner, RenderTarget, Size
 
-_IN_FLIGHT = 2  # by the time that as many more frames are drawn, a copy has long arrived
+_IN_FLIGHT = 2  # downloads under way; the oldest has finished by the time it is read
 
 
 class Downloads(Owner):
@@ -28,7 +28,7 @@ class Downloads(Owner):
         self._pending.append((number, buffer))
 
     def arrived(self, *, wait: bool = False) -> Iterator[Picture]:
-        """Those that can be had without a stall; with `wait`, all of them."""
+        """Yield the pictures whose download has finished. With `wait`, yield all that were requested."""
         while len(self._pending) > (0 if wait else _IN_FLIGHT):
             number, buffer = self._pending.popleft()
             pixels = np.empty((self.size[1], self.size[0], 4), np.uint8)

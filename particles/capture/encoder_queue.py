@@ -52,7 +52,7 @@ class EncoderQueue:
             self._changed.notify_all()
 
     def end(self) -> None:
-        """No more are coming. This doesn't wait."""
+        """Tell the sink that there are no more pictures, without waiting for it."""
         with self._changed:
             self._ended = True
             self._changed.notify_all()
@@ -63,7 +63,7 @@ class EncoderQueue:
         self.outcome.result()
 
     def close(self) -> None:
-        """Give up whatever isn't finished."""
+        """Stop the sink. A file that it hasn't finished is discarded."""
         self._abandoned = True
         self.end()
         self._thread.join()

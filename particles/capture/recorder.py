@@ -18,7 +18,7 @@ FPS = 60
 
 
 class Recorder:
-    """The video keeps to the clock. A frame that the encoder has no time for is left out, and the one before stays."""
+    """Records an MP4 in real time. If the encoder falls behind, a frame is dropped and the previous one is held."""
 
     def __init__(self, gl: moderngl.Context, path: Path, size: Size) -> None:
         check_writable(path)
@@ -38,7 +38,7 @@ class Recorder:
         return self._encoder.outcome
 
     def add(self, now: float, size: Size, draw: Callable[[moderngl.Framebuffer], None]) -> None:
-        """Offer the frame that `draw` draws. `now` is in seconds on any clock."""
+        """Record a frame by calling `draw`, unless one is recorded for `now` already. `now` is in seconds."""
         self._began = now if self._began is None else self._began
         number = round((now - self._began) * FPS)
         if number <= self._last:
@@ -53,7 +53,7 @@ class Recorder:
         self._pass_on(wait=False)
 
     def stop(self) -> None:
-        """The encoder finishes on its own thread."""
+        """Stop recording. The encoder finishes the file on its own thread."""
         try:
             self._pass_on(wait=True)
         finally:
@@ -69,7 +69,7 @@ class Recorder:
                 self.frames += 1
 
     def _fitted(self, pictures: Iterator[Picture]) -> Iterator[Picture]:
-        """A window that was resized is shown whole, between black bars."""
+        """Letterbox the pictures of a window that was resized, since a video keeps its first size."""
         from PIL import Image, ImageOps
 
         width, height = self._size

@@ -1,4 +1,4 @@
-"""From what `particles render` was asked for to a shot and a sink. Every mistake shows here, before any work."""
+"""Checking the flags of `particles render`, and turning them into a shot and a writer before any work starts."""
 
 import logging
 from collections.abc import Collection
@@ -34,7 +34,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class RenderRequest:
-    """The command's flags. None is the format's default."""
+    """The flags of `particles render`. None stands for the output format's default."""
 
     path: Path
     size: str | None = None
@@ -84,9 +84,7 @@ class RenderRequest:
         if self.fade is not None:
             fade = frames_in("--fade", self.fade, fps)
             if not self.loop or fade > length:
-                raise InputError(
-                    "--fade is how long a loop's end takes to dissolve. It needs --loop, and must fit in it."
-                )
+                raise InputError("--fade is the length of a loop's cross-fade. It needs --loop, and must fit in it.")
         part = frames if self.part is None else parse_range(self.part)
         return Shot(
             parse_size(size if self.size is None else self.size),
@@ -116,7 +114,7 @@ class RenderRequest:
         return self._sheet(shot) if self.format == SHEET else self._video(shot)
 
     def describe(self, frames: range, sink: Sink) -> str:
-        """What was written."""
+        """Describe what was written, for the command's last line."""
         if self.numbered:
             return Sequence(self.path).describe(frames)
         layout = f" in {sink.columns} columns and {sink.rows} rows" if isinstance(sink, SpriteSheet) else ""

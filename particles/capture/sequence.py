@@ -57,7 +57,7 @@ class Sequence:
         return stem[: last.start()], digits, stem[last.end() :] + suffix
 
     def _existing(self, numbers: range) -> list[Path]:
-        """One look at the folder, since there may be millions of numbers."""
+        """The files of these numbers that exist. It lists the folder once, since there may be millions of numbers."""
         before, _, after = self._parts
         form = re.compile(rf"{re.escape(before)}(\d+){re.escape(after)}", re.IGNORECASE)
         found = (form.fullmatch(path.name) for path in self.path.parent.iterdir())

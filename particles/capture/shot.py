@@ -1,4 +1,4 @@
-"""What to film: which frames, how large, and how each one is exposed. Times are fractions, so that none drifts."""
+"""What to render: the frames, their size and their sampling. Times are exact fractions, so that they never drift."""
 
 import math
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class Shot:
 
     size: tuple[int, int]
     fps: Fraction
-    frames: range  # of the whole film
+    frames: range  # of the whole render
     part: range  # those of them to make now
     supersample: int = 1
     blur_samples: int = 1
@@ -37,8 +37,8 @@ class Shot:
             )
         if not self.frames.start <= self.part.start < self.part.stop <= self.frames.stop:
             raise InputError(
-                f"--range must be a part of the film's frames, {self.frames.start}-{self.frames[-1]}. "
-                "Give the whole film's --start and --seconds as well."
+                f"--range must lie within the render's frames, {self.frames.start}-{self.frames[-1]}. "
+                "Give the whole render's --start and --seconds as well."
             )
 
     @property
@@ -51,13 +51,13 @@ class Shot:
         return [(frame + sample * spacing) / self.fps for sample in range(self.blur_samples)]
 
     def crossfade_share(self, frame: int) -> float:
-        """In a loop, how much of a frame's light comes from one length of the loop later."""
+        """The weight, in a loop's cross-fade, of the run that is one loop's length ahead."""
         place = min((frame - self.frames.start + 1) / (self.fade + 1), 1.0)
         return 1 - place * place * (3 - 2 * place)
 
 
 def parse_fps(text: str) -> Fraction:
-    """25, 12.5 or 30000/1001. The usual short forms of NTSC's rates, such as 29.97, mean the exact ones."""
+    """Parse 25, 12.5 or 30000/1001. The usual short forms of NTSC's rates, such as 29.97, mean the exact ones."""
     try:
         numerator, _, denominator = text.partition("/")
         fps = Fraction(float(numerator) / float(denominator or 1)).limit_denominator(1001)
@@ -78,7 +78,7 @@ def parse_range(text: str) -> range:
 
 
 def frames_in(flag: str, seconds: float, fps: Fraction, least: int = 1) -> int:
-    """The nearest whole number."""
+    """The whole number of frames nearest to `seconds`. Errors name `flag`."""
     frames = math.floor(Fraction(repr(seconds)) * fps + Fraction(1, 2)) if 0 <= seconds < math.inf else -1
     if not least <= frames <= MOST_FRAMES:
         raise InputError(

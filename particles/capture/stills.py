@@ -17,7 +17,7 @@ from particles.capture.encoder_queue import Picture
 from particles.files import atomic_write
 
 _MOST_WORKERS = 8
-_COMPRESSION = 3  # zlib's default takes three times as long on a particle's grain, for little
+_COMPRESSION = 3  # on grainy pictures, zlib's default takes three times as long and saves little
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class SpriteSheet:
 
     @staticmethod
     def columns_for(frames: int) -> int:
-        """About square, and with no cell left over if that is possible."""
+        """The number of columns that makes the sheet about square, with no empty cell if possible."""
         side = math.isqrt(frames - 1) + 1
         return next((columns for columns in range(side, side * 3 // 2 + 1) if frames % columns == 0), side)
 

@@ -31,13 +31,13 @@ _BAYER = np.array([[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]]
 
 @dataclass(frozen=True)
 class Video:
-    """A sink. The first picture decides the size, and its number is time 0."""
+    """Encodes pictures into a video. The first one sets the size, and is shown at time 0."""
 
     path: Path
     fps: Fraction
     transparent: bool = False
     crf: int | None = None
-    live: bool = False  # encode in a hurry, beside a running window
+    live: bool = False  # use the fastest settings, since a window is running
 
     def __call__(self, pictures: Iterator[Picture]) -> None:
         av = _import_av()
@@ -144,10 +144,10 @@ class _Palettes:
         graph.configure()
 
     def __call__(self, pixels: NDArray[np.uint8]) -> "av.VideoFrame":
-        if self._thresholds is not None:  # a GIF's pixel is there or it isn't, so a glow thins out
+        if self._thresholds is not None:  # a GIF has one bit of alpha, so partial alpha is dithered
             pixels = np.where((pixels[..., 3] > self._thresholds)[..., None], pixels | _OPAQUE, 0)
             if pixels[..., 3].all():
-                pixels[0, 0] = 0  # FFmpeg clears a frame away only if it has a hole
+                pixels[0, 0] = 0  # FFmpeg disposes of a frame only if it has a transparent pixel
         frame = _frame_of(pixels)
         frame.pts, self._count = self._count, self._count + 1
         self._graph.vpush(frame)

@@ -12,14 +12,14 @@ from particles.errors import InputError, MachineError
 
 def bench(
     cases: Annotated[
-        list[str] | None, Argument(metavar="[CASE...]", help="By default the headline ones; or all.")
+        list[str] | None, Argument(metavar="[CASE...]", help="Cases to run, or all. By default, the headline cases.")
     ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print JSON alone.")] = False,
+    as_json: Annotated[bool, Option("--json", help="Print only JSON.")] = False,
     listing: Annotated[bool, Option("--list", help="List the cases.")] = False,
     device: flags.Device = None,
     headless: Annotated[bool, Option("--headless", help="Use no window even where there is a display.")] = False,
     sweep: Annotated[
-        str | None, Option(metavar="SCENE", help="Time this scene, with the flags below, not cases.")
+        str | None, Option(metavar="SCENE", help="Time this scene with the flags below, in place of cases.")
     ] = None,
     count: Annotated[str | None, Option(metavar="N,...", help="Counts to sweep, as in 1M,4M,16M.")] = None,
     renderer: Annotated[str, Option(metavar="NAME,...", help="auto, sprites, splat, or all.")] = "auto",

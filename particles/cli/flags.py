@@ -10,25 +10,26 @@ Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="PATH=VALUE", help="Any scene value, as in force.0.strength=2. Repeatable."),
 ]
-Seed = Annotated[int | None, Option(metavar="N", help="Picks the random numbers.")]
-Size = Annotated[str | None, Option(metavar="WxH", help="Of the picture, in pixels.")]
+Seed = Annotated[int | None, Option(metavar="N", help="The seed of the random numbers.")]
+Size = Annotated[str | None, Option(metavar="WxH", help="The picture's width and height in pixels.")]
 Device = Annotated[
     str | None, Option(metavar="TEXT", help="The OpenCL device whose name contains this; or set PARTICLES_DEVICE.")
 ]
 Interop = Annotated[
     Literal["auto", "gl-sharing", "external-memory", "copy"], Option(help="How OpenCL and OpenGL share memory.")
 ]
-Sync = Annotated[Literal["auto", "fence", "finish"], Option(help="How they wait for each other.")]
+Sync = Annotated[Literal["auto", "fence", "finish"], Option(help="How OpenCL and OpenGL wait for each other.")]
 RenderScale = Annotated[
     str,
     Option(
         metavar="auto|SHARE",
         help="Draw the scene at this share of the size, 0.25 to 1, and enlarge it. "
-        "auto is 1, unless software OpenGL can't show 20 frames a second.",
+        "auto lowers the scale, and then a budgeted count, to hold about 20 frames a second.",
     ),
 ]
 RendererFlag = Annotated[
-    Literal["auto", "sprites", "splat"] | None, Option("--renderer", help="By default, as the scene says.")
+    Literal["auto", "sprites", "splat"] | None,
+    Option("--renderer", help="How particles are drawn. By default, as the scene says."),
 ]
 Trust = Annotated[
     bool, Option("--trust", help="Run the scene's own code. On a CPU device that is native code: read it first.")

@@ -15,21 +15,21 @@ _OUTPUT = "Its suffix says what to write: .mp4, .webm, .gif, .png (a sequence, i
 def render(
     scene: flags.SceneArgument,
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help=_OUTPUT)],
-    seconds: Annotated[float | None, Option(metavar="S", help="The film's length.")] = None,
-    frames: Annotated[int | None, Option(metavar="N", help="Its length in frames, in place of --seconds.")] = None,
+    seconds: Annotated[float | None, Option(metavar="S", help="The length in seconds.")] = None,
+    frames: Annotated[int | None, Option(metavar="N", help="The length in frames, in place of --seconds.")] = None,
     fps: Annotated[str | None, Option(metavar="F", help="Frames a second: 60, 29.97 or 30000/1001.")] = None,
     size: flags.Size = None,
     start: Annotated[float, Option(metavar="S", help="Begin this many seconds in.")] = 0.0,
     part: Annotated[
-        str | None, Option("--range", metavar="FIRST-LAST", help="Make only these of the film's frames.")
+        str | None, Option("--range", metavar="FIRST-LAST", help="Render only this range of frames, to split a job.")
     ] = None,
     supersample: Annotated[int, Option(metavar="N", help="Draw N×N samples for each pixel.")] = 1,
     motion_blur: Annotated[int, Option(metavar="N", help="Average N moments for each frame.")] = 1,
     shutter: Annotated[float, Option(metavar="SHARE", help="How much of a frame's time the blur covers.")] = 0.5,
     transparent: Annotated[bool, Option("--transparent", help="Leave out the background.")] = False,
     loop: Annotated[bool, Option("--loop", help="Make the last frame lead into the first.")] = False,
-    fade: Annotated[float | None, Option(metavar="S", help="How long a loop's end takes to dissolve.")] = None,
-    columns: Annotated[int | None, Option(metavar="N", help="Of a sprite sheet.")] = None,
+    fade: Annotated[float | None, Option(metavar="S", help="The length of a loop's cross-fade.")] = None,
+    columns: Annotated[int | None, Option(metavar="N", help="The number of columns in a sprite sheet.")] = None,
     crf: Annotated[int | None, Option(metavar="N", help="A video's quality: lower is better and larger.")] = None,
     count: flags.Count = None,
     settings: flags.Settings = None,
@@ -40,7 +40,7 @@ def render(
     renderer: flags.RendererFlag = None,
     trust: flags.Trust = False,
 ) -> None:
-    """Film a scene: a video, a still, a PNG sequence or a sprite sheet. Needs no display."""
+    """Render a scene to a video, a still, a PNG sequence or a sprite sheet. Needs no display."""
     from particles.capture.request import RenderRequest
     from particles.editing.opening import open_source
 

@@ -24,7 +24,9 @@ def run(
     no_vsync: Annotated[bool, Option("--no-vsync", help="Don't wait for the display.")] = False,
     fullscreen: Annotated[bool, Option("--fullscreen", help="Fill the screen.")] = False,
     headless: Annotated[bool, Option("--headless", help="No window; implies --lockstep.")] = False,
-    lockstep: Annotated[bool, Option("--lockstep", help="Exactly one step a frame, so that runs compare.")] = False,
+    lockstep: Annotated[
+        bool, Option("--lockstep", help="Take exactly one step a frame, so that runs are comparable.")
+    ] = False,
     frames: Annotated[int | None, Option(metavar="N", help="Exit after this many frames.")] = None,
     seconds: Annotated[float | None, Option(metavar="S", help="Exit after this many seconds on the clock.")] = None,
     log: Annotated[Path | None, Option(metavar="FILE.csv", help="Log every frame's times.")] = None,

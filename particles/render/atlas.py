@@ -20,7 +20,7 @@ _MOST_TEXELS = 2**24  # in all layers together
 @dataclass(frozen=True)
 class AtlasEntry:
     first_layer: int
-    frames: int  # the first comes once more after them, for the last to fade into
+    frames: int  # followed by a copy of the first, for the last to fade into
     proportions: tuple[float, float]  # a frame's width and height, over the larger
 
 
@@ -54,7 +54,7 @@ class SpriteAtlas(Owner):
 
 
 def _frames(picture: NDArray[np.float32], columns: int, rows: int, most: int) -> list[NDArray[np.float32]]:
-    """In reading order. Where there are more than the driver has layers for, an even choice of them."""
+    """Cut a flipbook into its frames, in reading order. If there are more than `most`, pick them evenly."""
     height, width = picture.shape[:2]
     count = columns * rows
 
@@ -67,7 +67,7 @@ def _frames(picture: NDArray[np.float32], columns: int, rows: int, most: int) ->
 
 
 def _squared(frame: NDArray[np.float32], side: int) -> NDArray[np.float32]:
-    """Premultiplied, `side` by `side`, bottom row first."""
+    """Resize a frame to `side` by `side`, premultiplied, with the bottom row first."""
     from PIL import Image
 
     alpha = frame[..., 3]

@@ -43,7 +43,7 @@ class DrawBatch(Owner):
         self._count = 0
 
     def plan(self, clouds: list[Cloud]) -> list[Shared]:
-        """Make room for these clouds, and name what `pack` writes."""
+        """Make room for these clouds, and return the shared objects that `pack` writes."""
         self._count = self.sprites_each * sum(cloud.slots for cloud in clouds)
         if not self._vertices.holds(self._count):
             old, self._vertices = self._vertices, self.own(Vertices(self._context, self._count))

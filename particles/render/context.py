@@ -1,4 +1,4 @@
-"""What the renderer's parts work with: both APIs, the link between them, and the frame in hand."""
+"""What the renderer's parts work with: both APIs, the link between them, and the current frame."""
 
 from dataclasses import dataclass
 

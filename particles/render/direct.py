@@ -1,4 +1,4 @@
-"""The short way for a picture that is nothing but splatted light: kernels finish it, and OpenGL only shows it.
+"""The fast path for a picture of splatted light alone: kernels post-process it, and OpenGL only shows it.
 
 Bloom and the tone map are fill-bound in OpenGL, and software renderers and compute cards have little fill rate.
 """
@@ -39,7 +39,7 @@ class Direct(Owner):
         )
 
     def post_process(self, settings: Render, meanwhile: Callable[[], None]) -> None:
-        """Turn the light that has been splatted into the shared texture."""
+        """Apply bloom and the tone map to the splatted light, and write the result to the shared texture."""
         program, size, exposure = self._program, self._context.size, 2.0**settings.exposure
         # Only the last kernel needs the texture. But NVIDIA's release waits for a thread that the acquire wakes, so
         # the host's work in between costs nothing.

@@ -30,7 +30,7 @@ _BLURS = ((3.5, 0.0), (0.0, 3.5), (1.7, 1.7), (1.7, -1.7), (1.1, 0.0), (0.0, 1.1
 
 
 class Liquid(Owner):
-    """It takes the same three calls as a `DrawBatch`."""
+    """The pass that draws a liquid. It has the same `plan`, `pack` and `draw` as a `DrawBatch`."""
 
     name = "liquid"
 

@@ -18,7 +18,7 @@ _MOST_CREASED_FACES = 300_000  # beyond, faces are too small for creases to show
 
 @dataclass(frozen=True)
 class Triangles:
-    """Anticlockwise from outside."""
+    """A mesh whose faces are anticlockwise, seen from outside."""
 
     corners: Floats  # (n, 6): position and normal
     faces: NDArray[np.int32]
@@ -27,19 +27,19 @@ class Triangles:
 
 
 def square() -> Triangles:
-    """From -1 to 1 in x and z, facing up."""
+    """A square from -1 to 1 in x and z, facing up."""
     return _shaded(np.array([[-1, 0, -1], [-1, 0, 1], [1, 0, 1], [1, 0, -1]]), np.array([[0, 1, 2], [0, 2, 3]]))
 
 
 def cube() -> Triangles:
-    """From -1 to 1."""
+    """A cube from -1 to 1."""
     vertices = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
     sides = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])
     return _shaded(vertices, _halves(sides), np.zeros((8, 3)))
 
 
 def ball() -> Triangles:
-    """Of radius 1."""
+    """A sphere of radius 1."""
     rings, columns = _SPHERE_RINGS + 1, 2 * _SPHERE_RINGS + 1
     down, around = np.meshgrid(np.linspace(0, np.pi, rings), np.linspace(0, 2 * np.pi, columns), indexing="ij")
     vertices = np.stack([np.sin(down) * np.sin(around), np.cos(down), np.sin(down) * np.cos(around)], -1).reshape(-1, 3)
@@ -60,7 +60,7 @@ def _halves(quads: NDArray[np.int64]) -> NDArray[np.int64]:
 def _shaded(
     vertices: NDArray[np.generic], faces: NDArray[np.integer], normals: NDArray[np.generic] | None = None
 ) -> Triangles:
-    """With normals that are smooth except at creases. The shader gives a normal of 0 its face's."""
+    """A file's mesh, with smooth normals except at creases. Where a normal is 0, the shader uses the face's."""
     places = vertices.astype(np.float32)
     low, high = places.min(axis=0), places.max(axis=0)
     middle, extent = (low + high) / 2, (high - low) / 2

@@ -30,7 +30,7 @@ FILM = Struct("Film", background_top="float3", background_bottom="float3", sharp
 
 _STRUCTS = (*CLOUD_STRUCTS, LENS, STYLE, PAST, GRID, CROWD)
 _DEFINES = CLOUD_DEFINES | {"KEY_BITS": KEY_BITS, "KNOTS": KNOTS, "BRIGHTEST": f"{BRIGHTEST}f"}
-_SAMPLE_SIZE = 256, 256  # PoCL compiles apart for grids of fewer work-items than this
+_SAMPLE_SIZE = 256, 256  # PoCL compiles a separate version for launches smaller than this
 _BY_SHAPE = {"glow": "sprites", "disc": "sprites", "sphere": "spheres", "liquid": "liquid"}
 
 

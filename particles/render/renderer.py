@@ -34,7 +34,7 @@ class SplatPass(Owner):
 
 
 class Renderer(Owner):
-    """Each part is made when a scene first needs it, and released when it no longer does."""
+    """Draws frames. Each part is made when a scene first needs it, and released when it no longer does."""
 
     def __init__(
         self,
@@ -128,7 +128,7 @@ class Renderer(Owner):
             self._direct = self._parts.own(Direct(self._context)) if direct else None
         last, self._frame = self._frame, Frame(scene, view, count, extrapolation, elapsed)
         if last and not elapsed and (last.view != view or looks_of(last.scene) != looks_of(scene)):
-            self.clear_trails()  # while paused, they would never make way for the change
+            self.clear_trails()  # while paused they wouldn't fade, and would hide the change
         self._colliders, self._all_points, self._target = colliders, all_points, None
         if self._direct:
             self._direct.splatter.expect(count)
@@ -234,7 +234,7 @@ class Renderer(Owner):
             self._trails.clear()
 
     def _drop_unused(self, points: SplatPass | None, sprites: SpritePasses | None) -> None:
-        """Only after the hand-over, in which the trails take in the other renderer's last picture."""
+        """Release the renderer that is out of use. Not before the hand-over: trails read its last picture there."""
         if points is not self._points or sprites is not self._sprites:
             self._parts.drop(None if points else self._points)
             self._parts.drop(None if sprites else self._sprites)

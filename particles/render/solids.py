@@ -20,7 +20,7 @@ from particles.scene.ramps import linear_rgba
 
 _NO_SOLID = 1e30  # the depth where there is none
 _MOST_BLOCKERS = 4
-_POOL_DISTANCES = 3.0  # a plane has faded out at this many camera distances from the target
+_LIT_DISTANCES = 3.0  # a plane has faded out at this many camera distances from the target
 _SLACK_CELLS = 0.3  # of a mesh's distance field; less than the shell that keeps particles off a sheet's far side
 _SAMPLES = 4
 _MOST_SAMPLED_PIXELS = 3840 * 2160
@@ -37,7 +37,7 @@ def drawn_colliders(scene: Scene) -> list[Collider]:
     ]
 
 
-class Model(Owner):
+class SolidModel(Owner):
     def __init__(self, gl: moderngl.Context, triangles: models.Triangles) -> None:
         super().__init__()
         self.middle, self.extent = triangles.middle, triangles.extent
@@ -61,7 +61,7 @@ class Placed:
     """A collider's model in view space."""
 
     collider: Collider
-    model: Model
+    model: SolidModel
     centre: Vector
     turn: tuple[float, ...]  # a 3×3 matrix, column after column
     extent: Vector
@@ -82,7 +82,7 @@ class Placed:
 
 
 class Solids(Owner):
-    """They are drawn again only when they, the lamp or the view have changed."""
+    """Draws the colliders, and does so again only when they, the lamp or the view have changed."""
 
     def __init__(self, context: RenderContext) -> None:
         super().__init__()
@@ -95,7 +95,7 @@ class Solids(Owner):
         self.shared_depths = self.own(context.link.share_texture(self.depths.texture, "read", as_buffer=True))
         self.depths_changed = True  # since kernels last saw them
         self._targets: dict[int, list[moderngl.Framebuffer]] = {}
-        self._models: dict[str | Path | None, Model] = {}
+        self._models: dict[str | Path | None, SolidModel] = {}
         self._drawn: object = None
 
     def draw(self, colliders: list[Collider], frame: Frame) -> None:
@@ -151,13 +151,13 @@ class Solids(Owner):
             self.drop(self._models.pop(key))
         for key in wanted - self._models.keys():
             triangles = models.from_file(key) if isinstance(key, Path) else _BUILT_IN[str(key)]()
-            self._models[key] = self.own(Model(self._graphics.gl, triangles))
+            self._models[key] = self.own(SolidModel(self._graphics.gl, triangles))
 
     def _place(self, collider: Collider, view: View) -> Placed:
         centre, axes = collider.position, basis(ORIGIN)
         match collider:
             case Plane():
-                centre, axes, extent = _pool(collider, view)
+                centre, axes, extent = _lit_part(collider, view)
             case Sphere(radius=radius):
                 extent = radius, radius, radius
             case Box(size=(x, y, z)):
@@ -168,7 +168,7 @@ class Solids(Owner):
         return Placed(collider, self._models[_model_key(collider)], seen_point(view, centre), turn, extent)
 
     def _samples(self, colliders: list[Collider]) -> int:
-        """Multisampling is for outlines, which planes lack."""
+        """The number of samples for each pixel, or 0 for none. Planes have no outline to smooth."""
         graphics = self._graphics
         affordable = not graphics.software and math.prod(self.picture.size) <= _MOST_SAMPLED_PIXELS
         return min(_SAMPLES, graphics.gl.max_samples) * (affordable and any(each.kind != "plane" for each in colliders))
@@ -190,13 +190,13 @@ def _model_key(collider: Collider) -> str | Path | None:
     return collider.file if isinstance(collider, Mesh) else collider.kind
 
 
-def _pool(plane: Plane, view: View) -> tuple[Vector, Basis, Vector]:
+def _lit_part(plane: Plane, view: View) -> tuple[Vector, Basis, Vector]:
     """The centre, axes and extent of the part of a plane that is lit: the part around the camera's target."""
     x, y, z = normal = unit(plane.normal)
     tx, ty, tz = (eye + view.distance * forward for eye, forward in zip(view.eye, view.forward, strict=True))
     height = dot(normal, (tx, ty, tz)) - dot(normal, plane.position)
     a, b, c = across = unit((y, -x, 0.0) if abs(z) < 0.9 else (0.0, z, -y))
-    radius = _POOL_DISTANCES * (view.distance + abs(height))
+    radius = _LIT_DISTANCES * (view.distance + abs(height))
     axes = across, normal, (b * z - c * y, c * x - a * z, a * y - b * x)
     return (tx - height * x, ty - height * y, tz - height * z), axes, (radius, radius, radius)
 

@@ -34,7 +34,7 @@ class Splatter:
         return self._size, self._layers, self._light, self._carries
 
     def expect(self, count: int) -> None:
-        """Before a frame: each copy of the sums costs a pass over the picture, which only many particles repay."""
+        """Choose how many copies of the sums to use. Each eases contention, but costs a pass over the picture."""
         self._layers = min(self._most_layers, 1 << (count // _PARTICLES_A_LAYER).bit_length())
 
     def target(self, view: View, extrapolation: float, depth: cl.Buffer | Array | None = None) -> SplatTarget:

@@ -28,7 +28,7 @@ class SpritePasses(Owner):
         self._work: list[tuple[Pass, list[Cloud]]] = []
 
     def plan(self, clouds: list[Cloud]) -> list[Shared]:
-        """Make room for these clouds, and name what `pack` writes."""
+        """Make room for these clouds, and return the shared objects that `pack` writes."""
         sorted_: dict[type[Pass], list[Cloud]] = {kind: [] for kind in _ORDER}
         for cloud in clouds:
             sorted_[_BY_SHAPE[cloud.look.shape]].append(cloud)

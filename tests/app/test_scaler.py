@@ -20,7 +20,7 @@ HALF = SIZE[0] // 2, SIZE[1] // 2
 def open_slow(linked, monkeypatch, tmp_path):
     """Opens a still scene on a machine for which every frame is too slow, and plays it for a while."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("particles.app.governor.Governor.scale_for", lambda *_: 0.5)
+    monkeypatch.setattr("particles.app.scale_governor.ScaleGovernor.scale_for", lambda *_: 0.5)
     with ExitStack() as stack:
 
         def open_one(software=True, trails=0, **options):
@@ -68,9 +68,9 @@ def test_slow_frames_shrink_a_scene_and_the_next_one_starts_at_full_size(linked,
         ("SLOW_MS", 0),
         ("AIM_MS", 0),
         ("LEAST_SAVING", 0),
-        ("PLAINLY_SLOW_MS", 0),
+        ("CLEARLY_SLOW_MS", 0),
     ):
-        monkeypatch.setattr(f"particles.app.governor._{name}", value)
+        monkeypatch.setattr(f"particles.app.scale_governor._{name}", value)
     with (
         closing(Offscreen(linked[0], SIZE)) as surface,
         closing(Application(*linked, SIZE, Document(Scene()), Options())) as application,

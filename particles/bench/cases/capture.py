@@ -34,7 +34,7 @@ class _Stopwatch:
 
 
 def render(bench: Bench) -> Iterator[Figure]:
-    """`particles render` without its encoder: frames a second, and memory as the film goes on."""
+    """`particles render` without its encoder: frames a second, and memory as the render goes on."""
     count, frames = bench.count(16_000_000, cpu=50_000), range(bench.count(1200, cpu=40))
     shot, sink = Shot(FULL_HD, Fraction(60), frames, frames), _Stopwatch()
     render_frames(bench.gl, bench.link, bench.scene("nebula", count), None, shot, sink, JobProgress())

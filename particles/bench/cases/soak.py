@@ -65,7 +65,7 @@ def _open(name: str) -> Document:
 
 
 def _play(application: Application, surface: Offscreen, size: tuple[int, int], frames: int) -> None:
-    """Frames while the scene is being prepared count too, but as extra."""
+    """Play `frames` frames, not counting those during which the scene is being prepared."""
     while frames:
         application.follow_edits()
         if application.problem:

@@ -2,7 +2,7 @@ from itertools import groupby
 
 import pytest
 
-from particles.app.governor import Governor
+from particles.app.scale_governor import ScaleGovernor
 
 
 def play(governor, frames, other_ms, fill_ms, height=720):
@@ -23,44 +23,44 @@ def changes(scales):
     ("other_ms", "fill_ms", "expected"), [(5, 5, 1), (10, 39, 1), (10, 50, 0.75), (10, 90, 0.625), (10, 400, 0.5)]
 )
 def test_it_settles_at_the_largest_scale_that_holds_twenty_frames_a_second(other_ms, fill_ms, expected):
-    scales = play(Governor(), 3000, other_ms, fill_ms)
+    scales = play(ScaleGovernor(), 3000, other_ms, fill_ms)
     assert set(scales[500:]) == {expected}
     assert len(changes(scales)) <= 3
 
 
 def test_a_slow_scene_is_relieved_within_a_few_frames():
-    assert play(Governor(), 8, 10, 100)[-1] < 1
+    assert play(ScaleGovernor(), 8, 10, 100)[-1] < 1
 
 
 def test_a_scene_that_is_slow_to_simulate_stays_sharp():
-    assert set(play(Governor(), 100, 300, 30)) == {1}
+    assert set(play(ScaleGovernor(), 100, 300, 30)) == {1}
 
 
 def test_a_sluggish_start_changes_nothing():
-    governor = Governor()
+    governor = ScaleGovernor()
     assert set(play(governor, 12, 10, 48) + play(governor, 100, 10, 30)) == {1}
 
 
 def test_a_stall_changes_nothing():
-    governor = Governor()
+    governor = ScaleGovernor()
     scales = play(governor, 50, 10, 30) + play(governor, 1, 10, 2000) + play(governor, 100, 10, 30)
     assert set(scales) == {1}
 
 
 @pytest.mark.parametrize(("height", "least"), [(100, 1), (479, 1), (480, 0.75), (720, 0.5), (2160, 0.25)])
 def test_it_keeps_360_rows(height, least):
-    governor = Governor()
+    governor = ScaleGovernor()
     assert min(play(governor, 50, 10, 5000, height)) == least
     assert governor.scale_for(400) == 1
 
 
 def test_it_returns_to_full_size_when_the_load_goes():
-    governor = Governor()
+    governor = ScaleGovernor()
     assert changes(play(governor, 50, 10, 200) + play(governor, 500, 10, 20)) == [1, 0.5, 1]
 
 
 def test_a_load_that_comes_and_goes_does_not_make_it_flicker():
-    governor, scales = Governor(), []
+    governor, scales = ScaleGovernor(), []
     for _ in range(40):
         scales += play(governor, 100, 10, 200) + play(governor, 400, 10, 20)
     assert changes(scales) == [1, 0.5, 1, 0.5]

@@ -6,25 +6,25 @@ _SCALES = (1.0, 0.75, 0.625, 0.5, 0.375, 0.25)
 _FEWEST_ROWS = 360
 _SLOW_MS = 50.0  # a longer frame calls for a smaller picture
 _AIM_MS = 47.0  # what a change is expected to reach, so that the next frames don't call for another
-_FILL_SHARE = 0.75  # the least of the drawing time that goes with the number of pixels
+_FILL_SHARE = 0.75  # at least this share of the drawing time is proportional to the pixels
 _LEAST_SAVING = 0.1  # of a frame; less isn't worth a softer picture
 _SETTLING_FRAMES = 2  # after a change, they allocate and compile
 _FEWEST_FRAMES = 4
-_SPELL_MS = 1000.0
-_PLAINLY_SLOW_MS = 65.0  # a scene whose first few frames all take longer needn't wait for a whole spell
-_CALM_SPELLS = 3  # before the first rise; each later one waits four times as long, so the scale can't flicker
+_SAMPLE_MS = 1000.0
+_CLEARLY_SLOW_MS = 65.0  # a scene whose first few frames all take longer needn't wait for a whole sample
+_CALM_SAMPLES = 3  # before the first rise; each later one waits four times as long, so the scale can't flicker
 
 
-class Governor:
-    """It judges a spell of frames at a time, by their median, so that a stall changes nothing."""
+class ScaleGovernor:
+    """Adapts the render scale to the median of each second's frames, so that a single stall changes nothing."""
 
     def __init__(self) -> None:
         self._scale = 1.0
         self._settling = _SETTLING_FRAMES
-        self._spell: list[tuple[float, float]] = []  # each frame's time, and its drawing's
+        self._sample: list[tuple[float, float]] = []  # each frame's time, and its drawing's
         self._judged = False
-        self._calm = 0  # spells in a row with time to spare for a larger picture
-        self._patience = _CALM_SPELLS
+        self._calm = 0  # samples in a row with time to spare for a larger picture
+        self._patience = _CALM_SAMPLES
 
     def scale_for(self, height: int) -> float:
         """The scale for the next frame of a window of this height."""
@@ -35,18 +35,18 @@ class Governor:
         if self._settling:
             self._settling -= 1
             return
-        self._spell.append((frame_ms, min(draw_ms, frame_ms)))
-        frames, draws = zip(*self._spell, strict=True)
-        plainly_slow = not self._judged and min(frames) > _PLAINLY_SLOW_MS
-        if len(frames) >= _FEWEST_FRAMES and (plainly_slow or sum(frames) >= _SPELL_MS):
-            self._spell, self._judged = [], True
+        self._sample.append((frame_ms, min(draw_ms, frame_ms)))
+        frames, draws = zip(*self._sample, strict=True)
+        clearly_slow = not self._judged and min(frames) > _CLEARLY_SLOW_MS
+        if len(frames) >= _FEWEST_FRAMES and (clearly_slow or sum(frames) >= _SAMPLE_MS):
+            self._sample, self._judged = [], True
             self._judge(height, median(frames), median(draws))
 
     def _judge(self, height: int, frame_ms: float, draw_ms: float) -> None:
         now, scales = self.scale_for(height), _scales_for(height)
 
         def expected_ms(scale: float) -> float:
-            """Erring on the slow side, either way."""
+            """A pessimistic estimate of the frame time at another scale."""
             return frame_ms + draw_ms * ((scale / now) ** 2 - 1) * (_FILL_SHARE if scale < now else 1.0)
 
         best = next((scale for scale in scales if expected_ms(scale) <= _AIM_MS), scales[-1])
