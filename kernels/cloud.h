@@ -3,8 +3,8 @@
 
 #define CLOUD_PARAMETERS                                                                                    \
     Look look, global float4 *positions, global float *velocities, global const Ring *ring,                 \
-        global const uint *identities, global const uint *tints, global const float *ramps
-#define CLOUD look, positions, velocities, ring, identities, tints, ramps
+        global const uint *identities, global const uint *sources, global const uint *tints, global const float *ramps
+#define CLOUD look, positions, velocities, ring, identities, sources, tints, ramps
 
 #define DEAD INFINITY   // the age of an empty slot
 #define TINT_SCALE 1023 // a tint is three square roots of linear light, in ten bits each
@@ -39,7 +39,7 @@ float lifetime_of(Look look, uint key) { return look.lifetime.x + (look.lifetime
 
 float life_of(Look look, Particle particle) { return saturate(particle.age * reciprocal(lifetime_of(look, particle.key))); }
 
-// False for an empty slot, and for one past the end.
+// False for an empty slot, for one past the end, and for a particle that has another look.
 bool load_particle(CLOUD_PARAMETERS, uint slot, Particle *particle)
 {
     if (slot >= look.slots)
@@ -47,6 +47,9 @@ bool load_particle(CLOUD_PARAMETERS, uint slot, Particle *particle)
     const float4 place = positions[slot];
     particle->position = place.xyz;
     if (!ring) {
+        const uint source = sources ? sources[slot] : 0;
+        if (sources && (source >= 128 || !((source < 64 ? look.sources.x : look.sources.y) >> source % 64 & 1)))
+            return false;
         const float4 motion = ((global const float4 *)velocities)[slot];
         particle->velocity = motion.xyz;
         particle->age = 0.0f;

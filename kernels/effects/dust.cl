@@ -4,7 +4,7 @@
 
 DUST_KERNEL void update_dust(CLOUD_PARAMETERS, WORLD_PARAMETERS, SPLAT_PARAMETERS, STEP_PARAMETERS, uint rounds)
 {
-    ASSUME_DUST, events = 0;
+    ASSUME_DUST, events_column = 0;
     local Pool pool;
     if (light)
         clear_pool(&pool);

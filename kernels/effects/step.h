@@ -1,10 +1,10 @@
 // One step of one of an emitter's particles: age, push, move and collide.
 #include "cloud.h"
 #include "world/world.h"
-#include "effects/events.h"
+#include "spawning/events.h"
 
-#define STEP_PARAMETERS global const float *homes, global uint *events, global int *tallies, uint emitter, float dt
-#define STEP homes, events, tallies, emitter, dt
+#define STEP_PARAMETERS PARTICLE_PARAMETERS, global int *counters, uint counter, float dt
+#define STEP PARTICLES, counters, counter, dt
 
 #define FARTHEST 1e12f // a particle that an unstable setting throws this far dies, before it can become a NaN
 
@@ -43,8 +43,8 @@ bool step_particle(CLOUD_PARAMETERS, WORLD_PARAMETERS, STEP_PARAMETERS, uint slo
     const bool stuck = HAS_GLUE ? particle.velocity.x == STUCK : false;
     if (!skipped && !stuck) {
         const float halfway = 0.5f * (dt - unborn);
-        const Body body = {place.xyz + particle.velocity * halfway, particle.velocity, homes ? vload3(slot, homes) : place.xyz,
-                           place.w + unborn + halfway, WORLD_BLOCK.time, trait(particle.key, TRAIT_VALUE)};
+        const Body body = {place.xyz + particle.velocity * halfway, particle.velocity, has_home(PARTICLES) ? get_home(PARTICLES, slot) : place.xyz,
+                           place.w + unborn + halfway, WORLD_BLOCK.time, trait(particle.key, TRAIT_VALUE), get_flow(PARTICLES, slot)};
         const Push push = world_push(WORLD, body);
         integrate(&particle.position, &particle.velocity, push, span);
         bool killed = false;
@@ -54,10 +54,10 @@ bool step_particle(CLOUD_PARAMETERS, WORLD_PARAMETERS, STEP_PARAMETERS, uint slo
         dies |= killed;
     }
     const bool sound = dot3(particle.position, particle.position) + dot3(particle.velocity, particle.velocity) < FARTHEST * FARTHEST;
-    if (events) {
+    if (has_events(PARTICLES)) {
         const uint death = dies ? encode_moment(end / dt) : 0;
         const uint hit = struck != MISS ? encode_moment((unborn + struck * span) / dt) : 0;
-        events[slot] = sound && place.w != DEAD ? death | hit << HIT_SHIFT : 0;
+        set_events(PARTICLES, slot, sound && place.w != DEAD ? death | hit << HIT_SHIFT : 0);
     }
     if (place.w == DEAD)
         return false;
@@ -65,7 +65,7 @@ bool step_particle(CLOUD_PARAMETERS, WORLD_PARAMETERS, STEP_PARAMETERS, uint slo
     positions[slot] = (float4)(particle.position, dies ? DEAD : particle.age);
     vstore3(particle.velocity, slot, velocities);
     if (dies)
-        atomic_dec(tally_of(tallies, emitter));
+        atomic_dec(alive_counter(counters, counter));
     *stepped = particle;
     return !dies;
 }

@@ -1,8 +1,9 @@
-// Boids (Reynolds, 1987). A position's w is the bird's number of neighbours, negative if that is an estimate.
+// Boids (Reynolds, 1987).
 #include "compute/grid.h"
 #include "crowd.h"
 #include "flock/predator.h"
-#include "gauge.h"
+#include "particles/attributes.h"
+#include "reduction.h"
 
 #define SURVEYED 8192    // birds at most, spread evenly over the sorted slots
 #define SLOWEST 0.3f     // of the cruising speed
@@ -11,19 +12,19 @@
 #define BANKING_TIME 0.2f
 
 // One work-group finds the flock's centre and mean velocity, and then moves the predators.
-kernel WHOLE_GROUP void flock_survey(Flock flock, WORLD_PARAMETERS, global const float4 *positions, global const float4 *velocities,
+kernel WHOLE_GROUP void flock_survey(Flock flock, WORLD_PARAMETERS, PARTICLE_PARAMETERS,
                                      global Survey *survey, global float4 *predator_positions, global float4 *predator_velocities)
 {
     local float8 sums[GROUP_SIZE];
     if (!flock.count)
         return;
     const uint item = get_local_id(0), sampled = min(flock.count, (uint)SURVEYED);
-    const float3 anchor = positions[0].xyz; // sums of offsets from a bird keep their digits far from the origin
+    const float3 anchor = get_position(PARTICLES, 0); // sums of offsets from a bird keep their digits far from the origin
     float8 own = 0.0f;
     for (uint sample = item; sample < sampled; sample += GROUP_SIZE) {
         const uint slot = (2ul * sample + 1) * flock.count / (2 * sampled);
-        const float3 offset = positions[slot].xyz - anchor;
-        own += (float8)(offset, dot3(offset, offset), velocities[slot]);
+        const float3 offset = get_position(PARTICLES, slot) - anchor;
+        own += (float8)(offset, dot3(offset, offset), get_velocity(PARTICLES, slot), 0.0f);
     }
     const float8 mean = group_sum(own, sums) / (float)sampled;
     const float3 centre = anchor + mean.s012;
@@ -59,11 +60,10 @@ typedef struct {
     bool sampled;
 } Neighbours;
 
-Neighbours look_around(Flock flock, GRID_PARAMETERS, global const float4 *positions, global const float4 *velocities,
-                       uint slot, float3 heading)
+Neighbours look_around(Flock flock, GRID_PARAMETERS, PARTICLE_PARAMETERS, uint slot, float3 heading)
 {
     Neighbours seen = {(float3)(0.0f), (float3)(0.0f), (float3)(0.0f), 0.0f, false};
-    const float3 here = positions[slot].xyz;
+    const float3 here = get_position(PARTICLES, slot);
     const float reach_square = flock.radius * flock.radius, per_reach = reciprocal(flock.radius);
     const Cell cell = grid_cell(grid, here);
     for (int row = 0; row < GRID_ROWS; row++) {
@@ -72,7 +72,7 @@ Neighbours look_around(Flock flock, GRID_PARAMETERS, global const float4 *positi
         const float weight = stride;
         seen.sampled |= stride > 1;
         for (uint other = range.x + (stride > 1 ? slot % stride : 0); other < range.y; other += stride) {
-            const float3 offset = positions[other].xyz - here;
+            const float3 offset = get_position(PARTICLES, other) - here;
             const float square = dot3(offset, offset);
             if (square >= reach_square || other == slot)
                 continue;
@@ -81,7 +81,7 @@ Neighbours look_around(Flock flock, GRID_PARAMETERS, global const float4 *positi
                 continue;
             const float closeness = 1.0f - square * nearness * per_reach;
             seen.offset += offset * weight;
-            seen.velocity += velocities[other].xyz * weight;
+            seen.velocity += get_velocity(PARTICLES, other) * weight;
             seen.crowding += offset * (nearness * closeness * closeness * weight);
             seen.count += weight;
         }
@@ -106,18 +106,17 @@ float3 cruise(Flock flock, float3 velocity, float3 heading)
     return unit_or(velocity, heading) * fmax(speed + (flock.speed - speed) * flock.paced_share, SLOWEST * flock.speed);
 }
 
-kernel void flock_step(Flock flock, GRID_PARAMETERS, WORLD_PARAMETERS, global const float4 *positions,
-                       global const float4 *velocities, global const uint *identities, global const Survey *survey,
+kernel void flock_step(Flock flock, GRID_PARAMETERS, WORLD_PARAMETERS, PARTICLE_PARAMETERS, global const Survey *survey,
                        global const float4 *predators, global float4 *next_positions, global float4 *next_velocities)
 {
     const uint slot = get_global_id(0);
     if (slot >= flock.count)
         return;
-    uint stream = hash(identities[slot] + hash(flock.steps + hash(flock.seed)));
-    const float3 whim = next_in_cap(&stream, 2.0f), position = positions[slot].xyz;
-    const float4 motion = velocities[slot];
+    uint stream = hash(get_id(PARTICLES, slot) + hash(flock.steps + hash(flock.seed)));
+    const float3 whim = next_in_cap(&stream, 2.0f), position = get_position(PARTICLES, slot);
+    const float4 motion = (float4)(get_velocity(PARTICLES, slot), get_value(PARTICLES, slot));
     const float3 heading = unit_or(motion.xyz, whim);
-    const Neighbours seen = look_around(flock, GRID, positions, velocities, slot, heading);
+    const Neighbours seen = look_around(flock, GRID, PARTICLES, slot, heading);
 
     const Push push = world_push_at(WORLD, position, motion.xyz);
     float3 steering = push.acceleration + (survey->centre.xyz - position) * flock.gathering +
@@ -144,7 +143,7 @@ float8 figures_of(float3 velocity, float neighbours)
                     sampled ? 1.0f : 0.0f, 0.0f, 0.0f);
 }
 
-kernel WHOLE_GROUP void flock_measure(uint count, global float8 *totals, global const float4 *positions, global const float4 *velocities)
+kernel WHOLE_GROUP void flock_measure(uint count, global float8 *totals, PARTICLE_PARAMETERS)
 {
-    MEASURE(count, slot, figures_of(velocities[slot].xyz, positions[slot].w), totals);
+    MEASURE(count, slot, figures_of(get_velocity(PARTICLES, slot), get_neighbours(PARTICLES, slot)), totals);
 }

@@ -4,6 +4,7 @@
 #include "compute/grid.h"
 #include "fluid/neighbours.h"
 #include "fluid/solids.h"
+#include "particles/attributes.h"
 #include "random.h"
 
 #define RELAXATION 0.75f      // of each correction: neighbours all correct the same error at once
@@ -107,9 +108,9 @@ kernel void fluid_blend(LIST_PARAMETERS, WORLD_PARAMETERS, float substeps, globa
 }
 
 // Copies each position with its pressure in w: the multiplier that would bring its density back to 1.
-// `densities` gets the density less 1, and the solids' part in it.
-kernel void fluid_press(LIST_PARAMETERS, WORLD_PARAMETERS, global const float4 *position, global float4 *pressed,
-                        global float2 *densities)
+// `densities` gets the density less 1, and the solids' part in it. `displaced` is what grains add, if there are any.
+kernel void fluid_press(LIST_PARAMETERS, WORLD_PARAMETERS, global const float4 *position, global const float4 *displaced,
+                        global float4 *pressed, global float2 *densities)
 {
     const uint self = get_global_id(0);
     if (self >= liquid.count)
@@ -124,8 +125,9 @@ kernel void fluid_press(LIST_PARAMETERS, WORLD_PARAMETERS, global const float4 *
         squares += pair.x * pair.x + pair.y * pair.y + pair.z * pair.z;
     }
     const Solids solids = solids_near(WORLD, here.xyz, liquid.spacing);
-    const float3 own = totals(away.x, away.y, away.z) + solids.away;
-    const float excess = density_from(weights, lengths[self]) + solids.density - 1.0f;
+    const float4 grains = displaced ? displaced[self] : (float4)(0.0f);
+    const float3 own = totals(away.x, away.y, away.z) + solids.away + grains.xyz;
+    const float excess = density_from(weights, lengths[self]) + solids.density + grains.w - 1.0f;
     const float coming = clamp(excess + DAMPING * (excess - here.w), 0.0f, MOST_EXCESS);
     const float yield = fmax(total(squares) + dot3(own, own), LATTICE_YIELD);
     pressed[self] = (float4)(here.xyz, RELAXATION * coming * reciprocal(yield));
@@ -133,12 +135,12 @@ kernel void fluid_press(LIST_PARAMETERS, WORLD_PARAMETERS, global const float4 *
 }
 
 kernel void fluid_move(LIST_PARAMETERS, WORLD_PARAMETERS, global const float4 *pressed, global const float2 *densities,
-                       global float4 *position, global float4 *velocity)
+                       PARTICLE_PARAMETERS)
 {
     const uint self = get_global_id(0);
     if (self >= liquid.count)
         return;
-    const float4 here = pressed[self], own = velocity[self];
+    const float4 here = pressed[self], own = velocity_column[self];
     Quad shift = {0};
     FOR_QUADS(others) {
         const Pairs pair = pairs_of(liquid, pressed, here.xyz, others);
@@ -167,17 +169,19 @@ kernel void fluid_move(LIST_PARAMETERS, WORLD_PARAMETERS, global const float4 *p
         if (hit) // as far as it really went: this is how a moving collider passes its speed on
             motion = limited((place - here.xyz) * rate, liquid.most_speed);
     }
-    position[self] = (float4)(place, density.x);
-    velocity[self] = (float4)(motion, own.w);
+    position_column[self] = (float4)(place, density.x);
+    velocity_column[self] = (float4)(motion, own.w);
 }
 
 // Each work-item's sums of compression, squared speed, particles at the speed limit, and particles with a full list.
-kernel void fluid_measure(LIST_PARAMETERS, global const float4 *position, global const float4 *velocity, global float4 *sums)
+kernel void fluid_measure(LIST_PARAMETERS, PARTICLE_PARAMETERS, global float4 *sums)
 {
+    if (!sums)
+        return;
     float4 own = 0.0f;
-    for (size_t slot = get_global_id(0); slot < liquid.count; slot += get_global_size(0)) {
-        const float square = dot3(velocity[slot].xyz, velocity[slot].xyz);
-        own += (float4)(fmax(position[slot].w, 0.0f), square, square > 0.99f * liquid.most_speed * liquid.most_speed,
+    for (size_t slot = get_global_id(0); slot < slot_count; slot += get_global_size(0)) {
+        const float square = dot3(get_velocity(PARTICLES, slot), get_velocity(PARTICLES, slot));
+        own += (float4)(fmax(get_compression(PARTICLES, slot), 0.0f), square, square > 0.99f * liquid.most_speed * liquid.most_speed,
                         lengths[slot] == FULL_LIST);
     }
     sums[get_global_id(0)] = own;

@@ -2,8 +2,6 @@
 // beside it has its full density and water doesn't pile up along it.
 #include "world/world.h"
 
-#define CLEARANCE 0.45f // the nearest that a particle's centre comes to a solid, in spacings
-
 typedef struct {
     float density;
     float3 away;    // minus the density's gradient, for each spacing
@@ -81,7 +79,7 @@ kernel void fluid_fits(WORLD_PARAMETERS, uint count, float spacing, global const
 kernel void fluid_pose(global const World *before, global const World *after, uint first, float share, global World *now)
 {
     const uint word = get_global_id(0);
-    if (word >= sizeof(World) / 4)
+    if (word >= sizeof(World) / 4 || !now)
         return;
     const uint from = ((global const uint *)before)[word], to = ((global const uint *)after)[word];
     ((global uint *)now)[word] = word < first || from == to ? to : as_uint(mix(as_float(from), as_float(to), share));

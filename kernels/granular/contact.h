@@ -2,13 +2,13 @@
 //
 // Both grains of a pair work the force out for themselves. Every operation here gives the same bits with the opposite
 // sign when the two change places, so momentum is conserved without atomics.
+#include "particles/attributes.h"
 #include "random.h"
 
 #define NOBODY 0xffffffffu     // ends a list of contacts that isn't full
 #define SHEAR_SHARE (2.0f / 7) // the sliding spring and damper, against the normal ones; both then swing alike
-#define TURNABILITY 2.5f       // a solid sphere's mass × radius², over its moment of inertia
+#define INVERSE_INERTIA 2.5f       // a solid sphere's mass × radius², over its moment of inertia
 
-// A position's w is the radius. It is negative if the grain had more contacts than it could remember.
 typedef struct {
     float3 position;
     float3 velocity;
@@ -16,7 +16,8 @@ typedef struct {
     float radius;
     float mass;
     uint identity;
-    bool forgetful;
+    bool forgetful; // it had more contacts than it could remember
+    bool newborn;
 } Grain;
 
 // What contacts do to a grain. All but the overlap are accelerations.
@@ -27,31 +28,23 @@ typedef struct {
     float overlap;
 } Load;
 
-#define SORTED_PARAMETERS                                                                           \
-    global const float4 *positions, global const float4 *velocities, global const uint *identities, \
-        global const uint *order, global const float4 *spins, global const float *masses
-#define SORTED positions, velocities, identities, order, spins, masses
+#define LIGHTEST 1e-30f // kg
+#define PARTING_SHARE 0.1f // of the parting speed that a newborn lacks, which one sub-step makes up
 
-// `spins` goes by the slots from before the sort. `masses` goes by id, and is null if all are equal.
-Grain load_grain(SORTED_PARAMETERS, uint slot)
+// The sort leaves spins, masses and contacts where they were. `order` has each grain's slot from before it.
+Grain load_grain(PARTICLE_PARAMETERS, global const uint *order, uint slot)
 {
-    const float4 place = positions[slot];
-    const uint identity = identities[slot];
-    const float mass = masses ? masses[identity] : 1.0f;
-    const Grain grain = {place.xyz, velocities[slot].xyz, spins[order[slot]].xyz, fabs(place.w), mass, identity, place.w < 0.0f};
+    const float4 place = position_column[slot], spin = spin_column[order[slot]];
+    const Grain grain = {place.xyz, get_velocity(PARTICLES, slot), spin.xyz, fabs(place.w), spin.w, get_id(PARTICLES, slot),
+                         place.w < 0.0f, has_newborn(PARTICLES) && get_newborn(PARTICLES, slot)};
     return grain;
 }
 
-// Where a grain's contact is kept: the stretch of its sliding spring, and in w the other grain's id.
-size_t memory_index(uint count, uint slot, uint contact)
-{
-    return ON_CPU ? (size_t)slot * CONTACTS + contact : (size_t)contact * count + slot;
-}
-
-float3 recall(global const uint4 *memory, uint count, uint slot, uint partner)
+// A remembered contact is the stretch of its sliding spring, and in w the other grain's id.
+float3 recall(PARTICLE_PARAMETERS, uint slot, uint partner)
 {
     for (uint contact = 0; contact < CONTACTS; contact++) {
-        const uint4 entry = memory[memory_index(count, slot, contact)];
+        const uint4 entry = get_contacts(PARTICLES, slot, contact);
         if (entry.w == partner)
             return as_float3(entry.xyz);
         if (entry.w == NOBODY)
@@ -74,7 +67,9 @@ void add_contact(Granular settings, Grain own, Grain other, float3 *stretch, Loa
     const float square = dot3(offset, offset), nearness = inverse_root(fmax(square, 1e-30f));
     const float3 normal = square > 1e-30f ? offset * nearness : parting_line(own.identity, other.identity);
     const float overlap = (own.radius + other.radius) - square * nearness, parting = dot3(motion, normal);
-    const float pressure = fmax(settings.stiffness * overlap - settings.damping * parting, 0.0f);
+    float pressure = fmax(settings.stiffness * overlap - settings.damping * parting, 0.0f);
+    if (own.newborn || other.newborn) // born into each other, they part gently
+        pressure = fmin(pressure, fmax(settings.parting_speed - parting, 0.0f) * (PARTING_SHARE * reciprocal(settings.dt)));
 
     const float3 sliding = motion - normal * parting - cross(own.spin + other.spin, normal);
     *stretch += sliding * settings.dt - normal * dot3(*stretch, normal);
@@ -86,9 +81,9 @@ void add_contact(Granular settings, Grain own, Grain other, float3 *stretch, Loa
         *stretch *= kept;
     }
     // Springs go with the pair's reduced mass, so every collision lasts equally long, whatever the masses.
-    const float share = 2.0f * other.mass * reciprocal(own.mass + other.mass);
+    const float share = own.mass == other.mass ? 1.0f : 2.0f * other.mass * reciprocal(own.mass + other.mass + LIGHTEST);
     load->push += (normal * pressure + grip) * share;
-    load->twist += cross(grip, normal) * (TURNABILITY * share);
+    load->twist += cross(grip, normal) * (INVERSE_INERTIA * share);
     load->pressure += pressure * share;
     load->overlap += overlap;
 }

@@ -1,10 +1,11 @@
 // One sub-step of colliding spheres.
 #include "cloud.h"
 #include "compute/grid.h"
-#include "gauge.h"
+#include "reduction.h"
 #include "granular/walls.h"
 
 #define LONGEST_RANGE 128 // three cells hold about five grains, unless they are crushed
+#define SETTLED_OVERLAP 0.1f // the sum of a newborn's overlaps, in radii, below which it is clear
 #define FULL_LOAD 0.25f   // the sum of a grain's overlaps, in radii, at which the look's value is 1
 
 // As the renderers work out a particle's size, so that grains are drawn as large as they are.
@@ -13,35 +14,51 @@ float radius_of(Granular settings, uint identity)
     return settings.radius * (1.0f - settings.variation * trait(key_of(identity, settings.seed), TRAIT_SIZE));
 }
 
-float layer_of(Granular settings, uint identity) { return (identity + 0.5f) / settings.count; }
+// It goes back and forth, for grains that keep coming.
+float layer_of(Granular settings, uint identity)
+{
+    const float share = (identity % settings.layers + 0.5f) / settings.layers;
+    return identity / settings.layers % 2 ? 1.0f - share : share;
+}
 
-kernel void grains_start(Granular settings, global float4 *positions, global float4 *velocities)
+kernel void grains_start(Granular settings, PARTICLE_PARAMETERS, uint first)
+{
+    const uint slot = first + get_global_id(0);
+    if (slot >= slot_count)
+        return;
+    const uint identity = get_id(PARTICLES, slot);
+    const float radius = radius_of(settings, identity);
+    set_radius(PARTICLES, slot, radius);
+    set_mass(PARTICLES, slot, settings.density * (2.0f / 3.0f * TAU) * radius * radius * radius);
+    set_value(PARTICLES, slot, settings.show_load ? 0.0f : layer_of(settings, identity));
+}
+
+// A newborn becomes an ordinary grain once it has worked its way clear.
+kernel void grains_settle(PARTICLE_PARAMETERS)
 {
     const uint slot = get_global_id(0);
-    if (slot >= settings.count)
-        return;
-    positions[slot].w = radius_of(settings, slot);
-    velocities[slot].w = settings.show_load ? 0.0f : layer_of(settings, slot);
+    if (slot < slot_count && get_record(PARTICLES, slot).y < SETTLED_OVERLAP)
+        set_newborn(PARTICLES, slot, 0);
 }
 
 // Returns the sliding spring's stretch. `origin` is the slot that `own` had before the sort. If either grain may have
 // forgotten the pair, both do.
-float3 touch(Granular settings, Grain own, Grain other, global const uint4 *memory, uint origin, Load *load)
+float3 touch(Granular settings, PARTICLE_PARAMETERS, Grain own, Grain other, uint origin, Load *load)
 {
-    float3 stretch = own.forgetful || other.forgetful ? (float3)(0.0f) : recall(memory, settings.count, origin, other.identity);
+    float3 stretch = own.forgetful || other.forgetful ? (float3)(0.0f) : recall(PARTICLES, origin, other.identity);
     add_contact(settings, own, other, &stretch, load);
     return stretch;
 }
 
 // A record is a grain's number of contacts, negative if it was too crowded to find them all, and their total overlap.
-kernel void grains_step(Granular settings, GRID_PARAMETERS, WORLD_PARAMETERS, SORTED_PARAMETERS,
-                        global const uint4 *memory, global uint4 *next_memory, global float4 *next_positions,
-                        global float4 *next_velocities, global float4 *next_spins, global float2 *records)
+kernel void grains_step(Granular settings, GRID_PARAMETERS, WORLD_PARAMETERS, PARTICLE_PARAMETERS, global const uint *order,
+                        global float4 *next_positions, global float4 *next_velocities, global float4 *next_spins,
+                        global uint4 *next_contacts)
 {
     const uint slot = get_global_id(0);
-    if (slot >= settings.count)
+    if (slot >= slot_count)
         return;
-    const Grain own = load_grain(SORTED, slot);
+    const Grain own = load_grain(PARTICLES, order, slot);
     const uint origin = order[slot];
 
     // Contacts are listed first and worked out afterwards, so that a GPU's lanes do the long part together.
@@ -54,7 +71,7 @@ kernel void grains_step(Granular settings, GRID_PARAMETERS, WORLD_PARAMETERS, SO
         const uint stride = crowd_stride(range, LONGEST_RANGE);
         crushed |= stride > 1;
         for (uint other = range.x; other < range.y; other += stride) {
-            const float4 place = positions[other];
+            const float4 place = position_column[other];
             const float3 offset = own.position - place.xyz;
             const float reach = own.radius + fabs(place.w);
             if (dot3(offset, offset) >= reach * reach || other == slot)
@@ -62,29 +79,29 @@ kernel void grains_step(Granular settings, GRID_PARAMETERS, WORLD_PARAMETERS, SO
             if (found < CONTACTS)
                 touching[found] = other;
             else
-                touch(settings, own, load_grain(SORTED, other), memory, origin, &load);
+                touch(settings, PARTICLES, own, load_grain(PARTICLES, order, other), origin, &load);
             found++;
         }
     }
     for (uint contact = 0; contact < min(found, (uint)CONTACTS); contact++) {
-        const Grain other = load_grain(SORTED, touching[contact]);
-        const float3 stretch = touch(settings, own, other, memory, origin, &load);
-        next_memory[memory_index(settings.count, slot, contact)] = (uint4)(as_uint3(stretch), other.identity);
+        const Grain other = load_grain(PARTICLES, order, touching[contact]);
+        const float3 stretch = touch(settings, PARTICLES, own, other, origin, &load);
+        next_contacts[index_of_contacts(capacity, slot, contact)] = (uint4)(as_uint3(stretch), other.identity);
     }
     if (found < CONTACTS)
-        next_memory[memory_index(settings.count, slot, found)] = (uint4)(0, 0, 0, NOBODY);
+        next_contacts[index_of_contacts(capacity, slot, found)] = (uint4)(0, 0, 0, NOBODY);
 
     const Push push = world_push_at(WORLD, own.position, own.velocity);
     const float3 kick = (load.push + push.acceleration) * settings.dt;
     Motion motion = {at_most((own.velocity + kick) / (1.0f + push.drag * settings.dt), settings.top_speed),
                      at_most(own.spin + load.twist * settings.dt, settings.top_speed),
-                     TURNABILITY * settings.rolling * load.pressure * settings.dt};
+                     INVERSE_INERTIA * settings.rolling * load.pressure * settings.dt};
     const float radius = radius_of(settings, own.identity), squeeze = load.overlap * reciprocal(settings.radius);
     const float3 position = travel(WORLD, settings, own.position, radius, length3(kick), &motion);
     next_positions[slot] = (float4)(position, found > CONTACTS ? -radius : radius);
     next_velocities[slot] = (float4)(motion.velocity, settings.show_load ? squeeze / FULL_LOAD : layer_of(settings, own.identity));
-    next_spins[slot] = (float4)(motion.spin - at_most(motion.spin, motion.hold), 0.0f);
-    records[slot] = (float2)(crushed ? -1.0f - found : found, squeeze);
+    next_spins[slot] = (float4)(motion.spin - at_most(motion.spin, motion.hold), own.mass);
+    set_record(PARTICLES, slot, (float2)(crushed ? -1.0f - found : found, squeeze));
 }
 
 // Kinetic energy, contacts, overlap in radii, and whether it was crushed or at the top speed.
@@ -92,16 +109,16 @@ float8 figures_of(Granular settings, float3 velocity, float3 spin, float mass, f
 {
     const float square = dot3(velocity, velocity), top = 0.999f * settings.top_speed;
     const bool crushed = record.x < 0.0f;
-    const float energy = 0.5f * mass * (square + dot3(spin, spin) / TURNABILITY);
+    const float energy = 0.5f * mass * (square + dot3(spin, spin) / INVERSE_INERTIA);
     return (float8)(energy, crushed ? -1.0f - record.x : record.x, record.y, crushed ? 1.0f : 0.0f,
                     square > top * top ? 1.0f : 0.0f, 0.0f, 0.0f, 0.0f);
 }
 
-kernel WHOLE_GROUP void grains_measure(uint count, global float8 *totals, Granular settings, global const float4 *velocities,
-                                       global const float4 *spins, global const uint *identities, global const float *masses,
-                                       global const float2 *records)
+// A newborn's overlaps are no fault, so they don't count.
+kernel WHOLE_GROUP void grains_measure(uint count, global float8 *totals, Granular settings, PARTICLE_PARAMETERS)
 {
     MEASURE(count, slot,
-            figures_of(settings, velocities[slot].xyz, spins[slot].xyz, masses ? masses[identities[slot]] : 1.0f, records[slot]),
+            figures_of(settings, get_velocity(PARTICLES, slot), get_spin(PARTICLES, slot), get_mass(PARTICLES, slot),
+                       has_newborn(PARTICLES) && get_newborn(PARTICLES, slot) ? (float2)(0.0f) : get_record(PARTICLES, slot)),
             totals);
 }

@@ -23,16 +23,16 @@ float3 rub(Granular settings, Touch touch, Motion *motion)
 {
     const float3 along = motion->velocity - touch.normal * dot3(motion->velocity, touch.normal);
     const float limit = touch.friction * touch.impulse;
-    motion->hold += TURNABILITY * settings.rolling * touch.impulse;
+    motion->hold += INVERSE_INERTIA * settings.rolling * touch.impulse;
 
     // Rolling friction opposes the spin that the grain would have, if it were stopped dead.
-    const float3 brake = at_most(motion->spin + cross(at_most(-along, limit), touch.normal) * TURNABILITY, motion->hold);
+    const float3 brake = at_most(motion->spin + cross(at_most(-along, limit), touch.normal) * INVERSE_INERTIA, motion->hold);
     motion->hold = fmax(motion->hold - length3(brake), 0.0f);
     motion->spin -= brake;
 
-    const float3 grip = at_most((cross(motion->spin, touch.normal) - along) / (1.0f + TURNABILITY), limit);
+    const float3 grip = at_most((cross(motion->spin, touch.normal) - along) / (1.0f + INVERSE_INERTIA), limit);
     motion->velocity += grip;
-    motion->spin += cross(grip, touch.normal) * TURNABILITY;
+    motion->spin += cross(grip, touch.normal) * INVERSE_INERTIA;
     return grip;
 }
 

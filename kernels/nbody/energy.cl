@@ -4,6 +4,8 @@ kernel void sum_energy(global const float4 *positions, global const float4 *velo
                        uint count, float mass_unit, global float2 *shares)
 {
     const uint share = get_global_id(0), total = get_global_size(0);
+    if (!shares)
+        return;
     // A CPU reads fastest along a row, and a GPU with neighbouring items side by side.
     const uint span = (count + total - 1) / total, stride = ON_CPU ? 1 : total;
     float2 sum = 0.0f;

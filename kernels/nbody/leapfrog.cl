@@ -1,4 +1,5 @@
 // Kick, drift, kick. Between steps, positions, velocities and fields all belong to the same instant.
+#include "particles/attributes.h"
 #include "world/world.h"
 
 #define FARTHEST 1e12f // so that the square of any distance is finite
@@ -13,30 +14,28 @@ float3 restrained(float3 velocity, global uint *troubles)
 }
 
 // The scene's own forces and colliders act during the drift.
-kernel void kick_and_drift(global float4 *positions, global float4 *velocities, global const float4 *fields, uint count,
-                           float g, float dt, global uint *troubles, WORLD_PARAMETERS)
+kernel void kick_and_drift(PARTICLE_PARAMETERS, float g, float dt, global uint *troubles, WORLD_PARAMETERS)
 {
     const uint slot = get_global_id(0);
-    if (slot >= count)
+    if (slot >= slot_count)
         return;
-    const float4 body = positions[slot], motion = velocities[slot];
-    float3 position = body.xyz;
-    float3 velocity = restrained(motion.xyz + fields[slot].xyz * (0.5f * g * dt), troubles);
+    const float3 start = get_position(PARTICLES, slot);
+    float3 position = start;
+    float3 velocity = restrained(get_velocity(PARTICLES, slot) + get_field(PARTICLES, slot).xyz * (0.5f * g * dt), troubles);
     integrate(&position, &velocity, world_push_at(WORLD, position + velocity * (0.5f * dt), velocity), dt);
-    world_sweep(WORLD, body.xyz, &position, &velocity, 0.0f, false);
-    positions[slot] = (float4)(fabs(position) < FARTHEST ? position : body.xyz, body.w);
-    velocities[slot] = (float4)(velocity, motion.w);
+    world_sweep(WORLD, start, &position, &velocity, 0.0f, false);
+    set_position(PARTICLES, slot, fabs(position) < FARTHEST ? position : start);
+    set_velocity(PARTICLES, slot, velocity);
 }
 
-kernel void kick(global float4 *velocities, global const float4 *fields, uint count, float g, float dt,
-                 global uint *troubles)
+kernel void kick(PARTICLE_PARAMETERS, float g, float dt, global uint *troubles)
 {
     const uint slot = get_global_id(0);
-    if (slot >= count)
+    if (slot >= slot_count)
         return;
-    const float4 field = fields[slot], motion = velocities[slot];
+    const float4 field = get_field(PARTICLES, slot);
     // About a single mass, g |field|² dt² / depth is the square of the angle that a circular orbit turns in a step.
     if (field.w > 0.0f && g * dt * dt * dot3(field.xyz, field.xyz) > 0.25f * field.w)
         atomic_or(troubles, TROUBLE_STEP);
-    velocities[slot] = (float4)(restrained(motion.xyz + field.xyz * (0.5f * g * dt), troubles), motion.w);
+    set_velocity(PARTICLES, slot, restrained(get_velocity(PARTICLES, slot) + field.xyz * (0.5f * g * dt), troubles));
 }

@@ -9,6 +9,7 @@ typedef struct {
     float age;
     float time;
     float random; // the particle's own number, from 0 to 1
+    float4 flow;  // a liquid's velocity here, and the share of the space around that it fills
 } Body;
 
 // The total is acceleration - drag * velocity. Drag stays apart so that integrators can treat it exactly.
@@ -116,6 +117,12 @@ FORCE(curl, Curl)
         flows = add_octave(flows, force.roughness, CURL_OCTAVE_2, place, phase);
     flows = add_octave(flows, force.roughness, CURL_OCTAVE_1, place, phase);
     return make_push((float3)(total_of(flows.x), total_of(flows.y), total_of(flows.z)) * force.strength, 0.0f);
+}
+
+FORCE(liquid, LiquidFlow)
+{
+    const float drag = force.strength * body.flow.w;
+    return make_push(body.flow.xyz * drag + force.buoyancy * body.flow.w, drag);
 }
 
 FORCE(field, VectorField)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from particles.errors import SceneError
+from particles.scene.systems import ignored_keys
 
 
 def check(
@@ -24,7 +25,7 @@ def check(
             failures.append(str(error))
         else:
             print(f"{source}: ok" + ("; it brings its own code, which needs --trust to run" * scene.needs_trust))
-            for warning in scene.ignored():
+            for warning in ignored_keys(scene):
                 print(f"  {warning}")
     if failures:
         raise SceneError("\n".join(failures))

@@ -33,6 +33,19 @@ class Readback:
             self._requests += 1
             self._pending.append((cl.enqueue_copy(self._queue, slot, self._array.buffer, is_blocking=False), slot))
 
+    def fetch(self, *, wait: bool) -> NDArray[Any] | None:
+        """Request a copy, and return the newest. With `wait`, that is this one, once the work before it is done."""
+        if wait and len(self._pending) == _SLOTS:
+            self._pending[0][0].wait()
+        self.request()
+        return self.wait() if wait else self.latest()
+
+    def wait(self) -> NDArray[Any] | None:
+        """The copy that was requested last. It doesn't wait for work that was queued after that."""
+        if self._pending:
+            self._pending[-1][0].wait()
+        return self.latest()
+
     def latest(self) -> NDArray[Any] | None:
         while self._pending and self._pending[0][0].command_execution_status == cl.command_execution_status.COMPLETE:
             self._latest = self._pending.popleft()[1].copy()

@@ -3,6 +3,7 @@
 import numpy as np
 
 from particles.compute.array import Array
+from particles.compute.program import Program
 from particles.compute.runtime import Runtime
 
 _ITEMS = 8  # for each work-item
@@ -12,7 +13,7 @@ class Scan:
     """Replaces each of up to `capacity` uint32 values with the sum of those before it. `total` gets the sum of all."""
 
     def __init__(self, runtime: Runtime, capacity: int) -> None:
-        program = runtime.program("compute/scan.cl", defines={"ITEMS": _ITEMS})
+        program = self.program(runtime)
         self._scan_tiles, self._add_offsets = program["scan_tiles"], program["scan_add_offsets"]
         self._tile = runtime.group_size * _ITEMS
         self.total = runtime.zeros(1, np.uint32)
@@ -20,6 +21,10 @@ class Scan:
         while capacity > self._tile:
             capacity = -(-capacity // self._tile)
             self._sums.append(runtime.empty(capacity, np.uint32))
+
+    @staticmethod
+    def program(runtime: Runtime) -> Program:
+        return runtime.program("compute/scan.cl", defines={"ITEMS": _ITEMS})
 
     def __call__(self, values: Array, count: int | None = None) -> None:
         self._scan(values, values.length if count is None else count, 0)

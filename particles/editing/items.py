@@ -45,11 +45,15 @@ def _rearranged(scene: Scene, table: str, items: Sequence[tuple[int | None, Any]
     changes: dict[str, Any] = {table: [item for _, item in items]}
     if table != "keyframe":
         changes["keyframe"] = _retargeted(scene, table, items)
-    if table == "emitter":
-        names = {scene.emitter[old].name: item.name for old, item in items if old is not None and item.name}
-        names.pop("", None)  # nothing refers to an emitter that had no name
-        changes["emitter"] = [_with_parent(emitter, names) for emitter in changes["emitter"]]
-        changes["force"] = [_with_emitters(force, names) for force in scene.force]
+    if table in ("emitter", "group"):
+        before = getattr(scene, table)
+        names = {before[old].name: item.name for old, item in items if old is not None and item.name}
+        names.pop("", None)  # nothing refers to an item that had no name
+        others = {item.name: item.name for item in (scene.group if table == "emitter" else scene.emitter) if item.name}
+        parents = others | names if table == "emitter" else names | others
+        changes["emitter"] = [_with_parent(emitter, parents) for emitter in changes.get("emitter", scene.emitter)]
+        if table == "emitter":
+            changes["force"] = [_with_emitters(force, names) for force in scene.force]
     return with_values(scene, **changes)
 
 

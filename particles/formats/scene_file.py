@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from particles.errors import SceneError, suggest
 from particles.files import read_text
 from particles.formats.inputs import missing_files, named_files, unreadable_files
+from particles.formats.migration import from_format_1
 from particles.formats.readers.common import stamp_of
 from particles.formats.toml.format_1 import as_valid_toml
 from particles.formats.toml.located import located_error
@@ -104,13 +105,14 @@ def _parse(text: str, folder: Path, origin: str) -> Scene:
     if problem := _hopeless(table):
         raise located_error([problem], origin, text)
     problems = [] if "format" in table else [Problem(("format",), f"is missing. Begin with: format = {FORMAT}")]
+    is_first = type(table.get("format")) is int and table["format"] == 1
     try:
-        scene = Scene.model_validate(table, context={"folder": folder})
+        scene = Scene.model_validate(table | {"format": FORMAT} if is_first else table, context={"folder": folder})
     except ValidationError as error:
         raise located_error(problems + problems_of(error), origin, text) from None
     if problems:
         raise located_error(problems, origin, text)
-    return scene
+    return from_format_1(scene) if is_first else scene
 
 
 def _hopeless(table: dict[str, Any]) -> Problem | None:

@@ -6,8 +6,8 @@ from particles.render.camera import View
 from particles.render.vertices import KNOTS, SORTING_BYTES, SPRITE_BYTES
 from particles.scene.look import Look
 from particles.scene.model import Scene
-from particles.solvers.effects.population import expected_alive
-from particles.solvers.registry import solver_class
+from particles.scene.systems import look_of, looks_of
+from particles.solvers.counts import expected_counts, nominal_count
 
 # Splat draws a particle of up to this many pixels across as well as a sprite does.
 _POINT_DIAMETER = 1.5
@@ -16,12 +16,6 @@ _MOST_SPRITES = {"software": 30_000, "hardware": 2_000_000}
 _FEWEST_POINTS = {"software": 5_000, "hardware": 300_000}
 _HYSTERESIS = 1.25
 _MOST_PRECISE = 400_000
-
-
-def looks_of(scene: Scene) -> list[Look]:
-    if scene.solver != "effects":
-        return [scene.look]
-    return [emitter.look for emitter in scene.emitter if not emitter.muted]
 
 
 def is_solid(look: Look) -> bool:
@@ -51,7 +45,7 @@ def wants_splat(scene: Scene, view: View, count: int, software: bool, splatting:
         return True
     if count * leaning < _FEWEST_POINTS[kind]:
         return False
-    size_scale = math.sqrt(solver_class(scene.solver).nominal_count(scene) / count) if scene.count else 1.0
+    size_scale = math.sqrt(nominal_count(scene) / count) if scene.count else 1.0
     return max(look.size for look in splattable) * size_scale * view.focal / view.distance < _POINT_DIAMETER * leaning
 
 
@@ -67,9 +61,7 @@ def drawing_bytes(scene: Scene) -> int:
     """The device memory that drawing takes for each particle, at counts large enough for that to matter."""
     if scene.render.renderer == "splat":
         return 0
-    shares = [(scene.look, 1.0)]
-    if scene.solver == "effects":
-        shares = [(emitter.look, expected_alive(scene, emitter)) for emitter in scene.emitter if not emitter.muted]
+    shares = [(look_of(scene, origin), count) for origin, count in expected_counts(scene).items()]
     splat = scene.render.renderer == "auto" and not any(covers(look) for look, _ in shares)
     sorted_ = any(look.blend == "alpha" and not is_solid(look) for look, _ in shares)
 

@@ -11,13 +11,13 @@ from particles.compute.runtime import Runtime
 from particles.compute.sort import Sort
 from particles.compute.structs import Struct
 from particles.formats.readers.picture import read_picture
-from particles.render.choice import looks_of
 from particles.render.graphics import BRIGHTEST
 from particles.render.splat import Splatter
 from particles.render.uniforms import LENS
 from particles.render.vertices import KNOTS
 from particles.resources import SHADERS
 from particles.scene.model import Scene
+from particles.scene.systems import looks_of
 from particles.solvers.cloud import CLOUD_DEFINES, CLOUD_STRUCTS, splat_defines
 
 KEY_BITS = 24  # of the depths that sprites are sorted by

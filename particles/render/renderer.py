@@ -7,7 +7,7 @@ import moderngl
 from particles.compute.runtime import Runtime
 from particles.interop import Link, Shared
 from particles.render.camera import View
-from particles.render.choice import can_splat, drawing_bytes, looks_of, wants_precision, wants_splat
+from particles.render.choice import can_splat, drawing_bytes, wants_precision, wants_splat
 from particles.render.context import Canvas, Frame, RenderContext
 from particles.render.direct import Direct
 from particles.render.graphics import Graphics, Owner, RenderTarget, Size, check_size
@@ -19,6 +19,7 @@ from particles.render.sprites import SpritePasses
 from particles.render.trails import Trails
 from particles.scene.colliders import Collider
 from particles.scene.model import Scene
+from particles.scene.systems import looks_of
 from particles.solvers.cloud import Cloud, SplatTarget
 
 __all__ = ["Renderer", "drawing_bytes", "prepare_drawing"]

@@ -9,12 +9,12 @@ from typing import Any
 import pyopencl as cl
 
 from particles.errors import ParticlesError, SceneError
-from particles.render.choice import looks_of
 from particles.render.programs import precompile_drawing
 from particles.render.renderer import prepare_drawing
 from particles.runner.runner import Runner
 from particles.scene.forces import Code
 from particles.scene.model import Scene
+from particles.scene.systems import looks_of
 from particles.solvers.base import Saved
 from particles.solvers.engine import Engine, Prepared
 

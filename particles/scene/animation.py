@@ -9,9 +9,10 @@ from particles.errors import SceneError
 from particles.scene.keyframes import Jump, Keyframes
 from particles.scene.params import Model, Spec
 from particles.scene.paths import AnyModel, Step, replaced, resolve, spec_at, value_at
+from particles.scene.solvers import SPACINGS
 
 # These decide what is built or stored, or what time itself means.
-_FIXED = ("format", "seed", "step", "count", "budget", "group", "keyframe", "resolution", "spacing")
+_FIXED = ("format", "seed", "step", "count", "budget", "group", "keyframe", "resolution")
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Track:
         steps = resolve(scene, keys.target)
         current, spec = value_at(scene, steps), spec_at(scene, steps)
         parts = current if isinstance(current, tuple) else (current,)
-        fixed = {steps[0], steps[-1]} & {*_FIXED} or steps == ("granular", "radius")
+        fixed = {steps[0], steps[-1]} & {*_FIXED} or steps in SPACINGS
         if fixed or not parts or any(type(part) not in (int, float) for part in parts):
             raise SceneError(f"{keys.target}: keyframes can't move this. They move numbers and vectors that are live.")
         shape = np.shape(keys.values[0])

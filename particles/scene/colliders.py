@@ -16,7 +16,7 @@ class BaseCollider(Item):
     position: Vector = param(ORIGIN, "Its centre, or any point of a plane.", unit="m", slider=(-5, 5))
     response: Literal["bounce", "stick", "kill"] = param(
         "bounce",
-        "What becomes of an effect's particle that hits it. Other solvers' particles always bounce.",
+        "What becomes of a particle that hits it. Only an effect's can stick; the others bounce instead.",
         section="Contact",
     )
     bounce: float = param(0.5, "Share of the normal speed that is kept.", limits=(0, 1), **_BOUNCING)

@@ -1,10 +1,11 @@
-"""Emitters: the sources of an effect's particles."""
+"""Emitters: what gives birth to particles, for any solver."""
 
 from typing import Literal
 
 from particles.scene.look import Look
 from particles.scene.params import FAR, ORIGIN, Gradient, Interval, Vector, param
 from particles.scene.shapes import Shaped
+from particles.scene.solvers import Trigger
 
 EmitterShape = Literal["point", "sphere", "box", "disc", "ring", "cone", "line", "mesh", "picture", "text"]
 
@@ -23,7 +24,7 @@ class Emitter(Shaped):
 
     rate: float = param(
         1000.0,
-        "Births, evenly spaced in time; on a trail, for each parent particle.",
+        "Births, evenly spaced in time; for a sub-emitter, from each parent particle.",
         unit="/s",
         limits=(0, 1e11),
         slider=(0, 1e7),
@@ -43,7 +44,7 @@ class Emitter(Shaped):
     )
     distance_rate: float = param(
         0.0,
-        "Births for each metre that the emitter moves.",
+        "Births for each metre that the emitter moves; in a trail, that the parent particle does.",
         unit="/m",
         limits=(0, 1e9),
         slider=(0, 1e5),
@@ -73,6 +74,16 @@ class Emitter(Shaped):
         **_BIRTHS,
     )
 
+    follow_count: bool = param(
+        True, "Lets the scene's count multiply its births. A lone flash, with burst = 1, never does.", **_BIRTHS
+    )
+    expire: bool = param(
+        False, "Ends a liquid's, grain's, bird's or body's life at its lifetime. Otherwise it stays.", **_BIRTHS
+    )
+    mass: float = param(
+        0.001, "Of each body, for gravity.", unit="kg", limits=(0, 1e12), slider=(1e-6, 1), log=True, **_BIRTHS
+    )
+
     velocity: Vector = param(ORIGIN, "Velocity at birth; it turns with the emitter.", **_SPEED)
     spread: float = param(0.0, "Half-angle of the cone around the velocity.", unit="°", limits=(0, 180), **_MOTION)
     outward: float = param(0.0, "Speed along the shape's normal, or away from its centre.", **_SPEED)
@@ -85,8 +96,21 @@ class Emitter(Shaped):
         0.0, "Share of the emitter's velocity, or of the parent particle's.", limits=(-10, 10), slider=(0, 1), **_MOTION
     )
 
-    parent: str = param("", "The name of the emitter whose particles give birth to these.", **_PARENT)
-    trigger: Literal["death", "collision", "trail"] = param("death", "When a parent particle gives birth.", **_PARENT)
+    parent: str = param("", "The name of the emitter or group whose particles give birth to these.", **_PARENT)
+    trigger: Trigger = param(
+        "death",
+        "When a parent particle gives birth. A liquid's gives spray at crests, bubbles where it traps air, "
+        "and foam at both.",
+        **_PARENT,
+    )
+    delay: float = param(
+        0.0,
+        "Wait from the trigger to the birth. A trail starts when its parent particle is this old.",
+        unit="s",
+        limits=(0, LONGEST_LIFE),
+        slider=(0, 5),
+        **_PARENT,
+    )
     inherit_color: bool = param(False, "Take the tint that the parent particle was born with.", **_PARENT)
 
     palette: Gradient = param(

@@ -14,6 +14,13 @@ class Fluid(Model):
         slider=(0.005, 0.2),
         log=True,
     )
+    density: float = param(
+        1000.0,
+        "At rest. It sets the particles' mass, and what floats.",
+        unit="kg/m³",
+        limits=(1, 1e5),
+        slider=(500, 2000),
+    )
     viscosity: float = param(
         1e-6,
         "Kinematic viscosity: water has 0.000001, and honey about 0.005.",

@@ -96,6 +96,17 @@ class Spring(BaseForce):
     damping: float = param(2.0, "Rate at which speed decays.", **_RATE)
 
 
+class LiquidFlow(BaseForce):
+    """a = depth × (strength × (the liquid's velocity − the particle's) + buoyancy). For effects only.
+
+    The depth is 0 in the air, a half at the surface, and 1 below it. So spray flies, bubbles rise, and foam floats.
+    """
+
+    kind: Literal["liquid"] = param("liquid", "Which force this is.")
+    strength: float = param(30.0, "Rate at which particles take up its flow.", **_RATE | {"slider": (0, 100)})
+    buoyancy: Vector = param((0.0, 30.0, 0.0), "Under the surface. Less than gravity lets them sink.", **_STRENGTH)
+
+
 class VectorField(BaseForce):
     """a = strength × the array, interpolated linearly; zero outside min..max."""
 
@@ -136,5 +147,6 @@ class Code(BaseForce):
 
 
 Force = Annotated[
-    Gravity | Drag | Wind | Attractor | Vortex | Curl | Spring | VectorField | Code, Field(discriminator="kind")
+    Gravity | Drag | Wind | Attractor | Vortex | Curl | Spring | LiquidFlow | VectorField | Code,
+    Field(discriminator="kind"),
 ]

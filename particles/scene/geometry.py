@@ -3,6 +3,8 @@
 import math
 from functools import lru_cache
 
+import numpy as np
+
 from particles.scene.params import Vector
 
 Basis = tuple[Vector, Vector, Vector]
@@ -24,3 +26,15 @@ def unit(vector: Vector) -> Vector:
     """`vector` at length 1. One that keyframes have taken through zero points up."""
     length = math.hypot(*vector)
     return (vector[0] / length, vector[1] / length, vector[2] / length) if length > 1e-12 else (0.0, 1.0, 0.0)
+
+
+def turn_between(first: Vector, last: Vector) -> Vector:
+    """The shortest turn from one rotation to another: its axis, as long as its angle in radians.
+
+    Exactly half a turn has no direction, and counts as a jump.
+    """
+    matrix = np.array(basis(last)).T @ np.array(basis(first))
+    axis = (matrix - matrix.T)[(2, 0, 1), (1, 2, 0)] / 2
+    sine = math.hypot(*axis)
+    x, y, z = (axis * (math.atan2(sine, (matrix.trace() - 1) / 2) / sine if sine > 1e-12 else 0.0)).tolist()
+    return x, y, z

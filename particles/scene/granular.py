@@ -19,6 +19,13 @@ class Granular(Model):
     variation: float = param(
         0.15, "Share by which a grain may be smaller. Equal grains settle into crystals.", limits=(0, 0.5)
     )
+    density: float = param(
+        2600.0,
+        "Of a grain's material. It sets their mass where they come from an emitter or meet a liquid.",
+        unit="kg/m³",
+        limits=(50, 1e5),
+        slider=(200, 8000),
+    )
     friction: float = param(
         0.5,
         "Coulomb's coefficient between grains, and against the bounds. A collider has its own.",

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from particles.scene.look import Look
 from particles.scene.params import FAR, ORIGIN, Interval, Vector, param
 from particles.scene.points import PointData
 from particles.scene.shapes import Shaped
@@ -58,6 +59,8 @@ class Group(Shaped):
         when=("shape", ("plummer", "galaxy")),
         section="Shape",
     )
+
+    look: Look | None = param(None, "How its particles look; by default, as the scene's `look` says.", section="Look")
 
     def __hash__(self) -> int:
         """Leaves out `data`, which can't be hashed."""

@@ -17,16 +17,15 @@ from particles.scene.keyframes import Keyframes
 from particles.scene.look import Look
 from particles.scene.nbody import NBody
 from particles.scene.params import Model, Vector, check_corners, param
+from particles.scene.shapes import Shaped
+from particles.scene.solvers import SolverName
 from particles.scene.view import Camera, Mouse, Render
 
-FORMAT = 1
+FORMAT = 2
 MOST_ITEMS = 64  # of each kind
 MOST_PARTICLES = 4_000_000_000
 
-SolverName = Literal["effects", "fluid", "nbody", "flock", "granular"]
-
 _COUNT = {"limits": (1, MOST_PARTICLES), "slider": (1e3, 1e8), "log": True, "widget": "count"}
-_INTERACTING = ("solver", ("fluid", "nbody", "flock", "granular"))
 
 
 class Budget(Model):
@@ -51,9 +50,9 @@ class Bounds(Model):
 class Scene(Model):
     """What to simulate and how it looks. Metres, seconds and degrees; y is up."""
 
-    format: Literal[1] = param(FORMAT, "The version of the file format. The one key that a file must have.")
+    format: Literal[2] = param(FORMAT, "The version of the file format. The one key that a file must have.")
     description: str = param("", "One line about the scene.")
-    solver: SolverName = param("effects", "What moves the particles.")
+    solver: SolverName = param("effects", "What moves the particles of the emitters and groups that name no solver.")
     seed: int = param(0, "Picks the random numbers.", limits=(0, 2**32 - 1), slider=(0, 100))
     step: float = param(
         1 / 60, "Simulated time in one step.", unit="s", limits=(1e-6, 10), slider=(0.001, 0.05), log=True
@@ -65,18 +64,20 @@ class Scene(Model):
     )
     budget: Budget | None = param(None, "The count to run where none is given.")
 
-    emitter: tuple[Emitter, ...] = param((), "The sources of an effect's particles.", when=("solver", ("effects",)))
-    group: tuple[Group, ...] = param((), "The particles that are there from the start.", when=_INTERACTING)
+    emitter: tuple[Emitter, ...] = param((), "What gives birth to particles as time passes.")
+    group: tuple[Group, ...] = param((), "The particles that are there from the start.")
     force: tuple[Force, ...] = param((), "What accelerates the particles.")
     collider: tuple[Collider, ...] = param((), "What they hit.")
     keyframe: tuple[Keyframes, ...] = param((), "Values that change with time.")
 
-    fluid: Fluid = param({}, "The liquid.", when=("solver", ("fluid",)))
-    nbody: NBody = param({}, "Gravity between the particles.", when=("solver", ("nbody",)))
-    flock: Flock = param({}, "The birds' rules.", when=("solver", ("flock",)))
-    granular: Granular = param({}, "The grains.", when=("solver", ("granular",)))
-    bounds: Bounds | None = param(None, "Solid walls.", when=_INTERACTING)
-    look: Look = param({}, "How the groups' particles look.", when=_INTERACTING)
+    fluid: Fluid = param({}, "The liquid.")
+    nbody: NBody = param({}, "Gravity between the particles.")
+    flock: Flock = param({}, "The birds' rules.")
+    granular: Granular = param({}, "The grains.")
+    bounds: Bounds | None = param(
+        None, "Solid walls around liquids, grains, flocks and bodies. An effect passes through them."
+    )
+    look: Look = param({}, "How the particles look of the groups that have no look of their own.")
 
     camera: Camera = param({}, "Where the scene is seen from.")
     render: Render = param({}, "The picture.")
@@ -105,14 +106,13 @@ class Scene(Model):
         )
         return self.model_copy(update={"force": forces})
 
-    def ignored(self) -> list[str]:
-        """A warning, if the scene has particles that its solver has no use for."""
-        if self.solver == "effects":
-            return ['[[group]] is ignored, since the solver is "effects". Set `solver` to another.'] * bool(self.group)
-        return [f'[[emitter]] is ignored by the solver "{self.solver}". Use [[group]].'] * bool(self.emitter)
+    def solver_of(self, item: Shaped) -> SolverName:
+        return item.solver or self.solver
 
-    def parent_of(self, emitter: Emitter) -> Emitter | None:
-        return next((other for other in self.emitter if emitter.parent and other.name == emitter.parent), None)
+    def parent_of(self, emitter: Emitter) -> Emitter | Group | None:
+        """Of an emitter and a group that share the name, the emitter."""
+        named = (item for items in (self.emitter, self.group) for item in items if item.name == emitter.parent)
+        return next(named, None) if emitter.parent else None
 
     @field_validator("force", "collider", mode="before")
     @classmethod
@@ -152,10 +152,11 @@ class Scene(Model):
             raise ValueError(f"{path}: no emitter is called '{name}'. {remedy}")
 
     def _check_ancestry(self, path: str, emitter: Emitter) -> None:
-        self._check_emitter_name(path, emitter.parent)
-        ancestor: Emitter | None = emitter
-        for _ in self.emitter:
-            ancestor = ancestor and self.parent_of(ancestor)
+        if not self.parent_of(emitter):
+            self._check_emitter_name(path, emitter.parent)
+        ancestor: Emitter | Group | None = emitter
+        for _ in range(len(self.emitter) + 1):
+            ancestor = self.parent_of(ancestor) if isinstance(ancestor, Emitter) else None
         if ancestor:
             raise ValueError(f"{path}: an emitter can't descend from itself")
 

@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from particles.scene.params import FAR, ORIGIN, File, Item, Vector, param
+from particles.scene.solvers import SolverName
 
 MOST_LETTERS = 1000
 
@@ -16,6 +17,7 @@ def _for(*shapes: str) -> dict[str, object]:
 class Shaped(Item):
     """Discs, rings and cones have y as their axis, a line runs along x, and pictures and text face +z."""
 
+    solver: SolverName | None = param(None, "What moves its particles; by default, the scene's solver.")
     shape: str = param("point", "Where particles start.", section="Shape")
     position: Vector = param(ORIGIN, "The shape's centre, or a cone's tip.", unit="m", slider=(-5, 5), section="Shape")
     rotation: Vector = param(ORIGIN, "Turn about x, then y, then z.", unit="°", slider=(-180, 180), section="Shape")

@@ -1,22 +1,23 @@
 """The interface that every solver stands behind."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
-
 from particles.compute.runtime import Runtime
-from particles.scene.model import Scene
 from particles.scene.params import Vector
+from particles.scene.solvers import SolverName
+from particles.scene.systems import Origin, System
+from particles.solvers.attributes import Attributes
 from particles.solvers.cloud import Cloud, SplatTarget
+from particles.solvers.liquid_field import LiquidField
+from particles.solvers.particle_set import ParticleSet
+from particles.solvers.saved import Saved as Saved
+from particles.solvers.state import Arrays
+from particles.solvers.state import State as State
 
 Plan = TypeVar("Plan")
-
-# A solver's whole state: arrays, and values that JSON can hold exactly.
-Saved = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -30,27 +31,20 @@ class Pointer:
 
 @dataclass(slots=True)
 class Tick:
-    """One step."""
+    """One step of one system."""
 
-    scene: Scene  # with its keyframes applied as at the end of the step, and `count` settled for the device
+    system: System  # with its keyframes applied as at the end of the step
     time: float  # at the step's start
     dt: float
     pointer: Pointer | None = None
     splat: SplatTarget | None = None  # without depths; a solver may draw into it, and then marks its clouds `splatted`
+    peers: Mapping[SolverName, "Tick"] = field(default_factory=dict)  # this step of each system that is running
+    solver: "Solver[Any] | None" = None  # that takes it
 
-
-@dataclass(frozen=True)
-class State:
-    """The live particles, in order of id. Metres, seconds and kilograms."""
-
-    position: NDArray[np.float32]  # (n, 3)
-    velocity: NDArray[np.float32]  # (n, 3)
-    id: NDArray[np.uint64]
-    age: NDArray[np.float32]
-    mass: NDArray[np.float32]  # 1 where the solver has no use for masses
-
-    def __len__(self) -> int:
-        return len(self.id)
+    def particles_of(self, origin: Origin) -> ParticleSet | None:
+        """The set that holds an emitter's or group's particles, unless its system has yet to start."""
+        peer = self.peers.get(origin.solver)
+        return peer.solver.particle_sets()[origin] if peer and peer.solver else None
 
 
 @dataclass(frozen=True)
@@ -62,65 +56,81 @@ class Footprint:
 
 
 class Solver(ABC, Generic[Plan]):
-    """What moves the particles.
+    """What moves one system's particles.
 
     Numbers arrive with each `Tick`. Structure, which is whatever needs a compiler or a file, arrives as a plan, made
     by `prepare` on any thread and put to use by `adopt`, so that the window keeps running meanwhile.
     """
 
+    ATTRIBUTES: ClassVar[Attributes]
+    DERIVED: ClassVar[tuple[str, ...]] = ()  # what `read` works out from them, and so can't be written
+
     # The names and units of `health`'s figures, the most telling first.
     HEALTH: ClassVar[dict[str, str]] = {}
 
     @abstractmethod
-    def __init__(self, runtime: Runtime, scene: Scene, plan: Plan) -> None:
+    def __init__(self, runtime: Runtime, system: System, plan: Plan) -> None:
         """Allocate, and lay out the particles of time 0."""
 
     @classmethod
     @abstractmethod
-    def nominal_count(cls, scene: Scene) -> int:
-        """How many particles the scene has as it is written, leaving `scene.count` aside."""
+    def expected(cls, system: System) -> dict[Origin, float]:
+        """How many particles each emitter and group has alive as it is written, leaving the scene's count aside."""
 
     @classmethod
     @abstractmethod
-    def footprint(cls, scene: Scene) -> Footprint:
-        """The memory that the scene will need, worked out before any is allocated."""
+    def footprint(cls, system: System) -> Footprint:
+        """The memory that the system will need, worked out before any is allocated."""
 
     @classmethod
     @abstractmethod
-    def structure(cls, scene: Scene) -> object:
-        """Equal for two scenes that one plan serves. It is called on every edit, so it reads no file."""
+    def structure(cls, system: System) -> object:
+        """Equal for two systems that one plan serves. It is called on every edit, so it reads no file."""
 
     @classmethod
     @abstractmethod
-    def prepare(cls, runtime: Runtime, scene: Scene) -> Plan:
-        """Read files and build programs. It must not use the queue."""
+    def prepare(cls, runtime: Runtime, system: System, parents: Mapping[SolverName, Attributes]) -> Plan:
+        """Read files and build programs, without using the queue. `parents` has each of the scene's solvers."""
 
     @abstractmethod
-    def adopt(self, scene: Scene, plan: Plan) -> None:
+    def adopt(self, system: System, plan: Plan) -> None:
         """Carry on with a new structure."""
 
     @classmethod
-    def origin(cls, scene: Scene) -> object:
+    def initial_conditions(cls, system: System) -> object:
         """What the particles of time 0 depend on. An edit that changes it starts the scene again."""
         return None
 
     @classmethod
-    def rehearse(cls, plan: Plan) -> None:
+    @abstractmethod
+    def precompile(cls, plan: Plan) -> None:
         """Have the driver finish compiling, on a thread that can afford the wait; see `Program.precompile`."""
 
-    def retune(self, scene: Scene) -> None:
-        """Note the scene as it is written, without its keyframes: at the start, and after every edit."""
+    @abstractmethod
+    def retune(self, system: System) -> None:
+        """Note the system as it is written, without its keyframes: at the start, and after every edit."""
 
-    def warm_up(self, scene_at: Callable[[float], Scene]) -> Iterator[None]:
-        """Do whatever comes before time 0, yielding where a frame may be drawn. A restored solver skips this."""
-        yield from ()
+    @abstractmethod
+    def warm_up_times(self, system: System) -> list[float]:
+        """When the system starts, and the ends of its steps from then up to time 0. A restored solver isn't asked."""
+
+    @abstractmethod
+    def start(self, tick: Tick) -> None:
+        """Begin at the first of those times, with any bursts that are due then. The tick takes no time."""
+
+    def spawn(self, tick: Tick) -> None:
+        """Queue the births that the last step's events cause. Every system does this before any takes its step."""
 
     @abstractmethod
     def step(self, tick: Tick) -> None:
-        """Queue one step, without waiting for the device."""
+        """Queue one step. Only a system whose number of particles the device decides may wait for it."""
 
     @abstractmethod
-    def clouds(self, scene: Scene) -> list[Cloud]:
+    def particle_sets(self) -> Mapping[Origin, ParticleSet]:
+        """Where each emitter's and group's particles are. Several may share a set."""
+
+    @abstractmethod
+    def clouds(self, system: System) -> list[Cloud]:
         """The particles, for drawing."""
 
     @abstractmethod
@@ -131,18 +141,32 @@ class Solver(ABC, Generic[Plan]):
         """The solver's checks on itself. Without `wait` it starts a measurement, and returns the last that arrived."""
         return {}
 
-    def notices(self) -> list[str]:
-        """Sentences about settings that the solver had to clamp."""
+    def notices(self, *, wait: bool = False) -> list[str]:
+        """Sentences about what the solver had to clamp, drop or approximate. Without `wait`, a few frames late."""
         return []
 
-    @abstractmethod
-    def read(self, time: float) -> State:
-        """Wait for the device, and copy the particles to the host."""
+    def liquid_field(self) -> LiquidField | None:
+        """The liquid as its last step left it, if this solver has any."""
+        return None
+
+    def read(self, particles: ParticleSet) -> Arrays:
+        """One of its sets on the host, with whatever the solver works out from the attributes."""
+        return particles.read()
+
+    def written(self, names: Collection[str]) -> None:
+        """Catch up with attributes that a user has overwritten."""
 
     @abstractmethod
     def save(self) -> Saved:
         """Everything that `restore` needs to carry on with the very same bits."""
 
     @abstractmethod
-    def restore(self, saved: Saved) -> None:
-        """Take up a state that a solver for the same scene saved."""
+    def restore(self, saved: Saved, tick: Tick) -> None:
+        """Take up a saved state, at the moment of `tick`.
+
+        It may come from a file, so check it as solvers/saved.py does.
+        """
+
+    @abstractmethod
+    def from_format_1(self, saved: Saved, tick: Tick) -> Saved:
+        """The state in a snapshot of format 1, as `save` gives it now."""

@@ -19,7 +19,16 @@ HISTORY_SAMPLES = 32
 DUST_ROUNDS = 16
 
 RING = Struct("Ring", born="ulong", head="uint", fresh="uint")
-LOOK = block_of(Look, color_by="uint", size_by="uint", lifetime="float2", slots="uint", seed="uint", coverage="float")
+LOOK = block_of(
+    Look,
+    color_by="uint",
+    size_by="uint",
+    lifetime="float2",
+    slots="uint",
+    seed="uint",
+    coverage="float",
+    sources="ulong2",
+)
 SPLAT = Struct(
     "Splat",
     right="float4",  # each of these three gives one coordinate of view space: dot(xyz, position) + w
@@ -91,7 +100,9 @@ class Cloud:
     identity: Array | None = None
     size_scale: float = 1.0  # multiplies the look's size: 1 / sqrt(count / nominal count) keeps the brightness
     seed: int = 0
-    number: int = 0  # of an effect's emitter: the top byte of its particles' ids
+    number: int | None = None  # of its particle set; None for what is only drawn, as a flock's predators are
+    source: Array | None = None  # where a set has several looks or loses particles: each one's group or emitter...
+    sources: int = 0  # ...and a bit for each of those that this cloud shows
     ring: Array | None = None
     lifetime: tuple[float, float] = (1.0, 1.0)
     tint: Array | None = None
@@ -100,12 +111,13 @@ class Cloud:
 
     @property
     def arguments(self) -> tuple[Any, ...]:
-        key = id(self.look), self.size_scale, self.lifetime, self.slots, self.seed
+        key = id(self.look), self.size_scale, self.lifetime, self.slots, self.seed, self.sources
         if key not in _PACKED_LOOKS:
             if len(_PACKED_LOOKS) > 2 * MOST_ITEMS:
                 _PACKED_LOOKS.clear()
             _PACKED_LOOKS[key] = self.look, self._pack_look()
-        return _PACKED_LOOKS[key][1], self.position, self.velocity, self.ring, self.identity, self.tint, self.ramps
+        columns = self.position, self.velocity, self.ring, self.identity, self.source, self.tint
+        return _PACKED_LOOKS[key][1], *columns, self.ramps
 
     def _pack_look(self) -> Packed:
         look = self.look
@@ -119,6 +131,7 @@ class Cloud:
             slots=self.slots,
             seed=self.seed,
             coverage=0.25 if look.shape == "glow" else 1.0,
+            sources=(self.sources % 2**64, self.sources >> 64),
         )
 
 

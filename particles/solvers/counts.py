@@ -1,11 +1,15 @@
-"""How many particles to run on a device."""
+"""How many particles to run on a device, and how the systems share them."""
 
 import math
+from dataclasses import replace
 
 from particles.compute.devices import describe, is_integrated
 from particles.compute.runtime import Runtime
 from particles.errors import InputError
 from particles.scene.model import MOST_PARTICLES, Scene
+from particles.scene.solvers import SolverName
+from particles.scene.systems import Origin, System, systems_of
+from particles.solvers.base import Footprint
 from particles.solvers.registry import solver_class
 
 _USABLE_MEMORY = 0.9  # the rest is for the driver, the desktop and the picture
@@ -32,8 +36,39 @@ def with_count_for(runtime: Runtime, scene: Scene, drawing_bytes: int = 0) -> Sc
     return scene
 
 
+def counted_systems(scene: Scene) -> dict[SolverName, System]:
+    """The scene's systems, each with its share of the count.
+
+    One multiplier holds for all, so their proportions stay.
+    """
+    systems, expected = _estimate(scene)
+    written = sum(expected.values())
+    if not scene.count or written < 1e-6:
+        return systems
+    multiplier = scene.count / written
+
+    def share(name: SolverName) -> int:
+        return max(round(multiplier * sum(count for origin, count in expected.items() if origin.solver == name)), 1)
+
+    return {name: replace(system, count=share(name), multiplier=multiplier) for name, system in systems.items()}
+
+
+def expected_counts(scene: Scene) -> dict[Origin, float]:
+    """How many particles each emitter and group has alive as the scene is written, leaving its count aside."""
+    return _estimate(scene)[1]
+
+
+def nominal_count(scene: Scene) -> int:
+    return round(sum(expected_counts(scene).values()))
+
+
 def count_of(scene: Scene) -> int:
-    return scene.count or solver_class(scene.solver).nominal_count(scene)
+    return scene.count or nominal_count(scene)
+
+
+def footprint(scene: Scene) -> Footprint:
+    parts = [solver_class(name).footprint(system) for name, system in counted_systems(scene).items()]
+    return Footprint(sum(part.total for part in parts), max(part.largest for part in parts))
 
 
 def largest_count(runtime: Runtime, scene: Scene, drawing_bytes: int = 0, share: float = _USABLE_MEMORY) -> int:
@@ -45,14 +80,22 @@ def largest_count(runtime: Runtime, scene: Scene, drawing_bytes: int = 0, share:
     return low - low % int(10 ** max(len(str(low)) - 3, 0))
 
 
+def _estimate(scene: Scene) -> tuple[dict[SolverName, System], dict[Origin, float]]:
+    systems, expected = systems_of(scene), dict[Origin, float]()
+    for name, system in systems.items():
+        systems[name] = replace(system, parent_counts=dict(expected))
+        expected |= solver_class(name).expected(systems[name])
+    return systems, expected
+
+
 def _counted(scene: Scene, count: int) -> Scene:
     return scene.model_copy(update={"count": count})
 
 
 def _fits(runtime: Runtime, scene: Scene, drawing_bytes: int, share: float) -> bool:
-    footprint, drawing = solver_class(scene.solver).footprint(scene), drawing_bytes * count_of(scene)
+    memory, drawing = footprint(scene), drawing_bytes * count_of(scene)
     device = runtime.device
     return bool(
-        footprint.total + drawing <= share * device.global_mem_size
-        and max(footprint.largest, drawing) <= device.max_mem_alloc_size
+        memory.total + drawing <= share * device.global_mem_size
+        and max(memory.largest, drawing) <= device.max_mem_alloc_size
     )

@@ -1,24 +1,30 @@
-"""A running scene: its solver, its clock and its keyframes."""
+"""A running scene: a solver for each of its systems, its clock and its keyframes."""
 
 import traceback
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 import pyopencl as cl
+from numpy.typing import ArrayLike
 
 from particles.compute.runtime import Runtime
 from particles.errors import InputError, ParticlesError
 from particles.formats.snapshot.file import Snapshot
 from particles.scene.animation import Animation
 from particles.scene.model import Scene, same_scene
-from particles.solvers.base import Pointer, Saved, Solver, State, Tick
+from particles.scene.solvers import SolverName
+from particles.scene.systems import System, ignored_keys, systems_of
+from particles.solvers import access
+from particles.solvers.base import Pointer, Solver, Tick
 from particles.solvers.cloud import Cloud, SplatTarget
-from particles.solvers.counts import with_count_for
+from particles.solvers.counts import counted_systems, with_count_for
+from particles.solvers.particle_set import DeviceParticles
 from particles.solvers.registry import solver_class
-from particles.solvers.saved import blaming_state, check_clock, check_state
+from particles.solvers.saved import LATEST, Saved, blaming_state, number, part, require, within
+from particles.solvers.state import State
 
 _STEPS_BETWEEN_MARKS = 16  # at most two such batches wait in the queue
 _WARM_UP_STEPS_AT_ONCE = 8
@@ -29,16 +35,18 @@ class Prepared:
     """A scene with its files read and its programs built."""
 
     scene: Scene
-    plan: Any
+    systems: dict[SolverName, System]
+    plans: dict[SolverName, Any]
 
 
 class Engine:
-    """Steps a scene on a runtime. The app and `Simulation` both drive one."""
+    """Steps a scene on a runtime. The runner drives one."""
 
     def __init__(self, runtime: Runtime, prepared: Prepared, saved: Saved | None = None) -> None:
         """Start a scene from time 0, from what `save` returned, or from a snapshot's `saved`."""
         self.runtime = runtime
         self.pointer: Pointer | None = None
+        self.solvers: dict[SolverName, Solver[Any]] = {}  # in the order in which they step
         self._epoch, self._epoch_steps = 0.0, 0  # the time and the steps when the step's length last changed
         self._warm_up: Iterator[None] | None = None
         self._marks: deque[cl.Event] = deque()
@@ -48,22 +56,31 @@ class Engine:
     def prepare(runtime: Runtime, scene: Scene, drawing_bytes: int = 0) -> Prepared:
         """The slow part of starting or restructuring a scene. Any thread may call it."""
         scene = with_count_for(runtime, scene, drawing_bytes)
-        return Prepared(scene, solver_class(scene.solver).prepare(runtime, scene))
+        systems = counted_systems(scene)
+        attributes = {name: solver_class(name).ATTRIBUTES for name in systems}
+        plans = {name: solver_class(name).prepare(runtime, system, attributes) for name, system in systems.items()}
+        return Prepared(scene, systems, plans)
 
     @staticmethod
     def precompile(prepared: Prepared) -> None:
         """Have the driver finish compiling, on a thread that can afford the wait."""
-        solver_class(prepared.scene.solver).rehearse(prepared.plan)
+        for name, plan in prepared.plans.items():
+            solver_class(name).precompile(plan)
 
     @staticmethod
     def structure(scene: Scene) -> object:
         """Equal for two scenes that the same compiled code serves."""
-        return scene.solver, solver_class(scene.solver).structure(scene)
+        return _structure(systems_of(scene))
 
     @property
     def scene(self) -> Scene:
         """The scene as it was given, with its count settled."""
         return self.prepared.scene
+
+    @property
+    def solver(self) -> Solver[Any]:
+        """That of the scene's own system, or else of its first."""
+        return self.solvers.get(self.scene.solver) or next(iter(self.solvers.values()))
 
     @property
     def time(self) -> float:
@@ -74,27 +91,31 @@ class Engine:
 
     def tune(self, scene: Scene, drawing_bytes: int = 0) -> bool:
         """Carry on with `scene`, if it differs in numbers only. If not, return False: it needs `prepare`, `adopt`."""
-        kind = type(self.solver)
-        if scene.solver != self.scene.solver:
-            return False
         scene = with_count_for(self.runtime, scene, drawing_bytes)
-        if kind.structure(scene) != kind.structure(self.scene):
+        systems = counted_systems(scene)
+        if _structure(systems) != _structure(self.prepared.systems):
             return False
-        self.adopt(Prepared(scene, self.prepared.plan))
+        self.adopt(Prepared(scene, systems, self.prepared.plans))
         return True
 
     def adopt(self, prepared: Prepared) -> None:
         """Carry on with another scene. The particles stay, unless what they started from has changed."""
-        scene = prepared.scene
-        if not _same_origin(scene, self.scene):
+        if not _continues(self.prepared, prepared):
             self.restart(prepared)
             return
-        if prepared.plan is not self.prepared.plan:
-            self.solver.adopt(scene, prepared.plan)
-        self.solver.retune(scene)
-        if scene.step != self.scene.step:
+        self._continue_warm_up(None if prepared.systems.keys() != self.solvers.keys() else 0)
+        added = {name: self._make(prepared, name) for name in prepared.systems.keys() - self.solvers.keys()}
+        for name, system in prepared.systems.items():
+            if name not in added:
+                if prepared.plans[name] is not self.prepared.plans[name]:
+                    self.solvers[name].adopt(system, prepared.plans[name])
+                self.solvers[name].retune(system)
+        self.solvers = {name: added.get(name) or self.solvers[name] for name in prepared.systems}
+        if prepared.scene.step != self.scene.step:
             self._epoch, self._epoch_steps = self.time, self.steps
         self._use(prepared)
+        for name in (name for name in self.solvers if name in added):
+            self._join(name, self.solvers, self.time)
 
     def restart(self, prepared: Prepared | None = None, saved: Saved | None = None, *, gradually: bool = False) -> None:
         """Go back to time 0, or to `saved`. If the new scene can't start, the old one starts again.
@@ -102,12 +123,12 @@ class Engine:
         With `gradually`, the warm-up takes the place of the next steps, so that a window can go on drawing.
         """
         previous = self.prepared
-        self._drop_solver()  # the old particles and the new may not fit together
+        self._drop_solvers()  # the old particles and the new may not fit together
         try:
             self._start(prepared or previous, saved, gradually)
         except (ParticlesError, cl.Error) as error:
             traceback.clear_frames(error.__traceback__)  # they hold the failed solver's memory
-            self._drop_solver()
+            self._drop_solvers()
             self._start(previous, None, gradually)
             raise
 
@@ -121,53 +142,111 @@ class Engine:
             self._continue_warm_up(_WARM_UP_STEPS_AT_ONCE)
             return
         for left in reversed(range(count)):
-            time, dt = self.time, self.scene.step
+            time = self.time
             self.steps += 1
-            self.current = self.scene_at(self.time)
-            self.solver.step(Tick(self.current, time, dt, self.pointer, None if left else splat))
-            if self.steps % _STEPS_BETWEEN_MARKS == 0:
-                self._marks.append(cl.enqueue_marker(self.runtime.queue))
-                if len(self._marks) > 1:
-                    self._marks.popleft().wait()
+            self._show(self.time)
+            self._advance(self._ticks(self.solvers, time, self.scene.step, None if left else splat), self.steps)
 
-    def read(self) -> State:
-        """Wait for the device, and copy the live particles to the host."""
-        return self.solver.read(self.time)
+    def read(self, solver: str | None = None) -> State:
+        """Wait for the device, and copy the live particles to the host: all of them, or one solver's."""
+        return access.read(self.solvers, solver)
+
+    def write(self, solver: str | None = None, /, **arrays: ArrayLike) -> None:
+        """Overwrite attributes of the live particles, in the order of `read`."""
+        access.write(self.solvers, solver, arrays)
+
+    def buffers(self, solver: str | None = None) -> list[DeviceParticles]:
+        """The particle sets' device memory, in the order of their ids."""
+        return [particles.share(name) for name, particles in access.particle_sets(self.solvers, solver)]
 
     def alive(self, *, wait: bool = False) -> int | None:
         """How many particles there are. Without `wait` it may be a few frames old, or not known yet."""
-        return self.solver.alive(wait=wait)
+        counts = [solver.alive(wait=wait) for solver in self.solvers.values()]
+        return None if None in counts else sum(filter(None, counts))
 
     def health(self, *, wait: bool = False) -> dict[str, float]:
         """The solvers' checks on themselves. Without `wait`, the last that arrived."""
-        return self.solver.health(wait=wait)
+        return {
+            self._health_name(name, figure): value
+            for name, solver in self.solvers.items()
+            for figure, value in solver.health(wait=wait).items()
+        }
 
     def health_unit(self, name: str) -> str:
-        return self.solver.HEALTH.get(name, "")
+        figures = ((own, *entry) for own, solver in self.solvers.items() for entry in solver.HEALTH.items())
+        return next((unit for own, figure, unit in figures if self._health_name(own, figure) == name), "")
 
     def notices(self, *, wait: bool = False) -> list[str]:
         """Sentences about what a solver had to clamp, drop or approximate. Without `wait`, a few frames late."""
-        if wait:
-            self.solver.health(wait=True)
-            self.solver.notices()
-            self.runtime.finish()
-        return self.solver.notices() + self.scene.ignored()
+        return [sentence for solver in self.solvers.values() for sentence in solver.notices(wait=wait)] + self._ignored
 
     def clouds(self) -> list[Cloud]:
-        return self.solver.clouds(self.current)
+        return [cloud for name, solver in self.solvers.items() for cloud in solver.clouds(self._systems[name])]
 
     def save(self) -> Saved:
         self._continue_warm_up()
         clock = {"steps": self.steps, "epoch": self._epoch, "epoch_steps": self._epoch_steps}
-        return {"clock": clock, "solver": self.solver.save()}
+        return {"clock": clock, "systems": {name: solver.save() for name, solver in self.solvers.items()}}
 
     def close(self) -> None:
         self._marks.clear()
-        self._drop_solver()
+        self._drop_solvers()
 
-    def _drop_solver(self) -> None:
+    def _health_name(self, solver: SolverName, figure: str) -> str:
+        shared = sum(figure in other.HEALTH for other in self.solvers.values()) > 1
+        return f"{solver} {figure}" if shared else figure
+
+    def _ticks(
+        self, solvers: Mapping[SolverName, Solver[Any]], time: float, dt: float, splat: SplatTarget | None = None
+    ) -> dict[SolverName, Tick]:
+        ticks: dict[SolverName, Tick] = {}
+        for name, solver in solvers.items():
+            ticks[name] = Tick(self._systems[name], time, dt, self.pointer, splat, ticks, solver)
+        return ticks
+
+    def _join(self, name: SolverName, running: Mapping[SolverName, Solver[Any]], time: float) -> None:
+        ticks = self._ticks(running, time, 0.0)
+        running[name].start(ticks[name])
+        ticks.clear()
+
+    def _advance(self, ticks: dict[SolverName, Tick], serial: int) -> None:
+        try:
+            for name, tick in ticks.items():
+                self.solvers[name].spawn(tick)
+            for name, tick in ticks.items():
+                self.solvers[name].step(tick)
+        finally:
+            ticks.clear()  # they refer to each other, and would keep a closed scene's memory
+        if serial % _STEPS_BETWEEN_MARKS == 0:
+            self._marks.append(cl.enqueue_marker(self.runtime.queue))
+            if len(self._marks) > 1:
+                self._marks.popleft().wait()
+
+    def _warming_up(self) -> Iterator[None]:
+        """Run up to time 0.
+
+        Each system joins in at its own start, and all take the steps of the one that needs most.
+        """
+        own_times = {name: solver.warm_up_times(self._systems[name]) for name, solver in self.solvers.items()}
+        finest = max(own_times.values(), key=len)
+        earlier = {time for times in own_times.values() for time in times if time < finest[0] - 1e-9}
+        running: dict[SolverName, Solver[Any]] = {}
+        times = [*sorted(earlier), *finest]
+        for done, (time, later) in enumerate(zip(times, [*times[1:], None], strict=True)):
+            self._show(time)
+            if running:
+                self._advance(self._ticks(running, times[done - 1], time - times[done - 1]), done)
+            for name in self.solvers:
+                if name not in running and (later is None or own_times[name][0] < later - 1e-9):
+                    running = {other: item for other, item in self.solvers.items() if other in (name, *running)}
+                    self._join(name, running, time)
+            if later is not None:
+                yield
+        self.alive(wait=True)
+
+    def _drop_solvers(self) -> None:
         self._warm_up = None
-        self.__dict__.pop("solver", None)
+        self.solvers = {}
 
     def _continue_warm_up(self, most: int | None = None) -> None:
         if self._warm_up and sum(1 for _ in islice(self._warm_up, most)) != most:
@@ -185,38 +264,69 @@ class Engine:
         own = prepared
         if not same_scene(snapshot.scene, prepared.scene):
             own = self.prepare(self.runtime, snapshot.scene.with_trust(prepared.scene.trusted))
-        if not _same_origin(own.scene, prepared.scene):
+        if not _continues(own, prepared):
             raise InputError(
                 f"{snapshot.path}: its particles can't carry on with another solver, count, seed or groups. "
                 "Leave those as they are, or start from a scene."
             )
         with blaming_state(snapshot.path):
-            check_clock(snapshot.state, own.scene)
-            self._begin(own, snapshot.state, check=True)
+            self._begin(own, snapshot.state or {"clock": None})
         if own is not prepared:
             self.adopt(prepared)
 
-    def _begin(self, prepared: Prepared, saved: Saved | None, *, check: bool = False) -> None:
-        clock = saved["clock"] if saved else {}
-        self.steps: int = clock.get("steps", 0)
-        self._epoch = clock.get("epoch", 0.0)
-        self._epoch_steps = clock.get("epoch_steps", 0)
+    def _begin(self, prepared: Prepared, saved: Saved | None) -> None:
+        self.steps, self._epoch, self._epoch_steps = _clock_of(saved, prepared.scene.step) if saved else (0, 0.0, 0)
         self._use(prepared)
-        self.solver: Solver[Any] = solver_class(self.scene.solver)(self.runtime, self.current, prepared.plan)
-        self.solver.retune(self.scene)
-        if saved:
-            if check:
-                check_state(saved.get("solver"), self.solver, self.current, self.time)
-            self.solver.restore(saved["solver"])
-        else:
-            self._warm_up = self.solver.warm_up(self.scene_at)
+        self.solvers = {name: self._make(prepared, name) for name in prepared.systems}
+        if not saved:
+            self._warm_up = self._warming_up()
+            return
+        for name, solver in self.solvers.items():
+            tick = Tick(self._systems[name], self.time, 0.0)
+            if "solver" in saved:  # format 1, whose scenes have one system
+                state = solver.from_format_1(part(saved, "solver", {}), tick)
+            else:
+                state = part(saved, "systems", {name: {}})[name]
+            with within(name):
+                solver.restore(state, tick)
+        self.alive(wait=True)
+
+    def _make(self, prepared: Prepared, name: SolverName) -> Solver[Any]:
+        solver = solver_class(name)(self.runtime, prepared.systems[name], prepared.plans[name])
+        solver.retune(prepared.systems[name])
+        return solver
 
     def _use(self, prepared: Prepared) -> None:
-        self.prepared = prepared
+        self.prepared, self._ignored = prepared, ignored_keys(prepared.scene)
         self._animation = Animation(prepared.scene, prepared.scene.keyframe)
-        self.current = self.scene_at(self.time)  # the scene now, with its keyframes applied
+        self.current, self._systems = prepared.scene, prepared.systems
+        self._show(self.time)
+
+    def _show(self, time: float) -> None:
+        """Set `current`, the scene with its keyframes applied, and its systems."""
+        if self._animation.tracks:
+            self.current = self.scene_at(time)
+            self._systems = {name: system.at(self.current) for name, system in self.prepared.systems.items()}
 
 
-def _same_origin(scene: Scene, other: Scene) -> bool:
-    kind = solver_class(scene.solver)
-    return scene.solver == other.solver and kind.origin(scene) == kind.origin(other)
+def _structure(systems: Mapping[SolverName, System]) -> object:
+    return [(name, solver_class(name).structure(system)) for name, system in systems.items()]
+
+
+def _continues(before: Prepared, after: Prepared) -> bool:
+    """Whether the running particles can carry on. Systems may come and go beside them."""
+    kept = before.systems.keys() & after.systems.keys()
+    conditions = (
+        solver_class(name).initial_conditions(before.systems[name])
+        == solver_class(name).initial_conditions(after.systems[name])
+        for name in kept
+    )
+    return before.scene.solver == after.scene.solver and bool(kept) and all(conditions)
+
+
+def _clock_of(saved: Saved, step: float) -> tuple[int, float, int]:
+    clock = part(saved, "clock", {"steps": 0, "epoch_steps": 0})
+    passed = (clock["steps"] - clock["epoch_steps"]) * step
+    require(passed >= 0, "clock")
+    with within("clock"):
+        return clock["steps"], number(clock, "epoch", 0, LATEST - passed), clock["epoch_steps"]

@@ -13,10 +13,9 @@ from numpy.typing import NDArray
 from particles.formats.readers.common import Floats
 from particles.scene.geometry import basis
 from particles.scene.groups import Group
-from particles.scene.model import Scene
-from particles.solvers.shapes import lattice, scatter
+from particles.scene.systems import System
+from particles.solvers.shapes import lattice, scatter, stars
 
-_NEED_INPUT = ("mesh", "picture", "file", "points")
 _REFINEMENTS = 6
 _ENOUGH = 0.9  # of the scene's count
 
@@ -33,35 +32,37 @@ class Start:
     notices: tuple[str, ...] = ()
 
 
-def lay_out(scene: Scene, spacing: float | None = None) -> Start:
-    counts = _counts(scene, spacing, scene.count)
-    parts = [_lay_out_group(scene, index, count, spacing) for index, count in counts.items()]
+def lay_out(system: System, spacing: float | None = None) -> Start:
+    counts = _counts(system, spacing, _wanted(system, spacing))
+    parts = [_lay_out_group(system, index, count, spacing) for index, count in counts.items()]
     vectors, numbers = np.empty((0, 3), np.float32), np.empty(0, np.float32)
     nothing = vectors, vectors, numbers, numbers, np.empty(0, np.uint8)
     position, velocity, mass, value, group = (np.concatenate(arrays) for arrays in zip(nothing, *parts, strict=True))
-    return Start(position, velocity, mass, value, group, _shortfall(scene, spacing, len(mass)))
+    return Start(position, velocity, mass, value, group, _shortfall(system, spacing, len(mass)))
 
 
-def written_count(scene: Scene, spacing: float | None = None) -> int:
-    """How many particles there are if the scene's count is left aside. It lays nothing out.
+def written_counts(system: System, spacing: float | None = None) -> dict[int, int]:
+    """How many particles each group has if the scene's count is left aside. It lays nothing out.
 
     For a large lattice in any shape but a box it is an estimate, good to a few percent.
     """
-    return sum(_counts(scene, spacing, None).values())
+    return _counts(system, spacing, None)
 
 
-def planned_count(scene: Scene, spacing: float | None = None) -> int:
-    """How many particles `lay_out` will give, as exactly as `written_count` knows."""
-    return sum(_counts(scene, spacing, scene.count).values())
+def planned_count(system: System, spacing: float | None = None) -> int:
+    """How many particles `lay_out` will give, as exactly as `written_counts` knows. `spacing` is as written."""
+    return sum(_counts(system, spacing and spacing_for(system, spacing), _wanted(system, spacing)).values())
 
 
-def spacing_for(scene: Scene, spacing: float) -> float:
-    """The spacing at which the groups hold about the scene's count; `spacing` itself if the scene has no count."""
-    filled = [group for group in _active(scene).values() if lattice.fills(group)]
-    if not scene.count or not filled:
+def spacing_for(system: System, spacing: float) -> float:
+    """The spacing at which the system has about its share of the scene's count; without one, `spacing` itself."""
+    filled = [group for group in system.group.values() if lattice.fills(group)]
+    if system.count and system.emitter:
+        return float(spacing * system.multiplier ** (-1 / 3))
+    if not system.count or not filled:
         return spacing
-    others = written_count(scene, spacing) - sum(lattice.count(group, spacing) for group in filled)
-    wanted = max(scene.count - others, 1)
+    others = sum(written_counts(system, spacing).values()) - sum(lattice.count(group, spacing) for group in filled)
+    wanted = max(system.count - others, 1)
     tried: dict[float, int] = {}
     for _ in range(_REFINEMENTS):
         found = tried[spacing] = max(sum(lattice.count(group, spacing) for group in filled), 1)
@@ -71,37 +72,37 @@ def spacing_for(scene: Scene, spacing: float) -> float:
     return min(tried, key=lambda candidate: abs(tried[candidate] - wanted))
 
 
-def groups_origin(scene: Scene) -> object:
+def _wanted(system: System, spacing: float | None) -> int | None:
+    """The groups' part of the system's count."""
+    if system.count and system.emitter:
+        return round(sum(written_counts(system, spacing).values()) * system.multiplier)
+    return system.count
+
+
+def groups_origin(system: System) -> object:
     """Equal for two scenes whose groups give the same particles at the same spacing."""
-    groups = {index: group.__dict__ | {"name": ""} for index, group in _active(scene).items()}
-    return groups, scene.seed, scene.count
+    groups = {
+        index: group.__dict__ | {"name": "", "look": None, "solver": None} for index, group in system.group.items()
+    }
+    return groups, system.seed, system.scene_count
 
 
-def _shortfall(scene: Scene, spacing: float | None, found: int) -> tuple[str, ...]:
+def _shortfall(system: System, spacing: float | None, found: int) -> tuple[str, ...]:
     """A finer spacing adds few particles to a wire, and none to a point."""
-    if not spacing or not scene.count or found >= _ENOUGH * scene.count:
+    if not spacing or not system.count or system.emitter or found >= _ENOUGH * system.count:
         return ()
-    thin = [f"group.{index}" for index, group in _active(scene).items() if lattice.is_thin(group, spacing)]
+    thin = [f"group.{index}" for index, group in system.group.items() if lattice.is_thin(group, spacing)]
     if not thin:
         return ()
     return (
-        f"The groups give only {found:,} of the {scene.count:,} particles asked for. "
+        f"The groups give only {found:,} of the {system.count:,} particles asked for. "
         f"Give {' and '.join(thin)} more thickness or a solid shape, or lower the count.",
     )
 
 
-def _active(scene: Scene) -> dict[int, Group]:
-    """A shape that has no file yet is empty."""
-    return {
-        index: group
-        for index, group in enumerate(scene.group)
-        if not group.muted and (group.file or _has_rows(group) or group.shape not in _NEED_INPUT)
-    }
-
-
-def _counts(scene: Scene, spacing: float | None, total: int | None) -> dict[int, int]:
+def _counts(system: System, spacing: float | None, total: int | None) -> dict[int, int]:
     """By group. Those that go by their `count` share what the others leave of `total`."""
-    groups = _active(scene)
+    groups = system.group
     decided: dict[int, int] = {}
     for index, group in groups.items():
         if _has_rows(group):
@@ -118,15 +119,15 @@ def _counts(scene: Scene, spacing: float | None, total: int | None) -> dict[int,
 
 
 def _lay_out_group(
-    scene: Scene, index: int, count: int, spacing: float | None
+    system: System, index: int, count: int, spacing: float | None
 ) -> tuple[Floats, Floats, Floats, Floats, NDArray[np.uint8]]:
-    group, rng = scene.group[index], np.random.default_rng([scene.seed, index])
+    group, rng = system.group[index], np.random.default_rng([system.seed, index])
     velocity = mass = value = None
     if _has_rows(group):
         position, velocity, mass = _read_rows(group)
         position = position * np.float32(group.scale)
     elif group.shape in ("plummer", "galaxy") and count:
-        position, velocity, mass, value = _model(scene, group, count, rng)
+        position, velocity, mass, value = _model(system, group, count, rng)
     elif spacing and lattice.fills(group):
         position = lattice.fill(group, spacing)
     else:
@@ -145,11 +146,9 @@ def _lay_out_group(
     )
 
 
-def _model(scene: Scene, group: Group, count: int, rng: np.random.Generator) -> list[Floats]:
-    from particles.solvers.nbody import models
-
-    stars = (models.plummer if group.shape == "plummer" else models.galaxy)(group, count, scene.nbody, rng)
-    return [column.astype(np.float32) for column in (stars.position, stars.velocity, stars.mass, stars.value)]
+def _model(system: System, group: Group, count: int, rng: np.random.Generator) -> list[Floats]:
+    made = (stars.plummer if group.shape == "plummer" else stars.galaxy)(group, count, system.star_gravity, rng)
+    return [column.astype(np.float32) for column in (made.position, made.velocity, made.mass, made.value)]
 
 
 def _has_rows(group: Group) -> bool:

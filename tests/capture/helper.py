@@ -43,7 +43,12 @@ def bundled(solver, *settings):
 
 
 def same_state(first, second):
-    return all(value.tobytes() == getattr(second, name).tobytes() for name, value in vars(first).items())
+    def contents(state):
+        return {
+            name: value.tobytes() for name, value in (vars(state) | state.attributes).items() if name != "attributes"
+        }
+
+    return contents(first) == contents(second)
 
 
 def decoded(path, codec=None):

@@ -15,9 +15,7 @@ from particles.capture.points import read_points
 from particles.errors import ParticlesError, SceneError
 from particles.formats.snapshot.container import read_tree, write_tree
 from particles.formats.snapshot.file import Snapshot, read_snapshot, write_snapshot
-from particles.scene.edit import with_values
 from particles.solvers.engine import Engine
-from particles.solvers.saved import check_state
 from tests.capture.helper import SOLVERS, bundled
 
 SAMPLE = Path(__file__).parent / "samples" / "format-1.snapshot"
@@ -192,36 +190,24 @@ def with_item(index, value):
 @pytest.mark.parametrize(
     ("solver", "place", "change"),
     [
-        ("effects", "sources.0.number", lambda _: 64),
-        ("effects", "sources.0.number", lambda _: 1),
-        ("effects", "sources.0.store.velocity", lambda old: old[:-1]),
-        ("effects", "sources.1.store.position", lambda old: old.astype(np.float16)),
-        ("effects", "sources.0.store.ring", with_item((0, 1), 2**31)),
-        ("effects", "sources.0.progress.pose", lambda _: np.zeros(2)),
-        ("effects", "sources.0.progress.head", lambda _: 2**31),
-        ("effects", "sources.0.progress.newest_sample", lambda _: 32),
-        ("effects", "sources.0.schedule.owed", lambda _: 1e9),
-        ("effects", "tallies", lambda old: old[:1]),
+        ("effects", "emitters.0.spawner.number", lambda _: 64),
+        ("effects", "emitters.0.spawner.number", lambda _: 1),
+        ("effects", "emitters.0.particles.velocity", lambda old: old[:-1]),
+        ("effects", "emitters.1.particles.position", lambda old: old.astype(np.float16)),
+        ("effects", "emitters.0.spawner.pose", lambda _: np.zeros(2)),
+        ("effects", "emitters.0.head", lambda _: 2**31),
+        ("effects", "emitters.0.newest_sample", lambda _: 32),
+        ("effects", "emitters.0.spawner.owed", lambda _: 1e9),
         ("effects", "time", lambda _: -1e6),
-        ("fluid", "count", lambda old: 2 * old),
-        ("granular", "identity", with_item(0, 10**6)),
-        ("granular", "memory", lambda old: old[:-1]),
-        ("flock", "identity", lambda old: old * 0),
-        ("nbody", "position", with_item((0, 0), np.nan)),
+        ("fluid", "capacity", lambda old: old // 2),
+        ("fluid", "capacity", lambda old: 2**31),
+        ("granular", "particles.id", with_item(0, 10**6)),
+        ("granular", "particles.contacts", lambda old: old[:-1]),
+        ("flock", "particles.id", lambda old: old * 0),
+        ("nbody", "particles.position", with_item((0, 0), np.nan)),
     ],
 )
 def test_what_a_kernel_would_believe_is_checked(solver, place, change, taken):
     engine, state = taken(bundled(solver))
-    with pytest.raises(SceneError, match=rf"a\.snapshot: is damaged: its '{place.split('.')[0]}"):
-        resume(engine, changed(state, ("solver", *place.split(".")), change))
-
-
-def test_the_liquids_copy_of_a_meshs_table_is_checked(runtime):
-    mesh = {"kind": "mesh", "file": bundled("granular").collider[0].file, "resolution": 32}
-    prepared = Engine.prepare(runtime, with_values(bundled("fluid"), collider=[mesh], keyframe=[]))
-    engine = Engine(runtime, prepared)
-    state = engine.save()
-    check_state(state["solver"], engine.solver, engine.scene, 0.0)
-    state["solver"]["pose"][:] = 0x7F
-    with pytest.raises(SceneError, match="its 'pose'"):
-        resume(engine, state)
+    with pytest.raises(SceneError, match=rf"a\.snapshot: is damaged: its '{solver}.{place.split('.')[0]}"):
+        resume(engine, changed(state, ("systems", solver, *place.split(".")), change))

@@ -79,7 +79,8 @@ def test_an_independent_reader_gets_every_bit_back(suffix, engine, tmp_path, mon
     points = read_points(engine)
     write_points(tmp_path / f"a{suffix}", points)
     arrays = READERS[suffix](tmp_path / f"a{suffix}")
-    for name, expected in (vars(points.state) | {"size": points.size}).items():
+    columns = {name: values for name, values in vars(points.state).items() if name != "attributes"}
+    for name, expected in (columns | {"size": points.size}).items():
         np.testing.assert_array_equal(arrays[name], expected, strict=True)
     if suffix in (".ply", ".vtp"):
         assert arrays["color"][[0, -1]].tolist() == [[255, 0, 0, 255], [128, 128, 128, 64]]

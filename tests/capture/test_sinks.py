@@ -157,7 +157,7 @@ def test_seconds_times_fps_frames(name, flags, frames, tmp_path):
         ("a.mp4", {"start": -1.0}, "--start"),
         ("a.mp4", {"frames": 0}, "--frames must be"),
         ("a.mp4", {"frames": 1, "seconds": 1.0}, "not both"),
-        ("a.mp4", {"part": "250-300"}, "film's frames, 0-299"),
+        ("a.mp4", {"part": "250-300"}, "render's frames, 0-299"),
         ("a.mp4", {"part": "9-3"}, "--range"),
         ("a.mp4", {"part": "1:3"}, "FIRST-LAST"),
         ("a.mp4", {"transparent": True}, "no transparency"),

@@ -14,7 +14,6 @@ from particles.formats.settings import apply_setting
 from particles.formats.snapshot.container import read_tree, write_tree
 from particles.formats.snapshot.file import read_snapshot, write_snapshot
 from particles.solvers.engine import Engine
-from particles.solvers.world.layout import _BLOCKS, POINTER
 from tests.capture.helper import SOLVERS, bundled, disk_with_room_for, same_state
 
 SAMPLE = Path(__file__).parent / "samples" / "format-1.snapshot"
@@ -153,19 +152,13 @@ def test_a_missing_snapshot_is_named():
         particles.load_scene("nowhere.snapshot")
 
 
-def test_the_structs_that_a_liquids_snapshot_holds_keep_their_layout():
-    assert {struct.name: (struct.size, " ".join(struct.fields)) for struct in (POINTER, *_BLOCKS.values())}.items() >= {
-        "Pointer": (48, "origin direction strength radius"),
-        "Gravity": (48, "position reach acceleration"),
-        "Drag": (32, "position reach strength"),
-        "Wind": (64, "position reach velocity strength"),
-        "Attractor": (32, "position reach strength radius"),
-        "Vortex": (64, "position reach axis strength pull lift radius"),
-        "Curl": (48, "position reach strength scale speed octaves roughness phase"),
-        "Spring": (32, "position reach strength damping"),
-        "VectorField": (128, "position reach strength lattice low high"),
-        "Plane": (48, "position bounce friction visible normal"),
-        "Sphere": (48, "position bounce friction visible container radius"),
-        "Box": (96, "position bounce friction visible container size rotation"),
-        "Mesh": (160, "position bounce friction visible container rotation scale lattice"),
-    }.items()
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_each_solvers_format_1_state_opens_whole(solver, runtime):
+    """The release saved each sample after 12 steps, and noted its particles then and two steps later."""
+    engine = resume(runtime, SAMPLE.with_name(f"format-1-{solver}.snapshot"))
+    with np.load(SAMPLE.with_name("format-1-states.npz")) as noted:
+        for name in ("position", "velocity", "id", "age"):
+            np.testing.assert_allclose(getattr(engine.read(), name), noted[f"{solver}-{name}"], rtol=1e-6)
+        engine.step(2)
+        later = noted[f"{solver}-later"]
+        np.testing.assert_allclose(engine.read().position[: len(later) // 2], later[: len(later) // 2], atol=5e-3)

@@ -46,9 +46,9 @@ def test_a_link_that_loops_is_a_mistake_in_the_scene(cli, tmp_path):
 
 
 def test_particles_that_the_solver_ignores_are_pointed_out(cli, tmp_path):
-    (tmp_path / "scene.toml").write_text("format = 1\n[[group]]\n")
-    assert "[[group]] is ignored" in cli("check", "scene.toml", cwd=tmp_path).stdout
-    assert "[[group]] is ignored" in cli("export", "scene.toml", "-o", "points.csv", cwd=tmp_path).stderr
+    (tmp_path / "scene.toml").write_text("format = 2\n[[group]]\n")
+    assert "group.0 is ignored" in cli("check", "scene.toml", cwd=tmp_path).stdout
+    assert "group.0 is ignored" in cli("export", "scene.toml", "-o", "points.csv", cwd=tmp_path).stderr
 
 
 def test_wildcards_are_expanded_as_a_shell_would(write, tmp_path, monkeypatch):

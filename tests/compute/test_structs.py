@@ -15,7 +15,7 @@ def test_host_and_device_agree_on_every_structs_layout(runtime, start):
     engine = start(force=[{"kind": "curl"}, {"kind": "code"}], collider=[{"kind": "box"}])
     awkward = Struct("Awkward", a="float", b="float3", c="uint", d="ulong", e="float2", f="int", g="uint3", h="float")
     structs = sorted(Struct.declared, key=lambda struct: struct.name)
-    assert {awkward, engine.prepared.plan.layout.struct} < set(structs)
+    assert {awkward, engine.prepared.plans["effects"].layout.struct} < set(structs)
 
     # Several scenes' structs may share a name, so each gets a block of its own.
     blocks, expected = [], []

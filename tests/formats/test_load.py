@@ -34,7 +34,7 @@ def test_a_file_is_trusted_only_if_the_caller_says_so(write):
 
 
 def test_a_dump_has_only_what_differs_from_the_defaults():
-    text = 'format = 1\n\n[[emitter]]\nlifetime = 3\n\n[emitter.look]\ncolor = "#ff0000"\n\n[[force]]\nkind = "drag"\n'
+    text = 'format = 2\n\n[[emitter]]\nlifetime = 3\n\n[emitter.look]\ncolor = "#ff0000"\n\n[[force]]\nkind = "drag"\n'
     assert dump_scene(scene_from_text(text + "strength = 1.0")) == text
 
 
@@ -99,8 +99,8 @@ def test_all_mistakes_are_listed_at_once_in_order_up_to_a_cap(write):
 
 
 def test_the_format_must_be_given_and_not_newer(write):
-    assert refusal(load_scene, write("a.toml", "seed = 1")) == ":1: format: is missing. Begin with: format = 1"
-    newer = refusal(load_scene, write("b.toml", "format = 2\nnew_key = 1"))
+    assert refusal(load_scene, write("a.toml", "seed = 1")) == ":1: format: is missing. Begin with: format = 2"
+    newer = refusal(load_scene, write("b.toml", "format = 3\nnew_key = 1"))
     assert "Upgrade" in newer
     assert "new_key" not in newer
 

@@ -172,7 +172,7 @@ def test_every_page_and_kind_draws_without_editing_anything(user, app, solver):
             scene = templates.with_new_item(scene, table, kind)
     scene = keys.animate(with_value(scene, "bounds", {}), "camera.target")
     use(app, **dict(scene))
-    for page in pages_for(solver):
+    for page in pages_for(scene):
         user.overlay._editor.select(page.name)
         user.settle()
         for index in range(0 if page.keys else len(getattr(scene, page.name))):

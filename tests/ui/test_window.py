@@ -25,6 +25,8 @@ def window_manager(screen):
         manager.stdout.readline()
         yield
         manager.terminate()
+    # GLFW 3.4 aborts on the name of a window manager that is gone.
+    subprocess.run(["xprop", "-root", "-remove", "_NET_SUPPORTING_WM_CHECK"], check=True)
 
 
 @pytest.fixture

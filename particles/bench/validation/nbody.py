@@ -97,16 +97,16 @@ def tree_forces(runtime: Runtime, count: int) -> Check:
 
 def force_errors(engine: Engine, samples: int = 200) -> NDArray[np.float64]:
     """How far the present accelerations of some bodies are from all-pairs sums in double precision, as shares."""
-    solver, runtime = cast(NBodySolver, engine.solver), engine.runtime
-    bodies = np.ascontiguousarray(runtime.download(solver.position).T, np.float64)
-    chosen = np.random.default_rng(0).choice(solver.count, min(samples, solver.count), replace=False)
+    particles, runtime = cast(NBodySolver, engine.solver).particles, engine.runtime
+    bodies = np.ascontiguousarray(runtime.download(particles.columns["position"], particles.count).T, np.float64)
+    chosen = np.random.default_rng(0).choice(particles.count, min(samples, particles.count), replace=False)
     exact = np.empty((len(chosen), 3))
     for row, slot in enumerate(chosen):
         offsets = bodies[:3] - bodies[:3, slot, None]
         squares = np.einsum("ij,ij->j", offsets, offsets) + engine.current.nbody.softening**2
         squares[slot] = np.inf
         exact[row] = np.einsum("ij,j->i", offsets, bodies[3] / (squares * np.sqrt(squares)))
-    found = runtime.download(solver.field)[chosen, :3]
+    found = particles.download("field")[chosen, :3]
     return np.asarray(np.linalg.norm(found - exact, axis=1) / np.linalg.norm(exact, axis=1))
 
 

@@ -60,7 +60,7 @@ def toml_value(value: Any, *, inline: bool = False) -> Item:
     match value:
         case FrozenArray():
             return toml_value(value.values.tolist(), inline=inline)
-        case str() if "\n" in value and not inline:
+        case str() if "\n" in value and "\r" not in value and not inline:
             # It starts below its quotes. The space keeps tomlkit from adding a line break of its own there.
             return tomlkit.value('"""\n' + tomlkit.string(f" {value}", multiline=True).as_string()[4:])
         case list():

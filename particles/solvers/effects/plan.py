@@ -1,61 +1,35 @@
 """An effect's programs and files: everything that is slow to get."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Self
 
 from particles.compute.program import Program
 from particles.compute.runtime import Runtime
-from particles.compute.structs import Struct
-from particles.scene.emitters import Emitter
-from particles.scene.model import MOST_ITEMS, Scene
+from particles.scene.solvers import SolverName
+from particles.scene.systems import System
 from particles.solvers import dust
-from particles.solvers.cloud import CLOUD_DEFINES, CLOUD_STRUCTS, RING, SPLAT, splat_defines
-from particles.solvers.effects.population import active_emitters
-from particles.solvers.world.blocks import BASIS, block_of
+from particles.solvers.attributes import HEADER, Attributes
+from particles.solvers.cloud import CLOUD_STRUCTS, SPLAT, splat_defines
+from particles.solvers.effects.ring import ATTRIBUTES, RingSet
+from particles.solvers.liquid_field import LiquidField
+from particles.solvers.spawning.plan import SPAWN_DEFINES, SpawnPlan
 from particles.solvers.world.layout import Layout
-
-if TYPE_CHECKING:
-    from particles.formats.surface import SpawnSurface
-
-TALLIES = 32  # counters of the living, for each emitter
-PALETTE_STEPS = 256
-
-EMITTER = block_of(Emitter, shape="uint", cap_depth="float", patches="uint", slots="uint", seed="uint", number="uint")
-BATCH = Struct(
-    "Batch",
-    last_rotation=BASIS,
-    last_position="float3",
-    ring=RING,
-    count="uint",
-    together="uint",
-    stride="uint",
-    first="float",
-    spacing="float",
-    dt="float",
-)
-LITTER = Struct("Litter", trigger="uint", amount="float", parent_slots="uint", seed="uint", dt="float")
 
 
 @dataclass(frozen=True)
 class Plan:
     layout: Layout
-    emit: Program
-    ring: Program
-    offspring: Program | None
+    spawning: SpawnPlan
+    storage: Program
+    upkeep: Program
+    flow: Program | None
     updates: dict[int, Program]  # by the emitter's index
     dust_updates: dict[int, Program]  # the same, where the device suits them
-    surfaces: "dict[int, SpawnSurface]"
 
     @classmethod
-    def make(cls, runtime: Runtime, scene: Scene) -> "Plan":
-        layout = Layout(scene, by_value=True)
-        emitters = {index: scene.emitter[index] for index in active_emitters(scene)}
-        defines = {**CLOUD_DEFINES, "TALLIES": TALLIES, "MOST_EMITTERS": MOST_ITEMS, "PALETTE_STEPS": PALETTE_STEPS}
-
-        def build(name: str) -> Program:
-            return runtime.program(
-                f"effects/{name}.cl", structs=(*CLOUD_STRUCTS, EMITTER, BATCH, LITTER), defines=defines
-            )
+    def make(cls, runtime: Runtime, system: System, parents: Mapping[SolverName, Attributes]) -> Self:
+        layout, headers = Layout(system.surroundings, by_value=True), {HEADER: ATTRIBUTES.header()}
 
         def build_updates(name: str) -> dict[int, Program]:
             return {
@@ -64,37 +38,24 @@ class Plan:
                     f"effects/{name}.cl",
                     emitter=emitter.name,
                     structs=(*CLOUD_STRUCTS, SPLAT),
-                    defines=defines | splat_defines(runtime),
+                    defines=SPAWN_DEFINES | splat_defines(runtime),
+                    attributes=ATTRIBUTES,
                 )
-                for index, emitter in emitters.items()
+                for index, emitter in system.emitter.items()
             }
 
-        surfaces = {index: surface for index, emitter in emitters.items() if (surface := _surface_of(emitter))}
-        offspring = build("offspring") if any(emitter.parent for emitter in emitters.values()) else None
-        updates, dust_updates = build_updates("update"), build_updates("dust") if dust.suits(runtime) else {}
-        return cls(layout, build("emit"), build("ring"), offspring, updates, dust_updates, surfaces)
+        return cls(
+            layout,
+            SpawnPlan.make(runtime, system, parents),
+            RingSet.storage_program(runtime, ATTRIBUTES),
+            runtime.program("effects/upkeep.cl", defines=SPAWN_DEFINES, headers=headers),
+            LiquidField.program(runtime, "effects/flow.cl", ATTRIBUTES) if system.meets_liquid else None,
+            build_updates("update"),
+            build_updates("dust") if dust.suits(runtime) else {},
+        )
 
-    def rehearse(self) -> None:
-        for program in (*self.updates.values(), self.emit, self.ring, self.offspring):
+    def precompile(self) -> None:
+        self.spawning.precompile()
+        for program in (*self.updates.values(), self.storage, self.upkeep, self.flow):
             if program:
                 program.precompile()
-
-
-def emitter_structure(emitter: Emitter) -> object:
-    files = (emitter.shape, emitter.file, emitter.text, emitter.font, emitter.weight)
-    return emitter.name, emitter.muted, emitter.parent, emitter.shape in ("mesh", "picture", "text") and files
-
-
-def _surface_of(emitter: Emitter) -> "SpawnSurface | None":
-    if emitter.shape not in ("mesh", "picture", "text"):
-        return None
-    from particles.formats import surface
-
-    if emitter.shape == "text":
-        return surface.text_surface(emitter.text, emitter.font)
-    assert emitter.file
-    return (
-        surface.mesh_surface(emitter.file)
-        if emitter.shape == "mesh"
-        else surface.picture_surface(emitter.file, emitter.weight)
-    )

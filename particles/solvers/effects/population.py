@@ -1,151 +1,194 @@
 """How many particles an effect's emitters have, and how much room they need, from the scene's numbers alone."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
-from particles.scene.animation import Animation
 from particles.scene.emitters import Emitter
-from particles.scene.model import Scene
-from particles.scene.paths import replaced, value_at
-from particles.solvers.effects.schedule import burst_interval
+from particles.scene.paths import replaced
+from particles.scene.systems import System
+from particles.solvers.spawning.estimates import (
+    births_within,
+    child_rate,
+    follows_count,
+    mean_life,
+    on_average,
+    steady_rate,
+)
+from particles.solvers.spawning.schedule import burst_interval
 
 _COLLISIONS = (2, 4)  # of one bouncing particle: as expected, and as there is room for
-_SAMPLES = 32
-_TYPICAL_SPEED = 1.0  # of an emitter that emits by distance, in m/s; its ring grows if it goes faster
+_FEW = 1e-6
 
 
 @dataclass(frozen=True)
-class Lineage:
-    """An emitter's particles, in terms of the births of its first ancestor, the `root`."""
+class Population:
+    """An emitter's particles, in terms of the `root`: its nearest ancestor whose births the host counts."""
 
-    root: int  # that ancestor's index; for an emitter with no parent, its own
+    root: int  # that ancestor's index, or the emitter's own
     scale: float  # multiplies the emitter's own rates and bursts
-    density: float  # how many particles stand for one of the scene as written
-    offspring: float  # at most this many are in the ring for each birth of the root...
-    youngest: float  # ...that is at least this many seconds ago
+    multiplier: float  # how many particles stand for one of the scene as written
+    litters: tuple[float, ...]  # the most children of one particle on average, in each generation from the root down
+    youngest: float  # the root's births that matter are at least this many seconds ago...
     oldest: float  # ...and at most this many
-    slots: int  # enough for the steady state
+    steady_births: float  # those, in the steady state
+
+    def room_for(self, root_births: float) -> int:
+        """Slots that hold what comes of that many births. Litters are rounded at random: this allows six sigma."""
+        count = root_births
+        for litter in self.litters:
+            chance = litter - math.floor(litter)
+            count = min(count * math.ceil(litter), count * litter + 6 * math.sqrt(count * chance * (1 - chance)) + 6)
+        return math.ceil(count)
+
+    @cached_property
+    def slots(self) -> int:
+        return max(self.room_for(self.steady_births), 1)
 
 
-def active_emitters(scene: Scene) -> list[int]:
-    """The indices of the emitters that run, each after its parent."""
-    lines = {index: ancestry(scene, emitter) for index, emitter in enumerate(scene.emitter)}
-    running = [index for index, line in lines.items() if not any(_idle(emitter) for emitter in line)]
-    return sorted(running, key=lambda index: len(lines[index]))
+def parent_index(system: System, index: int) -> int | None:
+    """Of an emitter's parent, if that is one of the effect's own emitters."""
+    parent = system.parents.get(index)
+    return parent.place if parent and parent.solver == system.solver else None
 
 
-def ancestry(scene: Scene, emitter: Emitter) -> list[Emitter]:
-    """From the root down to `emitter`."""
-    parent = scene.parent_of(emitter)
-    return [*ancestry(scene, parent), emitter] if parent else [emitter]
+def is_counted(system: System, index: int) -> bool:
+    """Whether the host learns the number of an emitter's births, and so needs no bound on them.
+
+    It schedules them, or else reads them from the device because they depend on more than time.
+    """
+    return parent_index(system, index) is None or bool(
+        system.emitter[index].distance_rate and system.emitter[index].trigger == "trail"
+    )
 
 
-def expected_alive(scene: Scene, emitter: Emitter) -> float:
-    """Without `count`: on average in the steady state, or at the peak if the emitter stops."""
-    line = ancestry(scene, emitter)
-    root = line[0]
-    litters = math.prod(_litter(scene, parent, child, 1.0, False) for parent, child in pairwise(line))
-    life, interval = _mean_life(emitter), burst_interval(root)
-    span = min(life, root.duration or math.inf)
-    if emitter.parent and emitter.trigger == "trail" and not (_rate(root) or interval):
-        litters *= min(life / _mean_life(line[-2]), 1)  # after a single burst, only a trail's latest part is there
-    return litters * (_rate(root) * span + root.burst * (span / interval if interval else 1))
+def expected_alive(system: System, index: int) -> float:
+    """Without a count: on average in the steady state, or at the peak if the emitter stops."""
+    line = _line(system, index)
+    root, last = line[0], line[-1]
+    litters = math.prod(_litter(system, parent, child, 1.0, False) for parent, child in pairwise(line))
+    if len(line) > 1 and last.trigger == "trail" and not (steady_rate(root) or burst_interval(root)):
+        litters *= min(
+            mean_life(last) / mean_life(line[-2]), 1
+        )  # after a single burst, only a trail's latest part is there
+    return litters * births_within(root, mean_life(last))
 
 
-def lineages(scene: Scene) -> dict[int, Lineage]:
+def populations(system: System) -> dict[int, Population]:
     """By the emitter's index, each after its parent."""
-    scene, active = on_average(scene), active_emitters(scene)
-    parents = {scene.emitter[index].parent for index in active} - {""}
-    few, many = _densities(scene, [scene.emitter[index] for index in active], parents)
-    scene = _at_its_peak(scene)
-    found: dict[int, Lineage] = {}
-    for index in active:
-        line = ancestry(scene, scene.emitter[index])
-        densities = [few if emitter.name in parents else many for emitter in line]
-        scales = [density / above for density, above in zip(densities, [1.0, *densities], strict=False)]
-        found[index] = _lineage(scene, line, scales, densities[-1])
-    return found
+    system = on_average(system)
+    multipliers = _multipliers(system)
+    system = _at_its_peak(system)
+    return {index: _population(system, index, multipliers) for index in system.emitter}
 
 
-def on_average(scene: Scene) -> Scene:
-    """The scene with the mean of each rate and burst that has keyframes."""
-    for track in Animation(scene, scene.keyframe).tracks:
-        if track.steps[0] == "emitter" and track.steps[2] in ("rate", "burst", "distance_rate"):
-            times = np.linspace(track.keys.times[0], track.keys.times[-1], _SAMPLES + 1)
-            values = np.array([track.value_at(time) for time in (times[:-1] + times[1:]) / 2])
-            scene = replaced(scene, track.steps, float(values.mean()))
-    return scene
+def _ancestors(system: System, index: int) -> list[int]:
+    """From the root down to the emitter itself."""
+    parent = parent_index(system, index)
+    return [index] if parent is None else [*_ancestors(system, parent), index]
 
 
-def _at_its_peak(scene: Scene) -> Scene:
-    """The scene with the longest lifetimes and the largest litters that its keyframes reach.
+def _line(system: System, index: int) -> list[Emitter]:
+    """The same as emitters. A root whose parents are another system's gets the rate that they are likely to give it."""
+    first, *others = _ancestors(system, index)
+    root = system.emitter[first]
+    if parent := system.parents.get(first):
+        rate = child_rate(root, system.parent_counts.get(parent, 0.0))
+        root = root.model_copy(update={"rate": rate, "distance_rate": 0.0, "burst": 0, "burst_interval": 0.0})
+    return [root, *(system.emitter[other] for other in others)]
+
+
+def _at_its_peak(system: System) -> System:
+    """The system with the longest lifetimes and delays, and the largest litters, that its keyframes reach.
 
     A root's rate is left alone: its births are counted as they happen, and a short spike needs little room.
     """
-    for track in Animation(scene, scene.keyframe).tracks:
-        if track.steps[0] == "emitter":
-            emitter: Emitter = value_at(scene, track.steps[:2])
-            values = np.array(track.keys.values)
-            if track.steps[2] == "lifetime":
-                lifetime = min(values.min(), emitter.lifetime[0]), max(values.max(), emitter.lifetime[1])
-                scene = replaced(scene, track.steps[:3], tuple(map(float, lifetime)))
-            elif track.steps[2] in ("rate", "burst") and emitter.parent:
-                scene = replaced(scene, track.steps, float(values.max()))
-    return scene
+    emitters = dict(system.emitter)
+    for track in system.tracks:
+        if track.steps[0] != "emitter" or (index := int(track.steps[1])) not in emitters:
+            continue
+        emitter, key, values = emitters[index], track.steps[2], np.array(track.keys.values)
+        if key == "lifetime":
+            lifetime = min(values.min(), emitter.lifetime[0]), max(values.max(), emitter.lifetime[1])
+            emitters[index] = replaced(emitter, (key,), tuple(map(float, lifetime)))
+        elif key in ("rate", "burst", "distance_rate", "delay") and emitter.parent:
+            emitters[index] = replaced(emitter, (key,), float(values.max()))
+    return replace(system, emitter=emitters)
 
 
-def _densities(scene: Scene, emitters: list[Emitter], parents: set[str]) -> tuple[float, float]:
-    """`count` multiplies sparks, not rockets: parents stay as they are, unless they would be over half of it."""
-    fixed = sum(expected_alive(scene, emitter) for emitter in emitters if emitter.name in parents)
-    free = sum(expected_alive(scene, emitter) for emitter in emitters if emitter.name not in parents)
-    if scene.count is None or fixed + free < 1e-6:
-        return 1.0, 1.0
-    if free < 1e-6:
-        return scene.count / fixed, 1.0
-    few = min(1.0, scene.count * max(0.5, fixed / (fixed + free)) / fixed) if fixed > 1e-6 else 1.0
-    return few, max(scene.count - fixed * few, 1e-6) / free
+def _multipliers(system: System) -> dict[int, float]:
+    """The count multiplies sparks, not rockets: parents stay as they are, unless they would be over half of it.
+
+    Then the most numerous are thinned first, so that every generation of a long chain keeps a share.
+    An emitter that doesn't follow the count goes with its parent.
+    """
+    leaders: dict[int, int | None] = {}  # the nearest ancestor that follows the count, or the emitter itself
+    weights: dict[int | None, float] = {None: 0.0}
+    for index, emitter in system.emitter.items():
+        parent = parent_index(system, index)
+        leaders[index] = index if follows_count(emitter) else None if parent is None else leaders[parent]
+        weights[leaders[index]] = weights.get(leaders[index], 0.0) + expected_alive(system, index)
+    fixed = weights.pop(None)
+    shares = {index: weight for index, weight in weights.items() if index is not None}
+    found: dict[int | None, float] = {}
+    if system.count is not None and sum(shares.values()) > _FEW:
+        above = {other for index, weight in shares.items() if weight > _FEW for other in _ancestors(system, index)[:-1]}
+        parents = {index: weight for index, weight in shares.items() if index in above}
+        free, left = sum(shares.values()) - sum(parents.values()), max(system.count - fixed, system.count / 2)
+        room = left / 2
+        for done, index in enumerate(sorted(parents, key=parents.__getitem__)):
+            found[index] = min(1.0, room / (len(parents) - done) / max(parents[index], _FEW))
+            room -= found[index] * parents[index]
+        found |= dict.fromkeys(shares.keys() - parents.keys(), (left / 2 + room) / free)
+    return {index: found.get(leader, _inherited(system, index)) for index, leader in leaders.items()}
 
 
-def _lineage(scene: Scene, line: list[Emitter], scales: list[float], density: float) -> Lineage:
+def _inherited(system: System, index: int) -> float:
+    """The multiplier of whatever causes the root's births."""
+    return system.multiplier if _ancestors(system, index)[0] in system.parents else 1.0
+
+
+def _population(system: System, index: int, multipliers: dict[int, float]) -> Population:
+    indices, line, step = _ancestors(system, index), _line(system, index), system.step
+    levels = [_inherited(system, index), *(multipliers[other] for other in indices)]
+    scales = [below / above for above, below in pairwise(levels)]
     root, last = line[0], line[-1]
-    killed_early = any(collider.response == "kill" for collider in scene.collider)
-    offspring, youngest = 1.0, 0.0
+    killed_early = any(collider.response == "kill" for collider in system.surroundings.collider)
+    litters, youngest = [], 0.0
     for parent, child, scale in zip(line, line[1:], scales[1:], strict=False):
-        litter = _litter(scene, parent, child, scale, True)
+        litter = _litter(system, parent, child, scale, True)
         if child is last and child.trigger == "trail":
-            litter = min(litter, child.rate * scale * (child.lifetime[1] + 2 * scene.step))
-        offspring *= math.ceil(litter) if litter > 1 else min(1.0, 2 * litter + 0.01)
+            litter = min(litter, steady_rate(child) * scale * (child.lifetime[1] + 2 * step))
+        litters.append(litter)
         if child.trigger == "death" and not killed_early:
-            youngest += max(parent.lifetime[0] - 2 * scene.step, 0)
-    oldest = sum(emitter.lifetime[1] + scene.step for emitter in line)
-    # The margin covers the step in progress, and the resolution of the ledger and of the warm-up.
-    span = min(oldest * 1.008 + 2 * scene.step - youngest, root.duration or math.inf)
+            youngest += max(parent.lifetime[0] - 2 * step, 0)
+    oldest = sum(emitter.lifetime[1] + step + emitter.delay * waits(emitter) for emitter in line)
+    # The margin covers the step in progress, and the resolution of the spawn history and of the warm-up.
+    span = min(oldest * 1.008 + 2 * step - youngest, root.duration or math.inf)
     interval = burst_interval(root)
-    births = (_rate(root) * span + root.burst * (int(span / interval) + 1 if interval else 1)) * scales[0]
-    index = next(index for index, emitter in enumerate(scene.emitter) if emitter is root)
-    return Lineage(index, scales[-1], density, offspring, youngest, oldest, math.ceil(offspring * (births + 2)))
+    births = (steady_rate(root) * span + root.burst * (int(span / interval) + 1 if interval else 1)) * levels[1]
+    population = Population(indices[0], scales[-1], levels[-1], tuple(litters), youngest, oldest, births + 2)
+    root_place = max(place for place, other in enumerate(indices) if is_counted(system, other))
+    if not root_place:
+        return population
+    kept = Population(indices[root_place], scales[-1], levels[-1], tuple(litters[root_place:]), 0.0, oldest, 0.0)
+    return replace(kept, steady_births=population.slots / max(math.prod(kept.litters), 1))
 
 
-def _litter(scene: Scene, parent: Emitter, child: Emitter, scale: float, at_most: bool) -> float:
+def waits(emitter: Emitter) -> bool:
+    """Whether a delay keeps its newborns waiting in their slots. A trail just starts later."""
+    return bool(emitter.parent) and emitter.trigger != "trail"
+
+
+def _litter(system: System, parent: Emitter, child: Emitter, scale: float, at_most: bool) -> float:
     """The children of one parent particle in its whole life."""
     if child.trigger == "trail":
-        return child.rate * scale * (parent.lifetime[1] if at_most else _mean_life(parent))
+        return steady_rate(child) * scale * (parent.lifetime[1] if at_most else max(mean_life(parent) - child.delay, 0))
     bouncing = child.trigger == "collision" and any(
-        collider.response == "bounce" and (at_most or collider.bounce > 0.05) for collider in scene.collider
+        collider.response == "bounce" and (at_most or collider.bounce > 0.05)
+        for collider in system.surroundings.collider
     )
     return child.burst * scale * (_COLLISIONS[at_most] if bouncing else 1)
-
-
-def _idle(emitter: Emitter) -> bool:
-    return emitter.muted or (emitter.shape in ("mesh", "picture") and emitter.file is None)
-
-
-def _rate(emitter: Emitter) -> float:
-    return emitter.rate + emitter.distance_rate * _TYPICAL_SPEED
-
-
-def _mean_life(emitter: Emitter) -> float:
-    return sum(emitter.lifetime) / 2

@@ -5,15 +5,15 @@ load of E joules a kilogram, water with a sound speed c loses E / 2c² of its vo
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
 
 from particles.scene.forces import Attractor, Drag, Force, Gravity, Spring, Wind
 from particles.scene.keyframes import Keyframes
-from particles.scene.model import Scene
 from particles.scene.params import ORIGIN, Vector
+from particles.scene.systems import Surroundings, System
 from particles.solvers.fluid.smoothing import DIFFUSION
 from particles.solvers.groups import Start
 from particles.solvers.world.layout import active_colliders, active_forces
@@ -23,6 +23,7 @@ ROUND = 4  # the most sub-steps that one neighbour search serves
 _SOUND = 1.2  # spacings in a sub-step
 _EARTH = 9.81  # planned for where there is no gravity, since the mouse and code forces come unannounced
 _CRUSH = 0.15  # the mean compression at which forces are clamped
+_STREAM = 10  # spacings across a poured liquid, for want of better knowledge
 _SPEED_LIMIT = 1.0  # spacings in a sub-step, where there is something to hit
 _OPEN_SPEED_LIMIT = 1000.0
 
@@ -45,6 +46,18 @@ class Body:
         speed = float(np.linalg.norm(start.velocity, axis=1).max())
         return cls(spacing, low, high, spacing * len(start.position) ** (1 / 3), speed)
 
+    def with_taps(self, system: System) -> "Body":
+        """Grown to take in the emitters, and as fast as the fastest of them."""
+        if not system.emitter:
+            return self
+        taps = system.emitter.values()
+        places = np.array([*(tap.position for tap in taps), *((self.low, self.high) if system.group else ())])
+        low, high = (tuple(corner.tolist()) for corner in (places.min(axis=0), places.max(axis=0)))
+        speed = max(math.hypot(*tap.velocity) + abs(tap.outward) + abs(tap.orbit) + tap.scatter for tap in taps)
+        return replace(
+            self, low=low, high=high, breadth=max(self.breadth, _STREAM * self.spacing), speed=max(self.speed, speed)
+        )
+
 
 @dataclass(frozen=True)
 class Pace:
@@ -62,8 +75,9 @@ class Pace:
         return [(self.substeps + index) // count for index in range(count)]
 
 
-def pace_of(scene: Scene, body: Body) -> Pace:
-    fluid, forces = scene.fluid, active_forces(scene).values()
+def pace_of(system: System, body: Body) -> Pace:
+    scene, body = system.surroundings, body.with_taps(system)
+    fluid, forces = system.settings, active_forces(scene).values()
     pulls = [force.acceleration for force in forces if isinstance(force, Gravity)]
     gravity = [sum(axis) for axis in zip(ORIGIN, *pulls, strict=True)]
     fall = _fall(scene, body, gravity)
@@ -76,15 +90,15 @@ def pace_of(scene: Scene, body: Body) -> Pace:
     )
     for_sound = math.sqrt(load / (2 * fluid.compression)) / (_SOUND * body.spacing)
     for_viscosity = ROUND * fluid.viscosity / (DIFFUSION * body.spacing**2)
-    wanted = max(math.ceil(scene.step * max(for_sound, for_viscosity)), 1)
+    wanted = max(math.ceil(system.step * max(for_sound, for_viscosity)), 1)
     substeps = min(wanted, fluid.most_substeps)
-    crossing = body.spacing * substeps / scene.step
+    crossing = body.spacing * substeps / system.step
     limit = _SPEED_LIMIT if active_colliders(scene, walls=True) else _OPEN_SPEED_LIMIT
     most_acceleration = 2 * _CRUSH * (_SOUND * crossing) ** 2 / min(fall, body.breadth)
-    return Pace(substeps, wanted, scene.step / substeps, math.sqrt(2 * load), limit * crossing, most_acceleration)
+    return Pace(substeps, wanted, system.step / substeps, math.sqrt(2 * load), limit * crossing, most_acceleration)
 
 
-def _fall(scene: Scene, body: Body, gravity: list[float]) -> float:
+def _fall(scene: Surroundings, body: Body, gravity: list[float]) -> float:
     """From the top of the liquid down to the bounds; without them, to the lowest collider or its own underside."""
     strength = math.hypot(*gravity)
     down = np.array(gravity) / strength if strength else np.array([0.0, -1.0, 0.0])

@@ -4,7 +4,7 @@ import numpy as np
 
 from particles.formats.readers.common import Floats
 from particles.scene.geometry import basis
-from particles.scene.model import Scene
+from particles.scene.systems import System
 from particles.solvers import groups
 from particles.solvers.shapes import lattice
 
@@ -15,19 +15,19 @@ _SQUEEZE = 0.06
 _JITTER = 1 - 2 / PITCH - _SQUEEZE
 
 
-def spacing_of(scene: Scene) -> float:
-    return groups.spacing_for(scene, PITCH * scene.granular.radius)
+def spacing_of(system: System) -> float:
+    return groups.spacing_for(system, PITCH * system.settings.radius)
 
 
-def pack(scene: Scene, spacing: float) -> groups.Start:
+def pack(system: System, spacing: float) -> groups.Start:
     """The groups' grains, with each filled shape's layers slid out of line. No two of one shape overlap."""
-    start = groups.lay_out(scene, spacing)
-    for index, group in enumerate(scene.group):
+    start = groups.lay_out(system, spacing)
+    for index, group in system.group.items():
         rows = np.flatnonzero(start.group == index)
         if lattice.fills(group) and len(rows) > 1:
             axes = np.array(basis(group.rotation), np.float32)
             sites = (start.position[rows] - np.array(group.position, np.float32)) @ axes.T / np.float32(spacing)
-            start.position[rows] += _slides(sites, np.random.default_rng([scene.seed, index, 1])) @ axes * spacing
+            start.position[rows] += _slides(sites, np.random.default_rng([system.seed, index, 1])) @ axes * spacing
     return start
 
 

@@ -1,13 +1,13 @@
 """Colliders between two steps. One that jumped a whole step's way at once would crush the grains before it."""
 
-from particles.scene.model import Scene
 from particles.scene.paths import replaced
+from particles.scene.systems import Surroundings
 
 # The vectors that place the solids, by their paths in the scene.
 Poses = dict[str, list[float]]
 
 
-def poses_of(scene: Scene) -> Poses:
+def poses_of(scene: Surroundings) -> Poses:
     return {
         f"collider.{index}.{key}": list(getattr(collider, key))
         for index, collider in enumerate(scene.collider)
@@ -26,7 +26,7 @@ def moves(before: Poses, after: Poses) -> Poses:
     return changes
 
 
-def wound_back(scene: Scene, poses: Poses, changes: Poses, share: float) -> Scene:
+def wound_back(scene: Surroundings, poses: Poses, changes: Poses, share: float) -> Surroundings:
     """`scene`, whose poses are `poses`, with `share` of the changes still to come."""
     for path, change in changes.items():
         steps = tuple(int(part) if part.isdigit() else part for part in path.split("."))

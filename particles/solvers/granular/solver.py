@@ -1,30 +1,37 @@
 """The `granular` solver: the discrete element method, with a neighbour search in every sub-step."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from particles.compute.grid import GRID, Grid
+from particles.compute.grid import GRID, Box, Grid
 from particles.compute.runtime import Runtime
 from particles.compute.structs import Packed
 from particles.scene.granular import Granular
-from particles.scene.model import Scene
-from particles.solvers import groups
-from particles.solvers.base import Footprint, Tick
-from particles.solvers.bodies import BodyPlan, BodySolver
+from particles.scene.solvers import SolverName
+from particles.scene.systems import Surroundings, System
+from particles.solvers.attributes import Attribute, Attributes
+from particles.solvers.base import Tick
 from particles.solvers.cloud import CLOUD_DEFINES, CLOUD_STRUCTS, Cloud
-from particles.solvers.gauge import Gauge
+from particles.solvers.dense.plan import DensePlan
+from particles.solvers.dense.set import dense_attributes
+from particles.solvers.dense.solver import DenseSolver
 from particles.solvers.granular.packing import PITCH, pack, spacing_of
 from particles.solvers.granular.poses import moves, poses_of, wound_back
 from particles.solvers.granular.springs import MOST_SUBSTEPS, springs_for
+from particles.solvers.particle_set import ParticleSet
+from particles.solvers.reduction import Reduction
+from particles.solvers.saved import Saved, number, part, require, table
+from particles.solvers.state import Arrays
 from particles.solvers.world.blocks import block_of, pack_block
 from particles.solvers.world.layout import Layout, active_colliders
 
 CONTACTS = 12  # that a grain remembers: as many equal spheres as can touch one
 
-_NOBODY = 2**32 - 1
 _CELLS_EACH = 4
-_LIGHTEST = 1e-12  # of the heaviest grain's mass
+_REWRITTEN = ("spin", "contacts", "record")  # by every sub-step, so a sort needn't move them
+_PARTING_TIME = 0.05  # seconds in which a newborn moves a diameter away from a grain that it overlaps
 
 SETTINGS = block_of(
     Granular,
@@ -32,92 +39,120 @@ SETTINGS = block_of(
     stiffness="float",
     damping="float",
     top_speed="float",
-    count="uint",
+    parting_speed="float",
+    layers="uint",  # grains from the look's value 0 to its value 1
     seed="uint",
     show_load="uint",
     moving="uint",
 )
 
 
-class GranularSolver(BodySolver[BodyPlan]):
-    HEALTH = {"energy": "J", "overlap": "%", "contacts": "", "sub-steps": ""}  # noqa: RUF012
-    KEPT = (*BodySolver.KEPT, "spin", "memory", "records", "poses")
+class GranularSolver(DenseSolver):
+    ATTRIBUTES = dense_attributes(
+        Attribute("radius", public=True, packed_with="position"),  # negative if it had more contacts than it remembers
+        Attribute("spin", "float3"),  # angular velocity × radius
+        Attribute("mass", public=True, packed_with="spin"),
+        Attribute("contacts", "uint4", "0xffffffffu", length=CONTACTS, interleaved=True),  # see granular/contact.h
+        Attribute("record", "float2"),  # its number of contacts, and their total overlap; see granular/grains.cl
+        Attribute("newborn", "uint", "1", optional=True),  # it may still overlap the grains that it was born among
+    )
+    POSITION_W = "radius"
+    HEALTH = {"energy": "J", "overlap": "share", "contacts": "per grain", "sub-steps": "per step"}  # noqa: RUF012
 
-    def __init__(self, runtime: Runtime, scene: Scene, plan: BodyPlan) -> None:
-        spacing = spacing_of(scene)
-        start = pack(scene, spacing)
-        super().__init__(runtime, scene, plan, start)
-        count = self.count
-        self.radius = spacing / PITCH
-        self._heaviest = float(start.mass.max(initial=0))
-        equal = start.mass.min(initial=self._heaviest) == self._heaviest
-        self._masses = None if equal else runtime.upload(np.maximum(start.mass / self._heaviest, _LIGHTEST))
-        self._grid = Grid(runtime, count, _CELLS_EACH)
-        self._sorted = runtime.empty(count, np.float32, 4), runtime.empty(count, np.float32, 4)
-        self._sorted_identity = runtime.empty(count, np.uint32)
-        self.memory, self._next_memory = (runtime.empty(count * CONTACTS, np.uint32, 4) for _ in range(2))
-        runtime.fill(self.memory, _NOBODY)
-        runtime.fill(self._next_memory, _NOBODY)
-        self.spin, self._next_spin = (runtime.zeros(count, np.float32, 4) for _ in range(2))
-        self.records = runtime.zeros(count, np.float32, 2)
-        self.poses = poses_of(_walled(scene))
-        self._scene: Scene | None = None  # of the last step; on a GPU, going through one takes as long as a pass
+    def __init__(self, runtime: Runtime, system: System, plan: DensePlan) -> None:
+        spacing = spacing_of(system)
+        start = pack(system, spacing)
+        super().__init__(runtime, system, plan, start)
+        self.grain_radius = spacing / PITCH
+        self._layers = max(
+            round(sum(self.expected(system).values()) * self.multiplier) if system.emitter else len(start.mass), 1
+        )
+        self.poses = poses_of(_walled(system))
+        self._system: System | None = None  # of the last step; on a GPU, going through one takes as long as a pass
         self._tuned_for: tuple[float, bool] | None = None
-        self._gauge = Gauge(runtime, count)
-        self._settings = self._tune(scene, scene.step, moving=False)
-        plan.program["grains_start"](count, self._settings, self.position, self.velocity)
+        self._reduction = Reduction(runtime)
+        self._settings = self._tune(system, system.step, moving=False)
+        self.welcome(0)
+        if not _weighed_by_density(system):
+            self.particles.upload("mass", start.mass)
 
     @classmethod
-    def nominal_count(cls, scene: Scene) -> int:
-        return groups.written_count(scene, PITCH * scene.granular.radius)
+    def lattice_spacing(cls, system: System) -> float:
+        return float(PITCH * system.settings.radius)
 
     @classmethod
-    def footprint(cls, scene: Scene) -> Footprint:
-        count = max(groups.planned_count(scene, spacing_of(scene)), 1)
-        memory = 16 * CONTACTS * count
-        others = (2 * cls.BYTES + 44) * count + Grid.bytes_for(count, _CELLS_EACH) + cls.FIXED_BYTES
-        return Footprint(2 * memory + others, memory)
+    def scratch_bytes(cls, system: System, capacity: int) -> list[int]:
+        return [Grid.bytes_for(capacity, _CELLS_EACH)]
 
     @classmethod
-    def origin(cls, scene: Scene) -> object:
-        return super().origin(scene), scene.granular.radius
+    def optional_attributes(cls, system: System) -> frozenset[str]:
+        return super().optional_attributes(system) | ({"newborn"} if system.emitter else set())
 
     @classmethod
-    def prepare(cls, runtime: Runtime, scene: Scene) -> BodyPlan:
+    def initial_conditions(cls, system: System) -> object:
+        density = system.group and _weighed_by_density(system) and system.settings.density
+        return super().initial_conditions(system), system.settings.radius, density
+
+    @classmethod
+    def prepare(cls, runtime: Runtime, system: System, parents: Mapping[SolverName, Attributes]) -> DensePlan:
         Grid.program(runtime)
-        layout = Layout(_walled(scene))
+        layout = Layout(_walled(system))
         structs, defines = (SETTINGS, GRID, *CLOUD_STRUCTS), {"CONTACTS": CONTACTS, **CLOUD_DEFINES}
-        return BodyPlan(layout, layout.program(runtime, "granular/grains.cl", structs=structs, defines=defines))
+        grains = layout.program(
+            runtime, "granular/grains.cl", structs=structs, defines=defines, attributes=cls.ATTRIBUTES
+        )
+        return DensePlan.make(runtime, system, parents, layout, {"grains": grains})
 
-    @classmethod
-    def rehearse(cls, plan: BodyPlan) -> None:
-        plan.program.precompile()
+    @property
+    def radius(self) -> float:
+        return self.grain_radius
 
-    def adopt(self, scene: Scene, plan: BodyPlan) -> None:
-        super().adopt(scene, plan)
+    def adopt(self, system: System, plan: DensePlan) -> None:
+        super().adopt(system, plan)
         self.poses = {}  # a place in the list may be another collider's now, which hasn't moved there
 
-    def step(self, tick: Tick) -> None:
-        if tick.scene is not self._scene:
-            self._scene, self._walled, self._tuned_for = tick.scene, _walled(tick.scene), None
+    def allocate(self, capacity: int) -> None:
+        self._grid = Grid(self.runtime, capacity, _CELLS_EACH)
+
+    def place_solids(self, tick: Tick) -> None:
+        self.world.advance(tick, _walled(tick.system))
+
+    def welcome(self, first: int) -> None:
+        particles = self.particles
+        self.plan.programs["grains"]["grains_start"](
+            particles.count - first, self._settings, *particles.arguments, first
+        )
+
+    def substeps(self, tick: Tick) -> Iterator[float]:
+        if tick.system is not self._system:
+            self._system, self._walled, self._tuned_for = tick.system, _walled(tick.system), None
             self._wanted_poses = poses_of(self._walled)
-        scene, changes = self._walled, moves(self.poses, self._wanted_poses)
+        walled, changes = self._walled, moves(self.poses, self._wanted_poses)
         self.poses = self._wanted_poses
         if self._tuned_for != (tick.dt, bool(changes)):
             self._tuned_for = tick.dt, bool(changes)
-            self._settings = self._tune(scene, tick.dt, moving=bool(changes))
-        substeps, dt = self.springs.substeps, self.springs.dt
+            self._settings = self._tune(tick.system, tick.dt, moving=bool(changes))
+        substeps, dt, box = self.springs.substeps, self.springs.dt, self.box_of(tick.system)
         if not changes:
-            self.world.advance(replace(tick, scene=scene))
+            self.world.advance(tick, walled)
+        yield 0.0
         for done in range(substeps):
             if changes:
-                between = wound_back(scene, self.poses, changes, 1 - (done + 1) / substeps)
-                self.world.advance(replace(tick, scene=between, time=tick.time + done * dt, dt=dt))
-            self._substep(scene)
+                between = wound_back(walled, self.poses, changes, 1 - (done + 1) / substeps)
+                self.world.advance(replace(tick, time=tick.time + done * dt, dt=dt), between)
+            self._substep(box)
+            if done + 1 < substeps:
+                yield (done + 1) / substeps
+        if "newborn" in self.particles.columns:
+            self.plan.programs["grains"]["grains_settle"](self.particles.count, *self.particles.arguments)
+        self.emit(tick, 1.0)
+        yield 1.0
 
-    def clouds(self, scene: Scene) -> list[Cloud]:
-        look = scene.look.model_copy(update={"size": 2 * self.radius, "size_variation": scene.granular.variation})
-        return [replace(cloud, look=look, size_scale=1.0) for cloud in super().clouds(scene)]
+    def clouds(self, system: System) -> list[Cloud]:
+        sized = {"size": 2 * self.radius, "size_variation": system.settings.variation}
+        return [
+            replace(cloud, look=cloud.look.model_copy(update=sized), size_scale=1.0) for cloud in super().clouds(system)
+        ]
 
     def health(self, *, wait: bool = False) -> dict[str, float]:
         means = self._measure(wait)
@@ -125,15 +160,15 @@ class GranularSolver(BodySolver[BodyPlan]):
             return {}
         energy, contacts, overlaps = means[:3]
         return {
-            "energy": energy * self._heaviest * self.count,
-            "overlap": 50 * overlaps / contacts if contacts else 0.0,  # of a diameter
+            "energy": energy * self.particles.count,
+            "overlap": overlaps / contacts / 2 if contacts else 0.0,  # of a diameter
             "contacts": contacts,
             "sub-steps": self.springs.substeps,
         }
 
-    def notices(self) -> list[str]:
-        crushed, speeding = (self._measure(wait=False) or [0.0] * 5)[3:5]
-        notices = list(self.start_notices)
+    def notices(self, *, wait: bool = False) -> list[str]:
+        crushed, speeding = (self._measure(wait) or [0.0] * 5)[3:5]
+        notices = super().notices()
         if self.springs.sound_speed < self._wanted_sound_speed:
             notices.append(
                 f"granular.sound_speed is held to {self.springs.sound_speed:.3g} m/s, since a step takes at most "
@@ -151,8 +186,38 @@ class GranularSolver(BodySolver[BodyPlan]):
             )
         return notices
 
-    def _tune(self, scene: Scene, step: float, *, moving: bool) -> Packed:
-        settings = scene.granular
+    def read(self, particles: ParticleSet) -> Arrays:
+        arrays = super().read(particles)
+        return arrays | {"radius": np.abs(arrays["radius"])}
+
+    def save(self) -> Saved:
+        return super().save() | {"poses": self.poses, "radius": self.radius, "layers": self._layers}
+
+    def restore(self, saved: Saved, tick: Tick) -> None:
+        super().restore(saved, tick)
+        self.grain_radius, self._layers = number(saved, "radius", 1e-9, 1e9), part(saved, "layers", 0)
+        require(0 < self._layers < 2**32, "layers")
+        poses = part(saved, "poses", {})
+        self.poses = {path: part(poses, path, [0.0] * 3) for path in poses}
+        self._settings = self._tune(tick.system, tick.system.step, moving=False)
+
+    def from_format_1(self, saved: Saved, tick: Tick) -> Saved:
+        """Its contacts lay as the device that saved them liked, which is taken to be of this one's kind."""
+        state, count = super().from_format_1(saved, tick), self.particles.count
+        particles = state["particles"]
+        require(len(particles["id"]) == count and particles["id"].max(initial=0) < max(count, 1), "identity")
+        memory = part(saved, "memory", np.empty((count * CONTACTS, 4), np.uint32))
+        particles["contacts"] = (
+            memory.reshape(count, CONTACTS, 4)
+            if self.runtime.is_cpu
+            else memory.reshape(CONTACTS, count, 4).swapaxes(0, 1)
+        )
+        particles["spin"], particles["record"] = table(saved, "spin", np.float32, 4)[:, :3], saved.get("records")
+        particles["mass"] = self.particles.download("mass")[particles["id"]]
+        return state | {"poses": saved.get("poses")}
+
+    def _tune(self, system: System, step: float, *, moving: bool) -> Packed:
+        settings = system.settings
         self._wanted_sound_speed = settings.sound_speed
         springs = self.springs = springs_for(self.radius, settings.sound_speed, settings.bounce, step)
         return pack_block(
@@ -163,45 +228,45 @@ class GranularSolver(BodySolver[BodyPlan]):
             stiffness=springs.stiffness,
             damping=springs.damping,
             top_speed=springs.top_speed,
-            count=self.count,
-            seed=scene.seed,
+            parting_speed=2 * self.radius / _PARTING_TIME,
+            layers=self._layers,
+            seed=system.seed,
             show_load=settings.value == "load",
             moving=moving,
         )
 
-    def _substep(self, scene: Scene) -> None:
-        grid, box = self._grid, (scene.bounds.min, scene.bounds.max) if scene.bounds else None
-        source, target = (self.position, self.velocity, self.identity), (*self._sorted, self._sorted_identity)
-        grid.sort(self.count, 2 * self.radius, box, source, target)
-        self.plan.program["grains_step"](
-            self.count,
+    def _substep(self, box: Box | None) -> None:
+        particles, grid, spare = self.particles, self._grid, self.particles.spare
+        if not particles.count:
+            return
+        particles.sort(grid, 2 * self.radius, box, leave=_REWRITTEN)
+        moved = spare["position"], spare["velocity"], spare["spin"], spare["contacts"]
+        self.plan.programs["grains"]["grains_step"](
+            particles.count,
             self._settings,
             *grid.arguments,
             *self.world.arguments,
-            *target,
+            *particles.arguments,
             grid.order,
-            self.spin,
-            self._masses,
-            self.memory,
-            self._next_memory,
-            self.position,
-            self.velocity,
-            self._next_spin,
-            self.records,
+            *moved,
         )
-        self.identity, self._sorted_identity = self._sorted_identity, self.identity
-        self.spin, self._next_spin = self._next_spin, self.spin
-        self.memory, self._next_memory = self._next_memory, self.memory
+        particles.swap("position", "velocity", "spin", "contacts")
 
     def _measure(self, wait: bool) -> list[float] | None:
-        arguments = self._settings, self.velocity, self.spin, self.identity, self._masses, self.records
-        return self._gauge.means(self.plan.program["grains_measure"], *arguments, wait=wait)
+        kernel, particles = self.plan.programs["grains"]["grains_measure"], self.particles
+        return self._reduction.means(kernel, particles.count, self._settings, *particles.arguments, wait=wait)
 
 
-def _walled(scene: Scene) -> Scene:
-    """With its bounds as one more collider, which is as rough and springy as the grains."""
-    if not scene.bounds:
-        return scene
-    surface = {"friction": scene.granular.friction, "bounce": scene.granular.bounce}
-    walls = active_colliders(scene, walls=True)["walls"].model_copy(update=surface)
-    return scene.model_copy(update={"collider": (*scene.collider, walls)})
+def _weighed_by_density(system: System) -> bool:
+    """Otherwise its groups say what their grains weigh."""
+    return bool(system.emitter) or system.meets_liquid
+
+
+def _walled(system: System) -> Surroundings:
+    """With the bounds as one more collider, which is as rough and springy as the grains."""
+    around = system.surroundings
+    if not around.bounds:
+        return around
+    surface = {"friction": system.settings.friction, "bounce": system.settings.bounce}
+    walls = active_colliders(around, walls=True)["walls"].model_copy(update=surface)
+    return around.model_copy(update={"collider": (*around.collider, walls)})

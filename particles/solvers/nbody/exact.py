@@ -1,9 +1,11 @@
 """Gravity from every pair."""
 
+from particles.compute.array import Array
 from particles.compute.kernel import Kernel
 from particles.compute.runtime import Runtime
 from particles.scene.nbody import NBody
-from particles.solvers.nbody.gravity import Bodies, Team, softening_of
+from particles.solvers.dense.set import DenseSet
+from particles.solvers.nbody.gravity import Team, softening_of
 
 _PAIRS_IN_A_LAUNCH = 10**10  # half a second on a slow integrated GPU: within a desktop's watchdog
 _UNROLL = 32
@@ -29,12 +31,20 @@ class Exact:
         )
         return team, full, quick
 
-    def __call__(self, bodies: Bodies, settings: NBody, *, needs_depth: bool) -> None:
+    def __call__(self, bodies: DenseSet, settings: NBody, troubles: Array, *, needs_depth: bool) -> bool:
         count, team = bodies.count, self._team
         pull = self._full if needs_depth else self._quick
         items = -(-count // team.bodies) * team.lanes
         sources = max(_PAIRS_IN_A_LAUNCH // (count * team.bodies), 1) * team.bodies
         for start in range(0, count, sources):
             end = min(start + sources, count)
-            pull(items, bodies.position, count, start, end, softening_of(settings) ** 2, bodies.field)
-        bodies.has_depth = pull is self._full
+            pull(
+                items,
+                bodies.columns["position"],
+                count,
+                start,
+                end,
+                softening_of(settings) ** 2,
+                bodies.columns["field"],
+            )
+        return pull is self._full

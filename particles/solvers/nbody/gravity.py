@@ -1,25 +1,14 @@
-"""What the two ways of working out gravity have in common."""
+"""What the two ways of working out gravity have in common.
+
+Each fills the attribute `field`, may reorder the bodies, and returns whether it worked out the potential's depth too.
+"""
 
 from dataclasses import dataclass
-from typing import Protocol
 
-from particles.compute.array import Array
 from particles.scene.nbody import NBody
 
 _LEAST_SOFTENING = 1e-7  # keeps mass / distance³ finite, and is lost in rounding beside any distance above 1 mm
 _CPU_WIDTH = 16  # as in kernels/nbody/pull.h
-
-
-class Bodies(Protocol):
-    """A method fills `field`: the acceleration, and the potential's depth, for g = 1. It may reorder the bodies."""
-
-    count: int
-    position: Array
-    velocity: Array
-    identity: Array
-    field: Array
-    has_depth: bool  # a method may leave the depth at 0 when it isn't needed
-    troubles: Array
 
 
 @dataclass(frozen=True)

@@ -1,125 +1,154 @@
 """Bodies that pull on each other, moved by a leapfrog."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from particles.compute.program import Program
 from particles.compute.readback import Readback
 from particles.compute.runtime import Runtime
-from particles.scene.model import Scene
+from particles.scene.emitters import Emitter
 from particles.scene.nbody import NBody
 from particles.scene.params import FAR
-from particles.solvers.base import Footprint, Tick
-from particles.solvers.bodies import BodyPlan, BodySolver
-from particles.solvers.groups import lay_out, planned_count, written_count
+from particles.scene.solvers import SolverName
+from particles.scene.systems import System
+from particles.solvers.attributes import Attribute, Attributes
+from particles.solvers.base import Tick
+from particles.solvers.dense.plan import DensePlan
+from particles.solvers.dense.set import dense_attributes
+from particles.solvers.dense.solver import DenseSolver
+from particles.solvers.groups import lay_out
 from particles.solvers.nbody.exact import Exact
 from particles.solvers.nbody.tree import NODE_BYTES, TREE_BYTES, Tree
 from particles.solvers.nbody.troubles import TROUBLES, describe_troubles
+from particles.solvers.saved import Saved, part
+from particles.solvers.spawning.estimates import follows_count
 from particles.solvers.world.layout import Layout
 
-_FIELD_BYTES = 16
 _ENERGY_SHARES = 4096
 _MOST_EXACT_ON_CPU, _MOST_EXACT_ON_GPU = 4096, 32768  # for method = "auto"
 _SLOW_EXACT = 30  # times as many bodies as that take seconds for a step
 
 
-@dataclass(frozen=True)
-class NBodyPlan(BodyPlan):
-    energy: Program
+class NBodySolver(DenseSolver):
+    ATTRIBUTES = dense_attributes(
+        Attribute("mass", public=True, packed_with="position"),
+        # Gravity at the present position and its potential's depth, for g = 1, so that a step works it out only once.
+        Attribute("field", "float4"),
+    )
+    POSITION_W = "mass"
+    HEALTH: ClassVar[dict[str, str]] = {"energy": "J", "energy drift": "share", "virial ratio": "ratio"}
 
-
-class NBodySolver(BodySolver[NBodyPlan]):
-    """Position's w stays the mass. `field` is gravity at the present positions, so a step works it out only once."""
-
-    HEALTH: ClassVar[dict[str, str]] = {"energy": "J", "energy drift": "%", "virial ratio": ""}
-    KEPT = (*BodySolver.KEPT, "field", "has_depth", "first_energy")
-
-    def __init__(self, runtime: Runtime, scene: Scene, plan: NBodyPlan) -> None:
-        super().__init__(runtime, scene, plan, lay_out(scene))
-        self.field = runtime.zeros(self.count, np.float32, 4)
+    def __init__(self, runtime: Runtime, system: System, plan: DensePlan) -> None:
+        start = lay_out(system)
+        super().__init__(runtime, system, plan, start)
+        self.particles.upload("mass", start.mass)
         self.troubles = runtime.zeros(1, np.uint32)
         self.has_depth, self._owes_energy = True, False
         self.first_energy = 0.0
-        self._settings, self._dt = scene.nbody, scene.step
-        self._mass_unit = float(self._mass.max(initial=0)) or 1.0  # keeps the energy's sums within a float32
+        self._settings: NBody = system.settings
+        self._dt = system.step
+        self._mass_unit = float(start.mass.max(initial=0)) or 1.0  # keeps the energy's sums within a float32
         self._shares = runtime.zeros(_ENERGY_SHARES, np.float32, 2)
         self._late_shares, self._late_troubles = Readback(runtime, self._shares), Readback(runtime, self.troubles)
-        self.gravity = self._method(scene.nbody)
 
     @classmethod
-    def nominal_count(cls, scene: Scene) -> int:
-        return written_count(scene)
+    def scratch_bytes(cls, system: System, capacity: int) -> list[int]:
+        tree = (
+            [] if system.settings.method == "exact" else [capacity * NODE_BYTES, capacity * (TREE_BYTES - NODE_BYTES)]
+        )
+        return [*tree, 2**21]
 
     @classmethod
-    def footprint(cls, scene: Scene) -> Footprint:
-        count, exact = planned_count(scene), scene.nbody.method == "exact"
-        each = cls.BYTES + _FIELD_BYTES + (0 if exact else TREE_BYTES)
-        return Footprint(count * each + 2**21, count * (_FIELD_BYTES if exact else NODE_BYTES))
+    def structure(cls, system: System) -> object:
+        return super().structure(system), system.settings.method
 
     @classmethod
-    def structure(cls, scene: Scene) -> object:
-        return super().structure(scene), scene.nbody.method
+    def prepare(cls, runtime: Runtime, system: System, parents: Mapping[SolverName, Attributes]) -> DensePlan:
+        planned = cls.planned_capacity(system)
+        for count in {planned, 1} if system.emitter or system.drains else {planned}:
+            if _is_exact(runtime, system.settings, count):
+                Exact.build(runtime, count)
+            else:
+                Tree.build(runtime)
+        layout, defines = Layout(system.surroundings, walls=True), {"TOP_SPEED": f"{FAR}f", **TROUBLES}
+        leapfrog = layout.program(runtime, "nbody/leapfrog.cl", defines=defines, attributes=cls.ATTRIBUTES)
+        programs = {"leapfrog": leapfrog, "energy": runtime.program("nbody/energy.cl")}
+        return DensePlan.make(runtime, system, parents, layout, programs)
 
-    @classmethod
-    def prepare(cls, runtime: Runtime, scene: Scene) -> NBodyPlan:
-        count = planned_count(scene)
-        if _is_exact(runtime, scene.nbody, count):
-            Exact.build(runtime, count)
-        else:
-            Tree.build(runtime)
-        layout = Layout(scene, walls=True)
-        leapfrog = layout.program(runtime, "nbody/leapfrog.cl", defines={"TOP_SPEED": f"{FAR}f", **TROUBLES})
-        return NBodyPlan(layout, leapfrog, runtime.program("nbody/energy.cl"))
+    def adopt(self, system: System, plan: DensePlan) -> None:
+        super().adopt(system, plan)
+        self._settings, capacity = system.settings, self.particles.capacity
+        self.ensure_scratch()
+        if _is_exact(self.runtime, system.settings, capacity) != isinstance(self.gravity, Exact):
+            self.allocate(capacity)
 
-    def adopt(self, scene: Scene, plan: NBodyPlan) -> None:
-        super().adopt(scene, plan)
-        if _is_exact(self.runtime, scene.nbody, self.count) != isinstance(self.gravity, Exact):
-            self.gravity = self._method(scene.nbody)
+    def allocate(self, capacity: int) -> None:
+        self.gravity = (Exact if _is_exact(self.runtime, self._settings, capacity) else Tree)(self.runtime, capacity)
 
-    def warm_up(self, scene_at: Callable[[float], Scene]) -> Iterator[None]:
-        if self.count:
-            self.gravity(self, self._settings, needs_depth=True)
-            self.first_energy = self.health(wait=True)["energy"]
-        yield from ()
+    def spawn_values(self, emitter: Emitter) -> dict[str, float]:
+        """More bodies share the same mass."""
+        return {"mass": emitter.mass / self.multiplier} if emitter.parent or follows_count(emitter) else {}
 
-    def step(self, tick: Tick) -> None:
-        settings, kernels, count = tick.scene.nbody, self.plan.program, self.count
+    def start(self, tick: Tick) -> None:
+        self._settings = tick.system.settings
+        super().start(tick)
+        self.written(("position",))
+
+    def written(self, names: Collection[str]) -> None:
+        """The drift of the energy counts from here."""
+        self._pull(needs_depth=True)
+        self.first_energy = self.health(wait=True)["energy"]
+
+    def substeps(self, tick: Tick) -> Iterator[float]:
+        settings, kernels, particles = tick.system.settings, self.plan.programs["leapfrog"], self.particles
         if (settings, tick.dt) != (self._settings, self._dt):
             self._settings, self._dt = settings, tick.dt
             self.runtime.fill(self.troubles, 0)
         self.world.advance(tick)
-        if count:
-            kick = self.field, count, settings.g, tick.dt, self.troubles
-            kernels["kick_and_drift"](count, self.position, self.velocity, *kick, *self.world.arguments)
-            self.gravity(self, settings, needs_depth=self._owes_energy)
-            kernels["kick"](count, self.velocity, *kick)
+        kick = settings.g, tick.dt, self.troubles
+        kernels["kick_and_drift"](particles.count, *particles.arguments, *kick, *self.world.arguments)
+        self.emit(tick, 1.0)
+        self._pull(needs_depth=self._owes_energy)
+        kernels["kick"](particles.count, *particles.arguments, *kick)
         if self._owes_energy:
             self._request_energy()
+        yield 1.0
 
     def health(self, *, wait: bool = False) -> dict[str, float]:
         if wait:
             if not self.has_depth:
-                self.gravity(self, self._settings, needs_depth=True)
+                self._pull(needs_depth=True)
             self._sum_energy()
             return self._figures(self.runtime.download(self._shares))
         self._request_energy()
         shares = self._late_shares.latest()
         return {} if shares is None else self._figures(shares)
 
-    def notices(self) -> list[str]:
-        self._late_troubles.request()
-        word = self._late_troubles.latest()
-        sentences = [] if word is None else describe_troubles(int(word[0]))
-        if isinstance(self.gravity, Exact) and self.count > _SLOW_EXACT * _most_exact(self.runtime):
-            sentences.append(f'All pairs of {self.count:,} bodies take long. Set nbody.method = "tree".')
+    def notices(self, *, wait: bool = False) -> list[str]:
+        word, count = self._late_troubles.fetch(wait=wait), self.particles.count
+        sentences = super().notices() + ([] if word is None else describe_troubles(int(word[0])))
+        if self._settings.method == "exact" and count > _SLOW_EXACT * _most_exact(self.runtime):
+            sentences.append(f'All pairs of {count:,} bodies take long. Set nbody.method = "tree".')
         return sentences
 
-    def _method(self, settings: NBody) -> Exact | Tree:
-        return (Exact if _is_exact(self.runtime, settings, self.count) else Tree)(self.runtime, self.count)
+    def save(self) -> Saved:
+        return super().save() | {"has_depth": self.has_depth, "first_energy": self.first_energy}
+
+    def restore(self, saved: Saved, tick: Tick) -> None:
+        self._settings = tick.system.settings
+        super().restore(saved, tick)
+        self.has_depth, self.first_energy = part(saved, "has_depth", True), part(saved, "first_energy", 0.0)
+
+    def from_format_1(self, saved: Saved, tick: Tick) -> Saved:
+        state = super().from_format_1(saved, tick)
+        state["particles"]["field"] = saved.get("field")
+        return state | {name: saved.get(name) for name in ("has_depth", "first_energy")}
+
+    def _pull(self, *, needs_depth: bool) -> None:
+        if self.particles.count:
+            self.has_depth = self.gravity(self.particles, self._settings, self.troubles, needs_depth=needs_depth)
 
     def _request_energy(self) -> None:
         """Now, if the potential is at hand; or else the next step works it out on the way."""
@@ -129,8 +158,8 @@ class NBodySolver(BodySolver[NBodyPlan]):
             self._late_shares.request()
 
     def _sum_energy(self) -> None:
-        bodies = self.position, self.velocity, self.field, self.count
-        self.plan.energy["sum_energy"](_ENERGY_SHARES, *bodies, self._mass_unit, self._shares)
+        bodies = *(self.particles.columns[name] for name in ("position", "velocity", "field")), self.particles.count
+        self.plan.programs["energy"]["sum_energy"](_ENERGY_SHARES, *bodies, self._mass_unit, self._shares)
         self._late_troubles.request()
 
     def _figures(self, shares: NDArray[Any]) -> dict[str, float]:
@@ -139,7 +168,7 @@ class NBodySolver(BodySolver[NBodyPlan]):
         energy, first = kinetic + potential, self.first_energy
         figures = {"energy": energy}
         if first:
-            figures["energy drift"] = 100 * (energy - first) / abs(first)
+            figures["energy drift"] = (energy - first) / abs(first)
         if potential:
             figures["virial ratio"] = -2 * kinetic / potential
         return figures

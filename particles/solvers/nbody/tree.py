@@ -2,16 +2,18 @@
 
 import numpy as np
 
+from particles.compute.array import Array
 from particles.compute.program import Program
 from particles.compute.runtime import Runtime
 from particles.compute.scan import Scan
 from particles.compute.sort import Sort
 from particles.scene.nbody import NBody
-from particles.solvers.nbody.gravity import Bodies, Team, softening_of
+from particles.solvers.dense.set import SORTED, DenseSet
+from particles.solvers.nbody.gravity import Team, softening_of
 from particles.solvers.nbody.troubles import TROUBLES
 
 NODE_BYTES = 2 * 32  # for each body: at worst, every one is a leaf
-TREE_BYTES = NODE_BYTES + 84  # with the keys, the sort, the pyramid and a second copy of the bodies
+TREE_BYTES = NODE_BYTES + 48  # with the keys, the sort and the pyramid
 
 _CPU_TEAM, _GPU_TEAM = Team(1, 2), Team(32, 4)
 _LEAF_BODIES = 8
@@ -22,18 +24,13 @@ _WALKERS_IN_A_LAUNCH = 1 << 15  # some three million bodies, which keeps a launc
 
 class Tree:
     def __init__(self, runtime: Runtime, count: int) -> None:
+        """For up to `count` bodies."""
         self._order, self._branch, self._weigh, self._walk = self.build(runtime)
         self._team = _team_on(runtime)
-        self._count = count
         self._sort, self._scan = Sort(runtime, count), Scan(runtime, count + 1)
         self._crowd = runtime.empty(1, np.float32, 4)
         self._loose_keys, self._keys = runtime.empty(count, np.uint64), runtime.empty(count, np.uint64)
         self._halves, self._sources = runtime.empty(count, np.uint32), runtime.empty(count, np.uint32)
-        self._spare = (
-            runtime.empty(count, np.float32, 4),
-            runtime.empty(count, np.float32, 4),
-            runtime.empty(count, np.uint32),
-        )
         self._starts = runtime.empty(count + 1, np.uint32)
         self._nodes = runtime.empty(count, np.uint8, NODE_BYTES)
         self._pyramid = runtime.empty(count // (_FAN - 1), np.float32, 12)
@@ -50,44 +47,45 @@ class Tree:
             runtime.program("nbody/walk.cl", defines=team.defines),
         )
 
-    def __call__(self, bodies: Bodies, settings: NBody, *, needs_depth: bool) -> None:
+    def __call__(self, bodies: DenseSet, settings: NBody, troubles: Array, *, needs_depth: bool) -> bool:
+        self._count = bodies.count
         softening = softening_of(settings)
         self._put_in_order(bodies, softening)
         self._link_nodes()
-        self._weigh_nodes(bodies, settings.opening, softening)
+        self._weigh_nodes(bodies, settings.opening, softening, troubles)
         self._pull(bodies, softening)
-        bodies.has_depth = True
+        return True
 
-    def _put_in_order(self, bodies: Bodies, softening: float) -> None:
+    def _put_in_order(self, bodies: DenseSet, softening: float) -> None:
         count, keys, halves, sources = self._count, self._loose_keys, self._halves, self._sources
-        self._order["find_crowd"](1, bodies.position, count, softening, self._crowd)
-        self._order["make_keys"](count, bodies.position, count, self._crowd, keys, halves, sources)
+        self._order["find_crowd"](1, bodies.columns["position"], count, softening, self._crowd)
+        self._order["make_keys"](count, bodies.columns["position"], count, self._crowd, keys, halves, sources)
         self._sort.sort(halves, sources, count)
         self._order["take_high_halves"](count, keys, count, sources, halves)
         self._sort.sort(halves, sources, count)
-        old = bodies.position, bodies.velocity, bodies.identity
-        self._order["reorder"](count, sources, count, keys, *old, self._keys, *self._spare)
-        (bodies.position, bodies.velocity, bodies.identity), self._spare = self._spare, old
+        old, new = ([columns[name] for name in SORTED] for columns in (bodies.columns, bodies.spare))
+        self._order["reorder"](count, sources, count, keys, *old, self._keys, *new)
+        bodies.follow(sources, leave=("field",))
 
     def _link_nodes(self) -> None:
         count, keys, starts = self._count, self._keys, self._starts
         self._branch["count_nodes"](count, keys, count, starts, self._team_count)
-        self._scan(starts)
+        self._scan(starts, count + 1)
         self._branch["link_nodes"](count, keys, count, starts, self._nodes, self._teams, self._team_count)
 
-    def _weigh_nodes(self, bodies: Bodies, opening: float, softening: float) -> None:
+    def _weigh_nodes(self, bodies: DenseSet, opening: float, softening: float, troubles: Array) -> None:
         count, pyramid = self._count, self._pyramid
         below, start, length = 0, 0, count // _FAN
         while length > 1:
-            self._weigh["sum_level"](length, bodies.position, pyramid, below, start, length)
+            self._weigh["sum_level"](length, bodies.columns["position"], pyramid, below, start, length)
             below, start, length = start, start + length, length // _FAN
         tree = self._keys, count, pyramid, self._starts
         usual_nodes = 3 * count // _LEAF_BODIES + 1
         self._weigh["weigh_nodes"](
-            usual_nodes, bodies.position, *tree, opening, softening, self._nodes, bodies.troubles
+            usual_nodes, bodies.columns["position"], *tree, opening, softening, self._nodes, troubles
         )
 
-    def _pull(self, bodies: Bodies, softening: float) -> None:
+    def _pull(self, bodies: DenseSet, softening: float) -> None:
         team = self._team
         group = min(_WALKERS_IN_A_GROUP * team.lanes, max(self._walk["tree_pull"].group_size, team.lanes))
         # Teams are about two thirds full, so this gives nearly every one a walker of its own.
@@ -96,7 +94,14 @@ class Tree:
         for first in range(0, walkers, _WALKERS_IN_A_LAUNCH):
             items = min(walkers - first, _WALKERS_IN_A_LAUNCH) * team.lanes
             self._walk["tree_pull"](
-                items, bodies.position, *tree, first, walkers, softening**2, bodies.field, group_size=group
+                items,
+                bodies.columns["position"],
+                *tree,
+                first,
+                walkers,
+                softening**2,
+                bodies.columns["field"],
+                group_size=group,
             )
 
 

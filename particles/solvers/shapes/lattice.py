@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from particles.errors import SceneError
 from particles.formats.readers.common import Floats, stamp_of
-from particles.scene.groups import Group
+from particles.scene.shapes import Shaped
 from particles.solvers.shapes.scatter import surface_of
 
 MOST_SITES = 4_000_000_000  # in a shape's bounding box
@@ -39,11 +39,11 @@ class _Solid:
         ]
 
 
-def fills(group: Group) -> bool:
+def fills(group: Shaped) -> bool:
     return group.shape in _SOLIDS
 
 
-def is_thin(group: Group, spacing: float) -> bool:
+def is_thin(group: Shaped, spacing: float) -> bool:
     """Whether it is filled with a single layer."""
     if not fills(group):
         return False
@@ -51,12 +51,12 @@ def is_thin(group: Group, spacing: float) -> bool:
     return hollow or min(_SOLIDS[group.shape](group, spacing).sites(spacing)) == 1
 
 
-def count(group: Group, spacing: float) -> int:
+def count(group: Shaped, spacing: float) -> int:
     """Exact for a box and for a small lattice; otherwise estimated from a sample of its sites."""
     return _count(group, spacing, group.file and stamp_of(group.file))
 
 
-def fill(group: Group, spacing: float) -> Floats:
+def fill(group: Shaped, spacing: float) -> Floats:
     """(n, 3), with x running fastest, then z, then y."""
     solid = _SOLIDS[group.shape](group, spacing)
     across, up, deep = solid.sites(spacing)
@@ -80,7 +80,7 @@ def fill(group: Group, spacing: float) -> Floats:
 
 
 @lru_cache(maxsize=1024)
-def _count(group: Group, spacing: float, stamp: object) -> int:
+def _count(group: Shaped, spacing: float, stamp: object) -> int:
     """`stamp` keeps the cache from outliving a change to the group's file."""
     solid = _SOLIDS[group.shape](group, spacing)
     sites = solid.sites(spacing)
@@ -112,12 +112,12 @@ def _closed(
     return _Solid(size, holds, centre)
 
 
-def _sphere(group: Group, spacing: float) -> _Solid:
+def _sphere(group: Shaped, spacing: float) -> _Solid:
     radius = group.radius
     return _closed((2 * radius,) * 3, lambda x, y, z: radius - np.sqrt(x * x + (y * y + z * z)), group.hollow, spacing)
 
 
-def _box(group: Group, spacing: float) -> _Solid:
+def _box(group: Shaped, spacing: float) -> _Solid:
     whole = _Solid(group.size)
     if not group.hollow:
         return whole
@@ -125,18 +125,18 @@ def _box(group: Group, spacing: float) -> _Solid:
     return _Solid(group.size, lambda x, y, z: (abs(x) > wide) | (abs(y) > high) | (abs(z) > deep))
 
 
-def _disc(group: Group, spacing: float) -> _Solid:
+def _disc(group: Shaped, spacing: float) -> _Solid:
     radius = group.radius
     return _Solid((2 * radius, group.thickness, 2 * radius), lambda x, y, z: np.hypot(x, z) <= radius)
 
 
-def _ring(group: Group, spacing: float) -> _Solid:
+def _ring(group: Shaped, spacing: float) -> _Solid:
     tube = max(group.thickness, spacing) / 2
     width = 2 * (group.radius + tube)
     return _Solid((width, group.thickness, width), lambda x, y, z: np.hypot(np.hypot(x, z) - group.radius, y) <= tube)
 
 
-def _cone(group: Group, spacing: float) -> _Solid:
+def _cone(group: Shaped, spacing: float) -> _Solid:
     slope = math.atan2(group.radius, group.length)
     return _closed(
         (2 * group.radius, group.length, 2 * group.radius),
@@ -147,12 +147,12 @@ def _cone(group: Group, spacing: float) -> _Solid:
     )
 
 
-def _line(group: Group, spacing: float) -> _Solid:
+def _line(group: Shaped, spacing: float) -> _Solid:
     width = group.thickness
     return _Solid((group.length, width, width), lambda x, y, z: np.hypot(y, z) <= width / 2)
 
 
-def _mesh(group: Group, spacing: float) -> _Solid:
+def _mesh(group: Shaped, spacing: float) -> _Solid:
     from scipy.ndimage import map_coordinates
 
     from particles.formats.distance import PADDING, bake_distance
@@ -169,7 +169,7 @@ def _mesh(group: Group, spacing: float) -> _Solid:
     return _Solid(tuple((cells - 2 * PADDING) * cell), holds, tuple(low + cells * cell / 2))
 
 
-def _pixels(group: Group, spacing: float) -> _Solid:
+def _pixels(group: Shaped, spacing: float) -> _Solid:
     """The pixels that have at least half of the greatest weight."""
     surface = surface_of(group)
     weights = np.diff(surface.cumulative, prepend=np.uint32(0))
@@ -187,7 +187,7 @@ def _pixels(group: Group, spacing: float) -> _Solid:
     return _Solid((*size, group.thickness), holds, (*(low + size / 2), 0.0))
 
 
-_SOLIDS: dict[str, Callable[[Group, float], _Solid]] = {
+_SOLIDS: dict[str, Callable[[Shaped, float], _Solid]] = {
     "point": lambda group, spacing: _Solid((0.0, 0.0, 0.0)),
     "sphere": _sphere,
     "box": _box,

@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from particles.formats.readers.common import Floats
 from particles.scene.groups import Group
+from particles.scene.shapes import Shaped
 
 if TYPE_CHECKING:
     from particles.formats.surface import SpawnSurface
@@ -24,7 +25,7 @@ def in_ball(count: int, rng: Generator) -> Floats:
     return ball
 
 
-def surface_of(group: Group) -> "SpawnSurface":
+def surface_of(group: Shaped) -> "SpawnSurface":
     from particles.formats import surface
 
     if group.shape == "text" or group.file is None:

@@ -10,7 +10,8 @@ from particles.errors import SceneError
 from particles.formats.code import source_of
 from particles.scene.colliders import Box, Closed, Collider, Mesh
 from particles.scene.forces import Code, Curl, Force, VectorField
-from particles.scene.model import Scene
+from particles.scene.systems import Surroundings
+from particles.solvers.attributes import HEADER, Attributes
 from particles.solvers.world import curl
 from particles.solvers.world.blocks import block_of
 from particles.solvers.world.movement import MOVEMENT
@@ -32,7 +33,7 @@ _BLOCKS = {kind: block_of(kind, **_EXTRA_MEMBERS.get(kind, {})) for kind in _KIN
 class Layout:
     """Making one reads the scene's files, so it can be slow. Any thread may."""
 
-    def __init__(self, scene: Scene, *, walls: bool = False, by_value: bool = False) -> None:
+    def __init__(self, scene: Surroundings, *, walls: bool = False, by_value: bool = False) -> None:
         """With `walls`, the scene's bounds are one more collider.
 
         With `by_value`, numbers that are few enough travel with each launch, which saves a transfer a step.
@@ -62,11 +63,13 @@ class Layout:
         emitter: str | None = None,
         structs: Iterable[Struct] = (),
         defines: Mapping[str, object] | None = None,
+        attributes: Attributes | None = None,
     ) -> Program:
         """Build a file that includes world/world.h, with the forces that act on `emitter`; by default, all."""
         headers = {
             "world/scene.h": scene_header(self._forces_on(emitter), self.colliders),
             "world/curl_waves.h": curl.header(),
+            HEADER: attributes.header() if attributes else "",
         }
         defines = {"WORLD_BY_VALUE": self.by_value, **(defines or {})}
         try:
@@ -93,7 +96,7 @@ class Layout:
         )
 
 
-def active_forces(scene: Scene) -> dict[str, Force]:
+def active_forces(scene: Surroundings) -> dict[str, Force]:
     """By member of the World struct. A field that has no file yet does nothing."""
     return {
         f"force{index}": force
@@ -102,7 +105,7 @@ def active_forces(scene: Scene) -> dict[str, Force]:
     }
 
 
-def active_colliders(scene: Scene, walls: bool) -> dict[str, Collider]:
+def active_colliders(scene: Surroundings, walls: bool) -> dict[str, Collider]:
     colliders: dict[str, Collider] = {
         f"collider{index}": collider
         for index, collider in enumerate(scene.collider)
@@ -115,7 +118,7 @@ def active_colliders(scene: Scene, walls: bool) -> dict[str, Collider]:
     return colliders
 
 
-def world_structure(scene: Scene) -> object:
+def world_structure(scene: Surroundings) -> object:
     """Equal for two scenes whose forces and colliders differ in numbers only. It reads no file."""
     forces = [
         (

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from particles.compute.structs import Packed, Struct
 from particles.scene.animation import Track
 from particles.scene.colliders import Box, Collider, Mesh, Plane, Sphere
-from particles.scene.geometry import basis, unit
+from particles.scene.geometry import turn_between, unit
 from particles.scene.keyframes import Keyframes
-from particles.scene.model import Scene
 from particles.scene.params import ORIGIN
 from particles.scene.paths import replaced, value_at
+from particles.scene.systems import Surroundings
 from particles.solvers.world.blocks import BASIS, pack_basis
 
 # kernels/world/movement.h uses it. The pose is that at the end of the step, and the rates are per second.
@@ -47,7 +47,9 @@ class Movements:
     What keyframes move is a function of time. For the rest, it remembers where each collider was and when that changed.
     """
 
-    def __init__(self, colliders_of: Callable[[Scene], dict[str, Collider]], mesh_radii: dict[str, float]) -> None:
+    def __init__(
+        self, colliders_of: Callable[[Surroundings], dict[str, Collider]], mesh_radii: dict[str, float]
+    ) -> None:
         self._colliders_of, self._mesh_radii = colliders_of, mesh_radii
         self._poses: dict[str, Pose] = {}  # after the last step, with NaN for the numbers that have keyframes
         self._edited: dict[str, float] = {}  # the end of the last step in which an edit moved it
@@ -55,7 +57,7 @@ class Movements:
         self._keyframes: tuple[Keyframes, ...] = ()
         self._tracks: list[Track] = []
 
-    def advance(self, scene: Scene, begin: float, dt: float) -> bytes | None:
+    def advance(self, scene: Surroundings, begin: float, dt: float) -> bytes | None:
         """Return a Movement for each collider, or None if all keep still. `scene` is that at the end of the step."""
         seen = scene.collider, scene.bounds, scene.keyframe
         if self._seen and not self._tracks and all(new is old for new, old in zip(seen, self._seen, strict=True)):
@@ -91,7 +93,7 @@ class Movements:
         self._poses = {member: np.array(pose, float).reshape(3, 3) for member, pose in saved["poses"].items()}
         self._edited, self._seen = dict(saved["edited"]), ()
 
-    def _less(self, scene: Scene, amounts: Iterable[Any]) -> Scene:
+    def _less(self, scene: Surroundings, amounts: Iterable[Any]) -> Surroundings:
         """Return `scene` with an amount taken from each value that keyframes move."""
         original = scene
         for track, amount in zip(self._tracks, amounts, strict=True):
@@ -143,7 +145,7 @@ def _pack(collider: Collider, start: Pose, stop: Pose, radius: float, imparted: 
     first, last = tuple(start[1].tolist()), tuple(stop[1].tolist())
     is_plane, is_box = isinstance(collider, Plane), isinstance(collider, Box)
     extent = stop[2] * radius
-    turn = np.zeros(3) if first == last else _tilt(first, last) if is_plane else _turn(first, last)
+    turn = np.zeros(3) if first == last else _tilt(first, last) if is_plane else np.array(turn_between(first, last))
     return MOVEMENT.pack(
         centre=stop[0],
         velocity=(stop[0] - start[0]) / dt,
@@ -163,11 +165,3 @@ def _tilt(first: Any, last: Any) -> NDArray[np.float64]:
     axis = np.cross(unit(first), unit(last))
     sine = math.hypot(*axis)
     return np.asarray(axis * (math.atan2(sine, np.dot(unit(first), unit(last))) / max(sine, 1e-12)), float)
-
-
-def _turn(first: Any, last: Any) -> NDArray[np.float64]:
-    """The same from one rotation to another. Exactly half a turn has no direction, and counts as a jump."""
-    matrix = np.array(basis(last)).T @ np.array(basis(first))
-    axis = (matrix - matrix.T)[(2, 0, 1), (1, 2, 0)] / 2
-    sine = math.hypot(*axis)
-    return np.asarray(axis * (math.atan2(sine, (matrix.trace() - 1) / 2) / sine if sine > 1e-12 else 0.0), float)

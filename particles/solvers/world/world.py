@@ -12,12 +12,13 @@ from particles.compute.structs import Packed
 from particles.formats.code import values_of
 from particles.scene.colliders import Collider, Mesh
 from particles.scene.forces import Code, Curl, Force, VectorField
-from particles.scene.model import Scene
-from particles.solvers.base import Saved, Tick
+from particles.scene.systems import Surroundings
+from particles.solvers.base import Tick
+from particles.solvers.saved import Saved, part, require
 from particles.solvers.world import curl
 from particles.solvers.world.blocks import pack_block
 from particles.solvers.world.layout import POINTER, Layout, active_colliders, active_forces
-from particles.solvers.world.movement import MOVEMENT, Movements
+from particles.solvers.world.movement import MOVEMENT, Movements, is_history
 
 # A float32 time stops counting steps within days. Code forces get one that wraps, and where sin(time) doesn't jump.
 _TIME_WRAP = 600 * math.tau
@@ -55,15 +56,18 @@ class World:
         self.arguments = layout.struct.blank() if layout.by_value else self.block, tables
         self.layout = layout
         self._starts = dict(zip(layout.tables, np.cumsum([0, *map(len, samples)]).tolist(), strict=False))
-        self._scene: Scene | None = None
+        self._scene: Surroundings | None = None
         self._items: dict[str, Force | Collider] = {}
         self._blocks: dict[str, Packed] = {}
         self._curls: dict[str, Curl] = {}
         self._written = b""
 
-    def advance(self, tick: Tick) -> None:
-        """Send the numbers for this step, if they differ from the last."""
-        scene, pointer = tick.scene, tick.pointer
+    def advance(self, tick: Tick, scene: Surroundings | None = None) -> None:
+        """Send the numbers for this step, if they differ from the last.
+
+        By default they are those of the tick's system.
+        """
+        scene, pointer = scene or tick.system.surroundings, tick.pointer
         movements = self._movements.advance(scene, tick.time, tick.dt) if self.layout.colliders else None
         self.moving = movements is not None
         if movements:
@@ -98,12 +102,14 @@ class World:
         return {"phases": dict(self.phases), "colliders": self._movements.save()}
 
     def restore(self, saved: Saved) -> None:
-        """Take up a state that includes what `save` returned. Release 505cf76 saved no poses."""
-        self.phases = dict(saved.get("phases", {}))
+        """Take up what `save` returned. Snapshots of format 1 have no poses."""
+        self.phases = dict(part(saved, "phases", {}))
+        require(all(type(phase) is float and 0 <= phase <= 1 for phase in self.phases.values()), "phases")
         if "colliders" in saved:
+            require(is_history(saved["colliders"]), "colliders")
             self._movements.restore(saved["colliders"])
 
-    def _pack_changed(self, scene: Scene) -> None:
+    def _pack_changed(self, scene: Surroundings) -> None:
         items: dict[str, Force | Collider] = {**active_forces(scene), **active_colliders(scene, self.layout.walls)}
         for member, item in items.items():
             if isinstance(item, Curl):

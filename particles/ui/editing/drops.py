@@ -14,6 +14,7 @@ from particles.formats.readers.picture import PICTURE_SUFFIXES
 from particles.formats.scene_file import SNAPSHOT_SUFFIX
 from particles.formats.surface import picture_surface
 from particles.scene.model import Scene
+from particles.scene.solvers import SOLVERS
 from particles.text import encodable
 
 SCENE_SUFFIXES = (".toml", SNAPSHOT_SUFFIX)
@@ -47,17 +48,18 @@ def suffixes_for(kind: str) -> tuple[str, ...]:
 
 def choose_use(path: Path, scene: Scene, page: str) -> tuple[str, str]:
     """The table and the kind. Where a file has two uses, the open page decides."""
-    suffix, source = path.suffix.lower(), "emitter" if scene.solver == "effects" else "group"
+    suffix, source = (
+        path.suffix.lower(),
+        "group" if page == "group" or (SOLVERS[scene.solver].interacting and page != "emitter") else "emitter",
+    )
     if suffix in MESH_SUFFIXES:
         return "collider" if page == "collider" else source, "mesh"
     if suffix in PICTURE_SUFFIXES:
         return source, "picture"
     if suffix in FIELD_SUFFIXES and (page != "group" or suffix not in BODY_SUFFIXES):
         return "force", "field"
-    if suffix in BODY_SUFFIXES and source == "group":
-        return "group", "file"
     if suffix in BODY_SUFFIXES:
-        raise InputError(f"{path.name}: a particle list needs an interacting solver. Choose one on the Scene page.")
+        return "group", "file"
     known = ", ".join((*SCENE_SUFFIXES, *MESH_SUFFIXES, *PICTURE_SUFFIXES, *FIELD_SUFFIXES, ".csv", ".npz"))
     raise InputError(f"{path.name}: isn't a kind of file that can be opened here. These are: {known}.")
 

@@ -12,6 +12,7 @@ from particles.scene.edit import with_value
 from particles.scene.forces import Code
 from particles.scene.model import Scene
 from particles.scene.paths import resolve
+from particles.scene.solvers import SolverName
 from particles.ui.controls import Controls
 from particles.ui.editing import keys, templates
 from particles.ui.editing.forms import Page, pages_for
@@ -62,7 +63,7 @@ class Editor:
 
     @property
     def page(self) -> Page:
-        pages = pages_for(self.scene.solver)
+        pages = pages_for(self.scene)
         return next((page for page in pages if page.name == self._page), pages[0])
 
     @property
@@ -120,8 +121,12 @@ class Editor:
         trusted = self.scene.trusted or (kind == "code" and not self.foreign_code)
         self._append(table, lambda scene: templates.with_new_item(scene, table, kind, **values).with_trust(trusted))
 
-    def add_sub_emitter(self, parent: int, trigger: str) -> None:
-        self._append("emitter", lambda scene: templates.with_sub_emitter(scene, parent, trigger))
+    def add_sub_emitter(self, parent: int, trigger: str, table: str = "emitter") -> None:
+        self._append("emitter", lambda scene: templates.with_sub_emitter(scene, parent, trigger, table))
+
+    def add_system(self, table: str, solver: SolverName) -> None:
+        """Add an emitter or a group for any solver."""
+        self._append(table, lambda scene: templates.with_new_system(scene, table, solver))
 
     def animate(self, path: str) -> None:
         """Opens the value's keyframes, making them if it has none."""

@@ -11,8 +11,10 @@ from particles.scene.keyframes import Keyframes
 from particles.scene.model import Scene
 from particles.scene.params import Item, Model, Spec, specs
 from particles.scene.schema import defaults_of, is_list_of_tables, is_optional, tables_of
+from particles.scene.solvers import SOLVERS, SolverName
 from particles.ui.editing.numbers import Scale
 
+_SHARED_BY_SOLVERS = ("bounds", "look")
 _VIEW = ("camera", "render", "mouse")
 # Keys that other parts of the overlay edit, or that nothing should.
 _ELSEWHERE: dict[type[Model], tuple[str, ...]] = {
@@ -70,18 +72,26 @@ def sections_of(model: type[Model]) -> dict[str, list[Field]]:
     return sections
 
 
+def pages_for(scene: Scene) -> tuple[Page, ...]:
+    """Settings are shown for the scene's own solver, and for any other that an emitter or a group names."""
+    return _pages(scene.solver, frozenset(map(scene.solver_of, (*scene.emitter, *scene.group))))
+
+
 @cache
-def pages_for(solver: str) -> tuple[Page, ...]:
-    scene = defaults_of(Scene).model_copy(update={"solver": solver})
-    keys = [key for key, spec in specs(Scene).items() if spec.applies_to(scene) and key not in _ELSEWHERE[Scene]]
+def _pages(main: SolverName, named: frozenset[SolverName]) -> tuple[Page, ...]:
+    tables = {traits.settings: name for name, traits in SOLVERS.items() if traits.settings}
+    shown = [table for table, name in tables.items() if name == main or name in named]
+    keys = [key for key in specs(Scene) if key not in (*_ELSEWHERE[Scene], *tables, *_SHARED_BY_SOLVERS, *_VIEW)]
     lists = [key for key in keys if is_list_of_tables(Scene, key)]
-    own = tuple(key for key in keys if key not in lists and specs(Scene)[key].when)
-    return (
-        *([Page("solver", title_of(solver), own)] if own else []),
-        *(Page(key, _TITLES.get(key) or f"{title_of(key)}s") for key in lists),
-        Page("view", "View", _VIEW),
-        Page("scene", "Scene", tuple(key for key in keys if key not in (*lists, *own, *_VIEW))),
+    settings = (
+        Page("solver", title_of(shown[0]) if len(shown) == 1 else "Solvers", (*shown, *_SHARED_BY_SOLVERS))
+        if shown
+        else None
     )
+    pages = [Page(key, _TITLES.get(key) or f"{title_of(key)}s") for key in lists]
+    if settings:
+        pages.insert(0 if SOLVERS[main].interacting else lists.index("group") + 1, settings)
+    return *pages, Page("view", "View", _VIEW), Page("scene", "Scene", tuple(key for key in keys if key not in lists))
 
 
 def _field(model: type[Model], key: str) -> Field:

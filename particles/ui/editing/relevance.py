@@ -1,28 +1,53 @@
 """Which keys have no effect in a scene as it stands, so that no slider moves in vain without saying why."""
 
+from particles.scene.emitters import Emitter
 from particles.scene.groups import Group
 from particles.scene.model import Scene
 from particles.scene.params import Model
+from particles.scene.solvers import EVENTS, SOLVERS, SPACINGS, WHITEWATER
 from particles.solvers.shapes import lattice
 from particles.ui.editing import placement
 from particles.ui.editing.forms import Field
 
-_SPACINGS = {"fluid": "fluid.spacing", "granular": "granular.radius"}  # of the solvers that fill shapes
+_SCHEDULE = ("rate", "burst", "burst_interval", "distance_rate", "prewarm")
 
 
 def matters(field: Field, model: Model, scene: Scene) -> bool:
     """Whether the key is worth a row."""
     if field.key == "position":
         return placement.is_placed(model)
-    if isinstance(model, Group) and field.key == "count":
-        return model.shape not in ("file", "points") and not (scene.solver in _SPACINGS and lattice.fills(model))
-    if isinstance(model, Group) and field.key == "mass":
-        return model.shape not in ("file", "points") and scene.solver != "fluid"
+    if isinstance(model, Group) and not _group_uses(field.key, model, scene):
+        return False
+    if isinstance(model, Emitter) and not _emitter_uses(field.key, model, scene):
+        return False
     return field.spec.applies_to(model)
 
 
 def remark_on(path: str, scene: Scene) -> str:
     """What overrides the key, if anything does."""
-    if path == _SPACINGS.get(scene.solver) and (scene.count or scene.budget):
+    if tuple(path.split(".")) in SPACINGS and (scene.count or scene.budget):
         return f"The {'count' if scene.count else 'budget'} on the Scene page overrides this."
     return ""
+
+
+def _group_uses(key: str, group: Group, scene: Scene) -> bool:
+    traits = SOLVERS[scene.solver_of(group)]
+    if key in ("count", "mass") and group.shape in ("file", "points"):
+        return False
+    return f"group.{key}" not in traits.unused and not (key == "count" and traits.spacing and lattice.fills(group))
+
+
+def _emitter_uses(key: str, emitter: Emitter, scene: Scene) -> bool:
+    traits = SOLVERS[scene.solver_of(emitter)]
+    if key == "lifetime":
+        return emitter.expire or not traits.interacting
+    if key in ("trigger", "delay", "inherit_color"):
+        waits = emitter.trigger == "trail" or not traits.interacting
+        return bool(emitter.parent) and (key != "delay" or waits)
+    if emitter.parent and key in _SCHEDULE:
+        if emitter.trigger in EVENTS:
+            return key == "burst"
+        return key == "rate" or (key == "distance_rate" and emitter.trigger not in WHITEWATER)
+    if key == "follow_count":
+        return not traits.interacting or not (emitter.parent or "emitter.rate" in traits.unused)
+    return f"emitter.{key}" not in traits.unused

@@ -40,7 +40,7 @@ class Inspector:
             if fields and (not title or basic.section(f"{path} {title}", title, opened=opened)):
                 for field in fields:
                     if field.control == "table":
-                        self.table(f"{path}.{field.key}", getattr(model, field.key))
+                        self._inner_table(f"{path}.{field.key}", field, getattr(model, field.key))
                     else:
                         self.row(f"{path}.{field.key}", field, getattr(model, field.key), model)
                         if remark := relevance.remark_on(f"{path}.{field.key}", self._editor.scene):
@@ -53,10 +53,7 @@ class Inspector:
             if field.control != "table":
                 self.row(field.key, field, value, scene)
             elif basic.section(f"{field.key} section", field.label):
-                if field.optional:
-                    self._presence(field, value is not None)
-                if value is not None:
-                    self.table(field.key, value)
+                self._inner_table(field.key, field, value)
 
     def row(self, path: str, field: Field, value: Any, owner: Model) -> None:
         x, y = imgui.get_cursor_screen_pos()
@@ -80,12 +77,16 @@ class Inspector:
             pointed and imgui.is_window_hovered(imgui.HoveredFlags_.allow_when_blocked_by_active_item),
         )
 
-    def _presence(self, field: Field, present: bool) -> None:
-        """Draw the row that adds or removes an optional table."""
-        self._label(field.key, replace(field, label="Enabled"), *imgui.get_cursor_screen_pos())
-        imgui.same_line(0, 0)
-        if basic.switch(field.key, present):
-            self._editor.set(field.key, None if present else {})
+    def _inner_table(self, path: str, field: Field, value: Model | None) -> None:
+        """An optional one begins with a row that adds or removes it."""
+        if field.optional:
+            label = "Enabled" if path == field.key else f"Own {field.label.lower()}"
+            self._label(path, replace(field, label=label), *imgui.get_cursor_screen_pos())
+            imgui.same_line(0, 0)
+            if basic.switch(path, value is not None):
+                self._editor.set(path, {} if value is None else None)
+        if value is not None:
+            self.table(path, value)
 
     def _label(self, path: str, field: Field, x: float, y: float) -> None:
         imgui.invisible_button(f"{path} label", (px(_LABEL), px(theme.ROW)))
@@ -124,8 +125,8 @@ class Inspector:
                 imgui.same_line(0, 0)
                 imgui.dummy((width - px(theme.ROW), 1))
                 return not value if changed else None
-            case "choice":
-                return basic.choice(path, value, field.choices, width)
+            case "choice":  # one that isn't made is the scene's own
+                return basic.choice(path, value or getattr(self._editor.scene, field.key, value), field.choices, width)
             case "text":
                 return entry.text_box(path, value, width, lines=_PROSE_LINES if field.key in _PROSE else 1)
             case "color":
@@ -139,6 +140,7 @@ class Inspector:
         names = [other.name for other in self._editor.scene.emitter if other.name]
         if field.control == "names":
             return _names(path, value, names, width)
+        names += [group.name for group in self._editor.scene.group if group.name and group.name not in names]
         return basic.choice(path, value, ["", *(name for name in names if name != dict(owner).get("name"))], width)
 
     def _numeric(self, path: str, field: Field, value: Any, width: float) -> Any:

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from imgui_bundle import imgui
 
 from particles.editing.document import Document
+from particles.scene.solvers import SOLVERS
 from particles.ui import theme
 from particles.ui.dialogs.queue import Dialogs
 from particles.ui.editing import keys, placement, templates
@@ -39,6 +40,7 @@ _EMPTY = {
     "collider": "No colliders yet. Add one, or drop a mesh on the window.",
     "keyframe": "Nothing is animated yet. Point at any number and click its diamond, or add one here.",
 }
+_TRIGGER_TITLES = {"death": "On death", "collision": "On collision", "trail": "Along their way"}
 _TAB_HEIGHT = 40
 _HANDLE_HEIGHT = 12
 _LIST_ROWS = 5.5  # a longer list scrolls, and half a row shows that it does
@@ -106,7 +108,7 @@ class Sidebar:
         basic.put_text(Icon.DOWN if self._folded else Icon.FOLD, x, y - px(4), width, color, 0.5)
 
     def _tabs(self) -> None:
-        pages, current = pages_for(self._editor.scene.solver), None if self._folded else self._editor.page
+        pages, current = pages_for(self._editor.scene), None if self._folded else self._editor.page
         width, draw = imgui.get_content_region_avail().x / len(pages), imgui.get_window_draw_list()
         for index, page in enumerate(pages):
             if index:
@@ -195,13 +197,20 @@ class Sidebar:
             if basic.list_row(f"add {kind}", title_of(kind), width=width):
                 self._workflow.add(table, kind)
             basic.hint(about)
-        if table == "emitter" and (selection := editor.selection):
+        if solvers := templates.solvers_for(table):
+            imgui.separator()
+            basic.small("Other kinds of particle")
+            for solver in solvers:
+                if solver != editor.scene.solver and basic.list_row(
+                    f"add {solver}", SOLVERS[solver].title, width=width
+                ):
+                    editor.add_system(table, solver)
+        if solvers and (selection := editor.selection):
             imgui.separator()
             basic.small(basic.shortened(f"Born of {keys.item_title(editor.scene, *selection)}'s particles", width)[0])
-            for trigger in templates.SUB_EMITTERS:
-                title = "Along their way" if trigger == "trail" else f"On {trigger}"
-                if basic.list_row(f"add {trigger}", title, width=width):
-                    editor.add_sub_emitter(selection[1], trigger)
+            for trigger in templates.triggers_for(editor.scene, *selection):
+                if basic.list_row(f"add {trigger}", _TRIGGER_TITLES.get(trigger, title_of(trigger)), width=width):
+                    editor.add_sub_emitter(selection[1], trigger, table)
         imgui.end_popup()
 
     def _keys(self) -> None:

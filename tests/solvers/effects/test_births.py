@@ -6,7 +6,7 @@ import pytest
 import particles
 from particles.errors import InputError
 from particles.scene.model import Scene
-from particles.solvers.counts import with_count_for
+from particles.solvers.counts import footprint, with_count_for
 from tests.solvers.effects.helpers import assert_even, burst, edit, of_emitter, read
 
 
@@ -151,8 +151,8 @@ def test_motion_is_as_smooth_after_30_days_and_2_to_the_32_births(start, runtime
     keys = {"emitter": [{"rate": 6000, "lifetime": 1, "velocity": (1, 0, 0), "shape": "line", "rotation": (0, 0, 0)}]}
     engine = start(**keys, force=[{"kind": "curl", "strength": 0}])
     saved, steps = engine.save(), 30 * 86400 * 60
-    saved["clock"]["steps"], saved["solver"]["time"] = steps, steps / 60
-    saved["solver"]["sources"]["0"]["progress"]["born"] = 2**32 - 3000
+    saved["clock"]["steps"], saved["systems"]["effects"]["time"] = steps, steps / 60
+    saved["systems"]["effects"]["emitters"]["0"]["born"] = 2**32 - 3000
     engine = type(engine)(runtime, engine.prepared, saved)
     engine.step(50)
     before = read(engine)
@@ -199,7 +199,7 @@ def test_a_count_is_met_from_the_start_within_the_footprint(start, keys):
     state = read(engine)
     assert len(state) == pytest.approx(10000, rel=0.02)
     assert np.abs(state.position).max() < 1
-    assert engine.clouds()[0].position.nbytes == type(engine.solver).footprint(engine.scene).largest
+    assert engine.clouds()[0].position.nbytes == footprint(engine.scene).largest
 
 
 def test_a_count_is_met_by_the_trails_of_one_burst(start):

@@ -9,6 +9,7 @@ import pytest
 from particles import load_scene
 from particles.scene.edit import with_values
 from particles.solvers.base import Pointer
+from particles.solvers.counts import footprint
 from particles.solvers.engine import Engine
 from particles.solvers.fluid.solver import FluidSolver
 from tests.solvers.fluid.tanks import SPACING, after, block, paddled, tank
@@ -147,7 +148,7 @@ def test_memory_is_as_announced_and_steps_allocate_none(runtime, start):
     used = runtime.allocated - before
     engine.step()
     assert runtime.allocated - before == used
-    assert 0.85 < used / FluidSolver.footprint(scene).total <= 1
+    assert 0.85 < used / footprint(scene).total <= 1
 
 
 @pytest.mark.parametrize("name", ["dam-break", "wave-tank"])

@@ -7,6 +7,7 @@ from scipy.spatial import KDTree
 from particles import load_scene
 from particles.bench.validation.granular import validate
 from particles.scene.model import Scene
+from particles.scene.systems import systems_of
 from particles.solvers.granular.packing import pack
 from particles.solvers.granular.springs import longest_substep
 
@@ -127,8 +128,8 @@ def test_the_tightest_packing_comes_to_rest_at_the_longest_substep(grains, wall_
 
 
 def test_a_filled_shape_has_no_overlaps_no_columns_and_stays_inside():
-    scene = Scene(group=[{"shape": "box", "size": (0.9, 0.5, 0.9), "rotation": (0, 90, 0)}])
-    position = pack(scene, 2.16 * RADIUS).position
+    scene = Scene(solver="granular", group=[{"shape": "box", "size": (0.9, 0.5, 0.9), "rotation": (0, 90, 0)}])
+    position = pack(systems_of(scene)["granular"], 2.16 * RADIUS).position
     assert KDTree(position).query(position, 2)[0][:, 1].min() >= 2 * RADIUS
     assert (abs(position) + RADIUS <= (0.45, 0.25, 0.45)).all()
     assert np.median(np.linalg.norm((position[400:] - position[:-400])[:, ::2], axis=1)) > 0.4 * RADIUS

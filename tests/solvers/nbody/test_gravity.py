@@ -18,8 +18,8 @@ def sphere(count, **keys):
 
 
 def fields_by_id(engine):
-    runtime, solver = engine.runtime, engine.solver
-    return runtime.download(solver.field)[np.argsort(runtime.download(solver.identity))]
+    bodies = engine.solver.particles
+    return bodies.download("field")[bodies.living()[1]]
 
 
 @pytest.mark.parametrize("count", [2, 9, 31, 32, 33, 255, 256, 257, 4099])

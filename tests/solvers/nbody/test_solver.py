@@ -7,8 +7,8 @@ import particles
 from particles.bench.validation.nbody import figure_eight, force_errors, plummer_sphere
 from particles.scene.model import Scene
 from particles.solvers.base import Pointer
+from particles.solvers.counts import footprint
 from particles.solvers.engine import Engine
-from particles.solvers.nbody.solver import NBodySolver
 from particles.solvers.nbody.tree import Tree
 
 METHODS = ["exact", "tree"]
@@ -58,9 +58,7 @@ def test_reversing_the_velocities_retraces_the_steps(start):
     engine = start(cluster("exact", 100))
     first = motion(engine)
     engine.step(40)
-    saved = engine.solver.save()
-    saved["velocity"][:, :3] *= -1
-    engine.solver.restore(saved)
+    engine.write(velocity=-engine.read().velocity)
     engine.step(40)
     np.testing.assert_allclose(motion(engine) * [1, 1, 1, -1, -1, -1], first, atol=1e-4)
 
@@ -155,5 +153,5 @@ def test_a_clump_too_small_for_the_tree_is_reported(start):
 def test_stays_within_its_footprint(runtime, method):
     own, scene = type(runtime)(runtime.queue), cluster(method, 30_000)
     own.program = runtime.program
-    solver = NBodySolver(own, scene, NBodySolver.prepare(runtime, scene))
-    assert solver.count * 52 <= own.allocated <= NBodySolver.footprint(scene).total
+    engine = Engine(own, Engine.prepare(runtime, scene))
+    assert engine.alive() * 52 <= own.allocated <= footprint(scene).total

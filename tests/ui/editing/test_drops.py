@@ -26,10 +26,9 @@ def test_a_file_gets_the_obvious_use(name, solver, page, use):
     assert choose_use(Path(name), Scene(solver=solver), page) == use
 
 
-@pytest.mark.parametrize(("name", "words"), [("a.blend", r"a\.blend.*\.obj"), ("a.csv", "interacting solver")])
-def test_a_file_with_no_use_says_why(name, words):
-    with pytest.raises(InputError, match=words):
-        choose_use(Path(name), Scene(), "emitter")
+def test_a_file_with_no_use_says_why():
+    with pytest.raises(InputError, match=r"a\.blend.*\.obj"):
+        choose_use(Path("a.blend"), Scene(), "emitter")
 
 
 def test_a_mesh_of_any_size_lands_in_the_view(tmp_path):

@@ -55,7 +55,7 @@ def test_a_sub_emitter_under_a_dense_parent_starts_sparse():
     scene = Scene(emitter=[{"rate": 10_000}])
     for parent, trigger in enumerate(("death", "trail")):
         scene = templates.with_sub_emitter(scene, parent, trigger)
-    assert (scene.emitter[1].parent, scene.emitter[1].burst, scene.emitter[2].rate) == ("emitter", 5, 0.556)
+    assert (scene.emitter[1].parent, scene.emitter[1].burst, scene.emitter[2].rate) == ("emitter", 5, 0.714)
 
 
 def test_an_interacting_solver_comes_with_particles(editor):

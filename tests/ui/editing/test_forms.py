@@ -21,7 +21,9 @@ def test_every_label_is_a_few_plain_words_and_every_help_a_sentence():
     fields = [field for model in models for field in fields_of(model).values()]
     labels = {field.label for field in fields} | {title for model in models for title in sections_of(model) if title}
     labels |= {
-        page.title for solver in ("effects", "fluid", "nbody", "flock", "granular") for page in pages_for(solver)
+        page.title
+        for solver in ("effects", "fluid", "nbody", "flock", "granular")
+        for page in pages_for(Scene(solver=solver))
     }
     assert {"Bounds", "Colour by", "Sub-emitter", "Colliders"} <= labels
     assert [label for label in labels if not re.fullmatch(r"[A-Z][A-Za-z]*([ -][a-z]+){0,2}", label)] == []

@@ -1,5 +1,6 @@
 import pytest
 
+from particles.scene.model import Scene
 from particles.scene.params import specs
 from particles.scene.schema import all_models, is_list_of_tables
 from particles.ui.editing.forms import fields_of, pages_for
@@ -69,11 +70,13 @@ def test_every_key_has_a_control_whose_range_is_allowed(model):
             )
 
 
-def test_pages_follow_the_solver():
-    assert [page.title for page in pages_for("effects")] == ["Emitters", "Forces", "Colliders", "Keys", "View", "Scene"]
-    assert [(page.title, page.keys) for page in pages_for("fluid")[:2]] == [
+def test_pages_follow_the_solvers():
+    usual = ["Emitters", "Groups", "Forces", "Colliders", "Keys", "View", "Scene"]
+    assert [page.title for page in pages_for(Scene())] == usual
+    mixed = Scene(solver="fluid", group=[{}, {"solver": "granular"}])
+    assert [(page.title, page.keys) for page in (pages_for(Scene(solver="fluid"))[0], pages_for(mixed)[0])] == [
         ("Fluid", ("fluid", "bounds", "look")),
-        ("Groups", ()),
+        ("Solvers", ("fluid", "granular", "bounds", "look")),
     ]
 
 

@@ -1,4 +1,4 @@
-// Sums over all particles, always in the same order. solvers/gauge.py is the host's side of this.
+// Sums over all particles, always in the same order. solvers/reduction.py is the host's side of this.
 
 #define WHOLE_GROUP __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 

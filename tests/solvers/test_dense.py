@@ -5,8 +5,8 @@ import gc
 import numpy as np
 import pytest
 
-from particles.errors import InputError
 from particles.scene.model import Scene
+from particles.solvers.counts import footprint
 from particles.solvers.engine import Engine
 from tests.oclgrind import run_under_oclgrind
 
@@ -39,18 +39,12 @@ def test_runs_repeat_and_continue_to_the_bit(solver, runtime, start):
     assert np.array_equal(state_of(whole), state_of(resumed))
 
 
-def test_another_scenes_state_is_refused(solver, runtime, start):
-    saved = start(scene_of(solver, count=50)).save()
-    with pytest.raises(InputError, match="doesn't fit"):
-        Engine(runtime, Engine.prepare(runtime, scene_of(solver)), saved)
-
-
 def test_no_particles_at_all(solver, start):
     engine = start(scene_of(solver, group=[]))
     engine.step(2)
     assert state_of(engine).shape == (0, 6)
     assert np.isfinite(list(engine.health(wait=True).values())).all()
-    assert engine.clouds()[0].slots == 0
+    assert not any(cloud.slots for cloud in engine.clouds() if cloud.number is not None)
 
 
 def test_the_footprint_is_a_close_upper_bound(solver, runtime, start):
@@ -58,7 +52,7 @@ def test_the_footprint_is_a_close_upper_bound(solver, runtime, start):
     gc.collect()
     before = runtime.allocated
     engine = start(scene)
-    assert 0.9 < (runtime.allocated - before) / engine.solver.footprint(scene).total <= 1.02
+    assert 0.9 < (runtime.allocated - before) / footprint(engine.scene).total <= 1.02
 
 
 def test_numbers_are_live(solver, start):
@@ -78,11 +72,11 @@ def test_extreme_settings_stay_finite_and_inside(solver, start):
     assert (abs(state[:, :3] - (0, 0.5, 0)) <= (0.2001, 0.5001, 0.2001)).all()
 
 
-def test_kernels_can_be_rehearsed(solver, runtime):
+def test_kernels_can_be_precompiled(solver, runtime):
     prepared = Engine.prepare(runtime, scene_of(solver))
     engine = Engine(runtime, prepared)
     before = state_of(engine)
-    engine.solver.rehearse(prepared.plan)
+    Engine.precompile(prepared)
     assert np.array_equal(state_of(engine), before)
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from particles.scene.groups import Group
 from particles.scene.nbody import NBody
-from particles.solvers.nbody.models import galaxy, plummer
+from particles.solvers.shapes.stars import galaxy, plummer
 
 
 def make(model, count, g=1.0, **keys):
@@ -59,8 +59,7 @@ def test_arms_trail():
 
 def test_a_galaxy_keeps_its_size_and_stays_flat(start):
     engine = start(solver="nbody", group=[{"shape": "galaxy", "count": 6000, "radius": 1, "bulge": 0}])
-    lit = engine.runtime.download(engine.solver.velocity)[:, 3] > 0
-    disc = engine.runtime.download(engine.solver.identity)[lit]
+    disc = engine.read().attributes["value"] > 0
 
     def extent():
         x, y, z = engine.read().position[disc].T

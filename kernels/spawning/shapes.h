@@ -3,7 +3,7 @@
 
 #define STRETCH 256 // births whose places are mixed at random, so that they make no pattern
 
-enum Shape { POINT, SPHERE, BOX, DISC, RING, CONE, LINE, TRIANGLES, PIXELS };
+enum Shape { POINT, SPHERE, BOX, DISC, RING, CONE, LINE, TRIANGLES, PIXELS, TEXT };
 
 #define SURFACE_PARAMETERS global const uint *cumulative, global const float *patches
 #define SURFACE cumulative, patches
@@ -22,39 +22,39 @@ Place make_place(float3 position, float3 normal)
 
 float centred(uint *stream) { return next_float(stream) - 0.5f; }
 
-// Each shape takes its longest coordinate from `lead`, a random number that `lead_of` makes, and the rest from `stream`.
-float3 lead_turn(uint lead)
+// Each shape takes its longest coordinate from a random number that `main_coordinate` makes, and the rest from `stream`.
+float3 turn_at(uint coordinate)
 {
-    const float angle = TAU * unit_float(lead);
+    const float angle = TAU * unit_float(coordinate);
     return (float3)(native_cos(angle), 0.0f, native_sin(angle));
 }
 
-float3 lead_direction(uint lead, uint *stream)
+float3 direction_at(uint coordinate, uint *stream)
 {
     const float height = 2.0f * centred(stream);
-    return lead_turn(lead) * sqrt(1.0f - height * height) + (float3)(0.0f, height, 0.0f);
+    return turn_at(coordinate) * sqrt(1.0f - height * height) + (float3)(0.0f, height, 0.0f);
 }
 
-// Even over all its values. But where many are born together, the `rank`th of that `company` falls in a narrow stretch
+// Even over all its values. But where many are born together, the `rank`th of that `batch_size` falls in a narrow stretch
 // just after the one before. Particles that a GPU works on together then stay near each other, and share their pixels.
-uint lead_of(ulong id, uint seed, uint rank, uint company, uint *stream)
+uint main_coordinate(ulong id, uint seed, uint rank, uint batch_size, uint *stream)
 {
-    if (company < 2 * STRETCH)
+    if (batch_size < 2 * STRETCH)
         return (uint)(id / 64) * 0x9e3779b9u + seed + mul_hi(next_bits(stream), 0xffffffffu);
-    const uint start = key_of(id - rank, seed) + (uint)(((ulong)rank << 32) / company);
-    return start + mul_hi(next_bits(stream), 0xffffffffu / (company / STRETCH));
+    const uint start = key_of(id - rank, seed) + (uint)(((ulong)rank << 32) / batch_size);
+    return start + mul_hi(next_bits(stream), 0xffffffffu / (batch_size / STRETCH));
 }
 
-Place in_sphere(Emitter emitter, uint lead, uint *stream)
+Place in_sphere(Emitter emitter, uint coordinate, uint *stream)
 {
-    const float3 direction = lead_direction(lead, stream);
+    const float3 direction = direction_at(coordinate, stream);
     return make_place(direction * (emitter.radius * (emitter.hollow ? 1.0f : next_ball_radius(stream))), direction);
 }
 
-Place in_box(Emitter emitter, uint lead, uint *stream)
+Place in_box(Emitter emitter, uint coordinate, uint *stream)
 {
     float3 share;
-    share.x = unit_float(lead) - 0.5f;
+    share.x = unit_float(coordinate) - 0.5f;
     share.y = centred(stream);
     share.z = centred(stream);
     if (!emitter.hollow)
@@ -66,9 +66,9 @@ Place in_box(Emitter emitter, uint lead, uint *stream)
     return make_place((share * (1.0f - axis) + 0.5f * normal) * emitter.size, normal);
 }
 
-Place in_disc(Emitter emitter, uint lead, uint *stream)
+Place in_disc(Emitter emitter, uint coordinate, uint *stream)
 {
-    const float3 outward = lead_turn(lead);
+    const float3 outward = turn_at(coordinate);
     float3 position = outward * (emitter.radius * sqrt(next_float(stream)));
     position.y = emitter.thickness * centred(stream);
     return make_place(position, outward);
@@ -81,9 +81,9 @@ float2 in_tube(Emitter emitter, uint *stream)
     return turn * (0.5f * emitter.thickness * sqrt(next_float(stream)));
 }
 
-Place in_ring(Emitter emitter, uint lead, uint *stream)
+Place in_ring(Emitter emitter, uint coordinate, uint *stream)
 {
-    const float3 outward = lead_turn(lead);
+    const float3 outward = turn_at(coordinate);
     float2 across = in_tube(emitter, stream);
     // A torus has more room on its outer side.
     if (next_float(stream) * 2.0f * emitter.radius > emitter.radius + across.x)
@@ -91,20 +91,20 @@ Place in_ring(Emitter emitter, uint lead, uint *stream)
     return make_place(outward * (emitter.radius + across.x) + (float3)(0.0f, across.y, 0.0f), outward);
 }
 
-Place in_cone(Emitter emitter, uint lead, uint *stream)
+Place in_cone(Emitter emitter, uint coordinate, uint *stream)
 {
-    const float3 outward = lead_turn(lead);
+    const float3 outward = turn_at(coordinate);
     const float height = emitter.hollow ? sqrt(next_float(stream)) : next_ball_radius(stream);
     const float across = emitter.hollow ? 1.0f : sqrt(next_float(stream));
     const float3 ray = outward * (emitter.radius * across) + (float3)(0.0f, emitter.length, 0.0f);
     return make_place(ray * height, unit_or(ray, (float3)(0, 1, 0)));
 }
 
-Place in_line(Emitter emitter, uint lead, uint *stream)
+Place in_line(Emitter emitter, uint coordinate, uint *stream)
 {
     const float2 across = in_tube(emitter, stream);
     const float3 normal = unit_or((float3)(0.0f, across), (float3)(0.0f, next_turn(stream)));
-    return make_place((float3)(emitter.length * (unit_float(lead) - 0.5f), across), normal);
+    return make_place((float3)(emitter.length * (unit_float(coordinate) - 0.5f), across), normal);
 }
 
 float3 blend_corners(global const float *corners, float2 share)
@@ -114,12 +114,12 @@ float3 blend_corners(global const float *corners, float2 share)
 }
 
 // A patch is three corners, three normals and three colours; `cumulative` has the patches' running share of the weight.
-Place on_surface(Emitter emitter, SURFACE_PARAMETERS, uint lead, uint *stream)
+Place on_surface(Emitter emitter, SURFACE_PARAMETERS, uint coordinate, uint *stream)
 {
     uint low = 0, high = emitter.patches - 1;
     while (low < high) {
         const uint middle = (low + high) / 2;
-        if (cumulative[middle] < lead)
+        if (cumulative[middle] < coordinate)
             low = middle + 1;
         else
             high = middle;
@@ -132,21 +132,21 @@ Place on_surface(Emitter emitter, SURFACE_PARAMETERS, uint lead, uint *stream)
     global const float *patch = patches + 27 * (size_t)low;
     Place place = {blend_corners(patch, share) * emitter.scale, blend_corners(patch + 9, share), blend_corners(patch + 18, share)};
     place.normal = unit_or(place.normal, unit_or(place.position, (float3)(0, 1, 0)));
-    if (emitter.shape == PIXELS)
+    if (emitter.shape != TRIANGLES)
         place.position.z += emitter.thickness * centred(stream);
     return place;
 }
 
-Place in_shape(Emitter emitter, SURFACE_PARAMETERS, uint lead, uint *stream)
+Place in_shape(Emitter emitter, SURFACE_PARAMETERS, uint coordinate, uint *stream)
 {
     switch (emitter.shape) {
     case POINT: return make_place((float3)(0.0f), next_in_cap(stream, 2.0f));
-    case SPHERE: return in_sphere(emitter, lead, stream);
-    case BOX: return in_box(emitter, lead, stream);
-    case DISC: return in_disc(emitter, lead, stream);
-    case RING: return in_ring(emitter, lead, stream);
-    case CONE: return in_cone(emitter, lead, stream);
-    case LINE: return in_line(emitter, lead, stream);
-    default: return on_surface(emitter, SURFACE, lead, stream);
+    case SPHERE: return in_sphere(emitter, coordinate, stream);
+    case BOX: return in_box(emitter, coordinate, stream);
+    case DISC: return in_disc(emitter, coordinate, stream);
+    case RING: return in_ring(emitter, coordinate, stream);
+    case CONE: return in_cone(emitter, coordinate, stream);
+    case LINE: return in_line(emitter, coordinate, stream);
+    default: return on_surface(emitter, SURFACE, coordinate, stream);
     }
 }

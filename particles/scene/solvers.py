@@ -1,0 +1,42 @@
+"""What each solver makes of a scene's keys. Other code asks this table, and never compares a solver's name."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+SolverName = Literal["effects", "fluid", "nbody", "flock", "granular"]
+Trigger = Literal["death", "collision", "trail", "spray", "foam", "bubbles"]
+
+EVENTS: tuple[Trigger, ...] = ("death", "collision")  # these fire a child's `burst`; the others run at its `rate`
+WHITEWATER: tuple[Trigger, ...] = ("spray", "foam", "bubbles")
+
+
+@dataclass(frozen=True)
+class SolverTraits:
+    title: str  # for its particles, in the overlay
+    settings: str | None = None  # the scene's key for its table
+    interacting: bool = True  # its particles act on each other, can start as groups, and stay within the bounds
+    spacing: str | None = None  # the setting that spaces its particles, if it fills shapes on a lattice
+    triggers: tuple[Trigger, ...] = ("death", "trail")  # on which its particles can give birth
+    unused: tuple[str, ...] = ()  # keys, as TABLE.KEY, and kinds of force, that have no effect on it
+
+
+_EFFECTS_ONLY = ("force.spring", "force.liquid")
+_SCHEDULE = ("emitter.rate", "emitter.burst", "emitter.burst_interval", "emitter.distance_rate")
+
+# In the order in which their systems step.
+SOLVERS: dict[SolverName, SolverTraits] = {
+    "fluid": SolverTraits(
+        "Liquid",
+        "fluid",
+        spacing="spacing",
+        triggers=("death", "trail", *WHITEWATER),
+        unused=(*_EFFECTS_ONLY, *_SCHEDULE, "emitter.mass", "group.mass"),
+    ),
+    "granular": SolverTraits("Grains", "granular", spacing="radius", unused=(*_EFFECTS_ONLY, "emitter.mass")),
+    "nbody": SolverTraits("Bodies", "nbody", unused=_EFFECTS_ONLY),
+    "flock": SolverTraits("Flock", "flock", unused=(*_EFFECTS_ONLY, "emitter.mass")),
+    "effects": SolverTraits(
+        "Effect", interacting=False, triggers=("death", "collision", "trail"), unused=("emitter.mass", "emitter.expire")
+    ),
+}
+SPACINGS = tuple((traits.settings, traits.spacing) for traits in SOLVERS.values() if traits.spacing)

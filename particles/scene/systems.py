@@ -1,0 +1,213 @@
+"""A scene as several systems: one for each solver that its emitters and groups name."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
+
+from particles.scene.animation import Animation, Track
+from particles.scene.colliders import Collider
+from particles.scene.emitters import Emitter
+from particles.scene.forces import Force
+from particles.scene.groups import Group
+from particles.scene.keyframes import Keyframes
+from particles.scene.look import Look
+from particles.scene.model import Bounds, Scene
+from particles.scene.nbody import NBody
+from particles.scene.params import Model
+from particles.scene.schema import defaults_of
+from particles.scene.solvers import SOLVERS, SolverName, Trigger
+from particles.scene.view import Mouse
+
+
+class Origin(NamedTuple):
+    """The emitter or group that particles come from."""
+
+    solver: SolverName
+    table: str
+    place: int  # in that table
+
+
+class Surroundings(Model):
+    """What acts on a system's particles from outside.
+
+    Colliders that they don't meet are muted, so that indices stay.
+    """
+
+    force: tuple[Force, ...]
+    collider: tuple[Collider, ...]
+    bounds: Bounds | None
+    mouse: Mouse
+    keyframe: tuple[Keyframes, ...]  # of the colliders and the bounds
+    needs_trust: bool
+
+
+@dataclass(frozen=True)
+class System:
+    """The part of a scene that one solver needs.
+
+    Emitters and groups are those that run, by their index in the scene.
+    """
+
+    solver: SolverName
+    settings: Any  # the solver's own table, if it has one
+    emitter: dict[int, Emitter]  # each after its parent
+    group: dict[int, Group]
+    parents: dict[int, Origin]  # of the emitters that have one
+    triggers: frozenset[tuple[Origin, Trigger]]  # on which its particles give birth, in any system
+    neighbours: frozenset[SolverName]  # the scene's other systems
+    surroundings: Surroundings
+    drains: Surroundings | None  # the colliders that remove an interacting solver's particles after each step
+    look: Look  # of the groups that have none of their own
+    star_gravity: NBody  # under which star systems start in equilibrium
+    seed: int
+    step: float
+    tracks: tuple[Track, ...]
+    is_main: bool  # its solver is the scene's own
+    scene_count: int | None
+    # solvers/counts.py settles these.
+    count: int | None  # this system's share of the scene's
+    multiplier: float = 1.0  # by how much the scene's count multiplies its particles
+    parent_counts: dict[Origin, float] = field(default_factory=dict)  # alive as written, in the systems so far
+
+    @property
+    def meets_liquid(self) -> bool:
+        return "fluid" in self.neighbours
+
+    def origin(self, table: str, place: int) -> Origin:
+        return Origin(self.solver, table, place)
+
+    def at(self, scene: Scene) -> Self:
+        """With the numbers of `scene`, which is the same scene at another moment."""
+        emitters = {index: scene.emitter[index] for index in self.emitter}
+        return replace(self, emitter=emitters, **_live(scene, self.solver, self.surroundings.keyframe))
+
+
+def systems_of(scene: Scene) -> dict[SolverName, System]:
+    """In the order in which they step. Each has the whole count; solvers/counts.py shares it out."""
+    emitters = running_emitters(scene)
+    groups = {index: group for index, group in enumerate(scene.group) if _runs(scene, group)}
+    parents = {index: ref for index, emitter in emitters.items() if (ref := _origin_of_parent(scene, emitter))}
+    names = {scene.solver_of(item) for item in (*emitters.values(), *groups.values())} or {scene.solver}
+    tracks = tuple(Animation(scene, scene.keyframe).tracks)
+    solid_keys = tuple(track.keys for track in tracks if track.steps[0] in ("collider", "bounds"))
+
+    def system(name: SolverName) -> System:
+        own = {index: emitter for index, emitter in emitters.items() if scene.solver_of(emitter) == name}
+        return System(
+            solver=name,
+            emitter=own,
+            group={index: group for index, group in groups.items() if scene.solver_of(group) == name},
+            parents={index: ref for index, ref in parents.items() if index in own},
+            triggers=frozenset((ref, emitters[index].trigger) for index, ref in parents.items() if ref.solver == name),
+            neighbours=frozenset(names - {name}),
+            star_gravity=scene.nbody,
+            seed=scene.seed,
+            step=scene.step,
+            tracks=tracks,
+            is_main=name == scene.solver,
+            scene_count=scene.count,
+            count=scene.count,
+            **_live(scene, name, solid_keys),
+        )
+
+    return {name: system(name) for name in SOLVERS if name in names}
+
+
+def running_emitters(scene: Scene) -> dict[int, Emitter]:
+    """By index, each after its parent."""
+    lines = {index: list(_ancestry(scene, emitter)) for index, emitter in enumerate(scene.emitter)}
+    running = [index for index, line in lines.items() if all(_runs(scene, item) for item in line)]
+    return {index: scene.emitter[index] for index in sorted(running, key=lambda index: len(lines[index]))}
+
+
+def looks_of(scene: Scene) -> list[Look]:
+    """Those of the emitters and groups that aren't muted."""
+    groups = [group for group in scene.group if _runs(scene, group)]
+    shared = [scene.look] if any(group.look is None for group in groups) else []
+    return (
+        shared
+        + [group.look for group in groups if group.look]
+        + [item.look for item in scene.emitter if not item.muted]
+    )
+
+
+def look_of(scene: Scene, origin: Origin) -> Look:
+    return getattr(scene, origin.table)[origin.place].look or scene.look
+
+
+def ignored_keys(scene: Scene) -> list[str]:
+    """A sentence for each thing that the scene asks for, and that its solver can't do."""
+    sentences = [
+        f'group.{index} is ignored, since the solver "{scene.solver_of(group)}" takes emitters only. '
+        "Set its `solver` to another."
+        for index, group in enumerate(scene.group)
+        if not (group.muted or SOLVERS[scene.solver_of(group)].interacting)
+    ]
+    for index, emitter in enumerate(scene.emitter):
+        parent, solver = scene.parent_of(emitter), scene.solver_of(emitter)
+        if emitter.muted:
+            continue
+        if parent and emitter.trigger not in (offered := SOLVERS[scene.solver_of(parent)].triggers):
+            sentences.append(
+                f"emitter.{index} never gives birth: its parent has no trigger '{emitter.trigger}', "
+                f"only {', '.join(offered)}."
+            )
+        if (
+            SOLVERS[solver].interacting
+            and not emitter.expire
+            and emitter.lifetime != dict(defaults_of(Emitter))["lifetime"]
+        ):
+            sentences.append(f"emitter.{index}'s particles stay beyond their lifetime. To end them, set expire = true.")
+        if SOLVERS[solver].interacting and parent and emitter.delay and emitter.trigger != "trail":
+            sentences.append(
+                f"emitter.{index}'s delay is ignored: only an effect's particles can wait for their birth."
+            )
+    return sentences
+
+
+def _live(scene: Scene, solver: SolverName, solid_keys: tuple[Keyframes, ...]) -> dict[str, Any]:
+    """What keyframes can move, besides the emitters."""
+    traits, drains = SOLVERS[solver], None
+    surroundings = Surroundings.model_construct(
+        force=scene.force,
+        collider=scene.collider,
+        bounds=scene.bounds,
+        mouse=scene.mouse,
+        keyframe=solid_keys,
+        needs_trust=scene.needs_trust,
+    )
+    if traits.interacting and any(item.response == "kill" and not item.muted for item in scene.collider):
+        drains = surroundings.model_copy(update={"collider": _only(scene.collider, killing=True), "force": ()})
+        surroundings = surroundings.model_copy(update={"collider": _only(scene.collider, killing=False)})
+    settings = getattr(scene, traits.settings) if traits.settings else None
+    return {"settings": settings, "surroundings": surroundings, "drains": drains, "look": scene.look}
+
+
+def _only(colliders: tuple[Collider, ...], *, killing: bool) -> tuple[Collider, ...]:
+    return tuple(
+        item if (item.response == "kill") == killing else item.model_copy(update={"muted": True}) for item in colliders
+    )
+
+
+def _ancestry(scene: Scene, item: Emitter | Group | None) -> Iterator[Emitter | Group]:
+    while item:
+        yield item
+        item = scene.parent_of(item) if isinstance(item, Emitter) else None
+
+
+def _runs(scene: Scene, item: Emitter | Group) -> bool:
+    """A shape that has no file yet is empty."""
+    has_input = item.file or (item.shape == "points" and getattr(item, "data", None))
+    if item.muted or (item.shape in ("mesh", "picture", "file", "points") and not has_input):
+        return False
+    if isinstance(item, Group):
+        return SOLVERS[scene.solver_of(item)].interacting
+    parent = scene.parent_of(item)
+    return not parent or item.trigger in SOLVERS[scene.solver_of(parent)].triggers
+
+
+def _origin_of_parent(scene: Scene, emitter: Emitter) -> Origin | None:
+    if not (parent := scene.parent_of(emitter)):
+        return None
+    table = "emitter" if isinstance(parent, Emitter) else "group"
+    return Origin(scene.solver_of(parent), table, getattr(scene, table).index(parent))

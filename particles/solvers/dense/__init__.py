@@ -1,0 +1,1 @@
+"""What the solvers share whose particles act on each other: liquids, grains, flocks and bodies."""

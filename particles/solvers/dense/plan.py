@@ -1,0 +1,68 @@
+"""A dense system's programs and files: everything that is slow to get."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from particles.compute.program import Program
+from particles.compute.runtime import Runtime
+from particles.compute.scan import Scan
+from particles.scene.look import Look
+from particles.scene.solvers import SolverName
+from particles.scene.systems import Origin, Surroundings, System
+from particles.scene.view import Mouse
+from particles.solvers.attributes import Attributes
+from particles.solvers.dense.set import DenseSet
+from particles.solvers.spawning.plan import SPAWN_DEFINES, SpawnPlan
+from particles.solvers.world.layout import Layout
+
+_NO_DRAINS = Surroundings.model_construct(
+    force=(), collider=(), bounds=None, mouse=Mouse(), keyframe=(), needs_trust=False
+)
+
+
+@dataclass(frozen=True)
+class DensePlan:
+    layout: Layout
+    drains: Layout | None  # only where particles need a lifecycle
+    spawning: SpawnPlan
+    programs: dict[str, Program]  # the solver's own, and "storage", "launch" and "lifecycle" as far as they are needed
+
+    @classmethod
+    def make(
+        cls,
+        runtime: Runtime,
+        system: System,
+        parents: Mapping[SolverName, Attributes],
+        layout: Layout,
+        programs: dict[str, Program],
+    ) -> Self:
+        attributes, drains = parents[system.solver], None
+        programs = programs | {"storage": DenseSet.storage_program(runtime, attributes)}
+        if system.emitter:
+            programs["launch"] = layout.program(
+                runtime, "dense/launch.cl", defines=SPAWN_DEFINES, attributes=attributes
+            )
+        if needs_lifecycle(system):
+            drains = Layout(drains_of(system))
+            programs["lifecycle"] = drains.program(
+                runtime, "dense/lifecycle.cl", defines=SPAWN_DEFINES, attributes=attributes
+            )
+            Scan.program(runtime)
+        return cls(layout, drains, SpawnPlan.make(runtime, system, parents), programs)
+
+
+def drains_of(system: System) -> Surroundings:
+    return system.drains or _NO_DRAINS
+
+
+def looks_by_origin(system: System) -> dict[Origin, Look]:
+    groups = {system.origin("group", index): group.look or system.look for index, group in system.group.items()}
+    return groups | {system.origin("emitter", index): emitter.look for index, emitter in system.emitter.items()}
+
+
+def needs_lifecycle(system: System) -> bool:
+    """Whether its particles come or go, have children, or must be told apart by where they came from."""
+    own_looks = len(system.group) > 1 and any(group.look for group in system.group.values())
+    limited = any(force.emitters and not force.muted for force in system.surroundings.force)
+    return bool(system.emitter or system.drains or system.triggers or own_looks or limited)

@@ -1,0 +1,1 @@
+"""Births: one mechanism that feeds every solver."""
