@@ -1,3 +1,4 @@
+import json
 import re
 import subprocess
 import sys
@@ -45,7 +46,7 @@ def test_every_flag_of_run_is_on_its_page(cli):
     assert [flag for flag in re.findall(r"^  (--[\w-]+)", cli("run", "--help").stdout, re.M) if flag not in page] == []
 
 
-@pytest.mark.parametrize("text", blocks("toml", "format = 1"))
+@pytest.mark.parametrize("text", blocks("toml", "format = "))
 def test_scenes_run(start, text):
     engine = start(scene_from_text(text, trust=True))
     engine.step(40)
@@ -56,3 +57,11 @@ def test_scenes_run(start, text):
 def test_python_runs(text, tmp_path):
     result = subprocess.run([sys.executable, "-c", text], cwd=tmp_path, capture_output=True, text=True, timeout=300)
     assert result.returncode == 0, result.stderr
+
+
+def test_the_notebook_runs_and_its_moon_throws_its_neighbours_aside():
+    cells, names = json.loads((ROOT / "examples/orbits.ipynb").read_text("utf-8"))["cells"], {}
+    for cell in cells:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]), names)
+    assert names["after"] < 0.7 * names["before"]

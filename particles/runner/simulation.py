@@ -9,6 +9,8 @@ from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
 
+from numpy.typing import ArrayLike
+
 from particles.compute.runtime import Runtime
 from particles.errors import InputError, ParticlesError
 from particles.files import check_writable
@@ -18,8 +20,10 @@ from particles.runner.values import python_value_at, with_python_value
 from particles.scene.model import Scene
 from particles.scene.quantities import parse_size
 from particles.solvers.base import State
+from particles.solvers.particle_set import DeviceParticles
 
 if TYPE_CHECKING:
+    import pyopencl as cl
     from PIL import Image
 
     from particles.runner.stills import StillRenderer
@@ -74,12 +78,30 @@ class Simulation:
             self._edit(with_python_value(self._scene(), path, value))
             runner.check(wait=False)
 
-    def read(self) -> State:
-        """The live particles, in order of id."""
+    def read(self, solver: str | None = None) -> State:
+        """The live particles, in order of id: all of them, or one solver's."""
         with self._running() as runner:
-            state = runner.engine.read()
+            state = runner.engine.read(solver)
             runner.check_now_and_then()
             return state
+
+    def write(self, solver: str | None = None, /, **attributes: ArrayLike) -> None:
+        """Overwrite attributes, with a row for each particle in the order of `read(solver)`, or one row for all.
+
+        Nothing is written unless all of it is right.
+        """
+        with self._running() as runner:
+            runner.engine.write(solver, **attributes)
+
+    def buffers(self, solver: str | None = None) -> list[DeviceParticles]:
+        """Each particle set's own device memory, for a kernel on `queue`. It is valid until the next step or edit."""
+        with self._running() as runner:
+            return runner.engine.buffers(solver)
+
+    @property
+    def queue(self) -> "cl.CommandQueue":
+        """The OpenCL queue that the steps run on. Work that is put on it runs in order with them."""
+        return self._open().runtime.queue
 
     def health(self) -> dict[str, float]:
         """The solvers' checks on themselves, such as energy drift or density error. `health_units` has their units."""

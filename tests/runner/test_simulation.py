@@ -57,6 +57,14 @@ def test_a_refused_edit_changes_nothing(sim, path, value, words):
     assert ([sim.get(key) for key in BALL], len(sim.read())) == (before, 1)
 
 
+def test_one_solvers_particles_can_be_read_and_written(sim):
+    sim.set("group", [{"solver": "nbody", "shape": "points", "data": {"position": [[0, 1, 0], [0, 2, 0]]}}])
+    sim.write("nbody", mass=[3, 4])
+    sim.write(velocity=np.eye(3))
+    assert (sim.read().mass.tolist(), sim.read("nbody").velocity.tolist()) == ([1, 3, 4], [[0, 1, 0], [0, 0, 1]])
+    assert [(found.solver, found.slots > 0) for found in sim.buffers()] == [("effects", True), ("nbody", True)]
+
+
 def test_mistakes_are_named(sim):
     with pytest.raises(SceneError, match="'ball'"):
         sim.get("emitter.bal.rate")
