@@ -12,7 +12,7 @@ from particles.compute.structs import Packed, Struct
 from particles.scene.look import Look
 from particles.scene.model import MOST_ITEMS
 from particles.scene.ramps import sample_curve, sample_gradient
-from particles.solvers.world.blocks import block_of, pack_block
+from particles.solvers.blocks import block_of, pack_block
 
 RAMP_STEPS = 1024
 HISTORY_SAMPLES = 32

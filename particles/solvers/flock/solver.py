@@ -17,6 +17,7 @@ from particles.scene.systems import System
 from particles.solvers import groups
 from particles.solvers.attributes import Attribute, Attributes
 from particles.solvers.base import Tick
+from particles.solvers.blocks import block_of, pack_block
 from particles.solvers.cloud import Cloud, Ramps
 from particles.solvers.dense.plan import DensePlan
 from particles.solvers.dense.set import dense_attributes
@@ -25,7 +26,6 @@ from particles.solvers.particle_set import ParticleSet
 from particles.solvers.reduction import Reduction
 from particles.solvers.saved import Saved, part
 from particles.solvers.state import Arrays
-from particles.solvers.world.blocks import block_of, pack_block
 from particles.solvers.world.layout import Layout
 
 _FEATHERS = 128  # dots that draw one predator

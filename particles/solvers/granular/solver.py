@@ -13,6 +13,7 @@ from particles.scene.solvers import SolverName
 from particles.scene.systems import Surroundings, System
 from particles.solvers.attributes import Attribute, Attributes
 from particles.solvers.base import Tick
+from particles.solvers.blocks import block_of, pack_block
 from particles.solvers.cloud import CLOUD_DEFINES, CLOUD_STRUCTS, Cloud
 from particles.solvers.dense.plan import DensePlan
 from particles.solvers.dense.set import dense_attributes
@@ -24,7 +25,6 @@ from particles.solvers.particle_set import ParticleSet
 from particles.solvers.reduction import Reduction
 from particles.solvers.saved import Saved, number, part, require, table
 from particles.solvers.state import Arrays
-from particles.solvers.world.blocks import block_of, pack_block
 from particles.solvers.world.layout import Layout, active_colliders
 
 CONTACTS = 12  # that a grain remembers: as many equal spheres as can touch one

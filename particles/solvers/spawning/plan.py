@@ -13,9 +13,9 @@ from particles.scene.model import MOST_ITEMS
 from particles.scene.solvers import SolverName
 from particles.scene.systems import System
 from particles.solvers.attributes import HEADER, Attributes
+from particles.solvers.blocks import BASIS, block_of
 from particles.solvers.cloud import CLOUD_DEFINES, CLOUD_STRUCTS, RING
 from particles.solvers.shapes.scatter import surface_of
-from particles.solvers.world.blocks import BASIS, block_of
 
 if TYPE_CHECKING:
     from particles.formats.surface import SpawnSurface

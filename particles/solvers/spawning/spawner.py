@@ -20,12 +20,12 @@ from particles.scene.ramps import sample_gradient
 from particles.scene.solvers import EVENTS, Trigger
 from particles.scene.systems import Origin, System
 from particles.solvers.base import Tick
+from particles.solvers.blocks import pack_basis, pack_block
 from particles.solvers.particle_set import ParticleSet
 from particles.solvers.saved import LATEST, Saved, is_tame, number, part, require
 from particles.solvers.spawning.motion import spans_of
 from particles.solvers.spawning.plan import BATCH, CHILD_SPAWN, EMITTER, PALETTE_STEPS, SpawnPlan
 from particles.solvers.spawning.schedule import Batch, Schedule
-from particles.solvers.world.blocks import pack_basis, pack_block
 
 # The kernels' enums are in the same order.
 _SHAPES = {shape: index for index, shape in enumerate(get_args(EmitterShape))}

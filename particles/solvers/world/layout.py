@@ -12,8 +12,8 @@ from particles.scene.colliders import Box, Closed, Collider, Mesh
 from particles.scene.forces import Code, Curl, Force, VectorField
 from particles.scene.systems import Surroundings
 from particles.solvers.attributes import HEADER, Attributes
+from particles.solvers.blocks import block_of
 from particles.solvers.world import curl
-from particles.solvers.world.blocks import block_of
 from particles.solvers.world.movement import MOVEMENT
 from particles.solvers.world.source import scene_header
 from particles.solvers.world.tables import LATTICE, Table, table_of

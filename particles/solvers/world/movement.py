@@ -15,7 +15,7 @@ from particles.scene.keyframes import Keyframes
 from particles.scene.params import ORIGIN
 from particles.scene.paths import replaced, value_at
 from particles.scene.systems import Surroundings
-from particles.solvers.world.blocks import BASIS, pack_basis
+from particles.solvers.blocks import BASIS, pack_basis
 
 # kernels/world/movement.h uses it. The pose is that at the end of the step, and the rates are per second.
 MOVEMENT = Struct(

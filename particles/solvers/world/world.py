@@ -14,9 +14,9 @@ from particles.scene.colliders import Collider, Mesh
 from particles.scene.forces import Code, Curl, Force, VectorField
 from particles.scene.systems import Surroundings
 from particles.solvers.base import Tick
+from particles.solvers.blocks import pack_block
 from particles.solvers.saved import Saved, part, require
 from particles.solvers.world import curl
-from particles.solvers.world.blocks import pack_block
 from particles.solvers.world.layout import POINTER, Layout, active_colliders, active_forces
 from particles.solvers.world.movement import MOVEMENT, Movements, is_history
 
