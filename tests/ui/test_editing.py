@@ -180,3 +180,9 @@ def test_every_page_and_kind_draws_without_editing_anything(user, app, solver):
             user.frame()
             assert f"{page.name}.{index}.name" in user.places
     assert not app.document.can_undo
+
+
+def test_a_group_of_liquid_gets_its_foam_from_the_add_menu(user, app):
+    user.click("group tab", "add", "add fluid", "add", "add foam")
+    assert [(item.parent, item.trigger) for item in app.document.scene.emitter] == [("liquid", "foam")]
+    assert "emitter.0.rate" in user.places

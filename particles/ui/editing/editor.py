@@ -14,7 +14,7 @@ from particles.scene.model import Scene
 from particles.scene.paths import resolve
 from particles.scene.solvers import SolverName
 from particles.ui.controls import Controls
-from particles.ui.editing import keys, templates
+from particles.ui.editing import keys, systems, templates
 from particles.ui.editing.forms import Page, pages_for
 from particles.ui.editing.placement import Tool
 
@@ -125,8 +125,11 @@ class Editor:
         self._append("emitter", lambda scene: templates.with_sub_emitter(scene, parent, trigger, table))
 
     def add_system(self, table: str, solver: SolverName) -> None:
-        """Add an emitter or a group for any solver."""
-        self._append(table, lambda scene: templates.with_new_system(scene, table, solver))
+        """Add an emitter or a group for any solver. A new emitter runs for a few seconds only, so time starts over."""
+        before = self.scene
+        self._append(table, lambda scene: systems.with_new_system(scene, table, solver))
+        if self.scene is not before and table == "emitter" and self.scene.emitter[-1].duration:
+            self.attempt(self.controls.restart)
 
     def animate(self, path: str) -> None:
         """Opens the value's keyframes, making them if it has none."""

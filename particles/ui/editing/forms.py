@@ -26,7 +26,14 @@ _ELSEWHERE: dict[type[Model], tuple[str, ...]] = {
 }
 _OWN_CONTROL = ("color", "curve", "gradient", "file", "names")
 _SCALARS = {bool: "switch", int: "number", float: "number", str: "text"}
-_TITLES = {"nbody": "Gravity", "granular": "Grains", "keyframe": "Keys", "fov": "Field of view", "render": "Picture"}
+_TITLES = {
+    "fluid": "Liquid",
+    "nbody": "Bodies",
+    "granular": "Grains",
+    "keyframe": "Keys",
+    "fov": "Field of view",
+    "render": "Picture",
+}
 
 
 @dataclass(frozen=True)

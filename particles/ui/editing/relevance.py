@@ -16,6 +16,8 @@ def matters(field: Field, model: Model, scene: Scene) -> bool:
     """Whether the key is worth a row."""
     if field.key == "position":
         return placement.is_placed(model)
+    if isinstance(model, Scene) and field.key == "look":
+        return any(group.look is None for group in scene.group)
     if isinstance(model, Group) and not _group_uses(field.key, model, scene):
         return False
     if isinstance(model, Emitter) and not _emitter_uses(field.key, model, scene):

@@ -2,12 +2,10 @@
 
 from typing import Any
 
-import numpy as np
-
 from particles.editing.items import add_item, rename_item, unused_name
 from particles.errors import SceneError
 from particles.scene.edit import with_value
-from particles.scene.forces import LiquidFlow
+from particles.scene.forces import Gravity, LiquidFlow
 from particles.scene.model import Scene
 from particles.scene.schema import kinds_of, tables_of
 from particles.scene.solvers import EVENTS, SOLVERS, WHITEWATER, SolverName
@@ -46,12 +44,13 @@ _LOOKS: dict[SolverName, dict[str, Any]] = {
 }
 _POURING = {"shape": "disc", "velocity": (0.0, -1.5, 0.0), "duration": 5.0}
 # What makes sense of an emitter for each solver that isn't the effects', whose own are in _EMITTERS.
-_FEEDERS: dict[SolverName, dict[str, Any]] = {
+FEEDERS: dict[SolverName, dict[str, Any]] = {
     "fluid": _POURING | {"name": "tap"},
-    "granular": _POURING | {"name": "chute", "rate": 300.0, "scatter": 0.1},
+    "granular": _POURING | {"name": "chute", "rate": 700.0, "scatter": 0.1},
     "nbody": {"name": "bodies", "shape": "sphere", "rate": 200.0, "duration": 10.0, "orbit": 0.8},
     "flock": {"name": "roost", "shape": "sphere", "rate": 200.0, "duration": 10.0, "outward": 1.0},
 }
+_OPENINGS = {"fluid": 7, "granular": 16}  # the width of a new emitter, in the solver's spacings
 _CHILDREN: SolverName = "effects"  # of a new sub-emitter
 _DEFAULT_FOR_GROUPS: SolverName = "nbody"  # in a scene whose own solver takes none
 _MOST_CHILDREN = 50_000  # births a second of a new sub-emitter, so that one under a dense parent can't swamp the device
@@ -79,32 +78,21 @@ def solvers_for(table: str) -> list[SolverName]:
     return [name for name, traits in SOLVERS.items() if table == "emitter" or (table == "group" and traits.interacting)]
 
 
+def default_solver(scene: Scene, table: str) -> SolverName:
+    """The solver of a new emitter or group for which none is chosen."""
+    return scene.solver if scene.solver in solvers_for(table) else _DEFAULT_FOR_GROUPS
+
+
 def with_new_item(scene: Scene, table: str, kind: str, **keys: Any) -> Scene:
     """`scene` with an item of this kind or shape at the end of the table."""
     item: dict[str, Any] = {"shape" if table in ("emitter", "group") else "kind": kind}
-    if solvers := solvers_for(table):
-        solver = keys.pop("solver", scene.solver if scene.solver in solvers else _DEFAULT_FOR_GROUPS)
+    if solvers_for(table):
+        solver = keys.pop("solver", default_solver(scene, table))
         item = _suited(scene, table, kind, solver) | item | {"solver": None if solver == scene.solver else solver}
     elif table == "collider":
         item["visible"] = True
     item |= keys
     return add_item(scene, table, item | {"name": unused_name(scene, table, item.get("name", kind))})
-
-
-def with_new_system(scene: Scene, table: str, solver: SolverName) -> Scene:
-    """`scene` with a typical emitter or group for that solver, above the middle of the view."""
-    typical = _FEEDERS.get(solver, {"shape": "point"}) if table == "emitter" else {"shape": "sphere"}
-    x, y, z = scene.camera.target
-    place = np.array((x, y + scene.camera.distance / 8, z))
-    if scene.bounds:
-        place = np.add(scene.bounds.min, np.subtract(scene.bounds.max, scene.bounds.min) * (0.5, 0.75, 0.5))
-    keys: dict[str, Any] = {
-        "name": typical.get("name", SOLVERS[solver].title.lower()),
-        "position": tuple(place.round(3).tolist()),
-    }
-    if scene.bounds and table == "group":
-        keys["radius"] = round(float(np.subtract(scene.bounds.max, scene.bounds.min).min()) / 5, 3)
-    return with_new_item(scene, table, typical["shape"], solver=solver, **keys)
 
 
 def triggers_for(scene: Scene, table: str, index: int) -> tuple[str, ...]:
@@ -120,7 +108,7 @@ def with_sub_emitter(scene: Scene, parent: int, trigger: str, table: str = "emit
     alive = max(expected_counts(scene).get(Origin(scene.solver_of(source), table, parent), 0.0), 1.0)
     if trigger in WHITEWATER:
         spacing = scene.fluid.spacing
-        item |= {"radius": spacing, "look": item["look"] | {"size": spacing / 4}}
+        item |= {"radius": spacing / 2, "look": item["look"] | {"size": spacing / 4}}
     elif trigger in EVENTS:
         births = max(alive / mean_life(source), 1.0) if table == "emitter" else alive
         item["burst"] = max(min(item["burst"], int(_MOST_CHILDREN / births)), 1)
@@ -128,8 +116,11 @@ def with_sub_emitter(scene: Scene, parent: int, trigger: str, table: str = "emit
         item["rate"] = round(min(item["rate"], _MOST_CHILDREN / alive), 3)
     item |= {"name": unused_name(scene, "emitter", item["name"]), "parent": source.name, "trigger": trigger}
     scene = add_item(scene, "emitter", item | {"solver": _CHILDREN if scene.solver != _CHILDREN else None})
+    for index, force in enumerate(scene.force if trigger in WHITEWATER else ()):
+        if isinstance(force, Gravity) and source.name in force.emitters:
+            scene = with_value(scene, f"force.{index}.emitters", (*force.emitters, item["name"]))
     if trigger in WHITEWATER and not any(isinstance(force, LiquidFlow) for force in scene.force):
-        return with_new_item(scene, "force", "liquid")
+        return with_new_item(scene, "force", "liquid", name="carried by the liquid")
     return scene
 
 
@@ -155,11 +146,12 @@ def _suited(scene: Scene, table: str, shape: str, solver: SolverName) -> dict[st
     if not traits.interacting:
         return _EMITTERS.get(shape, _SHAPED)
     spacing = getattr(getattr(scene, traits.settings or ""), traits.spacing) if traits.spacing else None
-    look = _LOOKS[solver] | ({"size": 1.5 * spacing} if spacing else {})
+    look = _LOOKS[solver] | ({"size": round(1.5 * spacing, 6)} if spacing else {})
     if table == "group":
         return {} if solver == scene.solver else {"look": look}
-    keys = {key: value for key, value in _FEEDERS[solver].items() if key != "name"}
-    sized = {"radius": 4 * spacing, "size": (8 * spacing,) * 3, "length": 8 * spacing} if spacing else {}
+    keys = {key: value for key, value in FEEDERS[solver].items() if key != "name"}
+    width = round(spacing * _OPENINGS[solver], 6) if spacing else None
+    sized = {"radius": width / 2, "size": (width,) * 3, "length": width} if width else {}
     has_own_look = solver == scene.solver and scene.group
     return keys | sized | {"look": scene.look.model_dump(exclude_defaults=True) if has_own_look else look}
 

@@ -50,6 +50,8 @@ class Inspector:
         """Draw some of the scene's top-level keys. Each table among them becomes a section."""
         for field in (fields_of(type(scene))[name] for name in names):
             value = getattr(scene, field.key)
+            if not relevance.matters(field, scene, self._editor.scene):
+                continue
             if field.control != "table":
                 self.row(field.key, field, value, scene)
             elif basic.section(f"{field.key} section", field.label):

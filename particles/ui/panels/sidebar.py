@@ -5,12 +5,14 @@ from contextlib import AbstractContextManager
 from imgui_bundle import imgui
 
 from particles.editing.document import Document
+from particles.scene.model import Scene
 from particles.scene.solvers import SOLVERS
 from particles.ui import theme
 from particles.ui.dialogs.queue import Dialogs
-from particles.ui.editing import keys, placement, templates
+from particles.ui.editing import keys, placement
 from particles.ui.editing.editor import Editor
-from particles.ui.editing.forms import pages_for, title_of
+from particles.ui.editing.forms import pages_for
+from particles.ui.panels.add_menu import draw_add_menu
 from particles.ui.panels.code import CodePanel
 from particles.ui.panels.inspector import Inspector
 from particles.ui.panels.keyframes import draw_keyframes
@@ -40,7 +42,6 @@ _EMPTY = {
     "collider": "No colliders yet. Add one, or drop a mesh on the window.",
     "keyframe": "Nothing is animated yet. Point at any number and click its diamond, or add one here.",
 }
-_TRIGGER_TITLES = {"death": "On death", "collision": "On collision", "trail": "Along their way"}
 _TAB_HEIGHT = 40
 _HANDLE_HEIGHT = 12
 _LIST_ROWS = 5.5  # a longer list scrolls, and half a row shows that it does
@@ -92,7 +93,7 @@ class Sidebar:
         if not page.keys:
             self._list(page.name)
             self._list_buttons(page.name)
-        if page.keys or self._editor.selection:
+        if page is self._editor.page and (page.keys or self._editor.selection):
             below = px(_HANDLE_HEIGHT + 2 * theme.MARGIN)
             room = imgui.get_io().display_size.y - imgui.get_cursor_screen_pos().y - below
             with self._scrolling(f"{page.name} keys", room):
@@ -145,7 +146,9 @@ class Sidebar:
                     editor.select(table, index)
                 if chosen and selection != self._shown:
                     imgui.set_scroll_here_y()
-                if (note := _note_on(item)) and (room := width - basic.shortened(title, width)[1] - px(24)) > px(30):
+                if (note := _note_on(item, scene)) and (room := width - basic.shortened(title, width)[1] - px(24)) > px(
+                    30
+                ):
                     basic.put_text(
                         note, x + width - room - px(5), y - px(1), room, theme.LABEL if chosen else theme.DIM, 1.0
                     )
@@ -162,7 +165,7 @@ class Sidebar:
             self._targets = {path: keys.describe(editor.scene, path) for path in paths}
             imgui.open_popup("add")
         self._add_menu(table)
-        if not editor.selection:
+        if not editor.selection or editor.selection[0] != table:  # a group's new sub-emitter opens another page
             return
         item = getattr(editor.scene, table)[editor.selection[1]]
         tools = [tool for tool in _TOOLS if placement.is_placed(item) and placement.key_for(item, tool)]
@@ -187,31 +190,13 @@ class Sidebar:
         imgui.spacing()
 
     def _add_menu(self, table: str) -> None:
-        if not basic.begin_menu("add"):
-            return
-        editor, width = self._editor, px(290 if table == "keyframe" else 190)
-        for path, title in self._targets.items():
-            if basic.list_row(f"add {path}", title, width=width):
-                editor.animate(path)
-        for kind, about in templates.kinds_for(editor.scene, table).items() if table != "keyframe" else ():
-            if basic.list_row(f"add {kind}", title_of(kind), width=width):
-                self._workflow.add(table, kind)
-            basic.hint(about)
-        if solvers := templates.solvers_for(table):
-            imgui.separator()
-            basic.small("Other kinds of particle")
-            for solver in solvers:
-                if solver != editor.scene.solver and basic.list_row(
-                    f"add {solver}", SOLVERS[solver].title, width=width
-                ):
-                    editor.add_system(table, solver)
-        if solvers and (selection := editor.selection):
-            imgui.separator()
-            basic.small(basic.shortened(f"Born of {keys.item_title(editor.scene, *selection)}'s particles", width)[0])
-            for trigger in templates.triggers_for(editor.scene, *selection):
-                if basic.list_row(f"add {trigger}", _TRIGGER_TITLES.get(trigger, title_of(trigger)), width=width):
-                    editor.add_sub_emitter(selection[1], trigger, table)
-        imgui.end_popup()
+        if table != "keyframe":
+            draw_add_menu(self._editor, self._workflow, table)
+        elif basic.begin_menu("add"):
+            for path, title in self._targets.items():
+                if basic.list_row(f"add {path}", title, width=px(290)):
+                    self._editor.animate(path)
+            imgui.end_popup()
 
     def _keys(self) -> None:
         editor = self._editor
@@ -236,8 +221,10 @@ class Sidebar:
             self._editor.controls.navigation.reset()
 
 
-def _note_on(item: object) -> str:
+def _note_on(item: object, scene: Scene) -> str:
     if parent := getattr(item, "parent", ""):
         return f"{getattr(item, 'trigger', '')} of {parent}"
+    if (solver := getattr(item, "solver", None)) and solver != scene.solver:
+        return SOLVERS[solver].title.lower()
     kind, name = getattr(item, "shape", "") or getattr(item, "kind", ""), getattr(item, "name", "")
     return "" if name.startswith(kind) or (not name and hasattr(item, "kind")) else kind

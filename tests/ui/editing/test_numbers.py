@@ -75,7 +75,7 @@ def test_pages_follow_the_solvers():
     assert [page.title for page in pages_for(Scene())] == usual
     mixed = Scene(solver="fluid", group=[{}, {"solver": "granular"}])
     assert [(page.title, page.keys) for page in (pages_for(Scene(solver="fluid"))[0], pages_for(mixed)[0])] == [
-        ("Fluid", ("fluid", "bounds", "look")),
+        ("Liquid", ("fluid", "bounds", "look")),
         ("Solvers", ("fluid", "granular", "bounds", "look")),
     ]
 
