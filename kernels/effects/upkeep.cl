@@ -34,3 +34,20 @@ kernel void count_living(PARTICLE_PARAMETERS, global int *counters, uint counter
     if (is_alive(PARTICLES, get_global_id(0)))
         atomic_inc(alive_counter(counters, counter));
 }
+
+kernel void add_living(PARTICLE_PARAMETERS, global uint *totals, uint emitter)
+{
+    if (is_alive(PARTICLES, get_global_id(0)))
+        atomic_inc(totals + emitter);
+}
+
+// The bits of positive floats are in the same order as the floats.
+kernel void note_oldest(PARTICLE_PARAMETERS, global uint *oldest, uint emitter)
+{
+    const uint slot = get_global_id(0);
+    if (!is_alive(PARTICLES, slot))
+        return;
+    const uint age = as_uint(fmax(get_age(PARTICLES, slot), FLT_MIN));
+    if (age > oldest[emitter])
+        atomic_max(oldest + emitter, age);
+}

@@ -2,7 +2,7 @@
 #include "particles/attributes.h"
 #include "world/world.h"
 
-#define FARTHEST 1e12f // so that the square of any distance is finite
+#define FARTHEST 1e18f // so that the square of any distance is finite
 
 // `velocity` within TOP_SPEED on each axis, and 0 where it is no number.
 float3 restrained(float3 velocity, global uint *troubles)
@@ -13,18 +13,38 @@ float3 restrained(float3 velocity, global uint *troubles)
     return isnan(velocity) ? (float3)(0.0f) : clamp(velocity, -TOP_SPEED, TOP_SPEED);
 }
 
+// Kahan's compensated sum: `*lost` keeps what rounding has dropped, and hands it to the next sum.
+float3 compensated(float3 sum, float3 change, float3 *lost)
+{
+    const float3 owed = change + *lost, total = sum + owed;
+    *lost = owed - (total - sum);
+    return total;
+}
+
+void accelerate(PARTICLE_PARAMETERS, uint slot, float3 change, global uint *troubles)
+{
+    float3 lost = get_velocity_residual(PARTICLES, slot);
+    const float3 wanted = compensated(get_velocity(PARTICLES, slot), change, &lost), velocity = restrained(wanted, troubles);
+    set_velocity(PARTICLES, slot, velocity);
+    set_velocity_residual(PARTICLES, slot, velocity == wanted ? lost : (float3)(0.0f));
+}
+
 // The scene's own forces and colliders act during the drift.
 kernel void kick_and_drift(PARTICLE_PARAMETERS, float g, float dt, global uint *troubles, WORLD_PARAMETERS)
 {
     const uint slot = get_global_id(0);
     if (slot >= slot_count)
         return;
+    accelerate(PARTICLES, slot, get_field(PARTICLES, slot).xyz * (0.5f * g * dt), troubles);
     const float3 start = get_position(PARTICLES, slot);
-    float3 position = start;
-    float3 velocity = restrained(get_velocity(PARTICLES, slot) + get_field(PARTICLES, slot).xyz * (0.5f * g * dt), troubles);
-    integrate(&position, &velocity, world_push_at(WORLD, position + velocity * (0.5f * dt), velocity), dt);
+    float3 velocity = get_velocity(PARTICLES, slot), drift = 0.0f, lost = get_position_residual(PARTICLES, slot);
+    integrate(&drift, &velocity, world_push_at(WORLD, start + velocity * (0.5f * dt), velocity), dt);
+    const float3 free_end = compensated(start, drift, &lost);
+    float3 position = free_end;
     world_sweep(WORLD, start, &position, &velocity, 0.0f, false);
-    set_position(PARTICLES, slot, fabs(position) < FARTHEST ? position : start);
+    position = fabs(position) < FARTHEST ? position : start;
+    set_position(PARTICLES, slot, position);
+    set_position_residual(PARTICLES, slot, position == free_end ? lost : (float3)(0.0f));
     set_velocity(PARTICLES, slot, velocity);
 }
 
@@ -34,8 +54,9 @@ kernel void kick(PARTICLE_PARAMETERS, float g, float dt, global uint *troubles)
     if (slot >= slot_count)
         return;
     const float4 field = get_field(PARTICLES, slot);
-    // About a single mass, g |field|² dt² / depth is the square of the angle that a circular orbit turns in a step.
-    if (field.w > 0.0f && g * dt * dt * dot3(field.xyz, field.xyz) > 0.25f * field.w)
+    const float3 change = field.xyz * (0.5f * g * dt);
+    // About a single mass, 4 |change|² / (g × depth) is the square of the angle that a circular orbit turns in a step.
+    if (field.w > 0.0f && 16.0f * dot3(change, change) > g * field.w)
         atomic_or(troubles, TROUBLE_STEP);
-    set_velocity(PARTICLES, slot, restrained(get_velocity(PARTICLES, slot) + field.xyz * (0.5f * g * dt), troubles));
+    accelerate(PARTICLES, slot, change, troubles);
 }

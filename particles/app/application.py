@@ -356,7 +356,8 @@ class Application:
             self._pacer.hold()
             steps, self._requested_steps = self._requested_steps, 0
             return steps
-        return self._pacer.steps(time.perf_counter(), self.player.engine.scene.step, self.time_scale)
+        scene = self.player.engine.scene
+        return self._pacer.steps(time.perf_counter(), scene.step, self.time_scale * scene.time_scale)
 
     def _note(self, event: str) -> None:
         record = self.player.timer.record

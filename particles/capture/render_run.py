@@ -27,12 +27,13 @@ class RenderRun:
         self._gl, self._shot = gl, shot
         self._viewport = Viewport(runner, gl, link, shot.drawn_size, transparent=shot.transparent)
         self._began, self._first_step = runner.engine.time, runner.engine.steps
+        self._time_scale = Fraction(runner.engine.scene.time_scale)
         self._leaves_trails = has_trails(runner.engine.scene)
 
     @property
     def settings(self) -> Render:
         """The picture's settings in the next frame."""
-        return self.runner.engine.scene_at(self._began + float(self._frame / self._shot.fps)).render
+        return self.runner.engine.scene_at(self._began + float(self._frame / self._shot.fps * self._time_scale)).render
 
     def expose(self) -> Iterator[moderngl.Texture]:
         """The next frame's pictures, one for each motion-blur sample, in linear light. Each replaces the one before."""
@@ -57,13 +58,13 @@ class RenderRun:
         self._viewport.close()
         self.runner.close()
 
-    def _advance(self, moment: Fraction, *, drawn: bool) -> None:
-        engine, step = self.runner.engine, self.runner.engine.scene.step
+    def _advance(self, shown: Fraction, *, drawn: bool) -> None:
+        engine, step, moment = self.runner.engine, self.runner.engine.scene.step, shown * self._time_scale
         steps = int(moment / step + _SLACK)
         extrapolation = moment - steps * step if moment / step - steps > _SLACK else 0.0
         orbit_time = None
         if self._shot.fade:
-            orbit_time = self._looped_orbit_time(engine.scene_at(self._began + float(moment)).camera, moment)
+            orbit_time = self._looped_orbit_time(engine.scene_at(self._began + float(moment)).camera, shown)
         self._viewport.advance(
             self._first_step + steps - engine.steps, extrapolation, orbit_time=orbit_time, drawn=drawn
         )
@@ -73,4 +74,8 @@ class RenderRun:
         shot = self._shot
         turns = camera.orbit * float(len(shot.frames) / shot.fps) / 360
         start = shot.frames.start / shot.fps
-        return self._began + float(start) + float(moment - start) * round(turns) / turns if turns else None
+        return (
+            self._began / self._time_scale + float(start) + float(moment - start) * round(turns) / turns
+            if turns
+            else None
+        )

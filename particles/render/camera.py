@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from particles.scene.params import FAR, Vector
+from particles.scene.params import VAST, Vector
 from particles.scene.view import Camera
 
 Matrix = tuple[float, ...]  # 16 numbers, column after column, as OpenGL and ImGuizmo take them
@@ -127,7 +127,7 @@ class Navigation:
         if not self.moved:
             return camera
         pitch = min(max(camera.pitch + self._pitch, -90.0), 90.0)
-        distance = min(max(camera.distance * self._zoom, _NEAREST), FAR)
+        distance = min(max(camera.distance * self._zoom, _NEAREST), VAST)
         # Forget any move past a limit, so that the way back starts at once.
         self._pitch, self._zoom = pitch - camera.pitch, distance / camera.distance
         (x, y, z), (dx, dy, dz) = camera.target, self._shift

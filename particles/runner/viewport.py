@@ -54,8 +54,10 @@ class Viewport:
         runner, engine = self._runner, self._runner.engine
         time = engine.time + steps * engine.scene.step + extrapolation
         scene = engine.scene_at(time)
-        self.view = View.of(self.navigation.apply(scene.camera), time if orbit_time is None else orbit_time, self.size)
-        target = self.renderer.begin(scene, self.view, runner.count, extrapolation, max(time - self._shown, 0.0))
+        orbit_time = time / scene.time_scale if orbit_time is None else orbit_time
+        self.view = View.of(self.navigation.apply(scene.camera), orbit_time, self.size)
+        passed = max(time - self._shown, 0.0) / scene.time_scale
+        target = self.renderer.begin(scene, self.view, runner.count, extrapolation, passed)
         if self.wait_for:
             self.wait_for(lambda: self._step_and_finish(steps, target))
         else:

@@ -81,7 +81,7 @@ class Emitter(Shaped):
         False, "Ends a liquid's, grain's, bird's or body's life at its lifetime. Otherwise it stays.", **_BIRTHS
     )
     mass: float = param(
-        0.001, "Of each body, for gravity.", unit="kg", limits=(0, 1e12), slider=(1e-6, 1), log=True, **_BIRTHS
+        0.001, "Of each body, for gravity.", unit="kg", limits=(0, 1e32), slider=(1e-6, 1), log=True, **_BIRTHS
     )
 
     velocity: Vector = param(ORIGIN, "Velocity at birth; it turns with the emitter.", **_SPEED)

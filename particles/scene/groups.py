@@ -3,7 +3,7 @@
 from typing import Literal
 
 from particles.scene.look import Look
-from particles.scene.params import FAR, ORIGIN, Interval, Vector, param
+from particles.scene.params import FAR, ORIGIN, VAST, Interval, Vector, param, with_limits
 from particles.scene.points import PointData
 from particles.scene.shapes import Shaped
 
@@ -20,6 +20,12 @@ class Group(Shaped):
     """Particles that are there from the start. Fluids and grains fill a solid shape at their own spacing."""
 
     shape: GroupShape = param("sphere", "How the particles are laid out.", section="Shape")
+    position: Vector = with_limits(Shaped, "position", (-VAST, VAST))
+    radius: float = with_limits(Shaped, "radius", (0, VAST))
+    size: Vector = with_limits(Shaped, "size", (0, VAST))
+    length: float = with_limits(Shaped, "length", (0, VAST))
+    thickness: float = with_limits(Shaped, "thickness", (0, VAST))
+    scale: float = with_limits(Shaped, "scale", (1e-6, VAST))
     data: PointData = param(
         {},
         "Each particle's position and, optionally, its velocity and mass. Without these, `file` gives them.",
@@ -39,7 +45,7 @@ class Group(Shaped):
         1.0,
         "Of all of them together. A file or `data` ignores it: each row has its own mass, or 1 kg.",
         unit="kg",
-        limits=(0, 1e12),
+        limits=(0, 1e36),
         slider=(0.01, 100),
         log=True,
     )

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from particles.scene.params import FAR, Curve, File, Gradient, Interval, Model, param
+from particles.scene.params import FAR, VAST, Curve, File, Gradient, Interval, Model, param
 
 Driver = Literal["life", "speed", "value"]
 
@@ -12,7 +12,7 @@ _DRIVER = "life, speed, or value: a random number in an effect, and the solver's
 class Look(Model):
     """How particles look. A particle gives the same light in both renderers: its colour times its area."""
 
-    size: float = param(0.02, "Diameter.", unit="m", limits=(0, FAR), slider=(0.0005, 2), log=True)
+    size: float = param(0.02, "Diameter.", unit="m", limits=(0, VAST), slider=(0.0005, 2), log=True)
     size_variation: float = param(0.0, "Share by which a particle may be smaller.", limits=(0, 1))
     size_curve: Curve = param(1.0, "Multiplies the size.", limits=(0, 100), slider=(0, 2), widget="curve")
     size_by: Driver = param("life", f"What runs along the size curve: {_DRIVER}")

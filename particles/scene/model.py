@@ -16,15 +16,16 @@ from particles.scene.groups import Group
 from particles.scene.keyframes import Keyframes
 from particles.scene.look import Look
 from particles.scene.nbody import NBody
-from particles.scene.params import Model, Vector, check_corners, param
+from particles.scene.params import FAR, Model, Vector, check_corners, param
 from particles.scene.shapes import Shaped
-from particles.scene.solvers import SolverName
+from particles.scene.solvers import SOLVERS, SolverName
 from particles.scene.view import Camera, Mouse, Render
 
 FORMAT = 2
 MOST_ITEMS = 64  # of each kind
 MOST_PARTICLES = 4_000_000_000
 
+_LONGEST_STEP = 10.0  # seconds, unless every solver is astronomical
 _COUNT = {"limits": (1, MOST_PARTICLES), "slider": (1e3, 1e8), "log": True, "widget": "count"}
 
 
@@ -55,7 +56,14 @@ class Scene(Model):
     solver: SolverName = param("effects", "What moves the particles of the emitters and groups that name no solver.")
     seed: int = param(0, "Picks the random numbers.", limits=(0, 2**32 - 1), slider=(0, 100))
     step: float = param(
-        1 / 60, "Simulated time in one step.", unit="s", limits=(1e-6, 10), slider=(0.001, 0.05), log=True
+        1 / 60, "Simulated time in one step.", unit="s", limits=(1e-6, 1e12), slider=(0.001, 0.05), log=True
+    )
+    time_scale: float = param(
+        1.0,
+        "Simulated seconds in each second of the window or of a film.",
+        limits=(1e-6, 1e15),
+        slider=(0.01, 100),
+        log=True,
     )
     count: int | None = param(
         None,
@@ -143,6 +151,19 @@ class Scene(Model):
                 Track.bind(self, keys)
             except ValueError as error:
                 raise ValueError(f"keyframe.{index}.target: {error}") from None
+        return self
+
+    @model_validator(mode="after")
+    def _check_scale(self) -> Self:
+        earthly = [item for item in (*self.emitter, *self.group) if not SOLVERS[self.solver_of(item)].astronomical]
+        if self.step > _LONGEST_STEP and (earthly or not SOLVERS[self.solver].astronomical):
+            raise ValueError(f'step: must be at most {_LONGEST_STEP:g} s, unless all particles have solver "nbody"')
+        for index, group in enumerate(self.group):
+            lengths = {key: getattr(group, key) for key in ("radius", "length", "thickness", "scale")}
+            lengths |= {"position": max(map(abs, group.position)), "size": max(group.size)}
+            for key, length in lengths.items():
+                if length > FAR and not SOLVERS[self.solver_of(group)].astronomical:
+                    raise ValueError(f'group.{index}.{key}: must be within {FAR:,.0f}, unless its solver is "nbody"')
         return self
 
     def _check_emitter_name(self, path: str, name: str) -> None:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -19,6 +19,7 @@ from pydantic import (
 )
 
 FAR = 1e6  # the largest magnitude of a length, speed or strength; its cube still fits a float32
+VAST = 1e15  # the largest length among bodies in orbit, some 7,000 au; its square still fits a float32
 MOST_STOPS = 64
 
 Widget = Literal[
@@ -76,6 +77,11 @@ def specs(model: type[Model]) -> dict[str, Spec]:
         name: next(entry for entry in field.metadata if isinstance(entry, Spec))
         for name, field in model.model_fields.items()
     }
+
+
+def with_limits(model: type[Model], key: str, limits: tuple[float, float]) -> Any:
+    """Declare one of a base model's fields again, with other limits."""
+    return param(model.model_fields[key].default, **vars(replace(specs(model)[key], limits=limits)))
 
 
 def _leaves(value: object) -> Iterator[object]:

@@ -15,6 +15,7 @@ class SolverTraits:
     title: str  # for its particles, in the overlay
     settings: str | None = None  # the scene's key for its table
     interacting: bool = True  # its particles act on each other, can start as groups, and stay within the bounds
+    astronomical: bool = False  # it works with the lengths and steps of planets
     spacing: str | None = None  # the setting that spaces its particles, if it fills shapes on a lattice
     triggers: tuple[Trigger, ...] = ("death", "trail")  # on which its particles can give birth
     unused: tuple[str, ...] = ()  # keys, as TABLE.KEY, and kinds of force, that have no effect on it
@@ -33,7 +34,7 @@ SOLVERS: dict[SolverName, SolverTraits] = {
         unused=(*_EFFECTS_ONLY, *_SCHEDULE, "emitter.mass", "group.mass"),
     ),
     "granular": SolverTraits("Grains", "granular", spacing="radius", unused=(*_EFFECTS_ONLY, "emitter.mass")),
-    "nbody": SolverTraits("Bodies", "nbody", unused=_EFFECTS_ONLY),
+    "nbody": SolverTraits("Bodies", "nbody", astronomical=True, unused=_EFFECTS_ONLY),
     "flock": SolverTraits("Flock", "flock", unused=(*_EFFECTS_ONLY, "emitter.mass")),
     "effects": SolverTraits(
         "Effect", interacting=False, triggers=("death", "collision", "trail"), unused=("emitter.mass", "emitter.expire")

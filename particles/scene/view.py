@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from particles.scene.params import FAR, ORIGIN, Color, Direction, Model, Vector, param
+from particles.scene.params import FAR, ORIGIN, VAST, Color, Direction, Model, Vector, param
 
 RendererChoice = Literal["auto", "sprites", "splat"]
 
@@ -10,8 +10,10 @@ RendererChoice = Literal["auto", "sprites", "splat"]
 class Camera(Model):
     """A camera that looks at a target. With yaw and pitch at 0 it stands on the target's +z side."""
 
-    target: Vector = param(ORIGIN, "The point in the middle of the picture.", unit="m", slider=(-5, 5))
-    distance: float = param(8.0, "From the target.", unit="m", limits=(1e-3, FAR), slider=(0.1, 100), log=True)
+    target: Vector = param(
+        ORIGIN, "The point in the middle of the picture.", unit="m", limits=(-VAST, VAST), slider=(-5, 5)
+    )
+    distance: float = param(8.0, "From the target.", unit="m", limits=(1e-3, VAST), slider=(0.1, 100), log=True)
     yaw: float = param(0.0, "Around the vertical, towards +x.", unit="°", slider=(-180, 180))
     pitch: float = param(15.0, "Above the horizon.", unit="°", limits=(-90, 90))
     fov: float = param(40.0, "Vertical field of view.", unit="°", limits=(1, 150), slider=(10, 100))

@@ -114,6 +114,9 @@ class Solver(ABC, Generic[Plan]):
     def warm_up_times(self, system: System) -> list[float]:
         """When the system starts, and the ends of its steps from then up to time 0. A restored solver isn't asked."""
 
+    def check_start(self, tick: Tick) -> None:
+        """Refuse particles that can't start where they are. A restored solver isn't asked."""
+
     @abstractmethod
     def start(self, tick: Tick) -> None:
         """Begin at the first of those times, with any bursts that are due then. The tick takes no time."""

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
+from time import perf_counter
 from typing import Any
 
 import pyopencl as cl
@@ -27,7 +28,8 @@ from particles.solvers.saved import LATEST, Saved, blaming_state, number, part, 
 from particles.solvers.state import State
 
 _STEPS_BETWEEN_MARKS = 16  # at most two such batches wait in the queue
-_WARM_UP_STEPS_AT_ONCE = 8
+_WARM_UP_STEPS_AT_ONCE = 4
+_WARM_UP_SLICE = 0.03  # seconds of a frame
 
 
 @dataclass(frozen=True)
@@ -139,7 +141,10 @@ class Engine:
     def step(self, count: int = 1, splat: SplatTarget | None = None) -> None:
         """Queue `count` steps. The last one may draw into `splat`."""
         if self._warm_up:
-            self._continue_warm_up(_WARM_UP_STEPS_AT_ONCE)
+            deadline = perf_counter() + _WARM_UP_SLICE
+            while self._warm_up and perf_counter() < deadline:
+                self._continue_warm_up(_WARM_UP_STEPS_AT_ONCE)
+                self.runtime.finish()
             return
         for left in reversed(range(count)):
             time = self.time
@@ -206,8 +211,11 @@ class Engine:
 
     def _join(self, name: SolverName, running: Mapping[SolverName, Solver[Any]], time: float) -> None:
         ticks = self._ticks(running, time, 0.0)
-        running[name].start(ticks[name])
-        ticks.clear()
+        try:
+            running[name].check_start(ticks[name])
+            running[name].start(ticks[name])
+        finally:
+            ticks.clear()
 
     def _advance(self, ticks: dict[SolverName, Tick], serial: int) -> None:
         try:

@@ -79,7 +79,7 @@ def _wanted(system: System, spacing: float | None) -> int | None:
     return system.count
 
 
-def groups_origin(system: System) -> object:
+def groups_key(system: System) -> object:
     """Equal for two scenes whose groups give the same particles at the same spacing."""
     groups = {
         index: group.__dict__ | {"name": "", "look": None, "solver": None} for index, group in system.group.items()
@@ -105,7 +105,7 @@ def _counts(system: System, spacing: float | None, total: int | None) -> dict[in
     groups = system.group
     decided: dict[int, int] = {}
     for index, group in groups.items():
-        if _has_rows(group):
+        if has_rows(group):
             decided[index] = len(_read_rows(group)[0])
         elif spacing and lattice.fills(group):
             decided[index] = lattice.count(group, spacing)
@@ -123,7 +123,7 @@ def _lay_out_group(
 ) -> tuple[Floats, Floats, Floats, Floats, NDArray[np.uint8]]:
     group, rng = system.group[index], np.random.default_rng([system.seed, index])
     velocity = mass = value = None
-    if _has_rows(group):
+    if has_rows(group):
         position, velocity, mass = _read_rows(group)
         position = position * np.float32(group.scale)
     elif group.shape in ("plummer", "galaxy") and count:
@@ -151,7 +151,7 @@ def _model(system: System, group: Group, count: int, rng: np.random.Generator) -
     return [column.astype(np.float32) for column in (made.position, made.velocity, made.mass, made.value)]
 
 
-def _has_rows(group: Group) -> bool:
+def has_rows(group: Group) -> bool:
     return bool((group.shape == "points" and group.data) or (group.shape in ("file", "points") and group.file))
 
 

@@ -85,7 +85,7 @@ def test_oclgrind_finds_nothing(solver):
 from particles import Simulation
 from particles.scene.model import Scene
 group = [{{"shape": "box", "size": (0.1, 0.1, 0.1), "count": 9, "mass": mass}} for mass in (1, 2, 3)]
-bounds = {{"min": (-0.04, -0.04, -0.04), "max": (1, 1, 1)}}
+bounds = {{"min": (-0.05, -0.05, -0.05), "max": (1, 1, 1)}}
 scene = Scene(solver="{solver}", step=1e-4, group=group, bounds=bounds, flock={{"predators": 2}})
 with Simulation(scene) as simulation:
     simulation.step(2)

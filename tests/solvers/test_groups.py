@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from particles.errors import SceneError
 from particles.scene.model import Scene
 from particles.solvers.counts import counted_systems
-from particles.solvers.groups import groups_origin, lay_out, planned_count, spacing_for, written_counts
+from particles.solvers.groups import groups_key, lay_out, planned_count, spacing_for, written_counts
 
 CUBE = """v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 0 0 1\nv 1 0 1\nv 1 1 1\nv 0 1 1
 f 1 4 3 2\nf 5 6 7 8\nf 1 2 6 5\nf 3 4 8 7\nf 2 3 7 6\nf 1 5 8 4\n"""
@@ -124,9 +124,7 @@ def test_a_group_may_be_empty(keys):
 
 
 def test_renaming_a_group_is_no_new_start():
-    assert (
-        groups_origin(system_of({})) == groups_origin(system_of({"name": "a"})) != groups_origin(system_of({"mass": 2}))
-    )
+    assert groups_key(system_of({})) == groups_key(system_of({"name": "a"})) != groups_key(system_of({"mass": 2}))
 
 
 def test_a_lattice_too_large_to_search_is_refused():

@@ -17,6 +17,9 @@ from particles.solvers.nbody.solver import NBodySolver
 _EIGHT_VELOCITY = np.array([0.3471168881, 0.5327249454, 0])
 _EIGHT_PERIOD = 6.3259139829
 
+_G, _EARTH_MASS, _MOON_MASS = 6.6743e-11, 5.9722e24, 7.346e22
+_MOON_AXIS, _MOON_ECCENTRICITY = 3.844e8, 0.0549
+
 # In Hénon's units, where g and the mass are 1 and the energy is −1/4.
 _PLUMMER_SCALE = 3 * math.pi / 16
 _CROSSING_TIME = 2 * math.sqrt(2)
@@ -24,7 +27,12 @@ _CROSSING_TIME = 2 * math.sqrt(2)
 
 def validate(runtime: Runtime) -> list[Check]:
     cluster, galaxies = (20_000, 200_000) if runtime.is_cpu else (200_000, 2_000_000)
-    return [figure_eight(runtime), *plummer_sphere(runtime, cluster, "tree"), tree_forces(runtime, galaxies)]
+    return [
+        figure_eight(runtime),
+        lunar_month(runtime),
+        *plummer_sphere(runtime, cluster, "tree"),
+        tree_forces(runtime, galaxies),
+    ]
 
 
 def figure_eight(runtime: Runtime, steps: int = 1000) -> Check:
@@ -51,6 +59,38 @@ def figure_eight(runtime: Runtime, steps: int = 1000) -> Check:
         [
             Curve("the first body's path", path[:, 0].tolist(), path[:, 1].tolist()),
             Curve("after one period", last.position[:, 0].tolist(), last.position[:, 1].tolist(), points=True),
+        ],
+    )
+
+
+def lunar_month(runtime: Runtime, steps: int = 4000) -> Check:
+    """The Earth and the Moon in SI units, from perigee to perigee of Kepler's ellipse."""
+    total = _EARTH_MASS + _MOON_MASS
+    period = math.tau * math.sqrt(_MOON_AXIS**3 / (_G * total))
+    perigee = _MOON_AXIS * (1 - _MOON_ECCENTRICITY)
+    speed = math.sqrt(_G * total * (2 / perigee - 1 / _MOON_AXIS))
+    bodies = [
+        {"shape": "point", "count": 1, "mass": mass, "position": (arm * perigee, 0, 0), "velocity": (0, arm * speed, 0)}
+        for mass, arm in ((_EARTH_MASS, -_MOON_MASS / total), (_MOON_MASS, _EARTH_MASS / total))
+    ]
+    engine = start_nbody(runtime, step=period / steps, nbody={"g": _G}, group=bodies)
+    places = [engine.read().position[1]]
+    while engine.steps < steps:
+        engine.step(min(steps // 100, steps - engine.steps))
+        places.append(engine.read().position[1])
+    path = np.array(places, float)
+    miss = float(np.linalg.norm(path[-1] - path[0])) / _MOON_AXIS
+    return Check(
+        "lunar-month",
+        f"The Moon in SI units, {steps:,} steps",
+        f"it returns within 0.0001 of its distance after Kepler's {period / 86400:.2f} days",
+        f"within {miss:.1e}",
+        miss < 1e-4,
+        "x (m)",
+        "y (m)",
+        [
+            Curve("the Moon's path", path[:, 0].tolist(), path[:, 1].tolist()),
+            Curve("after one period", [path[-1, 0]], [path[-1, 1]], points=True),
         ],
     )
 

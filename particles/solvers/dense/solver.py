@@ -20,9 +20,10 @@ from particles.scene.solvers import SOLVERS
 from particles.scene.systems import Origin, System
 from particles.solvers.base import Footprint, Solver, Tick
 from particles.solvers.cloud import Cloud, Ramps
+from particles.solvers.dense.bounds import overhang
 from particles.solvers.dense.plan import DensePlan, drains_of, looks_by_origin, needs_lifecycle
 from particles.solvers.dense.set import LIFECYCLE, REMOVED, DenseSet
-from particles.solvers.groups import Start, groups_origin, planned_count, written_counts
+from particles.solvers.groups import Start, groups_key, planned_count, written_counts
 from particles.solvers.particle_set import ParticleSet
 from particles.solvers.saved import LATEST, Saved, number, part, require, table, within
 from particles.solvers.spawning.estimates import births_within, child_rate, follows_count, mean_life, on_average
@@ -178,7 +179,7 @@ class DenseSolver(Solver[DensePlan]):
 
     @classmethod
     def initial_conditions(cls, system: System) -> object:
-        return groups_origin(system)
+        return groups_key(system)
 
     @classmethod
     def precompile(cls, plan: DensePlan) -> None:
@@ -204,6 +205,13 @@ class DenseSolver(Solver[DensePlan]):
         roots = (emitter for emitter in system.emitter.values() if not emitter.parent)
         steps = math.ceil(max((emitter.prewarm - emitter.start for emitter in roots), default=0) / system.step - 1e-9)
         return [-left * system.step for left in reversed(range(max(steps, 0) + 1))]
+
+    def check_start(self, tick: Tick) -> None:
+        if tick.system.surroundings.bounds and self.particles.count:
+            outside, sentences = overhang(tick.system, self.particles.download("position"), self._group_ends)
+            if sentences:
+                self._notices += sentences
+                self.leave_out(outside)
 
     def start(self, tick: Tick) -> None:
         self.time = tick.time - 1e-6

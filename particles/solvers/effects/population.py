@@ -1,6 +1,7 @@
 """How many particles an effect's emitters have, and how much room they need, from the scene's numbers alone."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -10,6 +11,7 @@ import numpy as np
 from particles.scene.emitters import Emitter
 from particles.scene.paths import replaced
 from particles.scene.systems import System
+from particles.solvers.effects.lives import Lives
 from particles.solvers.spawning.estimates import (
     births_within,
     child_rate,
@@ -77,12 +79,19 @@ def expected_alive(system: System, index: int) -> float:
     return litters * births_within(root, mean_life(last))
 
 
-def populations(system: System) -> dict[int, Population]:
-    """By the emitter's index, each after its parent."""
-    system = on_average(system)
-    multipliers = _multipliers(system)
+def populations(system: System, lives: Lives | None = None) -> dict[int, Population]:
+    """By the emitter's index, each after its parent. `lives` has those that colliders cut short."""
+    system, lives = on_average(system), lives or {}
+    means = {index: (life.counted, life.counted) for index, life in lives.items()}
+    multipliers = _multipliers(_with_lifetimes(system, means))
     system = _at_its_peak(system)
-    return {index: _population(system, index, multipliers) for index in system.emitter}
+    spans = {index: (0.0, min(life.longest, system.emitter[index].lifetime[1])) for index, life in lives.items()}
+    return {index: _population(_with_lifetimes(system, spans), index, multipliers) for index in system.emitter}
+
+
+def _with_lifetimes(system: System, lifetimes: Mapping[int, tuple[float, float]]) -> System:
+    changed = {index: system.emitter[index].model_copy(update={"lifetime": span}) for index, span in lifetimes.items()}
+    return replace(system, emitter=system.emitter | changed)
 
 
 def _ancestors(system: System, index: int) -> list[int]:

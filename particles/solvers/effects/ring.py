@@ -41,6 +41,10 @@ class RingSet(ParticleSet):
         self._head = (self._head + births) % self.capacity
         return before
 
+    def born(self) -> int:
+        """How many ever were. It waits for the device."""
+        return self._read_cursor()[0]
+
     def living(self) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
         born, head = self._read_cursor()
         ranks = np.flatnonzero(np.roll(self.download("age") != np.inf, -head))

@@ -1,7 +1,8 @@
 """The `effects` solver: particles that are born, fly and die without meeting each other."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, fields
 from time import perf_counter
 
 import numpy as np
@@ -18,12 +19,13 @@ from particles.solvers.base import Footprint, Solver, Tick
 from particles.solvers.cloud import Cloud
 from particles.solvers.effects import format_1
 from particles.solvers.effects.emitter import RunningEmitter
+from particles.solvers.effects.lives import AgeWatch, Life, Lives, lives_notices, measure_lives, trial_of
 from particles.solvers.effects.plan import Plan
 from particles.solvers.effects.population import expected_alive, populations, waits
 from particles.solvers.effects.ring import ATTRIBUTES
-from particles.solvers.effects.warm_up import warm_up_times
+from particles.solvers.effects.warm_up import warm_up_notices, warm_up_times
 from particles.solvers.particle_set import ParticleSet
-from particles.solvers.saved import Saved, part, require, within
+from particles.solvers.saved import LATEST, Saved, number, part, require, within
 from particles.solvers.spawning.estimates import on_average, steady_rate
 from particles.solvers.spawning.matching import match_emitters
 from particles.solvers.spawning.plan import ALIVE_COUNTERS, is_tinted, spawn_structure
@@ -39,7 +41,12 @@ class EffectsSolver(Solver[Plan]):
     ATTRIBUTES = ATTRIBUTES
 
     def __init__(self, runtime: Runtime, system: System, plan: Plan) -> None:
-        self._runtime = runtime
+        self._runtime, self._written = runtime, system
+        self._lives: Lives = {}
+        self._trial: System | None = None  # that `_lives` come from, or will once `_measuring` is through
+        self._measuring: Iterator[Lives | None] | None = None
+        self._ages = AgeWatch(runtime)
+        self._notices: list[str] = []
         self._world = World(runtime, plan.layout)
         self._counters = runtime.zeros(ALIVE_COUNTERS, np.int32, MOST_ITEMS)
         self._readback = Readback(runtime, self._counters)
@@ -80,15 +87,18 @@ class EffectsSolver(Solver[Plan]):
         self._match_emitters(system, plan)
 
     def retune(self, system: System) -> None:
-        self._emitters, found = system.emitter, populations(system)
+        self._written, self._emitters, trial = system, system.emitter, trial_of(system)
+        if trial != self._trial:
+            self._trial, self._measuring = trial, _trial_run(self._runtime, trial, self._plan) if trial else None
+        self._use_lives(self._lives if trial else {})
         for index, running in self._running.items():
-            running.population, running.optional = found[index], _optional_attributes(system, index)
-            running.memory = max(other.oldest for other in found.values() if other.root == found[index].root)
+            running.optional = _optional_attributes(system, index)
             running.spawner.retune(system)
         self._sets = {system.origin("emitter", index): running for index, running in self._running.items()}
 
     def warm_up_times(self, system: System) -> list[float]:
         """From the earliest start. With a count, endless emitters have always been running."""
+        self._finish_trial()
         span, lifetimes = 0.0, []
         for index, running in self._running.items():
             emitter, schedule = system.emitter[index], running.spawner.schedule
@@ -100,6 +110,7 @@ class EffectsSolver(Solver[Plan]):
                 early = memory + emitter.start
                 schedule.head_start = math.ceil(early / interval) * interval if interval else early
             span = max(span, min(emitter.prewarm + schedule.head_start - emitter.start, memory + interval))
+        self._notices = warm_up_notices(system, span)
         return warm_up_times(system, span, lifetimes)
 
     def start(self, tick: Tick) -> None:
@@ -109,17 +120,19 @@ class EffectsSolver(Solver[Plan]):
     def step(self, tick: Tick) -> None:
         begin, end, system = self._time, tick.time + tick.dt, tick.system
         self._world.advance(tick)
+        self._follow_lives(tick)
         liquid = None
         if system.meets_liquid and any("flow" in running.optional for running in self._running.values()):
-            fields = (peer.solver.liquid_field() for peer in tick.peers.values() if peer.solver)
-            liquid = next(filter(None, fields), None)
+            offered = (peer.solver.liquid_field() for peer in tick.peers.values() if peer.solver)
+            liquid = next(filter(None, offered), None)
         for index, running in self._running.items():
             running.ensure_room()
             if index not in system.parents:
                 running.emit(tick, begin, end)
             elif parents := tick.particles_of(system.parents[index]):
                 running.emit_children(tick, end, parents, self._running[running.population.root])
-            running.update(tick, end, self._world, liquid)
+            if end >= 0 or self._running[running.population.root].history.actual[-1]:  # a warm-up skips the unborn
+                running.update(tick, end, self._world, liquid)
         self._time = end
 
     def particle_sets(self) -> dict[Origin, ParticleSet]:
@@ -142,9 +155,14 @@ class EffectsSolver(Solver[Plan]):
         self._counted = perf_counter(), alive
         return alive
 
+    def notices(self, *, wait: bool = False) -> list[str]:
+        return self._notices + lives_notices(self._lives)
+
     def save(self) -> Saved:
+        self._finish_trial()
+        lives = {str(index): asdict(life) for index, life in self._lives.items()}
         emitters = {str(index): running.save() for index, running in self._running.items()}
-        return {"time": self._time, "world": self._world.save(), "emitters": emitters}
+        return {"time": self._time, "world": self._world.save(), "emitters": emitters, "lives": lives}
 
     def restore(self, saved: Saved, tick: Tick) -> None:
         self._time, emitters = part(saved, "time", 0.0), part(saved, "emitters", {})
@@ -157,9 +175,41 @@ class EffectsSolver(Solver[Plan]):
         require(len({running.spawner.number for running in self._running.values()}) == len(emitters), "emitters")
         for running in self._running.values():
             running.recount()
+        if "lives" in saved:
+            lives = part(saved, "lives", {})
+            require(lives.keys() <= emitters.keys(), "lives")
+            with within("lives"):
+                read = {
+                    key: [number(life, item.name, 1e-9, LATEST) for item in fields(Life)] for key, life in lives.items()
+                }
+            self._measuring = None
+            self._use_lives({int(key): Life(*values) for key, values in read.items()})
 
     def from_format_1(self, saved: Saved, tick: Tick) -> Saved:
         return format_1.from_format_1(saved)
+
+    def _use_lives(self, lives: Lives) -> None:
+        self._lives, found = lives, populations(self._written, lives)
+        self._ages.reset()
+        for index, running in self._running.items():
+            running.population = found[index]
+            running.memory = max(other.oldest for other in found.values() if other.root == found[index].root)
+
+    def _follow_lives(self, tick: Tick) -> None:
+        """After an edit, the trial runs beside the scene, a few steps for each of the scene's."""
+        if self._measuring and (lives := next(self._measuring)) is not None:
+            self._measuring = None
+            self._use_lives(lives)
+        if self._lives:
+            rings = {index: running.particles for index, running in self._running.items()}
+            if lives := self._ages.outgrown(tick, self._lives, rings, self._plan.upkeep):
+                self._use_lives(lives)
+
+    def _finish_trial(self) -> None:
+        if self._measuring:
+            *_, lives = self._measuring
+            self._measuring = None
+            self._use_lives(lives or {})
 
     def _family_memory(self, system: System, index: int) -> float:
         """How long an emitter's births matter to itself and all of its descendants."""
@@ -168,7 +218,10 @@ class EffectsSolver(Solver[Plan]):
         return max((self._running[index].memory, *(self._family_memory(system, child) for child in children)))
 
     def _match_emitters(self, system: System, plan: Plan) -> None:
-        kept = {new: self._running[old] for new, old in match_emitters(self._emitters, system.emitter).items()}
+        matches = match_emitters(self._emitters, system.emitter)
+        kept = {new: self._running[old] for new, old in matches.items()}
+        self._lives = {new: self._lives[old] for new, old in matches.items() if old in self._lives}
+        self._plan, self._trial, self._measuring = plan, None, None
         for running in self._running.values():
             if running not in kept.values():
                 running.forget_count()
@@ -180,6 +233,13 @@ class EffectsSolver(Solver[Plan]):
                 kept[index] = RunningEmitter(self._runtime, self._counters, number, first)
             kept[index].use(plan, index)
         self._running = {index: kept[index] for index in system.emitter}
+
+
+def _trial_run(runtime: Runtime, trial: System, plan: Plan) -> Iterator[Lives | None]:
+    solver = EffectsSolver(runtime, trial, plan)
+    solver._trial = trial_of(trial)  # so that it starts no trial of its own
+    solver.retune(trial)
+    yield from measure_lives(runtime, solver, trial, plan.upkeep)
 
 
 def _optional_attributes(system: System, index: int) -> frozenset[str]:

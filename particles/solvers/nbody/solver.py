@@ -28,6 +28,9 @@ from particles.solvers.world.layout import Layout
 
 _ENERGY_SHARES = 4096
 _MOST_EXACT_ON_CPU, _MOST_EXACT_ON_GPU = 4096, 32768  # for method = "auto"
+_MOST_COMPENSATED = 32768  # bodies; among more, close passes outweigh any rounding
+_RESIDUALS = frozenset({"position_residual", "velocity_residual"})
+_RUINOUS_DRIFT = 0.02  # of the kinetic and the potential energy's sizes together
 _SLOW_EXACT = 30  # times as many bodies as that take seconds for a step
 
 
@@ -36,6 +39,9 @@ class NBodySolver(DenseSolver):
         Attribute("mass", public=True, packed_with="position"),
         # Gravity at the present position and its potential's depth, for g = 1, so that a step works it out only once.
         Attribute("field", "float4"),
+        # What rounding has dropped from the sums. Without them, it would swamp a moon's orbit far from the origin.
+        Attribute("position_residual", "float3", optional=True),
+        Attribute("velocity_residual", "float3", optional=True),
     )
     POSITION_W = "mass"
     HEALTH: ClassVar[dict[str, str]] = {"energy": "J", "energy drift": "share", "virial ratio": "ratio"}
@@ -47,6 +53,7 @@ class NBodySolver(DenseSolver):
         self.troubles = runtime.zeros(1, np.uint32)
         self.has_depth, self._owes_energy = True, False
         self.first_energy = 0.0
+        self._isolated = True  # nothing but their own gravity has acted on the bodies since that energy was noted
         self._settings: NBody = system.settings
         self._dt = system.step
         self._mass_unit = float(start.mass.max(initial=0)) or 1.0  # keeps the energy's sums within a float32
@@ -59,6 +66,11 @@ class NBodySolver(DenseSolver):
             [] if system.settings.method == "exact" else [capacity * NODE_BYTES, capacity * (TREE_BYTES - NODE_BYTES)]
         )
         return [*tree, 2**21]
+
+    @classmethod
+    def optional_attributes(cls, system: System) -> frozenset[str]:
+        few = cls.planned_capacity(system) <= _MOST_COMPENSATED
+        return super().optional_attributes(system) | (_RESIDUALS if few else set())
 
     @classmethod
     def structure(cls, system: System) -> object:
@@ -98,11 +110,17 @@ class NBodySolver(DenseSolver):
 
     def written(self, names: Collection[str]) -> None:
         """The drift of the energy counts from here."""
+        for name in names:
+            if f"{name}_residual" in self.particles.columns:
+                self.runtime.fill(self.particles.columns[f"{name}_residual"], 0)
+        self._isolated = True
         self._pull(needs_depth=True)
         self.first_energy = self.health(wait=True)["energy"]
 
     def substeps(self, tick: Tick) -> Iterator[float]:
         settings, kernels, particles = tick.system.settings, self.plan.programs["leapfrog"], self.particles
+        same_law = (settings.g, settings.softening) == (self._settings.g, self._settings.softening)
+        self._isolated &= same_law and _is_isolated(tick)
         if (settings, tick.dt) != (self._settings, self._dt):
             self._settings, self._dt = settings, tick.dt
             self.runtime.fill(self.troubles, 0)
@@ -117,34 +135,52 @@ class NBodySolver(DenseSolver):
         yield 1.0
 
     def health(self, *, wait: bool = False) -> dict[str, float]:
-        if wait:
-            if not self.has_depth:
-                self._pull(needs_depth=True)
-            self._sum_energy()
-            return self._figures(self.runtime.download(self._shares))
-        self._request_energy()
-        shares = self._late_shares.latest()
-        return {} if shares is None else self._figures(shares)
+        if not wait:
+            self._request_energy()
+        shares = self._energy_shares(wait)
+        if shares is None:
+            return {}
+        kinetic, potential = self._energies(shares)
+        energy, first = kinetic + potential, self.first_energy
+        figures = {"energy": energy}
+        if first:
+            figures["energy drift"] = (energy - first) / abs(first)
+        if potential:
+            figures["virial ratio"] = -2 * kinetic / potential
+        return figures
 
     def notices(self, *, wait: bool = False) -> list[str]:
         word, count = self._late_troubles.fetch(wait=wait), self.particles.count
         sentences = super().notices() + ([] if word is None else describe_troubles(int(word[0])))
+        if self._isolated and self.first_energy and (shares := self._energy_shares(wait)) is not None:
+            kinetic, potential = self._energies(shares)
+            drift = kinetic + potential - self.first_energy
+            if not abs(drift) <= _RUINOUS_DRIFT * (kinetic - potential):
+                sentences.append(
+                    f"The energy has drifted by {abs(drift / self.first_energy):.0%}, so these orbits are wrong. "
+                    "Shorten step, or raise nbody.softening."
+                )
         if self._settings.method == "exact" and count > _SLOW_EXACT * _most_exact(self.runtime):
             sentences.append(f'All pairs of {count:,} bodies take long. Set nbody.method = "tree".')
         return sentences
 
     def save(self) -> Saved:
-        return super().save() | {"has_depth": self.has_depth, "first_energy": self.first_energy}
+        return super().save() | {
+            "has_depth": self.has_depth,
+            "first_energy": self.first_energy,
+            "isolated": self._isolated,
+        }
 
     def restore(self, saved: Saved, tick: Tick) -> None:
         self._settings = tick.system.settings
         super().restore(saved, tick)
         self.has_depth, self.first_energy = part(saved, "has_depth", True), part(saved, "first_energy", 0.0)
+        self._isolated = part(saved, "isolated", True)
 
     def from_format_1(self, saved: Saved, tick: Tick) -> Saved:
         state = super().from_format_1(saved, tick)
         state["particles"]["field"] = saved.get("field")
-        return state | {name: saved.get(name) for name in ("has_depth", "first_energy")}
+        return state | {name: saved.get(name) for name in ("has_depth", "first_energy")} | {"isolated": False}
 
     def _pull(self, *, needs_depth: bool) -> None:
         if self.particles.count:
@@ -162,16 +198,24 @@ class NBodySolver(DenseSolver):
         self.plan.programs["energy"]["sum_energy"](_ENERGY_SHARES, *bodies, self._mass_unit, self._shares)
         self._late_troubles.request()
 
-    def _figures(self, shares: NDArray[Any]) -> dict[str, float]:
+    def _energy_shares(self, wait: bool) -> NDArray[Any] | None:
+        if not wait:
+            return self._late_shares.latest()
+        if not self.has_depth:
+            self._pull(needs_depth=True)
+        self._sum_energy()
+        return self._late_shares.fetch(wait=True)
+
+    def _energies(self, shares: NDArray[Any]) -> tuple[float, float]:
+        """Kinetic and potential."""
         kinetic, potential = (shares.sum(axis=0, dtype=np.float64) * self._mass_unit).tolist()
-        potential *= self._settings.g
-        energy, first = kinetic + potential, self.first_energy
-        figures = {"energy": energy}
-        if first:
-            figures["energy drift"] = (energy - first) / abs(first)
-        if potential:
-            figures["virial ratio"] = -2 * kinetic / potential
-        return figures
+        return kinetic, potential * self._settings.g
+
+
+def _is_isolated(tick: Tick) -> bool:
+    system, around = tick.system, tick.system.surroundings
+    acting = any(not item.muted for item in (*around.force, *around.collider))
+    return not (acting or around.bounds or system.drains or system.emitter or tick.pointer)
 
 
 def _most_exact(runtime: Runtime) -> int:

@@ -18,6 +18,7 @@ TREE_BYTES = NODE_BYTES + 48  # with the keys, the sort and the pyramid
 _CPU_TEAM, _GPU_TEAM = Team(1, 2), Team(32, 4)
 _LEAF_BODIES = 8
 _FAN = 8
+_PER_KG = 2.0**-50  # of the unit in which masses are summed: from 1e-20 kg × 1 mm to 1e38 kg × 1e15 m fit a float32
 _WALKERS_IN_A_GROUP = 2
 _WALKERS_IN_A_LAUNCH = 1 << 15  # some three million bodies, which keeps a launch within a desktop's watchdog
 
@@ -77,12 +78,12 @@ class Tree:
         count, pyramid = self._count, self._pyramid
         below, start, length = 0, 0, count // _FAN
         while length > 1:
-            self._weigh["sum_level"](length, bodies.columns["position"], pyramid, below, start, length)
+            self._weigh["sum_level"](length, bodies.columns["position"], _PER_KG, pyramid, below, start, length)
             below, start, length = start, start + length, length // _FAN
         tree = self._keys, count, pyramid, self._starts
         usual_nodes = 3 * count // _LEAF_BODIES + 1
         self._weigh["weigh_nodes"](
-            usual_nodes, bodies.columns["position"], *tree, opening, softening, self._nodes, troubles
+            usual_nodes, bodies.columns["position"], _PER_KG, *tree, opening, softening, self._nodes, troubles
         )
 
     def _pull(self, bodies: DenseSet, softening: float) -> None:

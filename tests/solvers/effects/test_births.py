@@ -213,7 +213,7 @@ def test_a_long_life_does_not_coarsen_the_warm_up_of_a_short_one(start):
     spray = {"rate": 1000, "lifetime": 3, "velocity": (0, 4, 0), "position": (0, 0.01, 0)}
     world = {"force": [{"kind": "gravity"}], "collider": [{}]}
     beside, alone = (
-        start(count=6000, emitter=[spray, {"rate": 5, "lifetime": 600}], **world),
+        start(count=6000, emitter=[spray, {"rate": 5, "lifetime": 60}], **world),
         start(emitter=[spray], **world),
     )
     alone.step(200)
