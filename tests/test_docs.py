@@ -64,4 +64,5 @@ def test_the_notebook_runs_and_its_moon_throws_its_neighbours_aside():
     for cell in cells:
         if cell["cell_type"] == "code":
             exec("".join(cell["source"]), names)
-    assert names["after"] < 0.7 * names["before"]
+    moved, near = names["moved"], names["near"]
+    assert moved[near].mean() > 2 * moved[~near].mean()

@@ -10,8 +10,10 @@ from particles.compute.devices import describe
 from particles.compute.runtime import Runtime
 from particles.errors import MachineError
 from particles.runner.notices import Announcer
+from particles.runner.timeline import Timeline
 from particles.scene.model import Scene
 from particles.solvers.base import Saved
+from particles.solvers.cloud import SplatTarget
 from particles.solvers.counts import count_of
 from particles.solvers.engine import Engine, Prepared
 
@@ -36,6 +38,7 @@ class Runner:
         self.announcer = Announcer()
         self._drawing_bytes = drawing_bytes
         self.engine = Engine(runtime, self.prepare(scene), saved)
+        self.timeline = Timeline(self.engine)
         self._counted: tuple[Scene | None, int] = None, 0
         self._checked_at: int | None = None  # the step of the last thorough check
 
@@ -59,6 +62,10 @@ class Runner:
         if not self.tune(scene):
             self.engine.adopt(self.prepare(scene))
 
+    def step(self, count: int = 1, splat: SplatTarget | None = None) -> None:
+        """Queue `count` steps. The last one may draw into `splat`."""
+        self.timeline.step(count, splat)
+
     def check(self, *, wait: bool = True) -> None:
         """Announce what the solvers have to say. Without `wait` it may be a few frames old, and nothing stalls."""
         if wait:
@@ -71,6 +78,7 @@ class Runner:
         self.check(wait=last is None or abs(self.engine.steps - last) >= _STEPS_BETWEEN_CHECKS)
 
     def close(self) -> None:
+        self.timeline.checkpoints.kept = []
         self.engine.close()
 
     def __enter__(self) -> Self:

@@ -1,9 +1,10 @@
 """The public way to run and steer a scene from Python."""
 
+import math
 import weakref
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from numbers import Integral
+from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
 from types import TracebackType
@@ -59,9 +60,21 @@ class Simulation:
         if not isinstance(count, Integral):
             raise InputError(f"step takes a whole number of steps, not {count!r:.40}.")
         if count < 0:
-            raise InputError(f"Can't take {count} steps: time only runs forwards.")
+            raise InputError(f"Can't take {count} steps. To go back, call seek.")
         with self._running() as runner:
-            runner.engine.step(count)
+            runner.step(count)
+            runner.check_now_and_then()
+
+    def seek(self, seconds: float) -> None:
+        """Go to the step that ends nearest to that time, with the very bits that stepping gives.
+
+        Going forward carries on from the present. Going back replays the scene as it now is, without what was written.
+        """
+        with self._running() as runner:
+            first = runner.engine.first_time
+            if not (isinstance(seconds, Real) and first - runner.engine.scene.step / 2 <= seconds < math.inf):
+                raise InputError(f"seek takes a time from {first:g} s on, not {seconds!r:.40}.")
+            runner.timeline.seek(float(seconds))
             runner.check_now_and_then()
 
     def get(self, path: str) -> Any:

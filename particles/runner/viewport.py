@@ -61,7 +61,7 @@ class Viewport:
         if self.wait_for:
             self.wait_for(lambda: self._step_and_finish(steps, target))
         else:
-            engine.step(steps, target if drawn else None)  # the last step may splat on the way
+            runner.step(steps, target if drawn else None)  # the last step may splat on the way
         self._shown = time
 
     def gather(self, meanwhile: Callable[[], None] = lambda: None) -> None:
@@ -74,7 +74,7 @@ class Viewport:
         self.renderer.close()
 
     def _step_and_finish(self, steps: int, target: SplatTarget | None) -> None:
-        self._runner.engine.step(steps, target)
+        self._runner.step(steps, target)
         self._runner.runtime.finish()
 
     def _finish_after(self, meanwhile: Callable[[], None]) -> None:

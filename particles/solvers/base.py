@@ -161,12 +161,16 @@ class Solver(ABC, Generic[Plan]):
 
     @abstractmethod
     def save(self) -> Saved:
-        """Everything that `restore` needs to carry on with the very same bits."""
+        """Everything that `restore` needs to carry on with the very same bits.
+
+        A `ParticleSet` in it stands for its particles, which the engine copies to the host or within the device.
+        """
 
     @abstractmethod
     def restore(self, saved: Saved, tick: Tick) -> None:
         """Take up a saved state, at the moment of `tick`.
 
+        A seek calls this on a running solver, so it must forget all that came later, late readings too.
         It may come from a file, so check it as solvers/saved.py does.
         """
 

@@ -2,7 +2,7 @@
 
 import traceback
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from time import perf_counter
@@ -16,13 +16,15 @@ from particles.errors import InputError, ParticlesError
 from particles.formats.snapshot.file import Snapshot
 from particles.scene.animation import Animation
 from particles.scene.model import Scene, same_scene
+from particles.scene.motion import moves_alike
 from particles.scene.solvers import SolverName
 from particles.scene.systems import System, ignored_keys, systems_of
 from particles.solvers import access
 from particles.solvers.base import Pointer, Solver, Tick
 from particles.solvers.cloud import Cloud, SplatTarget
+from particles.solvers.copies import copied
 from particles.solvers.counts import counted_systems, with_count_for
-from particles.solvers.particle_set import DeviceParticles
+from particles.solvers.particle_set import DeviceParticles, ParticleSet
 from particles.solvers.registry import solver_class
 from particles.solvers.saved import LATEST, Saved, blaming_state, number, part, require, within
 from particles.solvers.state import State
@@ -40,6 +42,10 @@ class Prepared:
     systems: dict[SolverName, System]
     plans: dict[SolverName, Any]
 
+    def moves_like(self, other: "Prepared") -> bool:
+        """New plans may mean that a file has changed."""
+        return self.plans is other.plans and moves_alike(self.scene, other.scene)
+
 
 class Engine:
     """Steps a scene on a runtime. The runner drives one."""
@@ -48,6 +54,9 @@ class Engine:
         """Start a scene from time 0, from what `save` returned, or from a snapshot's `saved`."""
         self.runtime = runtime
         self.pointer: Pointer | None = None
+        self.origin: Saved | None = None  # the state that the run began from, if not from the scene's start
+        self.first_time = 0.0  # of the run
+        self.disturbed = False  # by an edit, the mouse or a write: a run from the origin would now give other particles
         self.solvers: dict[SolverName, Solver[Any]] = {}  # in the order in which they step
         self._epoch, self._epoch_steps = 0.0, 0  # the time and the steps when the step's length last changed
         self._warm_up: Iterator[None] | None = None
@@ -105,6 +114,7 @@ class Engine:
         if not _continues(self.prepared, prepared):
             self.restart(prepared)
             return
+        self.disturbed |= not prepared.moves_like(self.prepared)
         self._continue_warm_up(None if prepared.systems.keys() != self.solvers.keys() else 0)
         added = {name: self._make(prepared, name) for name in prepared.systems.keys() - self.solvers.keys()}
         for name, system in prepared.systems.items():
@@ -142,10 +152,13 @@ class Engine:
         """Queue `count` steps. The last one may draw into `splat`."""
         if self._warm_up:
             deadline = perf_counter() + _WARM_UP_SLICE
-            while self._warm_up and perf_counter() < deadline:
+            while self._warm_up:
                 self._continue_warm_up(_WARM_UP_STEPS_AT_ONCE)
                 self.runtime.finish()
+                if perf_counter() > deadline:
+                    break
             return
+        self.disturbed |= bool(count and self.pointer)
         for left in reversed(range(count)):
             time = self.time
             self.steps += 1
@@ -159,9 +172,11 @@ class Engine:
     def write(self, solver: str | None = None, /, **arrays: ArrayLike) -> None:
         """Overwrite attributes of the live particles, in the order of `read`."""
         access.write(self.solvers, solver, arrays)
+        self.disturbed = True
 
     def buffers(self, solver: str | None = None) -> list[DeviceParticles]:
         """The particle sets' device memory, in the order of their ids."""
+        self.disturbed = True
         return [particles.share(name) for name, particles in access.particle_sets(self.solvers, solver)]
 
     def alive(self, *, wait: bool = False) -> int | None:
@@ -189,13 +204,33 @@ class Engine:
         return [cloud for name, solver in self.solvers.items() for cloud in solver.clouds(self._systems[name])]
 
     def save(self) -> Saved:
-        self._continue_warm_up()
-        clock = {"steps": self.steps, "epoch": self._epoch, "epoch_steps": self._epoch_steps}
-        return {"clock": clock, "systems": {name: solver.save() for name, solver in self.solvers.items()}}
+        """The whole state, on the host."""
+        return self._state(ParticleSet.host_copy)
+
+    def checkpoint(self) -> Saved:
+        """The whole state, with the particles copied within the device. Only `rewind` takes it."""
+        return self._state(ParticleSet.device_copy)
+
+    def checkpoint_bytes(self) -> int:
+        sets = access.particle_sets(self.solvers)
+        return sum(column.nbytes for _, particles in sets for column in particles.columns.values())
+
+    def rewind(self, checkpoint: Saved) -> None:
+        """Go to a checkpoint of an undisturbed run of a scene that moves like the present one."""
+        self._warm_up, self.disturbed = None, False
+        self.steps, self._epoch, self._epoch_steps = _clock_of(checkpoint, self.scene.step)
+        self._show(self.time)
+        self._restore(copied(checkpoint))
 
     def close(self) -> None:
         self._marks.clear()
         self._drop_solvers()
+
+    def _state(self, copy_set: Callable[[ParticleSet], object]) -> Saved:
+        self._continue_warm_up()
+        clock = {"steps": self.steps, "epoch": self._epoch, "epoch_steps": self._epoch_steps}
+        systems = {name: solver.save() for name, solver in self.solvers.items()}
+        return {"clock": clock, "systems": copied(systems, copy_set)}
 
     def _health_name(self, solver: SolverName, figure: str) -> str:
         shared = sum(figure in other.HEALTH for other in self.solvers.values()) > 1
@@ -266,6 +301,7 @@ class Engine:
         else:
             self._begin(prepared, saved)
             self._continue_warm_up(1 if gradually else None)
+        self.origin, self.first_time, self.disturbed = saved, self.time, False
 
     def _resume(self, prepared: Prepared, snapshot: Snapshot) -> None:
         """Take up a snapshot as it was saved. Whatever `prepared` has changed since then comes after, as an edit."""
@@ -288,7 +324,10 @@ class Engine:
         self.solvers = {name: self._make(prepared, name) for name in prepared.systems}
         if not saved:
             self._warm_up = self._warming_up()
-            return
+        else:
+            self._restore(saved)
+
+    def _restore(self, saved: Saved) -> None:
         for name, solver in self.solvers.items():
             tick = Tick(self._systems[name], self.time, 0.0)
             if "solver" in saved:  # format 1, whose scenes have one system

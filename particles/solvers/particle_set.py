@@ -34,6 +34,15 @@ class DeviceParticles:
     arguments: tuple[Any, ...]  # to pass to a pyopencl kernel for PARTICLE_PARAMETERS
 
 
+@dataclass(frozen=True)
+class DeviceCopy:
+    """A set's columns as they were at some moment, still on the device."""
+
+    columns: Columns
+    count: int
+    capacity: int
+
+
 class ParticleSet(ABC):
     """Subclasses are the allocators: they decide which slot a newborn takes, and what its id is."""
 
@@ -104,8 +113,23 @@ class ParticleSet(ABC):
         arguments = np.uint32(self.count), np.uint32(self.capacity), *map(buffers.get, self.attributes.columns)
         return DeviceParticles(solver, self.count, buffers, header, arguments)
 
-    def save_attributes(self) -> Saved:
+    def host_copy(self) -> Saved:
+        """Every attribute, by name."""
         return {attribute.name: np.ascontiguousarray(self.download(attribute.name)) for attribute in self.stored()}
+
+    def device_copy(self) -> DeviceCopy:
+        columns = self._allocate(self.columns, self.capacity)
+        for name, column in columns.items():
+            self.runtime.copy(column, self.columns[name])
+        return DeviceCopy(columns, self.count, self.capacity)
+
+    def _restore_copy(self, copy: DeviceCopy) -> None:
+        if (self.capacity, self.columns.keys()) != (copy.capacity, copy.columns.keys()):
+            self.columns = {}
+            self.columns = self._allocate(copy.columns, copy.capacity)
+        self.count, self.capacity = copy.count, copy.capacity
+        for name, column in self.columns.items():
+            self.runtime.copy(column, copy.columns[name])
 
     def _restore_attributes(self, saved: Any, capacity: int | None = None) -> None:
         """An attribute that `saved` lacks gets its initial value, so that new ones don't outdate old snapshots."""

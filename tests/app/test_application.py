@@ -174,8 +174,9 @@ def test_sliders_work_and_the_error_stays_while_code_is_broken(open_app):
     assert "oops" in app.application.problem
 
 
-def test_frames_go_on_during_a_restart_and_it_ends_in_the_same_bits(open_app):
-    app = open_app(Document.open("nebula", settings=["count=500"]))
+def test_frames_go_on_during_a_restart_and_it_ends_in_the_same_bits(open_app, monkeypatch):
+    monkeypatch.setattr("particles.solvers.engine._WARM_UP_SLICE", 0)
+    app = open_app(Document.open("nebula", settings=["count=500", "step=0.1"]))
     app.application.paused = True
     first = app.read()
     app.application.restart()

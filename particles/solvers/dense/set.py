@@ -13,7 +13,7 @@ from particles.compute.scan import Scan
 from particles.compute.structs import Packed
 from particles.solvers.attributes import PARENTHOOD, POSITION, TINT, VELOCITY, Attribute, Attributes
 from particles.solvers.cloud import RING
-from particles.solvers.particle_set import ID_SHIFT, ParticleSet
+from particles.solvers.particle_set import ID_SHIFT, DeviceCopy, ParticleSet
 from particles.solvers.saved import Saved, part, require
 
 REMOVED = 256  # in `source`, as in kernels/spawning/events.h
@@ -120,9 +120,14 @@ class DenseSet(ParticleSet):
             self._resize(2 * max(self.count, _FEWEST_SLOTS))
 
     def save(self) -> Saved:
-        return {"particles": self.save_attributes(), "born": self.born, "capacity": self.capacity}
+        return {"particles": self, "born": self.born, "capacity": self.capacity}
 
     def restore(self, saved: Saved) -> None:
+        if isinstance(copy := saved.get("particles"), DeviceCopy):
+            self.born, self.spare = saved["born"], self.spare if copy.capacity == self.capacity else {}
+            self._restore_copy(copy)
+            self._match_spares()
+            return
         particles: Any = part(saved, "particles", {})
         self.born, capacity = part(saved, "born", 0), part(saved, "capacity", 0)
         count = len(ids) if isinstance(ids := particles.get("id"), np.ndarray) and ids.ndim else -1

@@ -1,7 +1,6 @@
 """One of an effect's emitters, running: its births, its room and its step."""
 
 import math
-from dataclasses import asdict
 
 from particles.compute.array import Array
 from particles.compute.runtime import Runtime
@@ -116,7 +115,7 @@ class RunningEmitter:
         self.ensure_room()
         return self.particles.save() | {
             "spawner": self.spawner.save(),
-            "history": asdict(self.history),
+            "history": {name: list(column) for name, column in vars(self.history).items()},
             "crowded_at": self._crowded_at,
             "newest_sample": self._newest_sample,
             "steps_since_sample": self._steps_since_sample,
@@ -136,7 +135,7 @@ class RunningEmitter:
             part(saved, "steps_since_sample", 0),
         )
         require(self._newest_sample < HISTORY_SAMPLES, "newest_sample")
-        self._kept = None
+        self._kept = self._stepped = None
 
     @property
     def _counter(self) -> tuple[Array, int]:

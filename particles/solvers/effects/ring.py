@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from particles.compute.structs import Packed
 from particles.solvers.attributes import PARENTHOOD, POSITION, TINT, VELOCITY, Attribute, Attributes
 from particles.solvers.cloud import HISTORY_SAMPLES, RING
-from particles.solvers.particle_set import ID_SHIFT, ParticleSet
+from particles.solvers.particle_set import ID_SHIFT, DeviceCopy, ParticleSet
 from particles.solvers.saved import Saved, part, require
 
 ATTRIBUTES = Attributes(
@@ -65,14 +65,18 @@ class RingSet(ParticleSet):
 
     def save(self) -> Saved:
         born, head = self._read_cursor()
-        return {"particles": self.save_attributes(), "born": born, "head": head}
+        return {"particles": self, "born": born, "head": head}
 
     def restore(self, saved: Saved) -> None:
-        self._restore_attributes(part(saved, "particles", {}))
+        if copied := isinstance(saved.get("particles"), DeviceCopy):
+            self._restore_copy(saved["particles"])
+        else:
+            self._restore_attributes(part(saved, "particles", {}))
         self._born, self._head = part(saved, "born", 0), part(saved, "head", 0)
         require(self._head < self.capacity, "head")
         self.runtime.write(self.cursor, self.claim(0))
-        self._check_restored(saved["particles"])
+        if not copied:
+            self._check_restored(saved["particles"])
 
     def _read_cursor(self) -> tuple[int, int]:
         """How many were ever born, and the slot that the next one takes."""

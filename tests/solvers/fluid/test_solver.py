@@ -44,7 +44,7 @@ def test_runs_repeat_to_the_bit_whoever_watches(start):
 
 @pytest.mark.parametrize("steps", [0, 17])
 def test_a_snapshot_carries_on_with_the_same_bits(runtime, start, steps):
-    scene = with_values(paddled(), group=[block((-0.1, 0, 0), (0.4, 0.1, 0.12))])
+    scene = with_values(paddled(), group=[block((-0.02, 0, 0), (0.4, 0.1, 0.12))])
     engine = start(scene)
     engine.step(steps)
     resumed = Engine(runtime, Engine.prepare(runtime, scene), engine.save())
@@ -72,15 +72,15 @@ def test_a_collider_can_be_added_while_it_runs(runtime, start):
 
 def test_particles_that_start_in_a_solid_are_left_out(start):
     box = {"kind": "box", "position": (0, 0, 0), "size": (0.16, 1, 1)}
-    engine = start(tank(water=(0.2, 0.16, 0.12), room=(0.16, 0.5, 0.12), collider=[box]))
+    engine = start(tank(water=(0.16, 0.16, 0.12), room=(0.16, 0.5, 0.12), collider=[box]))
     state = after(engine, 10)
     np.testing.assert_array_equal(state.id, np.arange(4 * 8 * 6))
     assert np.abs(state.velocity).max() < 0.3
 
 
-@pytest.mark.parametrize(("groups", "notices"), [([], 0), ([block((1, 1, 1), (1.1, 1.1, 1.1))], 1)])
+@pytest.mark.parametrize(("groups", "notices"), [([], 0), ([block((0, 0, 0), (0.1, 0.1, 0.1))], 1)])
 def test_no_particles(start, groups, notices):
-    engine = start(tank(group=groups))
+    engine = start(tank(group=groups, collider=[{"position": (0, 0.2, 0)}]))
     assert len(after(engine, 2)) == 0
     assert engine.health(wait=True) == {"density error": 0, "speed": 0}
     assert len(engine.notices()) == notices

@@ -1,0 +1,23 @@
+"""The part of a scene that decides how its particles move, as against how they are shown."""
+
+from particles.scene.model import Scene
+
+_SHOWN = ("description", "budget", "time_scale", "timeline", "look", "camera", "render", "mouse")
+
+
+def moves_alike(first: Scene, second: Scene) -> bool:
+    """Whether both give the same particles at every step, as long as nothing disturbs them."""
+    return first is second or _moving_part(first) == _moving_part(second)
+
+
+def _moving_part(scene: Scene) -> dict[str, object]:
+    """A ribbon counts, since particles store its history."""
+    return {key: value for key, value in vars(scene).items() if key not in _SHOWN} | {
+        "emitter": [vars(emitter) | {"look": emitter.look.ribbon} for emitter in scene.emitter],
+        "group": [vars(group) | {"look": None} for group in scene.group],
+        "keyframe": [keys for keys in scene.keyframe if not _only_shows(keys.target)],
+    }
+
+
+def _only_shows(target: str) -> bool:
+    return target.partition(".")[0] in _SHOWN or (".look." in target and not target.endswith(".ribbon"))
