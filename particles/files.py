@@ -1,19 +1,22 @@
-"""Reading and writing users' files: bounded reads, text in any usual encoding, and atomic writes."""
+"""Reading and writing users' files: bounded reads, text in any usual encoding, atomic writes and locks."""
 
 import codecs
+import errno
 import os
 import shutil
 import stat
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 from particles.errors import InputError, MachineError
 from particles.part_files import part_file_for
 
 _REPLACE_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.5, 0)  # seconds. Virus scanners and sync clients hold a file only briefly
+_LOCKED_BYTE = 2**31 - 2  # a Windows lock also blocks readers, so it lies beyond whatever they read
 
 
 def check_readable(path: Path, limit: int, error: type[InputError] = InputError) -> None:
@@ -118,6 +121,23 @@ def unused_path(path: Path) -> Path:
         number += 1
         candidate = path.with_stem(f"{path.stem}-{number}")
     return candidate
+
+
+def try_lock(file: BinaryIO) -> bool:
+    """Lock an open file, and return False if someone else has. Closing it frees the lock, and so does a kill."""
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            file.seek(_LOCKED_BYTE)
+            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as cause:
+        return cause.errno not in (errno.EACCES, errno.EAGAIN)  # other errors mean that this disk has no locks
+    return True
 
 
 def _is_replaceable(path: Path) -> bool:

@@ -1,7 +1,7 @@
 """Recovery drafts: unsaved edits, kept in the user's state folder so that they survive a crash."""
 
+import errno
 import secrets
-import sys
 import time
 from pathlib import Path
 from typing import IO, Literal
@@ -10,7 +10,7 @@ import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from particles.errors import InputError, MachineError
-from particles.files import atomic_write, read_bytes
+from particles.files import atomic_write, read_bytes, try_lock
 
 _DRAFT_BYTES = 64 * 2**20
 
@@ -82,16 +82,7 @@ class DraftKeeper:
 def _lock(draft: Path) -> IO[bytes]:
     """Take a draft's lock. Raises OSError if a running window holds it."""
     file = draft.with_suffix(".lock").open("ab")
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError:
+    if not try_lock(file):
         file.close()
-        raise
+        raise BlockingIOError(errno.EAGAIN, "a running window has it")
     return file

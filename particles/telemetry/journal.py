@@ -1,8 +1,6 @@
 """Appends to a file while frames run. The frame loop only queues text, and a thread writes it to the disk."""
 
-import errno
 import os
-import sys
 import threading
 from collections import deque
 from contextlib import ExitStack
@@ -10,10 +8,9 @@ from io import FileIO
 from pathlib import Path
 
 from particles.errors import InputError, MachineError
-from particles.files import check_writable
+from particles.files import check_writable, try_lock
 
 FLUSH_SECONDS = 0.5
-_LOCKED_BYTE = 2**31 - 2  # a Windows lock also blocks readers, so it lies beyond any log that a report reads
 
 
 class Journal:
@@ -83,7 +80,7 @@ def _open_exclusively(path: Path) -> FileIO:
     try:
         with ExitStack() as unless_returned:
             file = unless_returned.enter_context(FileIO(path, "w", opener=_open_without_emptying))
-            if not _try_lock(file):
+            if not try_lock(file):
                 raise InputError(f"{path}: another run is writing it. Name another file, or wait for that run to end.")
             file.truncate(0)
             unless_returned.pop_all()
@@ -94,19 +91,3 @@ def _open_exclusively(path: Path) -> FileIO:
 
 def _open_without_emptying(path: str, flags: int) -> int:
     return os.open(path, flags & ~os.O_TRUNC, 0o666)
-
-
-def _try_lock(file: FileIO) -> bool:
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            file.seek(_LOCKED_BYTE)
-            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError as cause:
-        return cause.errno not in (errno.EACCES, errno.EAGAIN)  # other errors mean that this disk has no locks
-    return True

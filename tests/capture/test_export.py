@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from plyfile import PlyData
+from trimesh.exchange.ply import load_ply
 
 from particles.capture.export import Export
 from particles.capture.points import read_points
@@ -45,7 +45,8 @@ def read_csv(path):
 
 
 def read_ply(path):
-    vertices = PlyData.read(path)["vertex"].data
+    with path.open("rb") as file:
+        vertices = load_ply(file)["metadata"]["_ply_raw"]["vertex"]["data"]
     return from_columns(vertices.__getitem__) | {"id": vertices["id"] | vertices["emitter"].astype(np.uint64) << 56}
 
 
