@@ -14,8 +14,9 @@
     tints = 0, depths = 0, splat.layers = 1
 
 // A work-item takes every GROUP_SIZEth slot from the first up to the end.
-uint first_dust(uint rounds) { return (uint)get_group_id(0) * GROUP_SIZE * rounds + get_local_id(0); }
-uint end_of_dust(Look look, uint rounds) { return min(((uint)get_group_id(0) + 1) * GROUP_SIZE * rounds, look.slots); }
+uint dust_group(void) { return (uint)get_global_id(0) / GROUP_SIZE; } // get_group_id starts anew in each part of a launch
+uint first_dust(uint rounds) { return dust_group() * GROUP_SIZE * rounds + get_local_id(0); }
+uint end_of_dust(Look look, uint rounds) { return min((dust_group() + 1) * GROUP_SIZE * rounds, look.slots); }
 
 // As `splat_particle`, which takes over the few that are large or very bright.
 void splat_mote(SPLAT_PARAMETERS, CLOUD_PARAMETERS, local Pool *pool, uint slot, Particle particle)

@@ -44,10 +44,14 @@ float saturate(float x) { return clamp(x, 0.0f, 1.0f); }
         const Type parabola = x * (8.0f - 16.0f * fabs(x));      \
         return parabola * (0.775f + 0.225f * fabs(parabola));    \
     }
-#else
+#elif ON_NVIDIA
 #define SINE_UNIT TAU
 #define QUICK_SINE(name, Type) \
     Type name(Type radians) { return native_sin(radians); }
+#else // the range of native_sin is the driver's choice, and curl noise passes it thousands of radians
+#define SINE_UNIT 1.0f
+#define QUICK_SINE(name, Type) \
+    Type name(Type turns) { return native_sin(TAU * (turns - rint(turns))); }
 #endif
 QUICK_SINE(device_sine, float)
 QUICK_SINE(device_sines, float8)

@@ -52,9 +52,9 @@ INLINE void walk(global const float4 *positions, global const Node *nodes, uint 
 
 // Only the device knows how many teams there are, so each of `stride` walkers takes every stride-th.
 kernel void tree_pull(global const float4 *positions, global const Node *nodes, global const uint *teams,
-                      global const uint *team_count, uint first_walker, uint stride, float softening_squared,
+                      global const uint *team_count, uint stride, float softening_squared,
                       global float4 *fields)
 {
-    for (uint team = first_walker + get_global_id(0) / LANES; team < *team_count; team += stride)
+    for (uint team = get_global_id(0) / LANES; team < *team_count; team += stride)
         walk(positions, nodes, teams[team], softening_squared, fields);
 }

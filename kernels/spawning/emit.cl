@@ -4,7 +4,8 @@
 // Rodrigues's formula. `turn` is the axis, times the angle.
 float3 turned(float3 vector, float3 turn)
 {
-    const float angle = length3(turn), sine = native_sin(angle), cosine = native_cos(angle);
+    const float angle = length3(turn), within = angle - TAU * rint(angle / TAU);
+    const float sine = native_sin(within), cosine = native_cos(within);
     const float3 axis = unit_or(turn, (float3)(0.0f));
     return angle > 0.0f ? vector * cosine + cross(axis, vector) * sine + axis * (dot3(axis, vector) * (1.0f - cosine)) : vector;
 }

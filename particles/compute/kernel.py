@@ -19,6 +19,8 @@ _ELEMENTS = {
     "short": np.int16, "ushort": np.uint16, "char": np.int8, "uchar": np.uint8,
 }  # fmt: skip
 
+_HEAVY = 10_000  # operations: for one particle's neighbours, or for its forces and colliders
+
 Packer = Callable[[Any], bytes]
 Setters = tuple[list[int], list[tuple[int, Packer]], list[int]]  # which arguments are memory, numbers and structs
 
@@ -45,7 +47,7 @@ class Kernel:
         self._setters: Setters | None = None
         self._operations = 0  # of one work-item, if the kernel is splittable
 
-    def splittable(self, operations: int) -> Self:
+    def splittable(self, operations: int = _HEAVY) -> Self:
         """Let a long launch run as several short ones, so that the desktop's watchdog doesn't reset the GPU.
 
         `operations` is a generous estimate of one work-item's arithmetic. Each part has its own global offset, so the

@@ -63,13 +63,14 @@ class Runtime(DeviceQueue):
     ) -> Program:
         """Build a file of kernels/, or return the earlier build. Any thread may call this.
 
-        `headers` are generated include files by name. GROUP_SIZE, ON_CPU and USE_IMAGES are always defined.
+        `headers` are generated include files by name. GROUP_SIZE, ON_CPU, ON_NVIDIA and USE_IMAGES are always defined.
         """
         structs = tuple(structs)
         files = ["compute/pocl_builtins.h", file, "compute/pocl_end.h"] if self.is_pocl else [file]
         if self._is_intel_cpu:
             files = ["compute/intel_cpu.h", file]
         device = {"GROUP_SIZE": self.group_size, "ON_CPU": self.is_cpu, "USE_IMAGES": self.uses_images}
+        device["ON_NVIDIA"] = "NVIDIA" in self.device.platform.name
         text = assemble(files, structs, {**device, **(defines or {})}, headers or {})
         program = self._programs.get(text) or self._build(file, text, structs)
         with self._programs_lock:

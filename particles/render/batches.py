@@ -130,7 +130,9 @@ class Spheres(DrawBatch):
             self._program["crowd_spheres"](cloud.slots, *cloud.arguments, *shading)
         first = 0
         for cloud in clouds:
-            self._program["pack_spheres"](cloud.slots, *cloud.arguments, *shading, first, self._vertices.shared.cl)
+            self._program["pack_spheres"].splittable()(
+                cloud.slots, *cloud.arguments, *shading, first, self._vertices.shared.cl
+            )
             first += cloud.slots
 
     def draw(self, frame: Frame, target: moderngl.Framebuffer, solids: bool) -> None:

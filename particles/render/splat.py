@@ -43,9 +43,10 @@ class Splatter:
 
     def add(self, cloud: Cloud, target: SplatTarget) -> None:
         if target.depth is None and dust.suits(self._runtime) and dust.is_dust(cloud):
-            self._program["splat_dust"](dust.work_items(cloud), *target.arguments, *cloud.arguments)
+            splat = self._program["splat_dust"].splittable(dust.rounds_for(drawn=True) * dust.OPERATIONS)
+            splat(dust.work_items(cloud), *target.arguments, *cloud.arguments)
         else:
-            self._program["splat"](cloud.slots, *target.arguments, *cloud.arguments)
+            self._program["splat"].splittable()(cloud.slots, *target.arguments, *cloud.arguments)
 
     def resolve(self, canvas: cl.Image | cl.Buffer | Array) -> None:
         """Write the light that has added up to a canvas, as kernels/render/canvas.h describes, and start afresh."""

@@ -6,6 +6,7 @@ What counts as dust never depends on what draws it, since the kernels for dust m
 from particles.compute.runtime import Runtime
 from particles.solvers.cloud import DUST_ROUNDS, Cloud
 
+OPERATIONS = 1500  # to step and draw one particle, for `Kernel.splittable`
 _FEWEST_SLOTS = 2**21  # fewer would leave part of a large GPU idle
 
 

@@ -6,6 +6,8 @@ import pytest
 
 from particles.compute.runtime import Runtime
 from particles.compute.watchdog import launch_budget
+from tests.capture.helper import bundled, same_state
+from tests.render.test_dust import as_dust, cloud_of
 
 COUNT_VISITS = "kernel void visit(global uint *visits) { visits[get_global_id(0)] += 1; }"
 
@@ -22,6 +24,24 @@ def test_a_split_launch_runs_each_work_item_once(runtime, groups, budget_in_grou
     assert own.download(visits).tolist() == [1] * items + [0]
     assert len(own.events) == launches
     own.close()
+
+
+@pytest.mark.parametrize("kind", ["effects", "dust", "nbody", "flock", "granular"])
+def test_each_solver_splits_its_heavy_launches_and_gives_the_same_bits(runtime, start, monkeypatch, kind):
+    settings = ["nbody.method=tree"] * (kind == "nbody")
+
+    def run(budget):
+        monkeypatch.setattr(runtime, "launch_budget", budget)
+        engine = start(**cloud_of()) if kind == "dust" else start(bundled(kind, "count=1500", *settings))
+        monkeypatch.setattr(runtime, "events", [])
+        engine.step(20 if kind in ("dust", "effects") else 1)
+        return len(runtime.events), engine.read()
+
+    if kind == "dust":
+        as_dust(monkeypatch)
+    (few, whole), (many, split) = run(2**62), run(10**6)
+    assert many > few
+    assert same_state(whole, split)
 
 
 @pytest.mark.parametrize(

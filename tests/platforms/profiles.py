@@ -25,6 +25,11 @@ _APPLE_TYPE_NAMES = "".join(
     f"typedef {name} __{name};\n#define {name} __{name}\n"
     for name in (f"{kind}{lanes}" for kind in ("uchar", "ushort", "uint", "ulong") for lanes in (2, 3, 4, 8, 16))
 )
+# OpenCL leaves the range of these to the driver.
+_NARROW_SINES = "#undef ON_NVIDIA\n#define ON_NVIDIA 0\n" + "".join(
+    f"#undef native_{name}\n#define native_{name}(x) (fabs(x) > 6.2832f ? 0.0f * (x) : {name}(x))\n"
+    for name in ("sin", "cos")
+)
 _WIDE = "double double2 double3 double4 atom_add atom_sub atom_inc atom_min atom_max atom_xchg atom_cmpxchg"
 _IMAGES = "image2d_t image3d_t read_imagef write_imagef"
 
@@ -113,7 +118,7 @@ def _limit_device(patch, memory, largest, integrated, prelude, buffers=None):
 
     def build_within_limits(self, owner, file, text, structs):
         start = f'#line 1 "{file}"'
-        build(self, owner, file, text.replace(start, prelude + _forbid(_WIDE) + start, 1), structs)
+        build(self, owner, file, text.replace(start, prelude + _NARROW_SINES + _forbid(_WIDE) + start, 1), structs)
         for kernel in self._built.all_kernels():
             _check_kernel(kernel, owner.device, {struct.name: struct.size for struct in structs}, buffers)
 

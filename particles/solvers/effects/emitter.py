@@ -84,9 +84,12 @@ class RunningEmitter:
         cloud.splatted = drawn = tick.splat is not None
         arguments = *cloud.arguments, *world.arguments, *(tick.splat or _NO_SPLAT).arguments, *own, *counters, tick.dt
         if self._update_dust and dust.is_dust(cloud) and "events" not in columns:
-            self._update_dust(dust.work_items(cloud, drawn=drawn), *arguments, dust.rounds_for(drawn=drawn))
+            rounds = dust.rounds_for(drawn=drawn)
+            self._update_dust.splittable(rounds * dust.OPERATIONS)(
+                dust.work_items(cloud, drawn=drawn), *arguments, rounds
+            )
         else:
-            self._update(cloud.slots, *arguments)
+            self._update.splittable()(cloud.slots, *arguments)
         self._stepped = cloud
         if "history" in columns and tick.dt:
             self._steps_since_sample += 1

@@ -97,7 +97,8 @@ class FlockSolver(DenseSolver):
             particles.sort(self._grid, tick.system.settings.radius / self._fineness, self.box_of(tick.system))
             birds, moved = particles.arguments, (particles.spare["position"], particles.spare["velocity"])
             program["flock_survey"](1, settings, *world, *birds, *shared, self.predator_velocity)
-            program["flock_step"](particles.count, settings, *self._grid.arguments, *world, *birds, *shared, *moved)
+            step = program["flock_step"].splittable()
+            step(particles.count, settings, *self._grid.arguments, *world, *birds, *shared, *moved)
             particles.swap("position", "velocity")
             self.steps += 1
         self.emit(tick, 1.0)

@@ -241,7 +241,7 @@ class GranularSolver(DenseSolver):
             return
         particles.sort(grid, 2 * self.radius, box, leave=_REWRITTEN)
         moved = spare["position"], spare["velocity"], spare["spin"], spare["contacts"]
-        self.plan.programs["grains"]["grains_step"](
+        self.plan.programs["grains"]["grains_step"].splittable()(
             particles.count,
             self._settings,
             *grid.arguments,

@@ -7,7 +7,7 @@ from particles.scene.nbody import NBody
 from particles.solvers.dense.set import DenseSet
 from particles.solvers.nbody.gravity import Team, softening_of
 
-_PAIRS_IN_A_LAUNCH = 10**10  # half a second on a slow integrated GPU: within a desktop's watchdog
+_PAIR_OPERATIONS = 20
 _UNROLL = 32
 _MANY_FOR_A_UNIT = 2048  # with fewer bodies for each compute unit, large teams would leave some of a GPU idle
 
@@ -15,6 +15,7 @@ _MANY_FOR_A_UNIT = 2048  # with fewer bodies for each compute unit, large teams 
 class Exact:
     def __init__(self, runtime: Runtime, count: int) -> None:
         self._team, self._full, self._quick = self.build(runtime, count)
+        self._pairs_in_a_launch = runtime.launch_budget // _PAIR_OPERATIONS  # see compute/watchdog.py
 
     @staticmethod
     def build(runtime: Runtime, count: int) -> tuple[Team, Kernel, Kernel]:
@@ -35,7 +36,7 @@ class Exact:
         count, team = bodies.count, self._team
         pull = self._full if needs_depth else self._quick
         items = -(-count // team.bodies) * team.lanes
-        sources = max(_PAIRS_IN_A_LAUNCH // (count * team.bodies), 1) * team.bodies
+        sources = max(self._pairs_in_a_launch // (count * team.bodies), 1) * team.bodies
         for start in range(0, count, sources):
             end = min(start + sources, count)
             pull(

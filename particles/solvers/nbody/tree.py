@@ -20,7 +20,7 @@ _LEAF_BODIES = 8
 _FAN = 8
 _PER_KG = 2.0**-50  # of the unit in which masses are summed: from 1e-20 kg × 1 mm to 1e38 kg × 1e15 m fit a float32
 _WALKERS_IN_A_GROUP = 2
-_WALKERS_IN_A_LAUNCH = 1 << 15  # some three million bodies, which keeps a launch within a desktop's watchdog
+_WALK_OPERATIONS = 200_000  # of a work-item: four bodies, each pulled by a few thousand nodes and bodies
 
 
 class Tree:
@@ -92,18 +92,11 @@ class Tree:
         # Teams are about two thirds full, so this gives nearly every one a walker of its own.
         walkers = (self._count // team.bodies + 1) * _WALKERS_IN_A_GROUP
         tree = self._nodes, self._teams, self._team_count
-        for first in range(0, walkers, _WALKERS_IN_A_LAUNCH):
-            items = min(walkers - first, _WALKERS_IN_A_LAUNCH) * team.lanes
-            self._walk["tree_pull"](
-                items,
-                bodies.columns["position"],
-                *tree,
-                first,
-                walkers,
-                softening**2,
-                bodies.columns["field"],
-                group_size=group,
-            )
+        pull = self._walk["tree_pull"].splittable(_WALK_OPERATIONS)
+        columns = bodies.columns
+        pull(
+            walkers * team.lanes, columns["position"], *tree, walkers, softening**2, columns["field"], group_size=group
+        )
 
 
 def _team_on(runtime: Runtime) -> Team:

@@ -8,7 +8,7 @@ from particles.bench.validation.nbody import force_errors, tree_forces
 from particles.compute.runtime import Runtime
 from particles.scene.model import Scene
 from particles.solvers.engine import Engine
-from particles.solvers.nbody import exact, tree
+from particles.solvers.nbody import exact
 
 METHODS = ["exact", "tree"]
 
@@ -76,11 +76,10 @@ def test_all_pairs_with_several_bodies_for_each_work_item(start):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_splitting_launches_loses_nothing(start, monkeypatch, method):
+def test_splitting_launches_loses_nothing(runtime, start, monkeypatch, method):
     keys = {"solver": "nbody", "nbody": {"method": method}, "group": [sphere(1001)]}
     whole = fields_by_id(start(**keys))
-    monkeypatch.setattr(exact, "_PAIRS_IN_A_LAUNCH", 100_000)
-    monkeypatch.setattr(tree, "_WALKERS_IN_A_LAUNCH", 4)
+    monkeypatch.setattr(runtime, "launch_budget", 2_000_000)
     np.testing.assert_allclose(fields_by_id(start(**keys)), whole, atol=2e-5)
 
 
