@@ -9,6 +9,8 @@ from pathlib import Path
 
 import platformdirs
 
+_SHADER_ROOM = 16 * 2**20
+
 
 def user_cache() -> Path:
     return platformdirs.user_cache_path("particles", appauthor=False)
@@ -35,3 +37,10 @@ def has_room(folder: Path, size: int) -> bool:
         return nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK) and shutil.disk_usage(nearest).free >= size
     except (OSError, StopIteration):
         return False
+
+
+def bypass_full_shader_cache() -> None:
+    """Call before an OpenGL context is made. Mesa maps its cache's index, and dies of SIGBUS if the disk is full."""
+    folder = os.environ.get("MESA_SHADER_CACHE_DIR") or user_cache().parent
+    if not has_room(Path(folder), _SHADER_ROOM):
+        os.environ["MESA_SHADER_CACHE_DISABLE"] = "true"

@@ -15,6 +15,8 @@ from typing import BinaryIO, TextIO
 from particles.errors import InputError, MachineError
 from particles.part_files import part_file_for
 
+BEING_WRITTEN = "another run is writing it. Name another file, or wait for that run to end."
+
 _REPLACE_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.5, 0)  # seconds. Virus scanners and sync clients hold a file only briefly
 _LOCKED_BYTE = 2**31 - 2  # a Windows lock also blocks readers, so it lies beyond whatever they read
 
@@ -87,6 +89,8 @@ def check_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
             raise InputError(f"{path}: is read-only or not a plain file. Name another file.")
         if any(_is_same_file(path, source) for source in inputs):
             raise InputError(f"{path}: is a file that this command reads, and would be lost. Name another file.")
+        if _is_locked(path):
+            raise InputError(f"{path}: {BEING_WRITTEN}")
         with _part_file(path) as trial:
             trial.touch()
         with suppress(FileNotFoundError):
@@ -138,6 +142,12 @@ def try_lock(file: BinaryIO) -> bool:
     except OSError as cause:
         return cause.errno not in (errno.EACCES, errno.EAGAIN)  # other errors mean that this disk has no locks
     return True
+
+
+def _is_locked(path: Path) -> bool:
+    with suppress(OSError), path.open("rb+") as file:
+        return not try_lock(file)
+    return False
 
 
 def _is_replaceable(path: Path) -> bool:

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import moderngl
 
+from particles.caches import bypass_full_shader_cache
 from particles.errors import MachineError
 from particles.interop.contexts import INSTALL_OPENGL, close_context, window_context
 from particles.ui.toolkit import glfw
@@ -157,6 +158,7 @@ class Window:
 def _create(size: tuple[int, int] | None, visible: bool) -> Any:
     if sys.platform == "darwin" and threading.current_thread() is not threading.main_thread():
         raise MachineError("macOS opens windows on the main thread only. Call `particles.run` there, or run headless.")
+    bypass_full_shader_cache()
     glfw.ERROR_REPORTING = "ignore"  # failures are asked for below; others, such as an empty clipboard, are harmless
     if not glfw.init():
         wayland = " On Wayland, install XWayland." if os.environ.get("WAYLAND_DISPLAY") else ""

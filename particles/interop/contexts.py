@@ -8,6 +8,7 @@ from typing import Any
 
 import moderngl
 
+from particles.caches import bypass_full_shader_cache
 from particles.errors import MachineError
 from particles.interop.window_system import current_system, installed_systems
 
@@ -33,6 +34,7 @@ def headless_context() -> moderngl.Context:
 
 def standalone_context(kind: str | None, renderer: str | None = None) -> moderngl.Context:
     """A current context of a window system (GLX, EGL, WGL, CGL) with nothing on screen, on `renderer` if possible."""
+    bypass_full_shader_cache()
     installed_systems()
     try:
         return _best_egl_context(renderer) if kind == "EGL" else _create(_SETTINGS.get(kind or "", {}))

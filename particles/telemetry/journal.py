@@ -8,7 +8,7 @@ from io import FileIO
 from pathlib import Path
 
 from particles.errors import InputError, MachineError
-from particles.files import check_writable, try_lock
+from particles.files import BEING_WRITTEN, check_writable, try_lock
 
 FLUSH_SECONDS = 0.5
 
@@ -81,7 +81,7 @@ def _open_exclusively(path: Path) -> FileIO:
         with ExitStack() as unless_returned:
             file = unless_returned.enter_context(FileIO(path, "w", opener=_open_without_emptying))
             if not try_lock(file):
-                raise InputError(f"{path}: another run is writing it. Name another file, or wait for that run to end.")
+                raise InputError(f"{path}: {BEING_WRITTEN}")
             file.truncate(0)
             unless_returned.pop_all()
             return file

@@ -15,7 +15,9 @@ from particles.errors import InputError
 from particles.formats.load import load_scene
 from particles.formats.snapshot.file import write_snapshot
 from particles.stopping import stop_requests
+from particles.telemetry.log import FrameLog
 from tests.capture.helper import SPARKS, decoded
+from tests.systems import only_on_linux
 
 SCENE = """format = 1
 emitter = [{ shape = "picture", file = "logo-0001.png" }, { shape = "mesh", file = "a.gltf", muted = true }]
@@ -50,6 +52,13 @@ def test_no_command_replaces_a_file_that_it_reads(command, write, tmp_path, monk
     with pytest.raises(InputError, match="this command reads"):
         build_app(command.split()[0])(command.split(), standalone_mode=False)
     assert {path: path.read_bytes() for path in tmp_path.glob("*.*")} == before
+
+
+@pytest.mark.parametrize("flag", ["-o", "--health"])
+def test_an_export_cannot_replace_a_log_that_is_being_written(tmp_path, flag):
+    with FrameLog(tmp_path / "a.csv", "gpu", "driver", {}) as log, pytest.raises(InputError, match="another run"):
+        build_app("export")(["export", "nebula", flag, str(log.path)], standalone_mode=False)
+    assert log.path.read_text(encoding="utf-8").startswith("os,cpu")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX terminal")
@@ -127,3 +136,21 @@ def test_kernels_run_with_a_damaged_or_unwritable_cache(runtime, write, tmp_path
     assert library.stat().st_size == len(whole[library])
     assert not list(tmp_path.rglob("*.sqlite"))
     launch(write("a file", "") / "cache")
+
+
+DRAW = """
+import shutil, sys, types
+from particles.interop.contexts import headless_context
+shutil.disk_usage = lambda _: types.SimpleNamespace(free=int(sys.argv[1]))
+print(headless_context().info["GL_VERSION"])
+"""
+
+
+@only_on_linux
+@pytest.mark.parametrize("free", [0, 2**30])
+def test_mesa_keeps_no_cache_on_a_full_disk(tmp_path, free):
+    variables = {name: value for name, value in os.environ.items() if not name.startswith("MESA_SHADER_CACHE")}
+    command = [sys.executable, "-c", DRAW, str(free)]
+    if "Mesa" not in subprocess.check_output(command, env=variables | {"XDG_CACHE_HOME": str(tmp_path)}, text=True):
+        pytest.skip("needs Mesa")
+    assert any(tmp_path.glob("mesa*")) == bool(free)
