@@ -1,11 +1,12 @@
 """A scene at a moment: its keyframes applied."""
 
 from dataclasses import dataclass
-from typing import Generic
+from typing import Any, Generic
 
 import numpy as np
 
 from particles.errors import SceneError
+from particles.scene.color_keys import color_of, color_rows
 from particles.scene.keyframes import Jump, Keyframes
 from particles.scene.params import Model, Spec
 from particles.scene.paths import AnyModel, Step, replaced, resolve, spec_at, value_at
@@ -19,10 +20,11 @@ _FIXED = ("format", "seed", "step", "count", "budget", "group", "keyframe", "res
 class Track:
     """Keyframes, bound to the value that they move."""
 
-    keys: Keyframes
+    keys: Keyframes  # with any colours as rows of numbers
     steps: tuple[Step, ...]
     spec: Spec
     whole: bool  # the value is made of integers
+    colored: bool = False  # it is a colour or a gradient
 
     @classmethod
     def bind(cls, scene: Model, keys: Keyframes) -> "Track":
@@ -30,22 +32,41 @@ class Track:
         current, spec = value_at(scene, steps), spec_at(scene, steps)
         parts = current if isinstance(current, tuple) else (current,)
         fixed = {steps[0], steps[-1]} & {*_FIXED} or steps in SPACINGS
+        is_gradient = spec.widget == "gradient" and isinstance(steps[-1], str)
+        if not fixed and (is_gradient or (spec.widget in ("color", "gradient") and isinstance(current, str))):
+            return cls(_in_numbers(keys, gradients=is_gradient), steps, spec, whole=False, colored=True)
         if fixed or not parts or any(type(part) not in (int, float) for part in parts):
-            raise SceneError(f"{keys.target}: keyframes can't move this. They move numbers and vectors that are live.")
-        shape = np.shape(keys.values[0])
-        if shape != np.shape(current) and not (spec.widget == "interval" and shape == ()):
+            raise SceneError(f"{keys.target}: keyframes can't move this. They move live numbers, vectors and colours.")
+        shapes = set(map(_shape_of, keys.values))
+        if shapes != {np.shape(current)} and not (spec.widget == "interval" and shapes == {()}):
             raise SceneError(f"{keys.target}: each of the keyframes' values must be {len(parts)} number(s).")
         low, high = spec.limits
-        if np.min(keys.values) < low or np.max(keys.values) > high:
+        if (numbers := np.array(keys.values)).min() < low or numbers.max() > high:
             raise SceneError(f"{keys.target}: the keyframes' values must be from {low:,.10g} to {high:,.10g}.")
         return cls(keys, steps, spec, isinstance(parts[0], int))
 
-    def value_at(self, time: float) -> object:
+    def value_at(self, time: float) -> Any:
+        if self.colored:
+            return color_of(self.keys.value_at(time))
         value = np.minimum(np.maximum(self.keys.value_at(time), self.spec.limits[0]), self.spec.limits[1])
         if self.spec.widget == "interval" and isinstance(self.steps[-1], str):
             value = np.sort(np.broadcast_to(value, 2))
         plain = (np.rint(value).astype(int) if self.whole else value).tolist()
         return tuple(plain) if isinstance(plain, list) else plain
+
+
+def _in_numbers(keys: Keyframes, *, gradients: bool) -> Keyframes:
+    try:
+        return keys.model_copy(update={"values": color_rows(keys.values, gradients=gradients)})
+    except SceneError as error:
+        raise SceneError(f"{keys.target}: {error}") from None
+
+
+def _shape_of(value: object) -> tuple[int, ...] | None:
+    """As NumPy gives it, or None for a colour."""
+    if isinstance(value, tuple):
+        return (len(value),) if all(isinstance(part, int | float) for part in value) else None
+    return None if isinstance(value, str) else ()
 
 
 class Animation(Generic[AnyModel]):

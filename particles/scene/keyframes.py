@@ -1,4 +1,4 @@
-"""Keyframes: any number or vector of a scene as a function of time."""
+"""Keyframes: any number, vector or colour of a scene as a function of time."""
 
 import bisect
 from typing import Literal, NamedTuple, Self
@@ -11,6 +11,10 @@ from particles.scene.params import Item, param
 
 MOST_KEYS = 10_000
 MOST_JUMPS = 64  # that are reported for one span of time
+
+
+# A number, a vector, or a colour or gradient in any of its spellings. The target says which it must be.
+Key = float | tuple[float, ...] | str | tuple[str, ...] | tuple[tuple[float, str | tuple[float, ...]], ...]
 
 
 class Jump(NamedTuple):
@@ -26,9 +30,7 @@ class Keyframes(Item):
 
     target: str = param("camera.yaw", "The value's path, as in emitter.0.position or camera.distance.")
     times: tuple[float, ...] = param((0.0,), "When each key is; rising.", unit="s", limits=(0, 1e9))
-    values: tuple[float | tuple[float, ...], ...] = param(
-        (0.0,), "The value at each of those times.", limits=(-1e11, 1e11)
-    )
+    values: tuple[Key, ...] = param((0.0,), "The value at each of those times.", limits=(-1e11, 1e11), widget="keys")
     ease: Literal["linear", "smooth", "spline", "step"] = param(
         "linear", "Between keys: straight; easing to rest at each; one smooth curve through all; or jumping."
     )
@@ -40,11 +42,10 @@ class Keyframes(Item):
             raise ValueError(f"times and values must be equally long, with 1 to {MOST_KEYS:,} entries")
         if any(later - earlier < 1e-6 for earlier, later in zip(self.times, self.times[1:], strict=False)):
             raise ValueError("times must rise")
-        if len({np.shape(value) for value in self.values}) > 1:
-            raise ValueError("values must all be numbers, or all be lists of one length")
         return self
 
     def value_at(self, time: float) -> NDArray[np.float64]:
+        """For keys that are numbers or vectors. A `Track` turns colours into those."""
         times = self.times
         _, index, time = self._locate(time)
         if index < 0 or index == len(times) - 1 or self.ease == "step":

@@ -1,5 +1,6 @@
 """Evaluating colours, curves and gradients."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -37,3 +38,9 @@ def sample_gradient(gradient: Gradient, places: ArrayLike) -> NDArray[np.float32
     colors = np.stack([np.interp(np.asarray(places, float), stops, channel) for channel in channels], axis=1)
     colors[:, :3] = linear_light(colors[:, :3])
     return colors.astype(np.float32)
+
+
+def hex_color(channels: Sequence[float]) -> str:
+    """Format red, green, blue and alpha as #rrggbbaa, or as #rrggbb if opaque."""
+    text = "#" + bytes(round(min(max(channel, 0.0), 1.0) * 255) for channel in channels).hex()
+    return text.removesuffix("ff") if len(channels) == 4 else text

@@ -16,6 +16,7 @@ _BY_WIDGET = {
     "file": "a file's path",
     "arrays": "a table of arrays",
     "names": "a list of names",
+    "keys": "a list of numbers, vectors, colours or gradients",
 }
 _SCALARS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 

@@ -89,7 +89,7 @@ def systems_of(scene: Scene) -> dict[SolverName, System]:
     parents = {index: ref for index, emitter in emitters.items() if (ref := _origin_of_parent(scene, emitter))}
     names = {scene.solver_of(item) for item in (*emitters.values(), *groups.values())} or {scene.solver}
     tracks = tuple(Animation(scene, scene.keyframe).tracks)
-    solid_keys = tuple(track.keys for track in tracks if track.steps[0] in ("collider", "bounds"))
+    solid_keys = tuple(track.keys for track in tracks if track.steps[0] in ("collider", "bounds") and not track.colored)
 
     def system(name: SolverName) -> System:
         own = {index: emitter for index, emitter in emitters.items() if scene.solver_of(emitter) == name}

@@ -167,7 +167,7 @@ class DenseSolver(Solver[DensePlan]):
     @classmethod
     def optional_attributes(cls, system: System) -> frozenset[str]:
         needs = dict.fromkeys(LIFECYCLE, needs_lifecycle(system)) | {
-            "tint": any(map(is_tinted, system.emitter.values())),
+            "tint": any(is_tinted(system, index) for index in system.emitter),
             "travelled": any(trigger == "trail" for _, trigger in system.triggers),
         }
         return frozenset(name for name, needed in needs.items() if needed)

@@ -252,7 +252,7 @@ def _optional_attributes(system: System, index: int) -> frozenset[str]:
         return any(not force.emitters or emitter.name in force.emitters for force in forces)
 
     needs = {
-        "tint": is_tinted(emitter),
+        "tint": is_tinted(system, index),
         "home": feels(Spring),
         "flow": feels(LiquidFlow) and system.meets_liquid,
         "history": emitter.look.ribbon > 0,

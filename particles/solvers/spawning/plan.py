@@ -93,5 +93,9 @@ def spawn_structure(system: System) -> object:
     ]
 
 
-def is_tinted(emitter: Emitter) -> bool:
-    return emitter.palette != ((0.0, "#ffffff"),) or emitter.shape in ("mesh", "picture") or emitter.inherit_color
+def is_tinted(system: System, index: int) -> bool:
+    emitter = system.emitter[index]
+    keyed = any(track.steps[:3] == ("emitter", index, "palette") for track in system.tracks)
+    return (
+        keyed or emitter.palette != ((0.0, "#ffffff"),) or emitter.shape in ("mesh", "picture") or emitter.inherit_color
+    )

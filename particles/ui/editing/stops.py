@@ -1,13 +1,12 @@
 """Changing the stops of curves and gradients."""
 
 import bisect
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from particles.scene.params import MOST_STOPS, Gradient
-from particles.scene.ramps import srgba
+from particles.scene.ramps import hex_color, srgba
 
 Stops = tuple[tuple[float, Any], ...]
 
@@ -36,9 +35,3 @@ def removed(stops: Stops, index: int) -> Stops:
 def color_at(gradient: Gradient, place: float) -> str:
     places, channels = [stop[0] for stop in gradient], zip(*(srgba(color) for _, color in gradient), strict=True)
     return hex_color([float(np.interp(place, places, channel)) for channel in channels])
-
-
-def hex_color(channels: Sequence[float]) -> str:
-    """Format red, green, blue and alpha as #rrggbbaa, or as #rrggbb if opaque."""
-    text = "#" + bytes(round(min(max(channel, 0.0), 1.0) * 255) for channel in channels).hex()
-    return text.removesuffix("ff") if len(channels) == 4 else text

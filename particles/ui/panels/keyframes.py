@@ -37,7 +37,8 @@ def draw_keyframes(editor: Editor, index: int) -> None:
 
 
 def _row(editor: Editor, index: int, track: Keyframes, place: int, scale: Scale) -> None:
-    name, time, value = f"keyframe.{index}.{place}", track.times[place], track.values[place]
+    name, time = f"keyframe.{index}.{place}", track.times[place]
+    value: Any = track.values[place]
     if (moved := entry.number(f"{name} time", time, _TIME, px(70), theme.KEYED)) is not None:
         editor.change("Move a key", partial(keys.with_time, index=index, place=place, time=moved), name)
     imgui.same_line()

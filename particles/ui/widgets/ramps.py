@@ -5,7 +5,7 @@ from itertools import pairwise
 from imgui_bundle import imgui
 
 from particles.scene.params import Curve, Gradient
-from particles.scene.ramps import srgba
+from particles.scene.ramps import hex_color, srgba
 from particles.ui import theme
 from particles.ui.editing import stops
 from particles.ui.editing.numbers import Scale, brief
@@ -39,7 +39,7 @@ def color(name: str, value: str, width: float) -> str | None:
     if imgui.begin_popup(f"{name} picker"):
         imgui.set_next_item_width(px(220))
         edited, picked = imgui.color_picker4("##picker", list(channels), _PICKER)
-        changed = stops.hex_color(picked) if edited else None
+        changed = hex_color(picked) if edited else None
         imgui.end_popup()
     return changed
 

@@ -1,0 +1,85 @@
+"""When each emitter gives birth, and when a scene is over. It follows from the scene's numbers alone."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from particles.scene.animation import Animation, Track
+from particles.scene.emitters import Emitter
+from particles.scene.model import Scene
+from particles.scene.solvers import SOLVERS
+from particles.scene.systems import running_emitters, systems_of
+
+
+@dataclass(frozen=True)
+class EmitterSpan:
+    """Times in simulated seconds. An end that never comes is infinite."""
+
+    first_birth: float
+    last_birth: float
+    first_death: float
+    last_death: float
+
+
+_ENDLESS = EmitterSpan(0.0, math.inf, 0.0, math.inf)
+
+
+def emitter_spans(scene: Scene) -> list[EmitterSpan]:
+    """One for each emitter, muted or not. Keyframes count with their extremes."""
+    tracks = Animation(scene, scene.keyframe).tracks
+
+    def span_of(emitter: Emitter) -> EmitterSpan:
+        own = ("emitter", scene.emitter.index(emitter))
+        keyed = {str(track.steps[2]): track for track in tracks if track.steps[:2] == own}
+        parent, traits = scene.parent_of(emitter), SOLVERS[scene.solver_of(emitter)]
+        if parent:
+            first, last = _births_of_child(emitter, span_of(parent) if isinstance(parent, Emitter) else _ENDLESS)
+        else:
+            first, last = _births(emitter, keyed, flows="emitter.rate" in traits.unused)
+            if (scene.count or scene.budget) and last == math.inf and not traits.interacting:
+                first = min(first, -emitter.lifetime[1])  # it starts in its steady state
+        lives = np.ravel(keyed["lifetime"].keys.values if "lifetime" in keyed else emitter.lifetime)
+        if traits.interacting and not emitter.expire:
+            return EmitterSpan(first, last, first, math.inf)
+        return EmitterSpan(first, last, first + float(lives.min()), last + float(lives.max()))
+
+    return [span_of(emitter) for emitter in scene.emitter]
+
+
+def one_shot_end(scene: Scene) -> float | None:
+    """When the last particle dies, for a scene that gives birth to some and then stays empty."""
+    if any(system.group for system in systems_of(scene).values()):
+        return None
+    spans = emitter_spans(scene)
+    end = max((spans[index].last_death for index in running_emitters(scene)), default=math.inf)
+    return end if 0 < end < math.inf else None
+
+
+def _births(emitter: Emitter, keyed: dict[str, Track], *, flows: bool) -> tuple[float, float]:
+    """An emitter that `flows`, as a liquid's does, needs no rate."""
+    first = emitter.start - emitter.prewarm
+    if keyed.keys() & {"start", "duration", "prewarm", "burst_interval"}:
+        return first, math.inf
+    if flows:
+        return first, first + (emitter.duration or math.inf)
+    repeating = ["rate", "distance_rate", *["burst"] * bool(emitter.burst_interval)]
+    last = max(
+        _end_of(keyed[key]) if key in keyed else math.inf if getattr(emitter, key) else first for key in repeating
+    )
+    return first, min(max(last, first), first + (emitter.duration or math.inf))
+
+
+def _end_of(track: Track) -> float:
+    """The time from which a keyed value stays 0."""
+    keys = track.keys
+    return math.inf if keys.loop or keys.values[-1] else keys.times[-1]
+
+
+def _births_of_child(emitter: Emitter, parent: EmitterSpan) -> tuple[float, float]:
+    first = (parent.first_death if emitter.trigger == "death" else parent.first_birth) + emitter.delay
+    last = parent.last_death + emitter.delay * (emitter.trigger != "trail")
+    if emitter.start or emitter.duration:
+        start = emitter.start - emitter.prewarm
+        first, last = max(first, start), min(last, start + (emitter.duration or math.inf) + emitter.delay)
+    return first, max(last, first)
