@@ -1,5 +1,5 @@
 // Drawing a particle by adding its light to the pixels that it falls on.
-#include "cloud.h"
+#include "drawable.h"
 #include "light.h"
 
 #define SPLAT_PARAMETERS Splat splat, global Light *light, global uint *carries, global const float *depths
@@ -121,13 +121,13 @@ void splat_spread(SPLAT_PARAMETERS, Look look, float3 head, float2 streak, float
 }
 
 // Draws a large particle. Of a small one it returns the spot, for the caller to add.
-Spot splat_particle(SPLAT_PARAMETERS, CLOUD_PARAMETERS, uint slot, Particle particle)
+Spot splat_particle(SPLAT_PARAMETERS, DRAWABLE_PARAMETERS, uint slot, Particle particle)
 {
-    const float3 position = particle.position + particle.velocity * splat.lead;
+    const float3 position = particle.position + particle.velocity * splat.extrapolation;
     const float3 head = project(splat, position);
     if (!(head.z > splat.near))
         return NO_SPOT;
-    const Appearance appearance = appearance_of(CLOUD, slot, particle);
+    const Appearance appearance = appearance_of(DRAWABLE, slot, particle);
     const float diameter = fmin(appearance.size * splat.focal * reciprocal(head.z), 1e6f);
     const float3 amount = appearance.color.xyz * (appearance.color.w * look.coverage * (TAU / 8.0f) * diameter * diameter);
     const float dither = dither_of(particle);

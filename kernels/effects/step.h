@@ -1,5 +1,5 @@
 // One step of one of an emitter's particles: age, push, move and collide.
-#include "cloud.h"
+#include "drawable.h"
 #include "world/world.h"
 #include "spawning/events.h"
 
@@ -28,7 +28,7 @@ float collide(WORLD_PARAMETERS, float3 start, Particle *particle, Push push, flo
 }
 
 // Takes what a slot held, and stores what becomes of it. Returns whether that is alive, and if so, sets `stepped`.
-bool step_particle(CLOUD_PARAMETERS, WORLD_PARAMETERS, STEP_PARAMETERS, uint slot, uint key, float4 place, float3 velocity,
+bool step_particle(DRAWABLE_PARAMETERS, WORLD_PARAMETERS, STEP_PARAMETERS, uint slot, uint key, float4 place, float3 velocity,
                    Particle *stepped)
 {
     Particle particle = {place.xyz, velocity, place.w + dt, 0.0f, key};

@@ -2,7 +2,7 @@
 #include "splat.h"
 #include "effects/step.h"
 
-kernel void update(CLOUD_PARAMETERS, WORLD_PARAMETERS, SPLAT_PARAMETERS, STEP_PARAMETERS)
+kernel void update(DRAWABLE_PARAMETERS, WORLD_PARAMETERS, SPLAT_PARAMETERS, STEP_PARAMETERS)
 {
     const uint slot = get_global_id(0);
     Spot spot = NO_SPOT;
@@ -11,9 +11,9 @@ kernel void update(CLOUD_PARAMETERS, WORLD_PARAMETERS, SPLAT_PARAMETERS, STEP_PA
         const float4 place = positions[slot];
         const float3 velocity = vload3(slot, velocities);
         Particle particle;
-        if (step_particle(CLOUD, WORLD, STEP, slot, key_in_ring(*ring, slot, look), place, velocity, &particle) && light) {
+        if (step_particle(DRAWABLE, WORLD, STEP, slot, key_in_ring(*ring, slot, look), place, velocity, &particle) && light) {
             particle.life = life_of(look, particle);
-            spot = splat_particle(SPLAT, CLOUD, slot, particle);
+            spot = splat_particle(SPLAT, DRAWABLE, slot, particle);
         }
     }
     add_spots_together(SPLAT, spot);

@@ -1,5 +1,5 @@
 // One sub-step of colliding spheres.
-#include "cloud.h"
+#include "drawable.h"
 #include "compute/grid.h"
 #include "reduction.h"
 #include "granular/walls.h"

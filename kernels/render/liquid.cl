@@ -19,13 +19,13 @@ typedef struct {
     Appearance appearance;
 } Drop;
 
-bool load_drop(CLOUD_PARAMETERS, uint slot, Lens view, Drop *drop)
+bool load_drop(DRAWABLE_PARAMETERS, uint slot, Lens view, Drop *drop)
 {
     Particle particle;
-    if (!load_particle(CLOUD, slot, &particle))
+    if (!load_particle(DRAWABLE, slot, &particle))
         return false;
     drop->spot = on_screen(view, particle.position + view.extrapolation * particle.velocity);
-    drop->appearance = appearance_of(CLOUD, slot, particle);
+    drop->appearance = appearance_of(DRAWABLE, slot, particle);
     drop->appearance.size *= sqrt(drop->appearance.color.w);
     return in_view(view, drop->spot, WIDEST) && drop->appearance.size > 0.0f;
 }
@@ -56,12 +56,12 @@ Run front_of(Lens view, Ball ball, int2 pixel)
 
 #if ON_CPU
 // A CPU's atomics take one pixel at a time. So each of a few work-items goes through all drops, in rows of its own.
-kernel void liquid_front(CLOUD_PARAMETERS, Lens view, global float *depths)
+kernel void liquid_front(DRAWABLE_PARAMETERS, Lens view, global float *depths)
 {
     const int own = get_global_id(0), workers = get_global_size(0);
     Drop drop;
     for (uint slot = 0; slot < look.slots; ++slot) {
-        if (!load_drop(CLOUD, slot, view, &drop))
+        if (!load_drop(DRAWABLE, slot, view, &drop))
             continue;
         const Ball ball = ball_of(view, drop);
         for (int y = ball.low.y + (own + workers - ball.low.y % workers) % workers; y <= ball.high.y; y += workers)
@@ -73,10 +73,10 @@ kernel void liquid_front(CLOUD_PARAMETERS, Lens view, global float *depths)
 }
 #else
 // Positive floats order as their bits do.
-kernel void liquid_front(CLOUD_PARAMETERS, Lens view, global float *depths)
+kernel void liquid_front(DRAWABLE_PARAMETERS, Lens view, global float *depths)
 {
     Drop drop;
-    if (!load_drop(CLOUD, get_global_id(0), view, &drop))
+    if (!load_drop(DRAWABLE, get_global_id(0), view, &drop))
         return;
     const Ball ball = ball_of(view, drop);
     for (int y = ball.low.y; y <= ball.high.y; ++y)
@@ -89,10 +89,10 @@ kernel void liquid_front(CLOUD_PARAMETERS, Lens view, global float *depths)
 #endif
 
 // `grid.cell` is in pixels, and the grid has a margin of two cells.
-kernel void liquid_sums(CLOUD_PARAMETERS, Lens view, Grid grid, global const float *depths, global uint *sums)
+kernel void liquid_sums(DRAWABLE_PARAMETERS, Lens view, Grid grid, global const float *depths, global uint *sums)
 {
     Drop drop;
-    if (!load_drop(CLOUD, get_global_id(0), view, &drop) || !in_view(view, drop.spot, grid.cell))
+    if (!load_drop(DRAWABLE, get_global_id(0), view, &drop) || !in_view(view, drop.spot, grid.cell))
         return;
     const int2 pixel = clamp(convert_int2(drop.spot.xy), (int2)(0), convert_int2(view.size) - 1);
     const float buried = (drop.spot.z - depths[pixel.y * view.size.x + pixel.x]) / (SKIN * grid.diameter);

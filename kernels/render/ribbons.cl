@@ -13,10 +13,10 @@ float3 knot_place(global const float *places, Past past, uint slot, Particle par
     return knot < KNOTS - 1 ? place : mix(place, vload3(row + (sample + 1) % HISTORY_SAMPLES, places), past.phase);
 }
 
-Sprite knot_of(CLOUD_PARAMETERS, uint slot, int knot, Lens view, Style style, global const float *places, Past past)
+Sprite knot_of(DRAWABLE_PARAMETERS, uint slot, int knot, Lens view, Style style, global const float *places, Past past)
 {
     Particle particle;
-    if (!load_particle(CLOUD, slot, &particle))
+    if (!load_particle(DRAWABLE, slot, &particle))
         return no_sprite();
     particle.position += view.extrapolation * particle.velocity;
     const float3 spot = on_screen(view, knot_place(places, past, slot, particle, knot));
@@ -27,7 +27,7 @@ Sprite knot_of(CLOUD_PARAMETERS, uint slot, int knot, Lens view, Style style, gl
     const float2 across = unit_or((float3)(-along.y, along.x, 0.0f), (float3)(0.0f)).xy;
 
     const float left = knot == 0 ? 1.0f : saturate(1.0f - (knot - 1 + past.phase) / (KNOTS - 2));
-    const Appearance appearance = appearance_of(CLOUD, slot, particle);
+    const Appearance appearance = appearance_of(DRAWABLE, slot, particle);
     const float radius = pixel_radius(view, appearance.size, spot.z) * (0.25f + 0.75f * left);
     // Never a tent, since a segment has one profile from end to end.
     const Footprint footprint = footprint_of(fmax(radius, style.disc ? 0.5f * SMALLEST_GLOW : SMALLEST_GLOW), style.disc);
@@ -38,10 +38,10 @@ Sprite knot_of(CLOUD_PARAMETERS, uint slot, int knot, Lens view, Style style, gl
     return sprite;
 }
 
-kernel void pack_ribbons(CLOUD_PARAMETERS, Lens view, Style style, global const float *places, Past past, uint first,
+kernel void pack_ribbons(DRAWABLE_PARAMETERS, Lens view, Style style, global const float *places, Past past, uint first,
                          global Sprite *knots)
 {
     const uint index = get_global_id(0), slot = index / KNOTS;
     if (slot < look.slots)
-        knots[first + index] = knot_of(CLOUD, slot, index % KNOTS, view, style, places, past);
+        knots[first + index] = knot_of(DRAWABLE, slot, index % KNOTS, view, style, places, past);
 }

@@ -37,16 +37,16 @@ float crowding_at(Crowd crowd, global const uint *cells, float3 place)
 // A solid fades by shrinking.
 float solid_size(Appearance appearance) { return appearance.size * sqrt(appearance.color.w); }
 
-kernel void crowd_spheres(CLOUD_PARAMETERS, Lens view, Crowd crowd, global uint *cells)
+kernel void crowd_spheres(DRAWABLE_PARAMETERS, Lens view, Crowd crowd, global uint *cells)
 {
     const uint slot = get_global_id(0);
     Particle particle;
-    if (!load_particle(CLOUD, slot, &particle))
+    if (!load_particle(DRAWABLE, slot, &particle))
         return;
     const float3 place = cell_place(crowd, particle.position + view.extrapolation * particle.velocity);
     if (!in_crowd(crowd, place))
         return;
-    const float size = fmin(solid_size(appearance_of(CLOUD, slot, particle)) / crowd.cell, 1.0f);
+    const float size = fmin(solid_size(appearance_of(DRAWABLE, slot, particle)) / crowd.cell, 1.0f);
     const float dither = trait(particle.key, TRAIT_SPOT);
     for (int which = 0; which < 8; ++which) {
         float weight;
@@ -82,13 +82,13 @@ bool is_buried(Crowd crowd, global const uint *cells, float3 place)
     return buried;
 }
 
-Sprite sphere_of(CLOUD_PARAMETERS, uint slot, Lens view, Crowd crowd, global const uint *cells)
+Sprite sphere_of(DRAWABLE_PARAMETERS, uint slot, Lens view, Crowd crowd, global const uint *cells)
 {
     Particle particle;
-    if (!load_particle(CLOUD, slot, &particle))
+    if (!load_particle(DRAWABLE, slot, &particle))
         return no_sprite();
     const float3 position = particle.position + view.extrapolation * particle.velocity, spot = on_screen(view, position);
-    const Appearance appearance = appearance_of(CLOUD, slot, particle);
+    const Appearance appearance = appearance_of(DRAWABLE, slot, particle);
     const float radius = pixel_radius(view, solid_size(appearance), spot.z);
     const Footprint rim = footprint_of(radius, true);
     const float3 place = cell_place(crowd, position);
@@ -100,9 +100,9 @@ Sprite sphere_of(CLOUD_PARAMETERS, uint slot, Lens view, Crowd crowd, global con
     return sphere;
 }
 
-kernel void pack_spheres(CLOUD_PARAMETERS, Lens view, Crowd crowd, global const uint *cells, uint first, global Sprite *sprites)
+kernel void pack_spheres(DRAWABLE_PARAMETERS, Lens view, Crowd crowd, global const uint *cells, uint first, global Sprite *sprites)
 {
     const uint slot = get_global_id(0);
     if (slot < look.slots)
-        sprites[first + slot] = sphere_of(CLOUD, slot, view, crowd, cells);
+        sprites[first + slot] = sphere_of(DRAWABLE, slot, view, crowd, cells);
 }

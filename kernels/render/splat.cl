@@ -1,24 +1,24 @@
 // The splat renderer: particles into sums of light, and the sums into the shared texture.
 #include "render/canvas.h"
-#include "dust.h"
+#include "specialised.h"
 
-kernel void splat(SPLAT_PARAMETERS, CLOUD_PARAMETERS)
+kernel void splat(SPLAT_PARAMETERS, DRAWABLE_PARAMETERS)
 {
     Particle particle;
-    const bool alive = load_particle(CLOUD, get_global_id(0), &particle);
-    add_spots_together(SPLAT, alive ? splat_particle(SPLAT, CLOUD, get_global_id(0), particle) : NO_SPOT);
+    const bool alive = load_particle(DRAWABLE, get_global_id(0), &particle);
+    add_spots_together(SPLAT, alive ? splat_particle(SPLAT, DRAWABLE, get_global_id(0), particle) : NO_SPOT);
 }
 
-DUST_KERNEL void splat_dust(SPLAT_PARAMETERS, CLOUD_PARAMETERS)
+SPECIALISED_KERNEL void splat_specialised(SPLAT_PARAMETERS, DRAWABLE_PARAMETERS)
 {
-    ASSUME_DUST;
-    local Pool pool;
-    clear_pool(&pool);
+    ASSUME_SPECIALISED;
+    local Accumulator accumulator;
+    clear_accumulator(&accumulator);
     Particle particle;
-    for (uint slot = first_dust(DUST_ROUNDS); slot < end_of_dust(look, DUST_ROUNDS); slot += GROUP_SIZE)
-        if (load_particle(CLOUD, slot, &particle))
-            splat_mote(SPLAT, CLOUD, &pool, slot, particle);
-    drain_pool(SPLAT, &pool);
+    for (uint slot = first_slot_of(SPECIALISED_ROUNDS); slot < end_slot_of(look, SPECIALISED_ROUNDS); slot += GROUP_SIZE)
+        if (load_particle(DRAWABLE, slot, &particle))
+            splat_accumulated(SPLAT, DRAWABLE, &accumulator, slot, particle);
+    flush_accumulator(SPLAT, &accumulator);
 }
 
 kernel void resolve(uint2 size, uint layers, global Light *light, global uint *carries, CANVAS_OUT canvas)
@@ -30,14 +30,14 @@ kernel void resolve(uint2 size, uint layers, global Light *light, global uint *c
 }
 
 // Each work-item counts, among every `stride`th slot from its own, the particles alive and those in the picture.
-kernel void census(Splat splat, CLOUD_PARAMETERS, uint stride, global uint2 *counts)
+kernel void census(Splat splat, DRAWABLE_PARAMETERS, uint stride, global uint2 *counts)
 {
     if (get_global_id(0) >= stride)
         return;
     uint2 count = 0;
     Particle particle;
     for (ulong slot = get_global_id(0); slot < look.slots; slot += stride)
-        if (load_particle(CLOUD, slot, &particle))
+        if (load_particle(DRAWABLE, slot, &particle))
             count += (uint2)(1, in_picture(splat, project(splat, particle.position), 0.0f));
     counts[get_global_id(0)] = count;
 }

@@ -1,5 +1,5 @@
 // What the vertex buffers hold. Kernels do the projecting, since many GPUs run vertex shaders far more slowly.
-#include "cloud.h"
+#include "drawable.h"
 
 // A glow of this radius in pixels, the first zero of its Fourier transform, has the same sum wherever it lies.
 #define SMALLEST_GLOW 1.76f

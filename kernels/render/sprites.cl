@@ -36,13 +36,13 @@ float2 half_streak(Lens view, Particle particle, float3 spot, float stretch)
     return clamp(0.5f * (spot.xy - tail.xy), -LONGEST, LONGEST);
 }
 
-Sprite sprite_of(CLOUD_PARAMETERS, uint slot, Lens view, Style style)
+Sprite sprite_of(DRAWABLE_PARAMETERS, uint slot, Lens view, Style style)
 {
     Particle particle;
-    if (!load_particle(CLOUD, slot, &particle))
+    if (!load_particle(DRAWABLE, slot, &particle))
         return no_sprite();
     particle.position += view.extrapolation * particle.velocity;
-    const Appearance appearance = appearance_of(CLOUD, slot, particle);
+    const Appearance appearance = appearance_of(DRAWABLE, slot, particle);
     const float3 spot = on_screen(view, particle.position);
     const float radius = pixel_radius(view, appearance.size, spot.z);
     const float2 streak = half_streak(view, particle, spot, ring ? fmin(look.stretch, particle.age) : look.stretch);
@@ -73,13 +73,13 @@ Sprite sprite_of(CLOUD_PARAMETERS, uint slot, Lens view, Style style)
 }
 
 // With `keys`, it also writes what the sort needs.
-kernel void pack_sprites(CLOUD_PARAMETERS, Lens view, Style style, uint first, global Sprite *sprites, global uint *keys,
+kernel void pack_sprites(DRAWABLE_PARAMETERS, Lens view, Style style, uint first, global Sprite *sprites, global uint *keys,
                          global uint *order)
 {
     const uint slot = get_global_id(0);
     if (slot >= look.slots)
         return;
-    const Sprite sprite = sprite_of(CLOUD, slot, view, style);
+    const Sprite sprite = sprite_of(DRAWABLE, slot, view, style);
     sprites[first + slot] = sprite;
     if (keys) {
         // A positive float's bits rise with it. Sixteen octaves from the near plane fit the key.

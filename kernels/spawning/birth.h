@@ -1,6 +1,6 @@
 // Writing one newborn into any particle set.
 #include "basis.h"
-#include "cloud.h"
+#include "drawable.h"
 #include "spawning/events.h"
 #include "spawning/shapes.h"
 

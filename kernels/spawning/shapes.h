@@ -1,5 +1,5 @@
 // Even random places in an emitter's shape, in its own frame. scene/shapes.py describes the shapes.
-#include "cloud.h"
+#include "drawable.h"
 
 #define STRETCH 256 // births whose places are mixed at random, so that they make no pattern
 

@@ -82,7 +82,7 @@ class TimedScene:
             + 4 * player.viewport.size[0] * player.viewport.size[1]
         )
         alive, in_view = Splatter(player.runtime, player.viewport.size).census(
-            player.engine.clouds(), player.viewport.view
+            player.engine.drawables(), player.viewport.view
         )
         player.runner.check()
         return Timing(records, alive, in_view, memory, player.engine.health(wait=True))

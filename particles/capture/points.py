@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from particles.solvers.access import particle_sets
 from particles.solvers.base import State
-from particles.solvers.cloud import CLOUD_DEFINES, CLOUD_STRUCTS, Cloud
+from particles.solvers.drawable import DRAWABLE_DEFINES, DRAWABLE_STRUCTS, Drawable
 from particles.solvers.engine import Engine
 from particles.solvers.particle_set import ParticleSet
 
@@ -23,9 +23,9 @@ class Points:
 
 
 def read_points(engine: Engine) -> Points:
-    clouds = engine.clouds()
+    drawables = engine.drawables()
     parts = [
-        _appearance(particles, [cloud for cloud in clouds if cloud.number == particles.number])
+        _appearance(particles, [drawable for drawable in drawables if drawable.number == particles.number])
         for _, particles in particle_sets(engine.solvers)
     ]
     color = np.concatenate([np.empty((0, 4), np.float32), *(colors for colors, _ in parts)])
@@ -33,12 +33,12 @@ def read_points(engine: Engine) -> Points:
     return Points(engine.read(), color, size, engine.time)
 
 
-def _appearance(particles: ParticleSet, clouds: list[Cloud]) -> tuple[Floats, Floats]:
-    """In order of id. Each cloud fills in the slots that have its look."""
+def _appearance(particles: ParticleSet, drawables: list[Drawable]) -> tuple[Floats, Floats]:
+    """In order of id. Each drawable fills in the slots that have its look."""
     runtime, slots = particles.runtime, particles.living()[1]
-    program = runtime.program("capture/appearance.cl", structs=CLOUD_STRUCTS, defines=CLOUD_DEFINES)
+    program = runtime.program("capture/appearance.cl", structs=DRAWABLE_STRUCTS, defines=DRAWABLE_DEFINES)
     colors, sizes = runtime.empty(particles.count, np.float32, 4), runtime.empty(particles.count, np.float32)
-    for cloud in clouds:
-        unlit = replace(cloud, look=cloud.look.model_copy(update={"brightness": 1.0, "twinkle": 0.0}))
-        program["appearance"](cloud.slots, *unlit.arguments, colors, sizes)
+    for drawable in drawables:
+        unlit = replace(drawable, look=drawable.look.model_copy(update={"brightness": 1.0, "twinkle": 0.0}))
+        program["appearance"](drawable.slots, *unlit.arguments, colors, sizes)
     return runtime.download(colors)[slots], runtime.download(sizes)[slots]

@@ -1,4 +1,4 @@
-"""Clouds that one draw call shows: kernels pack them into a shared vertex buffer, and OpenGL draws it as quads."""
+"""Drawables that one draw call shows: kernels pack them into a shared vertex buffer, and OpenGL draws it as quads."""
 
 import math
 
@@ -16,7 +16,7 @@ from particles.render.uniforms import lens_uniforms, lighting_uniforms, pack_len
 from particles.render.vertices import KNOTS, SPRITE_BYTES, Vertices
 from particles.scene.geometry import unit
 from particles.scene.look import Look
-from particles.solvers.cloud import Cloud
+from particles.solvers.drawable import Drawable
 
 _NO_PICTURE = AtlasEntry(0, 0, (1.0, 1.0))
 _MOST_RIMS = {True: 2_000, False: 400_000}  # spheres that are few enough to draw twice, by `Graphics.software`
@@ -42,9 +42,9 @@ class DrawBatch(Owner):
         self._vertices = self.own(Vertices(context, 0))
         self._count = 0
 
-    def plan(self, clouds: list[Cloud]) -> list[Shared]:
-        """Make room for these clouds, and return the shared objects that `pack` writes."""
-        self._count = self.sprites_each * sum(cloud.slots for cloud in clouds)
+    def plan(self, drawables: list[Drawable]) -> list[Shared]:
+        """Make room for these drawables, and return the shared objects that `pack` writes."""
+        self._count = self.sprites_each * sum(drawable.slots for drawable in drawables)
         if not self._vertices.holds(self._count):
             old, self._vertices = self._vertices, self.own(Vertices(self._context, self._count))
             self.drop(old)
@@ -68,9 +68,9 @@ class Sprites(DrawBatch):
         self._flipping = False
         self._sorting: _Sorting | None = None
 
-    def plan(self, clouds: list[Cloud]) -> list[Shared]:
-        written = super().plan(clouds)
-        looks = [cloud.look for cloud in clouds]
+    def plan(self, drawables: list[Drawable]) -> list[Shared]:
+        written = super().plan(drawables)
+        looks = [drawable.look for drawable in drawables]
         self._load_atlas([(look.texture, look.flipbook) for look in looks if look.texture])
         self._flipping = any(look.texture and look.flipbook != (1, 1) and look.flipbook_cycles for look in looks)
         if not any(look.blend == "alpha" for look in looks):
@@ -79,15 +79,15 @@ class Sprites(DrawBatch):
             self._sorting = _Sorting(self._context, self._vertices.capacity)
         return written
 
-    def pack(self, clouds: list[Cloud], frame: Frame) -> None:
+    def pack(self, drawables: list[Drawable], frame: Frame) -> None:
         sorting, count, sprites = self._sorting, self._count, self._vertices.shared.cl
         lens, first = pack_lens(frame.view, frame.extrapolation), 0
         into = (sorting.unsorted, sorting.keys, sorting.order) if sorting else (sprites, None, None)
-        for cloud in clouds:
-            look = cloud.look
+        for drawable in drawables:
+            look = drawable.look
             entry = self._atlas.entries[look.texture, look.flipbook] if self._atlas and look.texture else _NO_PICTURE
-            self._program["pack_sprites"](cloud.slots, *cloud.arguments, lens, _style(look, entry), first, *into)
-            first += cloud.slots
+            self._program["pack_sprites"](drawable.slots, *drawable.arguments, lens, _style(look, entry), first, *into)
+            first += drawable.slots
         if sorting:
             sorting.sorter.sort(sorting.keys, sorting.order, count, KEY_BITS)
             self._program["reorder_sprites"](count, count, sorting.order, sorting.unsorted, sprites)
@@ -122,18 +122,18 @@ class Spheres(DrawBatch):
         self._side = _CROWD_SIDE[context.runtime.is_cpu]
         self._cells = context.runtime.empty(self._side**3, np.uint32)
 
-    def pack(self, clouds: list[Cloud], frame: Frame) -> None:
-        self._diameter = max(cloud.look.size * cloud.size_scale for cloud in clouds)
+    def pack(self, drawables: list[Drawable], frame: Frame) -> None:
+        self._diameter = max(drawable.look.size * drawable.size_scale for drawable in drawables)
         shading = pack_lens(frame.view, frame.extrapolation), self._crowd(frame), self._cells
         self._context.runtime.fill(self._cells, 0)
-        for cloud in clouds:
-            self._program["crowd_spheres"](cloud.slots, *cloud.arguments, *shading)
+        for drawable in drawables:
+            self._program["crowd_spheres"](drawable.slots, *drawable.arguments, *shading)
         first = 0
-        for cloud in clouds:
+        for drawable in drawables:
             self._program["pack_spheres"].splittable()(
-                cloud.slots, *cloud.arguments, *shading, first, self._vertices.shared.cl
+                drawable.slots, *drawable.arguments, *shading, first, self._vertices.shared.cl
             )
-            first += cloud.slots
+            first += drawable.slots
 
     def draw(self, frame: Frame, target: moderngl.Framebuffer, solids: bool) -> None:
         gl, lighting = self._graphics.gl, lighting_uniforms(frame.view, frame.scene.render.light)
@@ -165,15 +165,15 @@ class Ribbons(DrawBatch):
     name = "ribbons"
     sprites_each = KNOTS
 
-    def pack(self, clouds: list[Cloud], frame: Frame) -> None:
+    def pack(self, drawables: list[Drawable], frame: Frame) -> None:
         lens, first, knots = pack_lens(frame.view, frame.extrapolation), 0, self._vertices.shared.cl
-        for cloud in clouds:
-            history, count, style = cloud.history, KNOTS * cloud.slots, _style(cloud.look, _NO_PICTURE)
+        for drawable in drawables:
+            history, count, style = drawable.history, KNOTS * drawable.slots, _style(drawable.look, _NO_PICTURE)
             assert history
             phase = min(max((history.age + frame.extrapolation) / history.interval, 0.0), 1.0)
             # More particles are narrower but no shorter, so only a second `size_scale` keeps the ribbons' light.
-            past = PAST.pack(newest=history.newest, phase=phase, gain=cloud.size_scale)
-            self._program["pack_ribbons"](count, *cloud.arguments, lens, style, history.places, past, first, knots)
+            past = PAST.pack(newest=history.newest, phase=phase, gain=drawable.size_scale)
+            self._program["pack_ribbons"](count, *drawable.arguments, lens, style, history.places, past, first, knots)
             first += count
 
     def draw(self, frame: Frame, target: moderngl.Framebuffer, solids: bool) -> None:

@@ -13,7 +13,7 @@ from particles.render.graphics import Owner
 from particles.render.programs import GRID, program_for
 from particles.render.uniforms import background_uniforms, lens_uniforms, lighting_uniforms, pack_lens
 from particles.render.vertices import Vertices
-from particles.solvers.cloud import Cloud
+from particles.solvers.drawable import Drawable
 
 _MOST_ROWS = {True: 400, False: 1440}  # at which the surface is found, by `Runtime.is_cpu`
 _RUN = {True: 8, False: 1}  # as in kernels/render/depths.h
@@ -50,26 +50,26 @@ class Liquid(Owner):
         self._bands = -(-height // _BAND_ROWS)
         self._spans = self.own(Vertices(context, self._bands)) if context.graphics.software else None
 
-    def plan(self, clouds: list[Cloud]) -> list[Shared]:
+    def plan(self, drawables: list[Drawable]) -> list[Shared]:
         return [part.shared for part in (self._surface, self._tints, self._spans) if part]
 
-    def pack(self, clouds: list[Cloud], frame: Frame) -> None:
+    def pack(self, drawables: list[Drawable], frame: Frame) -> None:
         runtime, program, pixels = self._context.runtime, self._program, math.prod(self._size)
         view = replace(frame.view, size=self._size, focal=frame.view.focal / self._reduction)
-        diameter = max(1e-9, *(cloud.look.size * cloud.size_scale for cloud in clouds))
+        diameter = max(1e-9, *(drawable.look.size * drawable.size_scale for drawable in drawables))
         cell = max(_CELL_DIAMETERS * diameter * view.focal / view.distance, _SMALLEST_CELL)
         columns, rows = self._cells(cell)
         lens, grid = pack_lens(view, frame.extrapolation), GRID.pack(diameter=diameter, cell=cell, columns=columns)
         depths, spare = self._depths
         runtime.fill(depths, math.inf)
         runtime.fill(Array(self._sums.buffer, columns * rows, _SUMS, self._sums.dtype), 0)
-        for cloud in clouds:
+        for drawable in drawables:
             if runtime.is_cpu:
-                program["liquid_front"](self._workers, *cloud.arguments, lens, depths, group_size=1)
+                program["liquid_front"](self._workers, *drawable.arguments, lens, depths, group_size=1)
             else:
-                program["liquid_front"](cloud.slots, *cloud.arguments, lens, depths)
-        for cloud in clouds:
-            program["liquid_sums"](cloud.slots, *cloud.arguments, lens, grid, depths, self._sums)
+                program["liquid_front"](drawable.slots, *drawable.arguments, lens, depths)
+        for drawable in drawables:
+            program["liquid_sums"](drawable.slots, *drawable.arguments, lens, grid, depths, self._sums)
         runs = -(-self._size[0] // _RUN[runtime.is_cpu]) * self._size[1]
         for direction in _BLURS:
             program["liquid_smooth"](runs, lens, grid, direction, depths, spare)

@@ -18,7 +18,7 @@ from particles.render.vertices import KNOTS
 from particles.resources import SHADERS
 from particles.scene.model import Scene
 from particles.scene.systems import looks_of
-from particles.solvers.cloud import CLOUD_DEFINES, CLOUD_STRUCTS, splat_defines
+from particles.solvers.drawable import DRAWABLE_DEFINES, DRAWABLE_STRUCTS, splat_defines
 
 KEY_BITS = 24  # of the depths that sprites are sorted by
 
@@ -28,8 +28,8 @@ GRID = Struct("Grid", diameter="float", cell="float", columns="int")
 CROWD = Struct("Crowd", corner="float3", eye="float3", to_lamp="float3", cell="float", side="int")
 FILM = Struct("Film", background_top="float3", background_bottom="float3", sharp_gain="float", glow_gain="float")
 
-_STRUCTS = (*CLOUD_STRUCTS, LENS, STYLE, PAST, GRID, CROWD)
-_DEFINES = CLOUD_DEFINES | {"KEY_BITS": KEY_BITS, "KNOTS": KNOTS, "BRIGHTEST": f"{BRIGHTEST}f"}
+_STRUCTS = (*DRAWABLE_STRUCTS, LENS, STYLE, PAST, GRID, CROWD)
+_DEFINES = DRAWABLE_DEFINES | {"KEY_BITS": KEY_BITS, "KNOTS": KNOTS, "BRIGHTEST": f"{BRIGHTEST}f"}
 _SAMPLE_SIZE = 256, 256  # PoCL compiles a separate version for launches smaller than this
 _BY_SHAPE = {"glow": "sprites", "disc": "sprites", "sphere": "spheres", "liquid": "liquid"}
 

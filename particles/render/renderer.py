@@ -20,7 +20,7 @@ from particles.render.trails import Trails
 from particles.scene.colliders import Collider
 from particles.scene.model import Scene
 from particles.scene.systems import looks_of
-from particles.solvers.cloud import Cloud, SplatTarget
+from particles.solvers.drawable import Drawable, SplatTarget
 
 __all__ = ["Renderer", "drawing_bytes", "prepare_drawing"]
 
@@ -72,7 +72,7 @@ class Renderer(Owner):
         self._light: moderngl.Texture | None = None
         self._post_processed: moderngl.Texture | None = None  # what the post-processor's bloom was made from
         self._colliders: list[Collider] = []
-        self._all_points = False  # no cloud needs sprites
+        self._all_points = False  # no drawable needs sprites
         self._post = self._parts.own(Post(context.graphics, context.size, context.transparent))
 
     @property
@@ -141,29 +141,29 @@ class Renderer(Owner):
                 self._target = self._points.splatter.target(view, extrapolation)
         return self._target
 
-    def gather(self, clouds: list[Cloud], meanwhile: Callable[[], None] = lambda: None) -> None:
+    def gather(self, drawables: list[Drawable], meanwhile: Callable[[], None] = lambda: None) -> None:
         """Everything that OpenCL does for the picture, in one hand-over. `meanwhile` runs just before the release."""
         frame = self._current()
         if self._direct and self._target:
-            for cloud in clouds:
-                if not cloud.splatted:
-                    self._direct.splatter.add(cloud, self._target)
+            for drawable in drawables:
+                if not drawable.splatted:
+                    self._direct.splatter.add(drawable, self._target)
             self._direct.post_process(frame.scene.render, meanwhile)
         else:
-            self._gather_for_opengl(clouds, frame, meanwhile)
+            self._gather_for_opengl(drawables, frame, meanwhile)
         self.has_picture = True
 
-    def _gather_for_opengl(self, clouds: list[Cloud], frame: Frame, meanwhile: Callable[[], None]) -> None:
+    def _gather_for_opengl(self, drawables: list[Drawable], frame: Frame, meanwhile: Callable[[], None]) -> None:
         link = self._context.link
         self._keep_parts(frame)
         points = self._points if self.name == "splat" else None
         sprites = None if self._all_points else self._sprites
-        clouds = [cloud for cloud in clouds if cloud.slots]
-        splatted = [cloud for cloud in clouds if points and (self._all_points or can_splat(cloud.look))]
+        drawables = [drawable for drawable in drawables if drawable.slots]
+        splatted = [drawable for drawable in drawables if points and (self._all_points or can_splat(drawable.look))]
         changing: list[Shared] = []
         unchanged: list[Shared] = []
         if sprites:
-            changing += sprites.plan([cloud for cloud in clouds if not (points and can_splat(cloud.look))])
+            changing += sprites.plan([drawable for drawable in drawables if not (points and can_splat(drawable.look))])
         if points:
             changing.append(points.canvas.shared)
         if self._solids:
@@ -241,12 +241,12 @@ class Renderer(Owner):
             self._parts.drop(None if sprites else self._sprites)
             self._points, self._sprites, self._picture = points, sprites, None
 
-    def _splat(self, points: SplatPass, clouds: list[Cloud], frame: Frame) -> None:
+    def _splat(self, points: SplatPass, drawables: list[Drawable], frame: Frame) -> None:
         depths = self._solids.shared_depths.cl if self._solids else None
         target = self._target or points.splatter.target(frame.view, frame.extrapolation, depth=depths)
-        for cloud in clouds:
-            if not (self._target and cloud.splatted):
-                points.splatter.add(cloud, target)
+        for drawable in drawables:
+            if not (self._target and drawable.splatted):
+                points.splatter.add(drawable, target)
         points.splatter.resolve(points.canvas.shared.cl)
 
     def _layer(self, particles: moderngl.Texture, frame: Frame) -> moderngl.Texture:

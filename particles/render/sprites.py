@@ -1,4 +1,4 @@
-"""The sprites renderer: each cloud goes to the pass that suits its look, and the passes draw in order."""
+"""The sprites renderer: each drawable goes to the pass that suits its look, and the passes draw in order."""
 
 import moderngl
 
@@ -8,7 +8,7 @@ from particles.render.context import SOLID_DEPTHS_UNIT, SOLIDS_UNIT, Canvas, Fra
 from particles.render.graphics import OVER, Owner, RenderTarget
 from particles.render.liquid import Liquid
 from particles.render.solids import Solids
-from particles.solvers.cloud import Cloud
+from particles.solvers.drawable import Drawable
 
 Pass = Spheres | Liquid | Ribbons | Sprites
 
@@ -25,15 +25,15 @@ class SpritePasses(Owner):
         self._with_depth: moderngl.Framebuffer | None = None
         self._depth_alone: moderngl.Framebuffer | None = None
         self._passes: dict[type[Pass], Pass] = {}
-        self._work: list[tuple[Pass, list[Cloud]]] = []
+        self._work: list[tuple[Pass, list[Drawable]]] = []
 
-    def plan(self, clouds: list[Cloud]) -> list[Shared]:
-        """Make room for these clouds, and return the shared objects that `pack` writes."""
-        sorted_: dict[type[Pass], list[Cloud]] = {kind: [] for kind in _ORDER}
-        for cloud in clouds:
-            sorted_[_BY_SHAPE[cloud.look.shape]].append(cloud)
-            if cloud.history and cloud.look.ribbon:
-                sorted_[Ribbons].append(cloud)
+    def plan(self, drawables: list[Drawable]) -> list[Shared]:
+        """Make room for these drawables, and return the shared objects that `pack` writes."""
+        sorted_: dict[type[Pass], list[Drawable]] = {kind: [] for kind in _ORDER}
+        for drawable in drawables:
+            sorted_[_BY_SHAPE[drawable.look.shape]].append(drawable)
+            if drawable.history and drawable.look.ribbon:
+                sorted_[Ribbons].append(drawable)
         self._work = []
         for kind, chosen in sorted_.items():
             if not chosen:
@@ -45,9 +45,9 @@ class SpritePasses(Owner):
         return [shared for each, chosen in self._work for shared in each.plan(chosen)]
 
     def pack(self, frame: Frame) -> None:
-        for each, clouds in self._work:
-            each.pack(clouds, frame)
-        self._work = [(each, []) for each, _ in self._work]  # a cloud would keep its solver's memory alive
+        for each, drawables in self._work:
+            each.pack(drawables, frame)
+        self._work = [(each, []) for each, _ in self._work]  # a drawable would keep its solver's memory alive
 
     def draw(self, frame: Frame, solids: Solids | None, points: RenderTarget | None, over_solids: bool) -> None:
         """`points` is light that is there already. With `over_solids`, the canvas gets the colliders' picture too."""

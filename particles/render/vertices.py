@@ -5,7 +5,7 @@ import moderngl
 from particles.errors import MachineError
 from particles.render.context import RenderContext
 from particles.render.graphics import Owner, Shader
-from particles.solvers.cloud import HISTORY_SAMPLES
+from particles.solvers.drawable import HISTORY_SAMPLES
 
 SPRITE_BYTES = 48
 SORTING_BYTES = SPRITE_BYTES + 16  # an unsorted copy, and two of each key and index

@@ -13,8 +13,8 @@ from particles.runner.notices import Announcer
 from particles.runner.timeline import Timeline
 from particles.scene.model import Scene
 from particles.solvers.base import Saved
-from particles.solvers.cloud import SplatTarget
 from particles.solvers.counts import count_of
+from particles.solvers.drawable import SplatTarget
 from particles.solvers.engine import Engine, Prepared
 
 _STEPS_BETWEEN_CHECKS = 32  # a check can cost as much as a step

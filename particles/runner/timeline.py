@@ -6,7 +6,7 @@ from time import perf_counter
 
 from particles.errors import MachineError
 from particles.runner.checkpoints import INTERVAL, Checkpoint, Checkpoints
-from particles.solvers.cloud import SplatTarget
+from particles.solvers.drawable import SplatTarget
 from particles.solvers.engine import Engine
 
 _STEPS_AT_ONCE = 4  # between looks at the clock

@@ -10,7 +10,7 @@ from particles.render.camera import Navigation, View
 from particles.render.graphics import Size
 from particles.render.renderer import Renderer
 from particles.runner.runner import Runner
-from particles.solvers.cloud import SplatTarget
+from particles.solvers.drawable import SplatTarget
 
 
 class Viewport:
@@ -68,7 +68,7 @@ class Viewport:
         """Run the renderer's kernels, in one hand-over between the APIs. `meanwhile` runs just before the release."""
         if self.wait_for and self._link.interop == "copy":  # its release waits for the kernels
             meanwhile = partial(self._finish_after, meanwhile)
-        self.renderer.gather(self._runner.engine.clouds(), meanwhile)
+        self.renderer.gather(self._runner.engine.drawables(), meanwhile)
 
     def close(self) -> None:
         self.renderer.close()

@@ -16,6 +16,7 @@ class SolverTraits:
     settings: str | None = None  # the scene's key for its table
     interacting: bool = True  # its particles act on each other, can start as groups, and stay within the bounds
     astronomical: bool = False  # it works with the lengths and steps of planets
+    liquid: bool = False  # it offers its particles as a field, which carries effects and buoys grains
     spacing: str | None = None  # the setting that spaces its particles, if it fills shapes on a lattice
     triggers: tuple[Trigger, ...] = ("death", "trail")  # on which its particles can give birth
     unused: tuple[str, ...] = ()  # keys, as TABLE.KEY, and kinds of force, that have no effect on it
@@ -29,6 +30,7 @@ SOLVERS: dict[SolverName, SolverTraits] = {
     "fluid": SolverTraits(
         "Liquid",
         "fluid",
+        liquid=True,
         spacing="spacing",
         triggers=("death", "trail", *WHITEWATER),
         unused=(*_EFFECTS_ONLY, *_SCHEDULE, "emitter.mass", "group.mass"),

@@ -71,7 +71,7 @@ class System:
 
     @property
     def meets_liquid(self) -> bool:
-        return "fluid" in self.neighbours
+        return any(SOLVERS[name].liquid for name in self.neighbours)
 
     def origin(self, table: str, place: int) -> Origin:
         return Origin(self.solver, table, place)

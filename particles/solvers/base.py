@@ -10,7 +10,7 @@ from particles.scene.params import Vector
 from particles.scene.solvers import SolverName
 from particles.scene.systems import Origin, System
 from particles.solvers.attributes import Attributes
-from particles.solvers.cloud import Cloud, SplatTarget
+from particles.solvers.drawable import Drawable, SplatTarget
 from particles.solvers.liquid_field import LiquidField
 from particles.solvers.particle_set import ParticleSet
 from particles.solvers.saved import Saved as Saved
@@ -37,7 +37,9 @@ class Tick:
     time: float  # at the step's start
     dt: float
     pointer: Pointer | None = None
-    splat: SplatTarget | None = None  # without depths; a solver may draw into it, and then marks its clouds `splatted`
+    splat: SplatTarget | None = (
+        None  # without depths; a solver may draw into it, and then marks its drawables `splatted`
+    )
     peers: Mapping[SolverName, "Tick"] = field(default_factory=dict)  # this step of each system that is running
     solver: "Solver[Any] | None" = None  # that takes it
 
@@ -133,7 +135,7 @@ class Solver(ABC, Generic[Plan]):
         """Where each emitter's and group's particles are. Several may share a set."""
 
     @abstractmethod
-    def clouds(self, system: System) -> list[Cloud]:
+    def drawables(self, system: System) -> list[Drawable]:
         """The particles, for drawing."""
 
     @abstractmethod

@@ -21,9 +21,9 @@ from particles.scene.solvers import SolverName
 from particles.scene.systems import System, ignored_keys, systems_of
 from particles.solvers import access
 from particles.solvers.base import Pointer, Solver, Tick
-from particles.solvers.cloud import Cloud, SplatTarget
 from particles.solvers.copies import copied
 from particles.solvers.counts import counted_systems, with_count_for
+from particles.solvers.drawable import Drawable, SplatTarget
 from particles.solvers.particle_set import DeviceParticles, ParticleSet
 from particles.solvers.registry import solver_class
 from particles.solvers.saved import LATEST, Saved, blaming_state, number, part, require, within
@@ -200,8 +200,8 @@ class Engine:
         """Sentences about what a solver had to clamp, drop or approximate. Without `wait`, a few frames late."""
         return [sentence for solver in self.solvers.values() for sentence in solver.notices(wait=wait)] + self._ignored
 
-    def clouds(self) -> list[Cloud]:
-        return [cloud for name, solver in self.solvers.items() for cloud in solver.clouds(self._systems[name])]
+    def drawables(self) -> list[Drawable]:
+        return [drawable for name, solver in self.solvers.items() for drawable in solver.drawables(self._systems[name])]
 
     def save(self) -> Saved:
         """The whole state, on the host."""

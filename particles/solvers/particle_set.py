@@ -14,7 +14,7 @@ from particles.compute.runtime import Runtime
 from particles.compute.structs import Packed
 from particles.errors import MachineError
 from particles.solvers.attributes import HEADER, Attribute, Attributes
-from particles.solvers.cloud import RING
+from particles.solvers.drawable import RING
 from particles.solvers.saved import Saved, is_tame, require, within
 
 MOST_SLOTS = 2**32 - 2**16

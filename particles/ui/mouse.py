@@ -19,7 +19,7 @@ GESTURES = {
 _LEFT, _RIGHT, _MIDDLE = imgui.MouseButton_.left, imgui.MouseButton_.right, imgui.MouseButton_.middle
 
 
-class Mouse:
+class MouseInput:
     def __init__(self, controls: Controls) -> None:
         self._controls = controls
         self._held: set[int] = set()  # buttons that went down over the scene: a drag is theirs wherever it goes

@@ -13,7 +13,7 @@ from particles.ui.dialogs.help import Help
 from particles.ui.dialogs.queue import Dialogs
 from particles.ui.editing.editor import Editor
 from particles.ui.imgui_context import ImguiContext, OverlayWindow
-from particles.ui.mouse import GESTURES, Mouse
+from particles.ui.mouse import GESTURES, MouseInput
 from particles.ui.panels import notices
 from particles.ui.panels.code import CodePanel
 from particles.ui.panels.gizmo import Gizmo
@@ -48,7 +48,7 @@ class Overlay:
         self._sidebar = Sidebar(editor, self._dialogs, self._workflow, self._code)
         self._monitor = Monitor(editor)
         self._gizmo = Gizmo(editor)
-        self._mouse = Mouse(controls)
+        self._mouse = MouseInput(controls)
         self._events = window.events
         self._frames_owed, self._settled_at = _SETTLING_FRAMES if visible else 0, 0.0
         self._quiet = not visible  # started hidden, it shows no notes until the user asks for something

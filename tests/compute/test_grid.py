@@ -97,7 +97,7 @@ def test_the_sort_is_stable_and_moves_every_column(runtime, extent):
 
 
 @pytest.mark.parametrize("shape", [(20, 20, 20), (90, 1, 90), (1, 90, 90), (400, 5, 4), (4, 5, 400)])
-def test_an_unbounded_cloud_of_any_shape_has_few_false_candidates(runtime, shape):
+def test_an_unbounded_drawable_of_any_shape_has_few_false_candidates(runtime, shape):
     found = search(runtime, (scattered(30_000) - 0.5) * shape * REACH, None)
     assert found[:, 2].mean() < 1.5 * 27 * 30_000 / np.prod(shape)
 

@@ -7,7 +7,7 @@ import pytest
 from particles.compute.runtime import Runtime
 from particles.compute.watchdog import launch_budget
 from tests.capture.helper import bundled, same_state
-from tests.render.test_dust import as_dust, cloud_of
+from tests.render.test_specialised import drawable_of, specialise_all
 
 COUNT_VISITS = "kernel void visit(global uint *visits) { visits[get_global_id(0)] += 1; }"
 
@@ -26,19 +26,19 @@ def test_a_split_launch_runs_each_work_item_once(runtime, groups, budget_in_grou
     own.close()
 
 
-@pytest.mark.parametrize("kind", ["effects", "dust", "nbody", "flock", "granular"])
+@pytest.mark.parametrize("kind", ["effects", "specialised", "nbody", "flock", "granular"])
 def test_each_solver_splits_its_heavy_launches_and_gives_the_same_bits(runtime, start, monkeypatch, kind):
     settings = ["nbody.method=tree"] * (kind == "nbody")
 
     def run(budget):
         monkeypatch.setattr(runtime, "launch_budget", budget)
-        engine = start(**cloud_of()) if kind == "dust" else start(bundled(kind, "count=1500", *settings))
+        engine = start(**drawable_of()) if kind == "specialised" else start(bundled(kind, "count=1500", *settings))
         monkeypatch.setattr(runtime, "events", [])
-        engine.step(20 if kind in ("dust", "effects") else 1)
+        engine.step(20 if kind in ("specialised", "effects") else 1)
         return len(runtime.events), engine.read()
 
-    if kind == "dust":
-        as_dust(monkeypatch)
+    if kind == "specialised":
+        specialise_all(monkeypatch)
     (few, whole), (many, split) = run(2**62), run(10**6)
     assert many > few
     assert same_state(whole, split)

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from particles.solvers.cloud import HISTORY_SAMPLES, History
+from particles.solvers.drawable import HISTORY_SAMPLES, RibbonHistory
 
 FLOOR = {"kind": "plane", "color": "#5a606c"}
 ABOVE = {"target": (0, 0.5, 0), "distance": 4.5, "yaw": 25, "pitch": 20}
@@ -36,11 +36,11 @@ def write_torus(path):
     return path
 
 
-def with_history(studio, cloud, places, interval=0.1):
+def with_history(studio, drawable, places, interval=0.1):
     """`places` has HISTORY_SAMPLES positions for each particle, the latest last."""
     samples = studio.runtime.upload(np.asarray(places, np.float32).reshape(-1, 3))
-    cloud.history = History(samples, HISTORY_SAMPLES - 1, interval / 2, interval)
-    return cloud
+    drawable.history = RibbonHistory(samples, HISTORY_SAMPLES - 1, interval / 2, interval)
+    return drawable
 
 
 def sparks(studio, folder):
@@ -49,15 +49,15 @@ def sparks(studio, folder):
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)
     reach = random.random(600)
     places = directions * reach[:, None] * 1.5 + (0, 0.5, 0)
-    cloud = studio.cloud(places, directions, reach, color=FIRE, size=0.03, brightness=60, stretch=0.25)
-    return studio.picture(cloud, camera=ABOVE, horizon="#141028")
+    drawable = studio.drawable(places, directions, reach, color=FIRE, size=0.03, brightness=60, stretch=0.25)
+    return studio.picture(drawable, camera=ABOVE, horizon="#141028")
 
 
 def smoke(studio, folder):
     random = np.random.default_rng(2)
     rise = random.random(300)
     places = random.normal(size=(300, 3)) * (0.1 + 0.25 * rise[:, None]) * (1, 0, 1) + np.outer(rise, (0.4, 1.7, 0))
-    puffs = studio.cloud(
+    puffs = studio.drawable(
         places,
         values=rise,
         color=["#706058c0", "#9098a8a0", "#9098a800"],
@@ -68,7 +68,7 @@ def smoke(studio, folder):
         angle=(0, 360),
         softness=0.3,
     )
-    flames = studio.cloud(places * (1.2, 0.4, 1.2), values=rise, color=FIRE, size=0.2, brightness=3, softness=0.1)
+    flames = studio.drawable(places * (1.2, 0.4, 1.2), values=rise, color=FIRE, size=0.2, brightness=3, softness=0.1)
     return studio.picture(puffs, flames, camera=ABOVE, collider=[FLOOR], background="#101828")
 
 
@@ -83,8 +83,8 @@ def colliders(studio, folder):
         {"kind": "mesh", "file": write_torus(folder / "torus.obj"), "position": (1.5, 0.56, 0), "scale": 0.4}
         | {"rotation": (90, 0, 0), "color": "#d0b070"},
     ]
-    cloud = studio.cloud(places, color="#60b0ff", size=0.015, brightness=8)
-    return studio.picture(cloud, camera=ABOVE, collider=solids, renderer="splat", background="#0c1018")
+    drawable = studio.drawable(places, color="#60b0ff", size=0.015, brightness=8)
+    return studio.picture(drawable, camera=ABOVE, collider=solids, renderer="splat", background="#0c1018")
 
 
 def spheres(studio, folder):
@@ -92,11 +92,11 @@ def spheres(studio, folder):
     places = (np.array(list(np.ndindex(17, 9, 17))) - (8, -0.5, 8)) * 0.14
     places = places[places[:, 1] < 1.2 - np.hypot(places[:, 0], places[:, 2])]
     places += random.normal(0, 0.012, places.shape)
-    cloud = studio.cloud(
+    drawable = studio.drawable(
         places, values=places[:, 1], color=["#2060c0", "#40c0c0", "#ffe0a0"], size=0.14, shape="sphere"
     )
     tank = {"kind": "box", "container": True, "position": (0, 0.7, 0), "size": (2.6, 1.4, 2.6), "color": "#808690"}
-    return studio.picture(cloud, camera=ABOVE, collider=[tank])
+    return studio.picture(drawable, camera=ABOVE, collider=[tank])
 
 
 def liquid(studio, folder, spacing=0.05):
@@ -107,9 +107,9 @@ def liquid(studio, folder, spacing=0.05):
     kept = (y < level) | ((random.random(len(y)) < 0.004) & (y < level + 0.4))
     places = places[kept] + random.normal(0, 0.12 * spacing, (kept.sum(), 3))
     colors = [(0, "#1878c8"), (0.7, "#30a8e0"), (1, "#f0faff")]
-    cloud = studio.cloud(places, values=places[:, 1], color=colors, size=spacing, shape="liquid")
+    drawable = studio.drawable(places, values=places[:, 1], color=colors, size=spacing, shape="liquid")
     post = {"kind": "box", "position": (0.5, 0.45, 0), "size": (0.25, 0.9, 0.25), "color": "#e08040"}
-    return studio.picture(cloud, camera=ABOVE | {"distance": 3.6}, collider=[FLOOR, post], background="#182030")
+    return studio.picture(drawable, camera=ABOVE | {"distance": 3.6}, collider=[FLOOR, post], background="#182030")
 
 
 def ribbons(studio, folder):
@@ -119,10 +119,10 @@ def ribbons(studio, folder):
     paths = np.stack(
         [(0.4 + radius) * np.cos(turn), height + 0.2 * np.sin(2 * turn), (0.4 + radius) * np.sin(turn)], -1
     )
-    cloud = studio.cloud(
+    drawable = studio.drawable(
         paths[:, -1], values=radius[:, 0], color=["#ff60c0", "#40c0ff"], size=0.06, ribbon=3, brightness=3
     )
-    return studio.picture(with_history(studio, cloud, paths[:, :-1]), camera=ABOVE)
+    return studio.picture(with_history(studio, drawable, paths[:, :-1]), camera=ABOVE)
 
 
 def trails(studio, folder):
@@ -130,7 +130,9 @@ def trails(studio, folder):
     for step in range(24):
         turn = 7 * start + 0.03 * step
         places = np.stack([np.cos(turn), np.sin(turn), 0 * turn], 1) * (0.1 + 0.5 * radius[:, None])
-        picture = studio.picture(studio.cloud(places, values=radius, color=FIRE, size=0.03, brightness=12), trails=0.2)
+        picture = studio.picture(
+            studio.drawable(places, values=radius, color=FIRE, size=0.03, brightness=12), trails=0.2
+        )
     return picture
 
 

@@ -9,7 +9,7 @@ from particles.render.camera import View
 from particles.render.renderer import Renderer
 from particles.scene.look import Look
 from particles.scene.model import Scene
-from particles.solvers.cloud import Cloud, Ramps
+from particles.solvers.drawable import Drawable, Ramps
 
 SIZE = 160, 120
 FACING = {"distance": 6.0, "pitch": 0.0, "fov": 2 * np.degrees(np.arctan(0.1))}  # at SIZE, 100 pixels for each metre
@@ -36,36 +36,36 @@ class Studio:
         self.runtime.close()
         close_context(self.gl)
 
-    def cloud(self, positions, velocities=(0, 0, 0), values=0.0, **look):
+    def drawable(self, positions, velocities=(0, 0, 0), values=0.0, **look):
         positions = np.atleast_2d(positions)
         places, motions = np.zeros((2, len(positions), 4), np.float32)
         places[:, :3], motions[:, :3], motions[:, 3] = positions, velocities, values
         look = Look(**{"color": "#ffffff"} | look)
         upload = self.runtime.upload
-        return Cloud(look, Ramps(self.runtime).of(look), len(places), upload(places), upload(motions))
+        return Drawable(look, Ramps(self.runtime).of(look), len(places), upload(places), upload(motions))
 
-    def gather(self, *clouds, camera=FACING, collider=(), extrapolation=0.0, elapsed=1 / 60, **render):
+    def gather(self, *drawables, camera=FACING, collider=(), extrapolation=0.0, elapsed=1 / 60, **render):
         scene = Scene(
-            emitter=[{"look": cloud.look} for cloud in clouds],
+            emitter=[{"look": drawable.look} for drawable in drawables],
             collider=[{"visible": True} | each for each in collider],
             camera=camera,
             render={"renderer": "sprites"} | render,
         )
         view = View.of(scene.camera, 0.0, self.renderer.size)
-        self.renderer.begin(scene, view, sum(cloud.slots for cloud in clouds), extrapolation, elapsed)
-        self.renderer.gather(list(clouds))
+        self.renderer.begin(scene, view, sum(drawable.slots for drawable in drawables), extrapolation, elapsed)
+        self.renderer.gather(list(drawables))
 
-    def light(self, *clouds, **keys):
+    def light(self, *drawables, **keys):
         """The frame's linear RGBA, top row first."""
-        self.gather(*clouds, **keys)
+        self.gather(*drawables, **keys)
         texture = self.renderer.light()
         self.idle.use()
         pixels = np.frombuffer(texture.read(), texture.dtype).reshape(texture.height, texture.width, 4)
         return pixels[::-1].astype(np.float64)
 
-    def picture(self, *clouds, **keys):
+    def picture(self, *drawables, **keys):
         """The frame's 8-bit RGBA, top row first."""
-        self.gather(*clouds, **keys)
+        self.gather(*drawables, **keys)
         return self.shown()
 
     def shown(self):

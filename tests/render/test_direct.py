@@ -33,7 +33,7 @@ def both():
                         engine, passes = Engine(runtime, Engine.prepare(runtime, scene)), []
                         renderer.on_pass = passes.append
                         engine.step(1, renderer.begin(scene, View.of(scene.camera, 0, size), 5000, 0, 0.01))
-                        renderer.gather(engine.clouds())
+                        renderer.gather(engine.drawables())
                         renderer.draw(surface.framebuffer)
                     yield np.frombuffer(surface.framebuffer.read(), np.uint8).astype(int), passes
 

@@ -14,7 +14,7 @@ def test_colliders_hide_what_is_behind_them(studio, tmp_path, renderer, kind):
     mesh = {"file": write_torus(tmp_path / "torus.obj"), "position": (1, 0, 0), "rotation": (90, 0, 0)}
     collider = [{"kind": kind} | {"plane": WALL, "mesh": mesh}.get(kind, {})]
     bare = studio.light(collider=collider, renderer=renderer)
-    behind, before = (studio.cloud((0, 0, z), size=0.005, brightness=10) for z in (-3, 3))
+    behind, before = (studio.drawable((0, 0, z), size=0.005, brightness=10) for z in (-3, 3))
     assert bare[MIDDLE][3] == pytest.approx(1, abs=0.01)
     assert (studio.light(behind, collider=collider, renderer=renderer) == bare).all()
     added = studio.light(before, collider=collider, renderer=renderer) - bare
@@ -24,14 +24,14 @@ def test_colliders_hide_what_is_behind_them(studio, tmp_path, renderer, kind):
 @pytest.mark.parametrize("shape", ["sphere", "liquid"])
 def test_colliders_hide_solid_particles_too(studio, shape):
     bare = studio.light(collider=[WALL])
-    assert (studio.light(studio.cloud((0, 0, -1), size=0.3, shape=shape), collider=[WALL]) == bare).all()
+    assert (studio.light(studio.drawable((0, 0, -1), size=0.3, shape=shape), collider=[WALL]) == bare).all()
 
 
 @both_renderers
 def test_a_soft_particle_fades_into_them(studio, renderer):
     bare = studio.light(collider=[WALL], renderer=renderer)
-    cloud = studio.cloud((0, 0, 0.01), size=0.01, softness=0.04, brightness=40)
-    assert total(studio.light(cloud, collider=[WALL], renderer=renderer) - bare) == pytest.approx(
+    drawable = studio.drawable((0, 0, 0.01), size=0.01, softness=0.04, brightness=40)
+    assert total(studio.light(drawable, collider=[WALL], renderer=renderer) - bare) == pytest.approx(
         area(1) * 2.5, rel=0.03
     )
 
@@ -42,8 +42,8 @@ def test_a_container_shows_its_far_walls(studio, tmp_path, kind):
     collider = [{"kind": kind, "container": True} | (mesh if kind == "mesh" else {})]
     bare = studio.light(collider=collider)
     assert bare[MIDDLE][3] == 1
-    assert total(studio.light(studio.cloud(ORIGIN, size=0.1), collider=collider) - bare) > 19
-    assert total(studio.light(studio.cloud((0, 0, -1), size=0.1), collider=collider) - bare) == 0
+    assert total(studio.light(studio.drawable(ORIGIN, size=0.1), collider=collider) - bare) > 19
+    assert total(studio.light(studio.drawable((0, 0, -1), size=0.1), collider=collider) - bare) == 0
 
 
 def test_a_floor_fades_to_the_horizon_and_is_unseen_from_below(studio):
@@ -58,7 +58,7 @@ def test_a_floor_fades_to_the_horizon_and_is_unseen_from_below(studio):
 def test_multisampling_smooths_their_outlines(studio, monkeypatch):
     monkeypatch.setattr("particles.render.graphics.is_software", lambda name: False)
     studio.start()
-    light = studio.light(studio.cloud((0, 0, -1), brightness=1000), collider=[{"kind": "sphere"}])
+    light = studio.light(studio.drawable((0, 0, -1), brightness=1000), collider=[{"kind": "sphere"}])
     assert ((light[..., 3] > 0) & (light[..., 3] < 1)).sum() > 150
     assert light.max() == 1
 
@@ -69,9 +69,9 @@ def test_those_that_are_not_to_be_seen_draw_nothing(studio):
 
 @both_renderers
 def test_colliders_follow_the_view(studio, renderer):
-    cloud, ball = studio.cloud((0, 0, -1), color="#00ff00", brightness=1000, size=0.01), [{"kind": "sphere"}]
+    drawable, ball = studio.drawable((0, 0, -1), color="#00ff00", brightness=1000, size=0.01), [{"kind": "sphere"}]
     peaks = [
-        studio.light(cloud, collider=ball, camera=FACING | {"yaw": yaw}, renderer=renderer)[..., 1].max()
+        studio.light(drawable, collider=ball, camera=FACING | {"yaw": yaw}, renderer=renderer)[..., 1].max()
         for yaw in (0, 0, 180, 180, 0)
     ]
     assert [peak > 10 for peak in peaks] == [False, False, True, True, False]
@@ -87,12 +87,12 @@ def test_particles_that_stick_to_one_are_seen_from_their_side_alone(studio, tmp_
     scene = Scene(emitter=[{"shape": "ring", "radius": 1, "thickness": 0.3} | fall], collider=collider)
     engine = Engine(studio.runtime, Engine.prepare(studio.runtime, scene))
     engine.step(40)
-    cloud = studio.cloud(engine.read().position, size=0.005, brightness=20)
+    drawable = studio.drawable(engine.read().position, size=0.005, brightness=20)
 
     def share_seen(pitch):
         view = {"camera": {"distance": 7, "pitch": pitch}, "renderer": renderer}
-        added = studio.light(cloud, collider=collider, **view) - studio.light(collider=collider, **view)
-        return total(added) / total(studio.light(cloud, **view))
+        added = studio.light(drawable, collider=collider, **view) - studio.light(collider=collider, **view)
+        return total(added) / total(studio.light(drawable, **view))
 
     assert [share_seen(pitch) for pitch in (90, 60)] == pytest.approx([1, 1], abs=0.02)
     # A plane is not drawn from below, so it hides nothing there.

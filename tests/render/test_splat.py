@@ -5,7 +5,7 @@ import pytest
 from particles.render import splat
 from particles.render.camera import View
 from particles.scene.view import Camera
-from particles.solvers.cloud import splat_defines
+from particles.solvers.drawable import splat_defines
 from tests.solvers.effects.helpers import burst, read
 
 SIZE = (33, 21)
@@ -32,8 +32,8 @@ def resolve(runtime, splatter, size=SIZE):
 
 
 def draw(runtime, splatter, engine):
-    for cloud in engine.clouds():
-        splatter.add(cloud, splatter.target(VIEW, 0))
+    for drawable in engine.drawables():
+        splatter.add(drawable, splatter.target(VIEW, 0))
     return resolve(runtime, splatter)
 
 
@@ -50,7 +50,7 @@ def test_each_pixel_gets_the_light_of_its_particles(start, runtime, splatter):
     expected, *_ = np.histogram2d(up, across, SIZE[::-1], [(0, SIZE[1]), (0, SIZE[0])], weights=light_of(0.05, 5 - z))
     light = draw(runtime, splatter, engine)
     assert np.isclose(light, expected[..., None] * (1, 0, 1), atol=2e-3).mean() > 0.995  # a few lie on an edge
-    assert splatter.census(engine.clouds(), VIEW) == (
+    assert splatter.census(engine.drawables(), VIEW) == (
         10007,
         ((across > 0) & (across < SIZE[0]) & (up > 0) & (up < SIZE[1])).sum(),
     )

@@ -15,10 +15,10 @@ from tests.render.studio import FACING
 def jump(studio, renderers, frames, **keys):
     """A particle rests on the left and then jumps right. Gives the light on each side."""
     for renderer, x in zip(renderers, (-0.4, 0.4), strict=True):
-        cloud = studio.cloud((x, 0, 0), size=0.01, shape="disc", brightness=1 / area(1))
+        drawable = studio.drawable((x, 0, 0), size=0.01, shape="disc", brightness=1 / area(1))
         for _ in range(frames):
-            light = studio.light(cloud, renderer=renderer, trails=0.5, elapsed=0.5 / frames)
-    return total(light[:, : MIDDLE[1]]), total(light[:, MIDDLE[1] :]), cloud
+            light = studio.light(drawable, renderer=renderer, trails=0.5, elapsed=0.5 / frames)
+    return total(light[:, : MIDDLE[1]]), total(light[:, MIDDLE[1] :]), drawable
 
 
 @pytest.mark.parametrize(
@@ -35,17 +35,17 @@ def test_trails_hold_some_of_the_light_and_add_none(studio, renderers):
 def test_trails_fade_to_a_third_in_their_time_at_any_frame_rate(studio, renderer, frames):
     keys = {"renderer": renderer, "trails": 0.5}
     for _ in range(2):
-        studio.light(studio.cloud(ORIGIN), elapsed=100, **keys)
+        studio.light(studio.drawable(ORIGIN), elapsed=100, **keys)
     totals = [total(studio.light(elapsed=0.5 / frames, **keys)) for _ in range(frames + 1)]
     assert totals[-1] / totals[0] == pytest.approx(1 / math.e, rel=0.01)
 
 
 @both_renderers
 def test_a_pause_keeps_them_until_the_view_moves(studio, renderer):
-    left, _, cloud = jump(studio, (renderer, renderer), 3)
+    left, _, drawable = jump(studio, (renderer, renderer), 3)
     paused = {"renderer": renderer, "trails": 0.5, "elapsed": 0}
-    assert total(studio.light(cloud, **paused)[:, : MIDDLE[1]]) == left
-    assert total(studio.light(cloud, camera=FACING | {"yaw": 1}, **paused)[:, : MIDDLE[1]]) == 0
+    assert total(studio.light(drawable, **paused)[:, : MIDDLE[1]]) == left
+    assert total(studio.light(drawable, camera=FACING | {"yaw": 1}, **paused)[:, : MIDDLE[1]]) == 0
 
 
 def test_trails_can_be_cleared(studio):

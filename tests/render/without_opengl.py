@@ -8,7 +8,7 @@ import numpy as np
 import pyopencl as cl
 
 from particles.compute.runtime import Runtime
-from particles.solvers.cloud import HISTORY_SAMPLES
+from particles.solvers.drawable import HISTORY_SAMPLES
 from tests.render.gallery import with_history
 from tests.render.studio import Studio
 
@@ -57,11 +57,11 @@ def run_every_kernel():
     studio = BlindStudio((21, 13))
     places = np.random.default_rng(8).uniform(-1.2, 1.2, (9, 3))
     looks = [{"shape": "sphere"}, {"shape": "liquid"}, {"blend": "alpha", "stretch": 0.1}, {"ribbon": 1}]
-    clouds = [studio.cloud(places, (1, 0, 0), size=0.3, **look) for look in looks]
-    with_history(studio, clouds[-1], places.repeat(HISTORY_SAMPLES, axis=0))
+    drawables = [studio.drawable(places, (1, 0, 0), size=0.3, **look) for look in looks]
+    with_history(studio, drawables[-1], places.repeat(HISTORY_SAMPLES, axis=0))
     studio.runtime.events = []
     for _ in range(2):
-        studio.gather(*clouds, trails=1)
+        studio.gather(*drawables, trails=1)
         studio.renderer.light()
     studio.runtime.finish()
     assert studio.runtime.device.platform.name == "Oclgrind"

@@ -44,7 +44,7 @@ def test_no_particles_at_all(solver, start):
     engine.step(2)
     assert state_of(engine).shape == (0, 6)
     assert np.isfinite(list(engine.health(wait=True).values())).all()
-    assert not any(cloud.slots for cloud in engine.clouds() if cloud.number is not None)
+    assert not any(drawable.slots for drawable in engine.drawables() if drawable.number is not None)
 
 
 def test_the_footprint_is_a_close_upper_bound(solver, runtime, start):

@@ -65,10 +65,10 @@ def capacity(bench: Bench) -> Iterator[Figure]:
 def update(bench: Bench) -> Iterator[Figure]:
     """The update with gravity and drag, 16 million particles, against a device copy of as many bytes."""
     count, runtime = bench.count(16_000_000, cpu=1_000_000), bench.runtime
-    cloud = {"shape": "sphere", "burst": count, "rate": 0, "lifetime": 3600, "scatter": 1}
-    scene = Scene.model_validate({"emitter": [cloud], "force": [{"kind": "gravity"}, {"kind": "drag"}]})
+    drawable = {"shape": "sphere", "burst": count, "rate": 0, "lifetime": 3600, "scatter": 1}
+    scene = Scene.model_validate({"emitter": [drawable], "force": [{"kind": "gravity"}, {"kind": "drag"}]})
     engine = Engine(runtime, Engine.prepare(runtime, scene))
-    moved = 2 * sum(cloud.position.nbytes + cloud.velocity.nbytes for cloud in engine.clouds())
+    moved = 2 * sum(drawable.position.nbytes + drawable.velocity.nbytes for drawable in engine.drawables())
     source = runtime.upload(np.random.default_rng(0).random(moved // 8, np.float32))
     target = runtime.empty(source.length, np.float32)
     update_ms = bench.repeat_ms(engine.step, 50)
@@ -87,8 +87,8 @@ def _lit_share(timed: TimedScene) -> float:
     """The share of the picture's pixels that any light falls on."""
     player = timed.player
     splatter = Splatter(player.runtime, player.viewport.size)
-    for cloud in player.engine.clouds():
-        splatter.add(cloud, splatter.target(player.viewport.view, 0.0))
+    for drawable in player.engine.drawables():
+        splatter.add(drawable, splatter.target(player.viewport.view, 0.0))
     (width, height), layers, light, _ = splatter.sums
     return float(player.runtime.download(light).reshape(layers, width * height, -1).any(axis=(0, 2)).mean())
 

@@ -12,7 +12,7 @@ from particles.compute.runtime import Runtime
 from particles.compute.scan import Scan
 from particles.compute.structs import Packed
 from particles.solvers.attributes import PARENTHOOD, POSITION, TINT, VELOCITY, Attribute, Attributes
-from particles.solvers.cloud import RING
+from particles.solvers.drawable import RING
 from particles.solvers.particle_set import ID_SHIFT, DeviceCopy, ParticleSet
 from particles.solvers.saved import Saved, part, require
 

@@ -19,10 +19,10 @@ from particles.scene.model import MOST_ITEMS
 from particles.scene.solvers import SOLVERS
 from particles.scene.systems import Origin, System
 from particles.solvers.base import Footprint, Solver, Tick
-from particles.solvers.cloud import Cloud, Ramps
 from particles.solvers.dense.bounds import overhang
 from particles.solvers.dense.plan import DensePlan, drains_of, looks_by_origin, needs_lifecycle
 from particles.solvers.dense.set import LIFECYCLE, REMOVED, DenseSet
+from particles.solvers.drawable import Drawable, Ramps
 from particles.solvers.groups import Start, groups_key, planned_count, written_counts
 from particles.solvers.particle_set import ParticleSet
 from particles.solvers.saved import LATEST, Saved, number, part, require, table, within
@@ -288,7 +288,7 @@ class DenseSolver(Solver[DensePlan]):
     def particle_sets(self) -> dict[Origin, ParticleSet]:
         return dict.fromkeys(self._origins, self.particles)
 
-    def clouds(self, system: System) -> list[Cloud]:
+    def drawables(self, system: System) -> list[Drawable]:
         particles, looks, sources = self.particles, list[Look](), list[int]()
         for origin, look in looks_by_origin(system).items():
             if look not in looks:
@@ -299,7 +299,7 @@ class DenseSolver(Solver[DensePlan]):
         columns = particles.columns
         shared = particles.count, columns["position"], columns["velocity"], columns["id"], self.size_scale, system.seed
         return [
-            Cloud(
+            Drawable(
                 look, ramps.of(look), *shared, particles.number, columns.get("source"), shown, tint=columns.get("tint")
             )
             for look, ramps, shown in zip(looks, self._ramps, sources, strict=False)

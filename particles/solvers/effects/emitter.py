@@ -5,9 +5,9 @@ import math
 from particles.compute.array import Array
 from particles.compute.runtime import Runtime
 from particles.scene.emitters import Emitter
-from particles.solvers import dust
+from particles.solvers import specialised
 from particles.solvers.base import Tick
-from particles.solvers.cloud import HISTORY_SAMPLES, SPLAT, Cloud, History, Ramps, SplatTarget
+from particles.solvers.drawable import HISTORY_SAMPLES, SPLAT, Drawable, Ramps, RibbonHistory, SplatTarget
 from particles.solvers.effects.history import SpawnHistory
 from particles.solvers.effects.plan import Plan
 from particles.solvers.effects.population import Population
@@ -37,12 +37,14 @@ class RunningEmitter:
         self._ramps = Ramps(runtime)
         self._crowded_at = 0.0  # when the ring last needed more than half of its slots
         self._newest_sample = self._steps_since_sample = 0  # of the ribbons' history
-        self._stepped: Cloud | None = None
+        self._stepped: Drawable | None = None
         self._kept: frozenset[str] | None = None
 
     def use(self, plan: Plan, index: int) -> None:
         self._plan, self._index, self._update = plan, index, plan.updates[index]["update"]
-        self._update_dust = plan.dust_updates[index]["update_dust"] if plan.dust_updates else None
+        self._update_specialised = (
+            plan.specialised_updates[index]["update_specialised"] if plan.specialised_updates else None
+        )
         self.spawner.use(plan.spawning, index)
 
     def ensure_room(self) -> None:
@@ -80,32 +82,39 @@ class RunningEmitter:
                 self._plan.flow["sample_flow"](particles.count, *own, *liquid.arguments)
             else:
                 self._runtime.fill(columns["flow"], 0)
-        cloud = self._cloud(emitter, tick.system.seed, tick.dt, end)
-        cloud.splatted = drawn = tick.splat is not None
-        arguments = *cloud.arguments, *world.arguments, *(tick.splat or _NO_SPLAT).arguments, *own, *counters, tick.dt
-        if self._update_dust and dust.is_dust(cloud) and "events" not in columns:
-            rounds = dust.rounds_for(drawn=drawn)
-            self._update_dust.splittable(rounds * dust.OPERATIONS)(
-                dust.work_items(cloud, drawn=drawn), *arguments, rounds
+        drawable = self._drawable(emitter, tick.system.seed, tick.dt, end)
+        drawable.splatted = drawn = tick.splat is not None
+        arguments = (
+            *drawable.arguments,
+            *world.arguments,
+            *(tick.splat or _NO_SPLAT).arguments,
+            *own,
+            *counters,
+            tick.dt,
+        )
+        if self._update_specialised and specialised.applies_to(drawable) and "events" not in columns:
+            rounds = specialised.rounds_for(drawn=drawn)
+            self._update_specialised.splittable(rounds * specialised.OPERATIONS)(
+                specialised.work_items(drawable, drawn=drawn), *arguments, rounds
             )
         else:
-            self._update.splittable()(cloud.slots, *arguments)
-        self._stepped = cloud
+            self._update.splittable()(drawable.slots, *arguments)
+        self._stepped = drawable
         if "history" in columns and tick.dt:
             self._steps_since_sample += 1
             if self._steps_since_sample >= _steps_between_samples(emitter, tick.dt):
                 self._newest_sample, self._steps_since_sample = (self._newest_sample + 1) % HISTORY_SAMPLES, 0
                 self._plan.upkeep["extend_history"](particles.count, *own, self._newest_sample)
 
-    def take_cloud(self, emitter: Emitter, seed: int, dt: float, time: float) -> Cloud:
-        """The cloud to draw. Only the first after a step is `splatted`, since resolving a picture uses its light up."""
+    def take_drawable(self, emitter: Emitter, seed: int, dt: float, time: float) -> Drawable:
+        """Only the first after a step is `splatted`, since resolving a picture uses its light up."""
         stepped, self._stepped = self._stepped, None
         if stepped and stepped.look is emitter.look and not stepped.history:
             return stepped
         self.ensure_room()
-        cloud = self._cloud(emitter, seed, dt, time)
-        cloud.splatted = bool(stepped and stepped.splatted)
-        return cloud
+        drawable = self._drawable(emitter, seed, dt, time)
+        drawable.splatted = bool(stepped and stepped.splatted)
+        return drawable
 
     def forget_count(self) -> None:
         self._plan.upkeep["clear_counters"](ALIVE_COUNTERS, *self._counter)
@@ -144,11 +153,11 @@ class RunningEmitter:
     def _counter(self) -> tuple[Array, int]:
         return self._counters, self.spawner.number
 
-    def _cloud(self, emitter: Emitter, seed: int, dt: float, time: float) -> Cloud:
+    def _drawable(self, emitter: Emitter, seed: int, dt: float, time: float) -> Drawable:
         """Sizes follow the multiplier that the living were born at, so brightness holds as a new count takes over."""
         particles, columns = self.particles, self.particles.columns
         multiplier = self.history.scale(time - sum(emitter.lifetime) / 2) or self.population.multiplier
-        cloud = Cloud(
+        drawable = Drawable(
             emitter.look,
             self._ramps.of(emitter.look),
             particles.capacity,
@@ -163,8 +172,10 @@ class RunningEmitter:
         )
         if "history" in columns and dt:
             interval = _steps_between_samples(emitter, dt) * dt
-            cloud.history = History(columns["history"], self._newest_sample, self._steps_since_sample * dt, interval)
-        return cloud
+            drawable.history = RibbonHistory(
+                columns["history"], self._newest_sample, self._steps_since_sample * dt, interval
+            )
+        return drawable
 
     def _make_room(self, root: SpawnHistory, time: float) -> None:
         """Grow when living particles would be overwritten; shrink once half of the ring has long been idle."""

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from particles.solvers.cloud import HISTORY_SAMPLES
+from particles.solvers.drawable import HISTORY_SAMPLES
 from particles.solvers.saved import Saved, part, table, within
 
 

@@ -8,9 +8,9 @@ from particles.compute.program import Program
 from particles.compute.runtime import Runtime
 from particles.scene.solvers import SolverName
 from particles.scene.systems import System
-from particles.solvers import dust
+from particles.solvers import specialised
 from particles.solvers.attributes import HEADER, Attributes
-from particles.solvers.cloud import CLOUD_STRUCTS, SPLAT, splat_defines
+from particles.solvers.drawable import DRAWABLE_STRUCTS, SPLAT, splat_defines
 from particles.solvers.effects.ring import ATTRIBUTES, RingSet
 from particles.solvers.liquid_field import LiquidField
 from particles.solvers.spawning.plan import SPAWN_DEFINES, SpawnPlan
@@ -25,7 +25,7 @@ class Plan:
     upkeep: Program
     flow: Program | None
     updates: dict[int, Program]  # by the emitter's index
-    dust_updates: dict[int, Program]  # the same, where the device suits them
+    specialised_updates: dict[int, Program]  # the same, where the device suits them
 
     @classmethod
     def make(cls, runtime: Runtime, system: System, parents: Mapping[SolverName, Attributes]) -> Self:
@@ -37,7 +37,7 @@ class Plan:
                     runtime,
                     f"effects/{name}.cl",
                     emitter=emitter.name,
-                    structs=(*CLOUD_STRUCTS, SPLAT),
+                    structs=(*DRAWABLE_STRUCTS, SPLAT),
                     defines=SPAWN_DEFINES | splat_defines(runtime),
                     attributes=ATTRIBUTES,
                 )
@@ -51,7 +51,7 @@ class Plan:
             runtime.program("effects/upkeep.cl", defines=SPAWN_DEFINES, headers=headers),
             LiquidField.program(runtime, "effects/flow.cl", ATTRIBUTES) if system.meets_liquid else None,
             build_updates("update"),
-            build_updates("dust") if dust.suits(runtime) else {},
+            build_updates("specialised") if specialised.suits(runtime) else {},
         )
 
     def precompile(self) -> None:

@@ -33,17 +33,17 @@ class Population:
     root: int  # that ancestor's index, or the emitter's own
     scale: float  # multiplies the emitter's own rates and bursts
     multiplier: float  # how many particles stand for one of the scene as written
-    litters: tuple[float, ...]  # the most children of one particle on average, in each generation from the root down
+    fan_outs: tuple[float, ...]  # the most children of one particle on average, in each generation from the root down
     youngest: float  # the root's births that matter are at least this many seconds ago...
     oldest: float  # ...and at most this many
     steady_births: float  # those, in the steady state
 
     def room_for(self, root_births: float) -> int:
-        """Slots that hold what comes of that many births. Litters are rounded at random: this allows six sigma."""
+        """Slots that hold what comes of that many births. Fan-outs are rounded at random: this allows six sigma."""
         count = root_births
-        for litter in self.litters:
-            chance = litter - math.floor(litter)
-            count = min(count * math.ceil(litter), count * litter + 6 * math.sqrt(count * chance * (1 - chance)) + 6)
+        for fan_out in self.fan_outs:
+            chance = fan_out - math.floor(fan_out)
+            count = min(count * math.ceil(fan_out), count * fan_out + 6 * math.sqrt(count * chance * (1 - chance)) + 6)
         return math.ceil(count)
 
     @cached_property
@@ -71,12 +71,12 @@ def expected_alive(system: System, index: int) -> float:
     """Without a count: on average in the steady state, or at the peak if the emitter stops."""
     line = _line(system, index)
     root, last = line[0], line[-1]
-    litters = math.prod(_litter(system, parent, child, 1.0, False) for parent, child in pairwise(line))
+    fan_outs = math.prod(_children_each(system, parent, child, 1.0, False) for parent, child in pairwise(line))
     if len(line) > 1 and last.trigger == "trail" and not (steady_rate(root) or burst_interval(root)):
-        litters *= min(
+        fan_outs *= min(
             mean_life(last) / mean_life(line[-2]), 1
         )  # after a single burst, only a trail's latest part is there
-    return litters * births_within(root, mean_life(last))
+    return fan_outs * births_within(root, mean_life(last))
 
 
 def populations(system: System, lives: Lives | None = None) -> dict[int, Population]:
@@ -111,7 +111,7 @@ def _line(system: System, index: int) -> list[Emitter]:
 
 
 def _at_its_peak(system: System) -> System:
-    """The system with the longest lifetimes and delays, and the largest litters, that its keyframes reach.
+    """The system with the longest lifetimes and delays, and the most children, that its keyframes reach.
 
     A root's rate is left alone: its births are counted as they happen, and a short spike needs little room.
     """
@@ -166,12 +166,12 @@ def _population(system: System, index: int, multipliers: dict[int, float]) -> Po
     scales = [below / above for above, below in pairwise(levels)]
     root, last = line[0], line[-1]
     killed_early = any(collider.response == "kill" for collider in system.surroundings.collider)
-    litters, youngest = [], 0.0
+    fan_outs, youngest = [], 0.0
     for parent, child, scale in zip(line, line[1:], scales[1:], strict=False):
-        litter = _litter(system, parent, child, scale, True)
+        fan_out = _children_each(system, parent, child, scale, True)
         if child is last and child.trigger == "trail":
-            litter = min(litter, steady_rate(child) * scale * (child.lifetime[1] + 2 * step))
-        litters.append(litter)
+            fan_out = min(fan_out, steady_rate(child) * scale * (child.lifetime[1] + 2 * step))
+        fan_outs.append(fan_out)
         if child.trigger == "death" and not killed_early:
             youngest += max(parent.lifetime[0] - 2 * step, 0)
     oldest = sum(emitter.lifetime[1] + step + emitter.delay * waits(emitter) for emitter in line)
@@ -179,12 +179,12 @@ def _population(system: System, index: int, multipliers: dict[int, float]) -> Po
     span = min(oldest * 1.008 + 2 * step - youngest, root.duration or math.inf)
     interval = burst_interval(root)
     births = (steady_rate(root) * span + root.burst * (int(span / interval) + 1 if interval else 1)) * levels[1]
-    population = Population(indices[0], scales[-1], levels[-1], tuple(litters), youngest, oldest, births + 2)
+    population = Population(indices[0], scales[-1], levels[-1], tuple(fan_outs), youngest, oldest, births + 2)
     root_place = max(place for place, other in enumerate(indices) if is_counted(system, other))
     if not root_place:
         return population
-    kept = Population(indices[root_place], scales[-1], levels[-1], tuple(litters[root_place:]), 0.0, oldest, 0.0)
-    return replace(kept, steady_births=population.slots / max(math.prod(kept.litters), 1))
+    kept = Population(indices[root_place], scales[-1], levels[-1], tuple(fan_outs[root_place:]), 0.0, oldest, 0.0)
+    return replace(kept, steady_births=population.slots / max(math.prod(kept.fan_outs), 1))
 
 
 def waits(emitter: Emitter) -> bool:
@@ -192,7 +192,7 @@ def waits(emitter: Emitter) -> bool:
     return bool(emitter.parent) and emitter.trigger != "trail"
 
 
-def _litter(system: System, parent: Emitter, child: Emitter, scale: float, at_most: bool) -> float:
+def _children_each(system: System, parent: Emitter, child: Emitter, scale: float, at_most: bool) -> float:
     """The children of one parent particle in its whole life."""
     if child.trigger == "trail":
         return steady_rate(child) * scale * (parent.lifetime[1] if at_most else max(mean_life(parent) - child.delay, 0))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from particles.compute.structs import Packed
 from particles.solvers.attributes import PARENTHOOD, POSITION, TINT, VELOCITY, Attribute, Attributes
-from particles.solvers.cloud import HISTORY_SAMPLES, RING
+from particles.solvers.drawable import HISTORY_SAMPLES, RING
 from particles.solvers.particle_set import ID_SHIFT, DeviceCopy, ParticleSet
 from particles.solvers.saved import Saved, part, require
 

@@ -16,7 +16,7 @@ from particles.scene.solvers import SolverName
 from particles.scene.systems import Origin, System
 from particles.solvers.attributes import Attributes
 from particles.solvers.base import Footprint, Solver, Tick
-from particles.solvers.cloud import Cloud
+from particles.solvers.drawable import Drawable
 from particles.solvers.effects import format_1
 from particles.solvers.effects.emitter import RunningEmitter
 from particles.solvers.effects.lives import AgeWatch, Life, Lives, lives_notices, measure_lives, trial_of
@@ -140,9 +140,9 @@ class EffectsSolver(Solver[Plan]):
             running.ensure_room()
         return {origin: running.particles for origin, running in self._sets.items()}
 
-    def clouds(self, system: System) -> list[Cloud]:
+    def drawables(self, system: System) -> list[Drawable]:
         return [
-            running.take_cloud(system.emitter[index], system.seed, system.step, self._time)
+            running.take_drawable(system.emitter[index], system.seed, system.step, self._time)
             for index, running in self._running.items()
         ]
 

@@ -18,10 +18,10 @@ from particles.solvers import groups
 from particles.solvers.attributes import Attribute, Attributes
 from particles.solvers.base import Tick
 from particles.solvers.blocks import block_of, pack_block
-from particles.solvers.cloud import Cloud, Ramps
 from particles.solvers.dense.plan import DensePlan
 from particles.solvers.dense.set import dense_attributes
 from particles.solvers.dense.solver import DenseSolver
+from particles.solvers.drawable import Drawable, Ramps
 from particles.solvers.particle_set import ParticleSet
 from particles.solvers.reduction import Reduction
 from particles.solvers.saved import Saved, part
@@ -104,8 +104,8 @@ class FlockSolver(DenseSolver):
         self.emit(tick, 1.0)
         yield 1.0
 
-    def clouds(self, system: System) -> list[Cloud]:
-        birds, flock = super().clouds(system), system.settings
+    def drawables(self, system: System) -> list[Drawable]:
+        birds, flock = super().drawables(system), system.settings
         if not flock.predators:
             return birds
         look = _predator_look(system.look.blend, flock.predator_size, flock.predator_color)
@@ -118,7 +118,7 @@ class FlockSolver(DenseSolver):
         self.plan.programs["birds"]["flock_feathers"](
             dots, dots, flock.predator_size, beat, *predators, position, velocity
         )
-        return [*birds, Cloud(look, self._predator_ramps.of(look), dots, position, velocity)]
+        return [*birds, Drawable(look, self._predator_ramps.of(look), dots, position, velocity)]
 
     def health(self, *, wait: bool = False) -> dict[str, float]:
         means = self._measure(wait)

@@ -14,10 +14,10 @@ from particles.scene.systems import Surroundings, System
 from particles.solvers.attributes import Attribute, Attributes
 from particles.solvers.base import Tick
 from particles.solvers.blocks import block_of, pack_block
-from particles.solvers.cloud import CLOUD_DEFINES, CLOUD_STRUCTS, Cloud
 from particles.solvers.dense.plan import DensePlan
 from particles.solvers.dense.set import dense_attributes
 from particles.solvers.dense.solver import DenseSolver
+from particles.solvers.drawable import DRAWABLE_DEFINES, DRAWABLE_STRUCTS, Drawable
 from particles.solvers.granular.packing import PITCH, pack, spacing_of
 from particles.solvers.granular.poses import moves, poses_of, wound_back
 from particles.solvers.granular.springs import MOST_SUBSTEPS, springs_for
@@ -97,7 +97,7 @@ class GranularSolver(DenseSolver):
     def prepare(cls, runtime: Runtime, system: System, parents: Mapping[SolverName, Attributes]) -> DensePlan:
         Grid.program(runtime)
         layout = Layout(_walled(system))
-        structs, defines = (SETTINGS, GRID, *CLOUD_STRUCTS), {"CONTACTS": CONTACTS, **CLOUD_DEFINES}
+        structs, defines = (SETTINGS, GRID, *DRAWABLE_STRUCTS), {"CONTACTS": CONTACTS, **DRAWABLE_DEFINES}
         grains = layout.program(
             runtime, "granular/grains.cl", structs=structs, defines=defines, attributes=cls.ATTRIBUTES
         )
@@ -148,10 +148,11 @@ class GranularSolver(DenseSolver):
         self.emit(tick, 1.0)
         yield 1.0
 
-    def clouds(self, system: System) -> list[Cloud]:
+    def drawables(self, system: System) -> list[Drawable]:
         sized = {"size": 2 * self.radius, "size_variation": system.settings.variation}
         return [
-            replace(cloud, look=cloud.look.model_copy(update=sized), size_scale=1.0) for cloud in super().clouds(system)
+            replace(drawable, look=drawable.look.model_copy(update=sized), size_scale=1.0)
+            for drawable in super().drawables(system)
         ]
 
     def health(self, *, wait: bool = False) -> dict[str, float]:

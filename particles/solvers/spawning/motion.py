@@ -19,7 +19,7 @@ _LARGEST_TURN = 60.0  # degrees in a span
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
+class EmitterSpan:
     begin: float
     end: float
     emitter: Emitter  # at the end
@@ -37,14 +37,16 @@ class Span:
         return ORIGIN if self.rotation == self.emitter.rotation else turn_between(self.rotation, self.emitter.rotation)
 
 
-def spans_of(emitter: Emitter, tracks: Sequence[Track], last: Sequence[Vector], begin: float, end: float) -> list[Span]:
+def spans_of(
+    emitter: Emitter, tracks: Sequence[Track], last: Sequence[Vector], begin: float, end: float
+) -> list[EmitterSpan]:
     """`emitter` is as at `end`, and `tracks` are its own.
 
     Without any on its pose, it comes from `last`, if that is known.
     """
     position, rotation = last or (emitter.position, emitter.rotation)
     if not tracks:
-        return [Span(begin, end, emitter, position, rotation, emitter.rate)]
+        return [EmitterSpan(begin, end, emitter, position, rotation, emitter.rate)]
     keyed = {track.steps[2] for track in tracks}
     cuts = sorted({time for track in tracks for time in _key_times(track.keys, begin, end)})
     times = [begin, *cuts[:: len(cuts) // _MOST_SPANS + 1], end]
@@ -59,7 +61,7 @@ def spans_of(emitter: Emitter, tracks: Sequence[Track], last: Sequence[Vector], 
             rate = (first.rate + 4 * _at(emitter, tracks, (opens + closes) / 2).rate + final.rate) / 6
         position = first.position if "position" in keyed else position
         rotation = first.rotation if "rotation" in keyed else rotation
-        spans.append(Span(opens, closes, final, position, rotation, rate))
+        spans.append(EmitterSpan(opens, closes, final, position, rotation, rate))
         position, rotation = final.position, final.rotation
     return spans
 

@@ -14,7 +14,7 @@ from particles.scene.solvers import SolverName
 from particles.scene.systems import System
 from particles.solvers.attributes import HEADER, Attributes
 from particles.solvers.blocks import BASIS, block_of
-from particles.solvers.cloud import CLOUD_DEFINES, CLOUD_STRUCTS, RING
+from particles.solvers.drawable import DRAWABLE_DEFINES, DRAWABLE_STRUCTS, RING
 from particles.solvers.shapes.scatter import surface_of
 
 if TYPE_CHECKING:
@@ -64,9 +64,9 @@ class SpawnPlan:
     @classmethod
     def make(cls, runtime: Runtime, system: System, attributes: Mapping[SolverName, Attributes]) -> Self:
         def build(file: str, header: str) -> Program:
-            structs = *CLOUD_STRUCTS, EMITTER, BATCH, CHILD_SPAWN
+            structs = *DRAWABLE_STRUCTS, EMITTER, BATCH, CHILD_SPAWN
             return runtime.program(
-                file, structs=structs, defines=CLOUD_DEFINES | SPAWN_DEFINES, headers={HEADER: header}
+                file, structs=structs, defines=DRAWABLE_DEFINES | SPAWN_DEFINES, headers={HEADER: header}
             )
 
         own = attributes[system.solver].header()

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from particles.scene.emitters import Emitter
-from particles.solvers.spawning.motion import Span
+from particles.solvers.spawning.motion import EmitterSpan
 
 _SLACK = 1e-9  # seconds: a burst that rounding puts just after a step's end still belongs to that step
 _FEWEST_IN_ORDER_OF_PLACE = 512  # births in a step; see `main_coordinate` in kernels/spawning/shapes.h
@@ -15,7 +15,7 @@ _GOLDEN_SHARE = (3 - math.sqrt(5)) / 2
 class Batch:
     """Births within one span, `together` at a time. `first` and `spacing` are shares of the span."""
 
-    span: Span
+    span: EmitterSpan
     count: int
     together: int
     first: float
@@ -40,7 +40,7 @@ class Schedule:
     owed: float = 0.5  # towards the next birth at the rate; a half, so that rounding can't lose a whole one
     owed_burst: float = 0.5
 
-    def batches(self, span: Span, rate: float, distance_rate: float, burst: float) -> list[Batch]:
+    def batches(self, span: EmitterSpan, rate: float, distance_rate: float, burst: float) -> list[Batch]:
         """The births after the span's beginning and up to its end."""
         emitter, begin, end = span.emitter, span.begin, span.end
         start = emitter.start - emitter.prewarm - self.head_start
@@ -58,7 +58,7 @@ class Schedule:
             self.owed += amount - count
         return [batch for batch in found if batch.count]
 
-    def _bursts(self, span: Span, size: float, start: float, stop: float) -> Batch:
+    def _bursts(self, span: EmitterSpan, size: float, start: float, stop: float) -> Batch:
         interval, begin, end = burst_interval(span.emitter), span.begin, span.end
 
         def fired_by(time: float) -> int:

@@ -78,12 +78,14 @@ def test_a_count_starts_in_the_steady_state_and_keeps_the_light(start):
     engine = start(count=20000, emitter=emitters)
     for _ in range(3):
         assert len(read(engine)) == pytest.approx(20000, rel=0.01)
-        assert engine.clouds()[0].size_scale == pytest.approx((800 / 20000) ** 0.5, rel=1e-3)
+        assert engine.drawables()[0].size_scale == pytest.approx((800 / 20000) ** 0.5, rel=1e-3)
         engine.step(100)
     edit(engine, "count", 5000)
     for _ in range(8):
         engine.step(50)
-        lit = np.bincount(read(engine).id >> np.uint64(56)) * [cloud.size_scale**2 for cloud in engine.clouds()]
+        lit = np.bincount(read(engine).id >> np.uint64(56)) * [
+            drawable.size_scale**2 for drawable in engine.drawables()
+        ]
         np.testing.assert_allclose(lit, [200, 600], rtol=0.1)
     assert len(read(engine)) == pytest.approx(5000, rel=0.02)
 
@@ -120,7 +122,7 @@ def test_an_idle_ring_gives_its_memory_back(start):
     engine.step(30)
     edit(engine, "emitter.0.rate", 100)
     engine.step(60)
-    assert engine.clouds()[0].slots < 200
+    assert engine.drawables()[0].slots < 200
     assert len(read(engine)) == 100 == engine.alive(wait=True)
 
 
@@ -199,7 +201,7 @@ def test_a_count_is_met_from_the_start_within_the_footprint(start, keys):
     state = read(engine)
     assert len(state) == pytest.approx(10000, rel=0.02)
     assert np.abs(state.position).max() < 1
-    assert engine.clouds()[0].position.nbytes == footprint(engine.scene).largest
+    assert engine.drawables()[0].position.nbytes == footprint(engine.scene).largest
 
 
 def test_a_count_is_met_by_the_trails_of_one_burst(start):

@@ -59,7 +59,7 @@ def test_a_trail_is_evenly_spaced_and_inherits(start, runtime):
     np.testing.assert_allclose(-np.diff(age), 1 / 130, atol=1e-5)
     np.testing.assert_allclose(position[:, 1], 10 * (1 - age) + 5 * age, atol=1e-4)
     np.testing.assert_allclose(velocity, [[0, 5, 0]] * 130)
-    assert set(runtime.download(engine.clouds()[1].tint)[:130]) == {1023}
+    assert set(runtime.download(engine.drawables()[1].tint)[:130]) == {1023}
 
 
 def test_three_generations_repeat_to_the_bit_and_lose_nobody(start):

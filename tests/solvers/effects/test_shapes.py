@@ -94,7 +94,7 @@ def test_a_picture_gives_places_and_colours(start, runtime, tmp_path):
     assert left.mean() == pytest.approx(0.75, abs=0.025)
     assert_even(points[left, 0], -2, -1)
     assert_even(points[left, 1], 0, 1)
-    tints = runtime.download(engine.clouds()[0].tint)[: len(points)]
+    tints = runtime.download(engine.drawables()[0].tint)[: len(points)]
     assert np.array_equal(tints, np.where(left, 1023, 1023 << 20))
 
 

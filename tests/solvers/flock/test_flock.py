@@ -84,7 +84,7 @@ def test_a_predator_is_drawn_reaches_the_flock_and_is_fled(start):
         distances = []
         for _ in range(100):
             engine.step(5)
-            falcon = engine.clouds()[1]
+            falcon = engine.drawables()[1]
             middle = engine.runtime.download(falcon.position, falcon.slots)[:, :3].mean(axis=0)
             distances.append(np.sort(np.linalg.norm(read(engine).position - middle, axis=1))[5])
         return np.percentile(distances, 10)

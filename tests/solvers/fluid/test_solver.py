@@ -30,7 +30,7 @@ def test_the_box_is_filled_at_the_spacing(start):
 def test_a_count_refines_the_spacing_and_the_drawn_size(start):
     coarse, fine = start(tank()), start(tank(count=8 * 384))
     assert (coarse.alive(), fine.alive()) == (384, 8 * 384)
-    assert [engine.clouds()[0].size_scale for engine in (coarse, fine)] == pytest.approx([1, 0.5])
+    assert [engine.drawables()[0].size_scale for engine in (coarse, fine)] == pytest.approx([1, 0.5])
     assert fine.solver.pace.substeps > coarse.solver.pace.substeps
 
 

@@ -137,11 +137,11 @@ def test_a_filled_shape_has_no_overlaps_no_columns_and_stays_inside():
 
 def test_grains_are_drawn_as_large_as_they_are(start):
     engine = start(solver="granular", group=[{"shape": "box"}], count=1000, granular={"variation": 0.3})
-    (cloud,) = engine.clouds()
-    radii = engine.runtime.download(cloud.position)[:, 3]
+    (drawable,) = engine.drawables()
+    radii = engine.runtime.download(drawable.position)[:, 3]
     assert len(radii) == 1000
-    assert radii.max() == pytest.approx(cloud.look.size * cloud.size_scale / 2, rel=0.01)
-    assert radii.min() / radii.max() == pytest.approx(1 - cloud.look.size_variation, rel=0.01)
+    assert radii.max() == pytest.approx(drawable.look.size * drawable.size_scale / 2, rel=0.01)
+    assert radii.min() / radii.max() == pytest.approx(1 - drawable.look.size_variation, rel=0.01)
 
 
 @pytest.mark.parametrize(

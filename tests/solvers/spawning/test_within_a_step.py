@@ -94,4 +94,4 @@ def test_a_lone_flash_and_an_emitter_that_opts_out_never_multiply(start):
     engine.step(30)
     state = engine.read()
     assert [of_emitter(state, number).sum() for number in range(3)] == pytest.approx([4899, 1, 100], abs=2)
-    assert [cloud.size_scale for cloud in engine.clouds()][1:] == [1, 1]
+    assert [drawable.size_scale for drawable in engine.drawables()][1:] == [1, 1]

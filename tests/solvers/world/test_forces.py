@@ -10,7 +10,7 @@ from particles.solvers.world.layout import active_colliders, active_forces
 from particles.solvers.world.source import scene_header
 from tests.solvers.effects.helpers import burst, edit, of_emitter, read
 
-CLOUD = burst(257, shape="box", size=(4, 4, 4), scatter=1)
+DRAWABLE = burst(257, shape="box", size=(4, 4, 4), scatter=1)
 CENTRE = np.array([0.5, -0.25, 0.1])
 STEP = 1e-3
 
@@ -72,7 +72,7 @@ FORMULAS = [
 @pytest.mark.parametrize(("force", "formula"), FORMULAS, ids=[force["kind"] for force, _ in FORMULAS])
 def test_each_force_follows_its_formula(start, force, formula):
     position, velocity, acceleration = measure(
-        start(step=STEP, emitter=[CLOUD], force=[force | {"position": tuple(CENTRE)}])
+        start(step=STEP, emitter=[DRAWABLE], force=[force | {"position": tuple(CENTRE)}])
     )
     np.testing.assert_allclose(acceleration, formula(position, velocity), atol=0.01)
 
@@ -85,7 +85,7 @@ def test_curl_noise_has_no_divergence_and_the_stated_strength():
 
 
 def test_a_spring_swings_about_the_birth_place(start):
-    engine = start(step=0.005, emitter=[CLOUD], force=[{"kind": "spring", "strength": 4, "damping": 0}])
+    engine = start(step=0.005, emitter=[DRAWABLE], force=[{"kind": "spring", "strength": 4, "damping": 0}])
     born = read(engine)
     engine.step(200)
     np.testing.assert_allclose(read(engine).position, born.position + born.velocity * np.sin(2) / 2, atol=1e-4)
@@ -102,7 +102,7 @@ def test_a_field_is_sampled_z_y_x_and_is_zero_outside(start, tmp_path, flat):
     )
     np.save(tmp_path / "field.npy", field(x, y, z)[0, ..., :2] if flat else field(x, y, z))
     force = {"kind": "field", "file": tmp_path / "field.npy", "min": tuple(low), "max": tuple(high), "strength": 2}
-    position, _, acceleration = measure(start(step=STEP, emitter=[CLOUD], force=[force]))
+    position, _, acceleration = measure(start(step=STEP, emitter=[DRAWABLE], force=[force]))
     inside = ((position >= low) & (position <= high)).all(axis=1, keepdims=True)
     np.testing.assert_allclose(acceleration, 2 * field(*position.T) * inside, atol=0.005)
 
@@ -132,7 +132,7 @@ def test_only_what_a_scene_has_is_compiled():
 
 @pytest.mark.parametrize("pull", [1, -1])
 def test_the_mouse_pulls_towards_its_line_or_pushes_away(start, pull):
-    engine = start(step=STEP, emitter=[CLOUD], mouse={"strength": 7, "radius": 0.5})
+    engine = start(step=STEP, emitter=[DRAWABLE], mouse={"strength": 7, "radius": 0.5})
     engine.pointer = Pointer((0, 0, 9), (0, 0, -1), pull)
     position, _, acceleration = measure(engine)
     inward = -position * (1, 1, 0) / 0.5
@@ -148,7 +148,7 @@ def test_keyframes_move_a_force(start):
 
 def test_code_needs_trust(runtime):
     with pytest.raises(SceneError, match="--trust"):
-        Engine.prepare(runtime, Scene(emitter=[CLOUD], force=[{"kind": "code"}]))
+        Engine.prepare(runtime, Scene(emitter=[DRAWABLE], force=[{"kind": "code"}]))
 
 
 def test_a_mistake_in_code_shows_at_the_users_line_and_the_scene_runs_on(start):
@@ -163,7 +163,7 @@ def test_a_mistake_in_code_shows_at_the_users_line_and_the_scene_runs_on(start):
 
 
 def test_what_blows_up_dies_before_it_is_a_nan(start):
-    engine = start(emitter=[CLOUD], force=[{"kind": "spring", "strength": 1e6, "damping": 0}])
+    engine = start(emitter=[DRAWABLE], force=[{"kind": "spring", "strength": 1e6, "damping": 0}])
     engine.step(50)
     assert len(read(engine)) == 0 == engine.alive(wait=True)
 

@@ -1,10 +1,10 @@
-// Reading any solver's particles, and how they look. solvers/cloud.py is the host's side of this.
+// Reading any solver's particles, and how they look. solvers/drawable.py is the host's side of this.
 #include "random.h"
 
-#define CLOUD_PARAMETERS                                                                                    \
+#define DRAWABLE_PARAMETERS                                                                                 \
     Look look, global float4 *positions, global float *velocities, global const Ring *ring,                 \
         global const uint *identities, global const uint *sources, global const uint *tints, global const float *ramps
-#define CLOUD look, positions, velocities, ring, identities, sources, tints, ramps
+#define DRAWABLE look, positions, velocities, ring, identities, sources, tints, ramps
 
 #define DEAD INFINITY   // the age of an empty slot
 #define TINT_SCALE 1023 // a tint is three square roots of linear light, in ten bits each
@@ -40,7 +40,7 @@ float lifetime_of(Look look, uint key) { return look.lifetime.x + (look.lifetime
 float life_of(Look look, Particle particle) { return saturate(particle.age * reciprocal(lifetime_of(look, particle.key))); }
 
 // False for an empty slot, for one past the end, and for a particle that has another look.
-bool load_particle(CLOUD_PARAMETERS, uint slot, Particle *particle)
+bool load_particle(DRAWABLE_PARAMETERS, uint slot, Particle *particle)
 {
     if (slot >= look.slots)
         return false;
@@ -88,7 +88,7 @@ uint ramp_step(Look look, uint driver, Particle particle, bool mortal)
     return (int)(place * (RAMP_STEPS - 1) + 0.5f);
 }
 
-Appearance appearance_of(CLOUD_PARAMETERS, uint slot, Particle particle)
+Appearance appearance_of(DRAWABLE_PARAMETERS, uint slot, Particle particle)
 {
     float4 color = ((global const float4 *)ramps)[ramp_step(look, look.color_by, particle, ring)];
     float size = look.size * ramps[4 * RAMP_STEPS + ramp_step(look, look.size_by, particle, ring)];

@@ -1,4 +1,4 @@
-"""Particles as a renderer sees them. kernels/cloud.h is the device's side of this."""
+"""Particles as a renderer sees them. kernels/drawable.h is the device's side of this."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -16,7 +16,7 @@ from particles.solvers.blocks import block_of, pack_block
 
 RAMP_STEPS = 1024
 HISTORY_SAMPLES = 32
-DUST_ROUNDS = 16
+SPECIALISED_ROUNDS = 16
 
 RING = Struct("Ring", born="ulong", head="uint", fresh="uint")
 LOOK = block_of(
@@ -38,19 +38,19 @@ SPLAT = Struct(
     centre="float2",
     focal="float",  # pixels for each metre, at a depth of 1 m
     near="float",
-    lead="float",  # seconds by which drawing runs ahead of the last step
+    extrapolation="float",  # seconds by which drawing runs ahead of the last step
     layers="uint",  # copies of the sums; a power of two
 )
 
-CLOUD_STRUCTS = (RING, LOOK)
-CLOUD_DEFINES = {"RAMP_STEPS": RAMP_STEPS, "HISTORY_SAMPLES": HISTORY_SAMPLES}
+DRAWABLE_STRUCTS = (RING, LOOK)
+DRAWABLE_DEFINES = {"RAMP_STEPS": RAMP_STEPS, "HISTORY_SAMPLES": HISTORY_SAMPLES}
 
 
 def splat_defines(runtime: Runtime) -> dict[str, object]:
     """What a program that includes kernels/splat.h is built with."""
     return {
-        **CLOUD_DEFINES,
-        "DUST_ROUNDS": DUST_ROUNDS,
+        **DRAWABLE_DEFINES,
+        "SPECIALISED_ROUNDS": SPECIALISED_ROUNDS,
         "WIDE_ATOMICS": "cl_khr_int64_base_atomics" in runtime.device.extensions,
     }
 
@@ -74,7 +74,7 @@ class SplatTarget:
 
 
 @dataclass(slots=True)
-class History:
+class RibbonHistory:
     """Where particles have been, for ribbons."""
 
     places: Array  # float32, HISTORY_SAMPLES × xyz for each slot; samples from before its birth hold its birth place
@@ -84,10 +84,10 @@ class History:
 
 
 @dataclass(slots=True)
-class Cloud:
-    """Particles with one look. Kernels read them with `load_particle`, and get `*arguments` as CLOUD_PARAMETERS.
+class Drawable:
+    """Particles with one look. Kernels read them with `load_particle`, and get `*arguments` as DRAWABLE_PARAMETERS.
 
-    An effect's cloud has a `ring`: `position` is xyz and age, and `velocity` is xyz. In any other, every slot is alive,
+    An effect's has a `ring`: `position` is xyz and age, and `velocity` is xyz. In any other, every slot is alive,
     both are float4, position's w is the solver's own, velocity's w is the look's "value" from 0 to 1, and `identity`
     has the ids, unless they are the slots' numbers.
     """
@@ -102,11 +102,11 @@ class Cloud:
     seed: int = 0
     number: int | None = None  # of its particle set; None for what is only drawn, as a flock's predators are
     source: Array | None = None  # where a set has several looks or loses particles: each one's group or emitter...
-    sources: int = 0  # ...and a bit for each of those that this cloud shows
+    sources: int = 0  # ...and a bit for each of those that this drawable shows
     ring: Array | None = None
     lifetime: tuple[float, float] = (1.0, 1.0)
     tint: Array | None = None
-    history: History | None = None
+    history: RibbonHistory | None = None
     splatted: bool = False  # the latest step drew it into the splat target already
 
     @property

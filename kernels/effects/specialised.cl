@@ -1,15 +1,15 @@
-// effects/update.cl, for dust.
-#include "dust.h"
+// effects/update.cl, for millions of particles with a simple look.
+#include "specialised.h"
 #include "effects/step.h"
 
-DUST_KERNEL void update_dust(CLOUD_PARAMETERS, WORLD_PARAMETERS, SPLAT_PARAMETERS, STEP_PARAMETERS, uint rounds)
+SPECIALISED_KERNEL void update_specialised(DRAWABLE_PARAMETERS, WORLD_PARAMETERS, SPLAT_PARAMETERS, STEP_PARAMETERS, uint rounds)
 {
-    ASSUME_DUST, events_column = 0;
-    local Pool pool;
+    ASSUME_SPECIALISED, events_column = 0;
+    local Accumulator accumulator;
     if (light)
-        clear_pool(&pool);
+        clear_accumulator(&accumulator);
     const Ring births = *ring;
-    const uint first = first_dust(rounds), end = end_of_dust(look, rounds);
+    const uint first = first_slot_of(rounds), end = end_slot_of(look, rounds);
     // Each particle's loads go out a round early, so that memory is busy while the arithmetic runs.
     float4 next_place = first < end ? positions[first] : (float4)(0.0f);
     float3 next_velocity = first < end ? vload3(first, velocities) : (float3)(0.0f);
@@ -22,11 +22,11 @@ DUST_KERNEL void update_dust(CLOUD_PARAMETERS, WORLD_PARAMETERS, SPLAT_PARAMETER
             next_velocity = vload3(slot + GROUP_SIZE, velocities);
         }
         Particle particle;
-        if (step_particle(CLOUD, WORLD, STEP, slot, key_in_ring(births, slot, look), place, velocity, &particle) && light) {
+        if (step_particle(DRAWABLE, WORLD, STEP, slot, key_in_ring(births, slot, look), place, velocity, &particle) && light) {
             particle.life = life_of(look, particle);
-            splat_mote(SPLAT, CLOUD, &pool, slot, particle);
+            splat_accumulated(SPLAT, DRAWABLE, &accumulator, slot, particle);
         }
     }
     if (light)
-        drain_pool(SPLAT, &pool);
+        flush_accumulator(SPLAT, &accumulator);
 }
