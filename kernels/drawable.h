@@ -27,8 +27,6 @@ typedef struct {
 // How many births ago the particle in a slot was born. The ring's head is the slot that the next birth takes.
 uint births_since(Ring ring, uint slot, uint slots) { return ring.head - 1 - slot + (slot < ring.head ? 0 : slots); }
 
-uint key_of(ulong id, uint seed) { return hash((uint)id + seed + (uint)(id >> 32) * 0x85ebca6bu); }
-
 uint key_in_ring(Ring ring, uint slot, Look look)
 {
     const ulong this_lap = ring.born - ring.head, last_lap = this_lap - look.slots; // the ids of slot 0

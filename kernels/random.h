@@ -9,6 +9,9 @@ uint hash(uint x)
     return x ^ x >> 16;
 }
 
+// A particle's key, from which its traits come.
+uint key_of(ulong id, uint seed) { return hash((uint)id + seed + (uint)(id >> 32) * 0x85ebca6bu); }
+
 // From 0 up to, but never, 1.
 float unit_float(uint bits) { return (float)(int)(bits >> 8) * 0x1p-24f; }
 

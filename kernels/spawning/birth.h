@@ -29,7 +29,8 @@ float3 launch_velocity(Emitter emitter, Place place, uint *stream)
         velocity = (side * direction.x + axis * direction.y + cross(side, axis) * direction.z) * length3(velocity);
     }
     velocity += place.normal * emitter.outward;
-    velocity += unit_or((float3)(place.position.z, 0.0f, -place.position.x), (float3)(0.0f)) * emitter.orbit;
+    const float3 around = unit_or((float3)(place.position.z, 0.0f, -place.position.x), (float3)(0.0f));
+    velocity += (emitter.shape.kind == CURVE ? place.tangent : around) * emitter.orbit;
     velocity *= 1.0f - emitter.speed_variation * next_float(stream);
     return emitter.scatter > 0.0f ? velocity + next_in_ball(stream) * emitter.scatter : velocity;
 }
@@ -41,13 +42,17 @@ void give_birth(BIRTH_PARAMETERS, Ring ring, uint index, SpawnTransform from, gl
     const uint slot = ((ulong)ring.head + index) % capacity, key = key_of(ring.born + index, emitter.seed);
     uint stream = trait_bits(key, TRAIT_BIRTH);
     const uint coordinate = main_coordinate(ring.born + index, emitter.seed, index % from.batch_size, from.batch_size, &stream);
-    Place place = in_shape(emitter, SURFACE, coordinate, &stream);
+    emitter.shape.frame += emitter.shape.frame_rate * from.delay;
+    Place place = in_shape(emitter.shape, SURFACE, coordinate, &stream);
     if (site) {
         place.position = vload3(0, site);
         place.normal = unit_or(place.position, (float3)(0.0f));
     }
     const float3 arm = to_world(from.rotation, place.position);
     const float3 velocity = to_world(from.rotation, launch_velocity(emitter, place, &stream));
+
+    if (emitter.shape.vertices)
+        from.velocity += to_world(from.rotation, place.velocity);
 
     const bool overwrites = counters && is_alive(PARTICLES, slot);
     initialise_particle(PARTICLES, slot, from.position + arm);

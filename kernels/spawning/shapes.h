@@ -1,9 +1,9 @@
-// Even random places in an emitter's shape, in its own frame. scene/shapes.py describes the shapes.
-#include "drawable.h"
+// Even random places in a shape, in its own frame. scene/shapes.py describes the shapes.
+#include "random.h"
 
 #define STRETCH 256 // births whose places are mixed at random, so that they make no pattern
 
-enum Shape { POINT, SPHERE, BOX, DISC, RING, CONE, LINE, TRIANGLES, PIXELS, TEXT };
+enum ShapeKind { POINT, SPHERE, BOX, DISC, RING, CONE, LINE, TRIANGLES, PIXELS, TEXT, DRAWING, CURVE };
 
 #define SURFACE_PARAMETERS global const uint *cumulative, global const float *patches
 #define SURFACE cumulative, patches
@@ -12,6 +12,8 @@ typedef struct {
     float3 position;
     float3 normal;
     float3 color;
+    float3 tangent; // on a curve; otherwise zero
+    float3 velocity; // on an animated mesh; otherwise zero
 } Place;
 
 Place make_place(float3 position, float3 normal)
@@ -45,66 +47,66 @@ uint main_coordinate(ulong id, uint seed, uint rank, uint batch_size, uint *stre
     return start + mul_hi(next_bits(stream), 0xffffffffu / (batch_size / STRETCH));
 }
 
-Place in_sphere(Emitter emitter, uint coordinate, uint *stream)
+Place in_sphere(Shape shape, uint coordinate, uint *stream)
 {
     const float3 direction = direction_at(coordinate, stream);
-    return make_place(direction * (emitter.radius * (emitter.hollow ? 1.0f : next_ball_radius(stream))), direction);
+    return make_place(direction * (shape.radius * (shape.hollow ? 1.0f : next_ball_radius(stream))), direction);
 }
 
-Place in_box(Emitter emitter, uint coordinate, uint *stream)
+Place in_box(Shape shape, uint coordinate, uint *stream)
 {
     float3 share;
     share.x = unit_float(coordinate) - 0.5f;
     share.y = centred(stream);
     share.z = centred(stream);
-    if (!emitter.hollow)
-        return make_place(share * emitter.size, unit_or(share * emitter.size, (float3)(0, 1, 0)));
-    const float3 areas = emitter.size.yzx * emitter.size.zxy;
+    if (!shape.hollow)
+        return make_place(share * shape.size, unit_or(share * shape.size, (float3)(0, 1, 0)));
+    const float3 areas = shape.size.yzx * shape.size.zxy;
     const float pick = next_float(stream) * (areas.x + areas.y + areas.z);
     const float3 axis = pick < areas.x ? (float3)(1, 0, 0) : pick < areas.x + areas.y ? (float3)(0, 1, 0) : (float3)(0, 0, 1);
     const float3 normal = copysign(axis, share) * axis;
-    return make_place((share * (1.0f - axis) + 0.5f * normal) * emitter.size, normal);
+    return make_place((share * (1.0f - axis) + 0.5f * normal) * shape.size, normal);
 }
 
-Place in_disc(Emitter emitter, uint coordinate, uint *stream)
+Place in_disc(Shape shape, uint coordinate, uint *stream)
 {
     const float3 outward = turn_at(coordinate);
-    float3 position = outward * (emitter.radius * sqrt(next_float(stream)));
-    position.y = emitter.thickness * centred(stream);
+    float3 position = outward * (shape.radius * sqrt(next_float(stream)));
+    position.y = shape.thickness * centred(stream);
     return make_place(position, outward);
 }
 
 // A point of a tube's cross-section.
-float2 in_tube(Emitter emitter, uint *stream)
+float2 in_tube(Shape shape, uint *stream)
 {
     const float2 turn = next_turn(stream);
-    return turn * (0.5f * emitter.thickness * sqrt(next_float(stream)));
+    return turn * (0.5f * shape.thickness * sqrt(next_float(stream)));
 }
 
-Place in_ring(Emitter emitter, uint coordinate, uint *stream)
+Place in_ring(Shape shape, uint coordinate, uint *stream)
 {
     const float3 outward = turn_at(coordinate);
-    float2 across = in_tube(emitter, stream);
+    float2 across = in_tube(shape, stream);
     // A torus has more room on its outer side.
-    if (next_float(stream) * 2.0f * emitter.radius > emitter.radius + across.x)
+    if (next_float(stream) * 2.0f * shape.radius > shape.radius + across.x)
         across.x = -across.x;
-    return make_place(outward * (emitter.radius + across.x) + (float3)(0.0f, across.y, 0.0f), outward);
+    return make_place(outward * (shape.radius + across.x) + (float3)(0.0f, across.y, 0.0f), outward);
 }
 
-Place in_cone(Emitter emitter, uint coordinate, uint *stream)
+Place in_cone(Shape shape, uint coordinate, uint *stream)
 {
     const float3 outward = turn_at(coordinate);
-    const float height = emitter.hollow ? sqrt(next_float(stream)) : next_ball_radius(stream);
-    const float across = emitter.hollow ? 1.0f : sqrt(next_float(stream));
-    const float3 ray = outward * (emitter.radius * across) + (float3)(0.0f, emitter.length, 0.0f);
+    const float height = shape.hollow ? sqrt(next_float(stream)) : next_ball_radius(stream);
+    const float across = shape.hollow ? 1.0f : sqrt(next_float(stream));
+    const float3 ray = outward * (shape.radius * across) + (float3)(0.0f, shape.length, 0.0f);
     return make_place(ray * height, unit_or(ray, (float3)(0, 1, 0)));
 }
 
-Place in_line(Emitter emitter, uint coordinate, uint *stream)
+Place in_line(Shape shape, uint coordinate, uint *stream)
 {
-    const float2 across = in_tube(emitter, stream);
+    const float2 across = in_tube(shape, stream);
     const float3 normal = unit_or((float3)(0.0f, across), (float3)(0.0f, next_turn(stream)));
-    return make_place((float3)(emitter.length * (unit_float(coordinate) - 0.5f), across), normal);
+    return make_place((float3)(shape.length * (unit_float(coordinate) - 0.5f), across), normal);
 }
 
 float3 blend_corners(global const float *corners, float2 share)
@@ -113,10 +115,9 @@ float3 blend_corners(global const float *corners, float2 share)
     return first + (vload3(1, corners) - first) * share.x + (vload3(2, corners) - first) * share.y;
 }
 
-// A patch is three corners, three normals and three colours; `cumulative` has the patches' running share of the weight.
-Place on_surface(Emitter emitter, SURFACE_PARAMETERS, uint coordinate, uint *stream)
+// The first patch from `low` to `high` whose running share of the weight reaches `coordinate`.
+uint patch_at(global const uint *cumulative, uint low, uint high, uint coordinate)
 {
-    uint low = 0, high = emitter.patches - 1;
     while (low < high) {
         const uint middle = (low + high) / 2;
         if (cumulative[middle] < coordinate)
@@ -124,29 +125,64 @@ Place on_surface(Emitter emitter, SURFACE_PARAMETERS, uint coordinate, uint *str
         else
             high = middle;
     }
+    return low;
+}
+
+// Moves a place on one of an animated mesh's patches to where it is in the shape's frame, between two of those baked.
+void pose(Shape shape, global const float *patches, global const float *patch, float2 share, Place *place)
+{
+    const float last = shape.last_frame, wrapped = shape.loop ? shape.frame - last * floor(shape.frame / last) : shape.frame;
+    const float frame = clamp(wrapped, 0.0f, last);
+    const uint before = min((uint)frame, shape.last_frame - 1);
+    global const float *earlier = patches + 27 * (size_t)shape.patches + 3 * (size_t)before * shape.vertices;
+    float3 corners[3], ways[3];
+    for (int corner = 0; corner < 3; corner++) {
+        const uint vertex = ((global const uint *)patch)[corner];
+        ways[corner] = vload3(shape.vertices + vertex, earlier) - vload3(vertex, earlier);
+        corners[corner] = vload3(vertex, earlier) + ways[corner] * (frame - before);
+    }
+    const float3 first = corners[1] - corners[0], second = corners[2] - corners[0];
+    place->position = (corners[0] + first * share.x + second * share.y) * shape.scale;
+    place->normal = cross(first, second);
+    if (shape.loop || wrapped == frame)
+        place->velocity = (ways[0] + (ways[1] - ways[0]) * share.x + (ways[2] - ways[0]) * share.y) * (shape.scale * shape.frame_rate);
+}
+
+// A patch is three corners, three normals and three colours.
+Place on_patch(Shape shape, global const float *patches, uint index, uint *stream)
+{
     float2 share;
     share.x = next_float(stream);
     share.y = next_float(stream);
-    if (emitter.shape == TRIANGLES && share.x + share.y > 1.0f)
+    if (shape.kind == TRIANGLES && share.x + share.y > 1.0f)
         share = 1.0f - share;
-    global const float *patch = patches + 27 * (size_t)low;
-    Place place = {blend_corners(patch, share) * emitter.scale, blend_corners(patch + 9, share), blend_corners(patch + 18, share)};
+    global const float *patch = patches + 27 * (size_t)index;
+    Place place = {blend_corners(patch, share) * shape.scale, blend_corners(patch + 9, share), blend_corners(patch + 18, share)};
+    if (shape.vertices)
+        pose(shape, patches, patch, share, &place);
     place.normal = unit_or(place.normal, unit_or(place.position, (float3)(0, 1, 0)));
-    if (emitter.shape != TRIANGLES)
-        place.position.z += emitter.thickness * centred(stream);
+    if (shape.kind == CURVE) {
+        place.tangent = unit_or(vload3(1, patch) - vload3(0, patch), (float3)(1, 0, 0));
+        const float3 side = perpendicular(place.tangent);
+        const float2 turn = next_turn(stream);
+        place.normal = side * turn.x + cross(side, place.tangent) * turn.y;
+        place.position += place.normal * (0.5f * shape.thickness * sqrt(next_float(stream)));
+    } else if (shape.kind != TRIANGLES) {
+        place.position.z += shape.thickness * centred(stream);
+    }
     return place;
 }
 
-Place in_shape(Emitter emitter, SURFACE_PARAMETERS, uint coordinate, uint *stream)
+Place in_shape(Shape shape, SURFACE_PARAMETERS, uint coordinate, uint *stream)
 {
-    switch (emitter.shape) {
+    switch (shape.kind) {
     case POINT: return make_place((float3)(0.0f), next_in_cap(stream, 2.0f));
-    case SPHERE: return in_sphere(emitter, coordinate, stream);
-    case BOX: return in_box(emitter, coordinate, stream);
-    case DISC: return in_disc(emitter, coordinate, stream);
-    case RING: return in_ring(emitter, coordinate, stream);
-    case CONE: return in_cone(emitter, coordinate, stream);
-    case LINE: return in_line(emitter, coordinate, stream);
-    default: return on_surface(emitter, SURFACE, coordinate, stream);
+    case SPHERE: return in_sphere(shape, coordinate, stream);
+    case BOX: return in_box(shape, coordinate, stream);
+    case DISC: return in_disc(shape, coordinate, stream);
+    case RING: return in_ring(shape, coordinate, stream);
+    case CONE: return in_cone(shape, coordinate, stream);
+    case LINE: return in_line(shape, coordinate, stream);
+    default: return on_patch(shape, patches, patch_at(cumulative, 0, shape.patches - 1, coordinate), stream);
     }
 }

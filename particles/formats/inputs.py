@@ -9,9 +9,11 @@ from particles.formats.code import source_of
 from particles.formats.distance import bake_distance
 from particles.formats.readers.arrays import ARRAY_BYTES
 from particles.formats.readers.bodies import read_bodies
+from particles.formats.readers.common import stamp_of
 from particles.formats.readers.field import read_field
+from particles.formats.readers.lettering import text_notices
 from particles.formats.readers.picture import read_picture
-from particles.formats.surface import mesh_surface, picture_surface, text_surface
+from particles.formats.surface import surface_of
 from particles.scene import colliders
 from particles.scene.forces import Code, VectorField
 from particles.scene.model import Scene
@@ -19,7 +21,7 @@ from particles.scene.params import Item, Model, specs
 from particles.scene.paths import Step
 from particles.scene.problems import Problem
 from particles.scene.schema import tables_of
-from particles.scene.shapes import Shaped
+from particles.scene.shapes import SAMPLED, Shape
 
 
 def named_files(scene: Scene) -> dict[tuple[Step, ...], Path]:
@@ -32,10 +34,26 @@ def named_files(scene: Scene) -> dict[tuple[Step, ...], Path]:
     }
 
 
+def needed_files(scene: Scene) -> dict[tuple[Step, ...], Path]:
+    """Those files, but for any font that is missing: another font stands in for it."""
+    return {steps: path for steps, path in named_files(scene).items() if steps[-1] != "font" or stamp_of(path)}
+
+
+def font_notices(scene: Scene) -> list[str]:
+    """A sentence for each font that is missing, and for letters that no font has."""
+    return [
+        f"{table}.{index}: {sentence}"
+        for table in ("emitter", "group", "force")
+        for index, item in enumerate(getattr(scene, table))
+        if isinstance(item, Shape) and item.shape == "text" and not item.muted
+        for sentence in text_notices(item.text, item.font, item.typeface)
+    ]
+
+
 def missing_files(scene: Scene) -> list[Problem]:
     """The quick check, which reads nothing."""
     problems = []
-    for steps, path in named_files(scene).items():
+    for steps, path in needed_files(scene).items():
         try:
             check_readable(path, ARRAY_BYTES, SceneError)
         except SceneError as error:
@@ -69,7 +87,7 @@ def _tables_in_use(model: Model, steps: tuple[Step, ...]) -> Iterator[tuple[tupl
 
 
 def _input_key(model: Model) -> str:
-    if isinstance(model, Shaped) and model.shape == "text":
+    if isinstance(model, Shape) and model.shape == "text":
         return "font" if model.font else "text"
     if isinstance(model, Code) and not model.file:
         return "code"
@@ -80,19 +98,15 @@ def _read_input(model: Model, key: str) -> None:
     match model:
         case Code():
             source_of(model)
-        case Shaped(shape="text"):
-            text_surface(model.text, model.font)
-        case Shaped(shape="mesh", file=Path() as file):
-            mesh_surface(file)
-        case Shaped(shape="picture", file=Path() as file):
-            picture_surface(file, model.weight)
-        case Shaped(shape="file" | "points", file=Path() as file):
+        case Shape() if model.shape in SAMPLED:
+            surface_of(model)
+        case Shape(shape="file" | "points", file=Path() as file):
             read_bodies(file)
         case VectorField(file=Path() as file):
             read_field(file)
         case colliders.Mesh(file=Path() as file):
             bake_distance(file, model.resolution)
-        case Shaped(shape="mesh" | "picture" | "file") | VectorField() | colliders.Mesh():
+        case Shape(shape="file") | VectorField() | colliders.Mesh():
             raise SceneError('is missing. Name a file, as in file = "folder/name".')
         case _ if key == "texture" and (texture := getattr(model, key)):
             read_picture(texture)

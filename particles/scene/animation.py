@@ -13,7 +13,20 @@ from particles.scene.paths import AnyModel, Step, replaced, resolve, spec_at, va
 from particles.scene.solvers import SPACINGS
 
 # These decide what is built or stored, or what time itself means.
-_FIXED = ("format", "seed", "step", "count", "budget", "group", "keyframe", "resolution")
+_FIXED = (
+    "format",
+    "seed",
+    "step",
+    "count",
+    "budget",
+    "group",
+    "keyframe",
+    "resolution",
+    "points",
+    "animation",
+    "letter_spacing",
+    "line_spacing",
+)
 
 
 @dataclass(frozen=True)
@@ -31,7 +44,7 @@ class Track:
         steps = resolve(scene, keys.target)
         current, spec = value_at(scene, steps), spec_at(scene, steps)
         parts = current if isinstance(current, tuple) else (current,)
-        fixed = {steps[0], steps[-1]} & {*_FIXED} or steps in SPACINGS
+        fixed = {*steps} & {*_FIXED} or steps in SPACINGS
         is_gradient = spec.widget == "gradient" and isinstance(steps[-1], str)
         if not fixed and (is_gradient or (spec.widget in ("color", "gradient") and isinstance(current, str))):
             return cls(_in_numbers(keys, gradients=is_gradient), steps, spec, whole=False, colored=True)

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from particles.scene.params import FAR, ORIGIN, UP, Color, Direction, File, Item, Vector, param
+from particles.scene.playback import Playback
 
 _BOUNCING = {"when": ("response", ("bounce",)), "section": "Contact"}
 
@@ -67,6 +68,7 @@ class Mesh(Closed):
     rotation: Vector = param(ORIGIN, "Turn about x, then y, then z.", unit="°", slider=(-180, 180))
     scale: float = param(1.0, "Multiplies the file's coordinates.", limits=(1e-6, FAR), slider=(0.01, 100), log=True)
     resolution: Literal[32, 64, 128, 256] = param(64, "Samples of the distance field along the longest side.")
+    animation: Playback = param({}, "How a glTF file's animation plays.", section="Animation")
 
 
 Collider = Annotated[Plane | Sphere | Box | Mesh, Field(discriminator="kind")]

@@ -1,13 +1,9 @@
 """Emitters: what gives birth to particles, for any solver."""
 
-from typing import Literal
-
 from particles.scene.look import Look
 from particles.scene.params import FAR, ORIGIN, Gradient, Interval, Vector, param
-from particles.scene.shapes import Shaped
+from particles.scene.shapes import Shaped, ShapeName
 from particles.scene.solvers import Trigger
-
-EmitterShape = Literal["point", "sphere", "box", "disc", "ring", "cone", "line", "mesh", "picture", "text"]
 
 LONGEST_LIFE = 3600.0
 
@@ -20,7 +16,7 @@ _PARENT = {"section": "Sub-emitter"}
 class Emitter(Shaped):
     """A source of particles. With a `parent` it is a sub-emitter: its shape goes wherever the parent's particles do."""
 
-    shape: EmitterShape = param("point", "Where particles are born, evenly.", section="Shape")
+    shape: ShapeName = param("point", "Where particles are born, evenly.", section="Shape")
 
     rate: float = param(
         1000.0,
@@ -87,7 +83,7 @@ class Emitter(Shaped):
     velocity: Vector = param(ORIGIN, "Velocity at birth; it turns with the emitter.", **_SPEED)
     spread: float = param(0.0, "Half-angle of the cone around the velocity.", unit="°", limits=(0, 180), **_MOTION)
     outward: float = param(0.0, "Speed along the shape's normal, or away from its centre.", **_SPEED)
-    orbit: float = param(0.0, "Speed around the shape's y axis, anticlockwise from above.", **_SPEED)
+    orbit: float = param(0.0, "Speed around the shape's y axis, anticlockwise from above; or along a curve.", **_SPEED)
     speed_variation: float = param(0.0, "Share by which a particle may be slower.", limits=(0, 1), **_MOTION)
     scatter: float = param(
         0.0, "Adds a random velocity of up to this.", unit="m/s", limits=(0, FAR), slider=(0, 5), **_MOTION

@@ -8,8 +8,8 @@ from particles.scene.points import PointData
 from particles.scene.shapes import Shaped
 
 GroupShape = Literal[
-    "point", "sphere", "box", "disc", "ring", "cone", "line", "mesh", "picture", "text", "plummer", "galaxy", "file",
-    "points",
+    "point", "sphere", "box", "disc", "ring", "cone", "line", "mesh", "picture", "text", "svg", "curve", "plummer",
+    "galaxy", "file", "points",
 ]  # fmt: skip
 
 

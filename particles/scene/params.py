@@ -23,8 +23,9 @@ VAST = 1e15  # the largest length among bodies in orbit, some 7,000 au; its squa
 MOST_STOPS = 64
 
 Widget = Literal[
-    "auto", "direction", "interval", "color", "curve", "gradient", "file", "code", "count", "names", "arrays", "keys"
-]
+    "auto", "direction", "interval", "color", "curve", "gradient", "file", "code", "count", "names", "arrays", "keys",
+    "points", "typeface",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)

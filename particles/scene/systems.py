@@ -198,7 +198,7 @@ def _ancestry(scene: Scene, item: Emitter | Group | None) -> Iterator[Emitter | 
 def _runs(scene: Scene, item: Emitter | Group) -> bool:
     """A shape that has no file yet is empty."""
     has_input = item.file or (item.shape == "points" and getattr(item, "data", None))
-    if item.muted or (item.shape in ("mesh", "picture", "file", "points") and not has_input):
+    if item.muted or item.lacks_file or (item.shape in ("file", "points") and not has_input):
         return False
     if isinstance(item, Group):
         return SOLVERS[scene.solver_of(item)].interacting

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from particles.compute.runtime import Runtime
 from particles.errors import InputError, ParticlesError
+from particles.formats.inputs import font_notices
 from particles.formats.snapshot.file import Snapshot
 from particles.scene.animation import Animation
 from particles.scene.model import Scene, same_scene
@@ -344,7 +345,7 @@ class Engine:
         return solver
 
     def _use(self, prepared: Prepared) -> None:
-        self.prepared, self._ignored = prepared, ignored_keys(prepared.scene)
+        self.prepared, self._ignored = prepared, ignored_keys(prepared.scene) + font_notices(prepared.scene)
         self._animation = Animation(prepared.scene, prepared.scene.keyframe)
         self.current, self._systems = prepared.scene, prepared.systems
         self._show(self.time)

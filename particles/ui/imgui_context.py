@@ -8,6 +8,7 @@ import moderngl
 from imgui_bundle import imgui, implot
 
 from particles.ui import theme
+from particles.ui.letters import letters
 from particles.ui.toolkit import glfw
 from particles.ui.widgets.plots import style_plots
 
@@ -49,10 +50,15 @@ class ImguiContext:
 
     @property
     def has_input(self) -> bool:
-        """Whether input is still queued: Dear ImGui spreads a burst of events over several frames."""
-        return len(self._context.input_events_queue) > 0
+        """Whether input is still queued: Dear ImGui spreads a burst of events over several frames.
+
+        A search for a font counts too, since its end calls for another frame.
+        """
+        return len(self._context.input_events_queue) > 0 or letters.searching
 
     def begin(self) -> None:
+        if letters.collect():
+            theme.load_fonts()
         imgui.backends.opengl3_new_frame()
         imgui.backends.glfw_new_frame()
         if (scale := self._wanted_scale()) != self._scale:

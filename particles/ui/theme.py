@@ -7,6 +7,7 @@ import imgui_bundle
 from imgui_bundle import imgui
 
 from particles.scene.ramps import srgba
+from particles.ui.letters import letters
 
 FONT_SIZE = 15.0
 SMALL_SIZE = 12.5
@@ -127,14 +128,29 @@ def px(size: float) -> float:
 
 
 def load_fonts() -> None:
-    """Glyphs are rasterised when first drawn, at whatever size, so a change of scale needs no new fonts."""
+    """Glyphs are rasterised when first drawn, at whatever size, so a change of scale needs no new fonts.
+
+    Call it again, between frames, when more fonts have been borrowed.
+    """
     atlas = imgui.get_io().fonts
-    atlas.add_font_from_file_ttf(str(_FONTS / "Roboto" / "Roboto-Regular.ttf"), FONT_SIZE)
-    icons = imgui.ImFontConfig()
-    icons.merge_mode = True
-    atlas.add_font_from_file_ttf(str(_FONTS / "Font_Awesome_6_Free-Solid-900.otf"), FONT_SIZE - 3, icons)
-    current.bold = atlas.add_font_from_file_ttf(str(_FONTS / "Roboto" / "Roboto-Bold.ttf"), FONT_SIZE)
-    current.mono = atlas.add_font_from_file_ttf(str(_FONTS / "Inconsolata-Medium.ttf"), FONT_SIZE)
+
+    def merge(path: Path, size: float, index: int = 0) -> None:
+        config = imgui.ImFontConfig()
+        config.merge_mode, config.font_no, config.flags = True, index, imgui.ImFontFlags_.no_load_error
+        atlas.add_font_from_file_ttf(str(path), size, config)
+
+    def load(name: str, icons: bool = False) -> imgui.ImFont:
+        font = atlas.add_font_from_file_ttf(str(_FONTS / name), FONT_SIZE)
+        if icons:
+            merge(_FONTS / "Font_Awesome_6_Free-Solid-900.otf", FONT_SIZE - 3)
+        for face in letters.borrowed:
+            merge(face.path, FONT_SIZE, face.index)
+        return font
+
+    for font in list(atlas.fonts):
+        atlas.remove_font(font)
+    load("Roboto/Roboto-Regular.ttf", icons=True)
+    current.bold, current.mono = load("Roboto/Roboto-Bold.ttf"), load("Inconsolata-Medium.ttf")
 
 
 def apply_style(scale: float) -> None:

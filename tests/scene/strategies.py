@@ -19,7 +19,7 @@ FOLDER = Path("/art/scenes").resolve()
 _FILES = [FOLDER / "a.ply", FOLDER / "my meshes" / "é.obj", FOLDER.parent / "b.png", Path("/elsewhere/c").resolve()]
 _TEXT = st.text(st.sampled_from("ab \n\r\t\"'\\#=[]{}.,é“\u00a0\x1b\x7f😀"), max_size=8)
 _COLORS = st.binary(min_size=3, max_size=4).map(lambda channels: f"#{channels.hex()}")
-_NEEDS_FILE = ("mesh", "picture", "file", "field", "code")
+_NEEDS_FILE = ("mesh", "picture", "svg", "file", "field", "code")
 
 
 def seeded(examples):
@@ -73,6 +73,8 @@ def values(model, key, runnable=False):
         return st.none() if runnable else st.sampled_from(_FILES)
     if spec.widget == "arrays":
         return st.fixed_dictionaries({"position": st.lists(st.tuples(*[st.floats(-1, 1)] * 3), min_size=1, max_size=3)})
+    if spec.widget == "points":
+        return st.lists(st.tuples(*[st.floats(*limits)] * 3), min_size=2, max_size=4)
     if spec.widget == "color":
         return _COLORS
     if spec.widget in ("curve", "gradient"):

@@ -54,5 +54,5 @@ def _cached_bytes() -> int:
 
 
 def _arrays_of(result: object) -> list[NDArray[Any]]:
-    parts = [result] if isinstance(result, np.ndarray) else vars(result).values()
+    parts = [result] if isinstance(result, np.ndarray) else getattr(result, "__dict__", {}).values()
     return [part for part in parts if isinstance(part, np.ndarray)]

@@ -6,7 +6,7 @@ The parser is ours because trimesh 5.2 misreads Khronos's own samples without a 
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,84 +18,99 @@ from particles.formats.readers.gltf_buffers import GltfFile, Json
 MOST_NODES = 100_000
 _POINTS, _TRIANGLES, _STRIP, _FAN = 0, 4, 5, 6  # a primitive's modes; the others are lines
 _MESHOPT = {"EXT_meshopt_compression", "KHR_meshopt_compression"}
+_AT_REST = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
+
+Use = TypeVar("Use")
 
 
-def parse_gltf(data: bytes, folder: Path) -> Mesh:
+def open_gltf(data: bytes, folder: Path) -> GltfFile:
     file = GltfFile(data, folder)
     if _MESHOPT.intersection(file.header.get("extensionsRequired", ())):
         raise ContentError("is compressed with meshopt, which can't be read. Export it with Draco or uncompressed.")
     if (nodes := len(file.header.get("nodes", ()))) > MOST_NODES:
         raise ContentError(f"has {nodes:,} nodes; the limit is {MOST_NODES:,}. Join its objects.")
+    return file
+
+
+def parse_gltf(data: bytes, folder: Path) -> Mesh:
+    file = open_gltf(data, folder)
     uses = [
         (primitive, np.concatenate(matrices))
         for mesh, matrices in _placements(file).items()
         for primitive in file.item("meshes", mesh)["primitives"]
         if "POSITION" in primitive["attributes"]
     ]
-    surfaces = [use for use in uses if use[0].get("mode", _TRIANGLES) in (_TRIANGLES, _STRIP, _FAN)]
     parts, vertices, triangles = [], 0, 0
-    for primitive, matrices in surfaces or [use for use in uses if use[0].get("mode") == _POINTS]:
-        part = _read_primitive(file, primitive)
+    for primitive, matrices in solid_uses(uses):
+        part = read_primitive(file, primitive)
         vertices, triangles = vertices + len(part.vertices) * len(matrices), triangles + len(part.faces) * len(matrices)
         check_size(vertices, triangles)
-        parts.append(_placed(part, matrices))
-    return _joined(parts)
+        parts.append(placed(part, matrices))
+    return joined(parts)
+
+
+def solid_uses(uses: list[tuple[Json, Use]]) -> list[tuple[Json, Use]]:
+    """Keep the primitives that are triangles or, if there are none, those that are points."""
+    surfaces = [use for use in uses if use[0].get("mode", _TRIANGLES) in (_TRIANGLES, _STRIP, _FAN)]
+    return surfaces or [use for use in uses if use[0].get("mode") == _POINTS]
 
 
 def _placements(file: GltfFile) -> dict[int, list[Doubles]]:
     """Return each mesh's matrices to the world: an array of them for each node that uses the mesh."""
     placements: dict[int, list[Doubles]] = {}
-    instances = 0
-    for node, matrix in _walk_nodes(file):
+    worlds: dict[int | None, Doubles] = {None: np.eye(4)}
+    count = 0
+    for index, parent in walk_nodes(file):
+        node = file.item("nodes", index)
+        worlds[index] = worlds[parent] @ local_matrices(node)[0]
         if "mesh" in node:
-            instancing = node.get("extensions", {}).get("EXT_mesh_gpu_instancing", {}).get("attributes", {})
-            keys = instancing.keys() & {"TRANSLATION", "ROTATION", "SCALE"}
-            check_size(instances := instances + max((_count(file, instancing[key]) for key in keys), default=0), 0)
-            local = _matrices(**{key.lower(): file.array(instancing[key]) for key in keys}) if keys else np.eye(4)[None]
-            placements.setdefault(node["mesh"], []).append(matrix @ local)
+            local = instances_of(file, node, count)
+            count += len(local)
+            placements.setdefault(node["mesh"], []).append(worlds[index] @ local)
     return placements
 
 
-def _count(file: GltfFile, accessor: int) -> int:
-    return int(file.item("accessors", accessor)["count"])
+def instances_of(file: GltfFile, node: Json, others: int) -> Doubles:
+    """Return the matrix of each copy of a node's mesh, within the node. `others` counts the file's copies so far."""
+    instancing = node.get("extensions", {}).get("EXT_mesh_gpu_instancing", {}).get("attributes", {})
+    keys = instancing.keys() & {"TRANSLATION", "ROTATION", "SCALE"}
+    check_size(others + max((file.item("accessors", instancing[key])["count"] for key in keys), default=0), 0)
+    return local_matrices({key.lower(): file.array(instancing[key]) for key in keys})
 
 
-def _walk_nodes(file: GltfFile) -> Iterator[tuple[Json, Doubles]]:
-    """Yield each node of the default scene with its matrix to the world. A file without scenes gives all its nodes."""
+def walk_nodes(file: GltfFile, every: bool = False) -> Iterator[tuple[int, int | None]]:
+    """Yield the number of each node of the default scene, or of `every` node, and of its parent, which comes first."""
     nodes = file.header.get("nodes", ())
-    if file.header.get("scenes"):
+    if file.header.get("scenes") and not every:
         roots = file.item("scenes", file.header.get("scene", 0)).get("nodes", ())
     else:
         roots = sorted(set(range(len(nodes))).difference(*(node.get("children", ()) for node in nodes)))
-    waiting: list[tuple[int, Doubles]] = [(root, np.eye(4)) for root in reversed(roots)]
+    waiting: list[tuple[int, int | None]] = [(root, None) for root in reversed(roots)]
     seen = set()
     while waiting:
-        index, above = waiting.pop()
+        index, parent = waiting.pop()
         if index in seen:  # a damaged file's nodes may form a loop
             continue
         seen.add(index)
-        node = file.item("nodes", index)
-        if "matrix" in node:
-            above = above @ np.reshape(node["matrix"], (4, 4)).T
-        elif parts := {key: node[key] for key in ("translation", "rotation", "scale") if key in node}:
-            above = above @ _matrices(**parts)[0]
-        yield node, above
-        waiting += [(child, above) for child in reversed(node.get("children", ()))]
+        yield index, parent
+        waiting += [(child, index) for child in reversed(file.item("nodes", index).get("children", ()))]
 
 
-def _matrices(translation: Any = (0, 0, 0), rotation: Any = (0, 0, 0, 1), scale: Any = (1, 1, 1)) -> Doubles:
+def local_matrices(node: Json) -> Doubles:
     """Return (n, 4, 4) matrices that scale, turn by a quaternion, and then move. Each part is one row or n rows."""
+    if "matrix" in node or not node.keys() & _AT_REST.keys():
+        return np.reshape(node.get("matrix", np.eye(4)), (1, 4, 4)).astype(np.float64).mT
     from scipy.spatial.transform import Rotation
 
-    translation, rotation, scale = (np.array(part, np.float64, ndmin=2) for part in (translation, rotation, scale))
+    translation, rotation, scale = (np.array(node.get(*entry), np.float64, ndmin=2) for entry in _AT_REST.items())
     matrices = np.tile(np.eye(4), (max(len(translation), len(rotation), len(scale)), 1, 1))
     matrices[:, :3, :3] = Rotation.from_quat(rotation).as_matrix() * scale[:, None]
     matrices[:, :3, 3] = translation
     return matrices
 
 
-def _read_primitive(file: GltfFile, primitive: Json) -> Mesh:
-    decoded, indices = _decode_draco(file, primitive)
+def read_primitive(file: GltfFile, primitive: Json) -> Mesh:
+    decoded, indices = decode_draco(file, primitive)
     positions, normals, stored_colors = (
         file.array(primitive["attributes"][name], decoded.get(name)) if name in primitive["attributes"] else None
         for name in ("POSITION", "NORMAL", "COLOR_0")
@@ -118,7 +133,7 @@ def _read_primitive(file: GltfFile, primitive: Json) -> Mesh:
     return checked_mesh(positions, faces, normals, colors)
 
 
-def _decode_draco(file: GltfFile, primitive: Json) -> tuple[dict[str, NDArray[Any]], NDArray[Any] | None]:
+def decode_draco(file: GltfFile, primitive: Json) -> tuple[dict[str, NDArray[Any]], NDArray[Any] | None]:
     """Return a compressed primitive's attributes by name, and its triangles. Any other primitive gives none."""
     if not (draco := primitive.get("extensions", {}).get("KHR_draco_mesh_compression")):
         return {}, None
@@ -137,7 +152,7 @@ def _triangles(indices: Integers, mode: int) -> Integers:
     return indices[np.stack([0 * at, at + 1, at + 2] if mode == _FAN else [at, at + 1 + odd, at + 2 - odd], axis=1)]
 
 
-def _placed(part: Mesh, matrices: Doubles) -> Mesh:
+def placed(part: Mesh, matrices: Doubles) -> Mesh:
     """Return one copy of `part` for each matrix, joined."""
     if not np.isfinite(matrices).all():
         raise ContentError("a node's transform isn't finite. Export it again.")
@@ -153,7 +168,7 @@ def _placed(part: Mesh, matrices: Doubles) -> Mesh:
     )
 
 
-def _joined(parts: list[Mesh]) -> Mesh:
+def joined(parts: list[Mesh]) -> Mesh:
     if not parts:
         raise ContentError("its scene has no mesh. Export it again with the mesh selected.")
     firsts = np.cumsum([0] + [len(part.vertices) for part in parts], dtype=np.int32)

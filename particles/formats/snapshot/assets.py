@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from particles import caches
 from particles.errors import MachineError, SceneError
 from particles.files import atomic_write, read_bytes
-from particles.formats.inputs import named_files
+from particles.formats.inputs import needed_files
 from particles.formats.readers.arrays import ARRAY_BYTES
 from particles.formats.readers.common import blaming
 from particles.formats.snapshot.tree import damaged
@@ -31,7 +31,7 @@ _NAME = re.compile(r"\d{1,3}-[A-Za-z0-9_.-]{0,79}[A-Za-z0-9_-]", re.ASCII)
 def pack(scene: Scene) -> tuple[Scene, Files]:
     """Return the scene with bare names in place of its paths, and the files' contents by those names."""
     names: dict[Path, str] = {}
-    for steps, path in named_files(scene).items():
+    for steps, path in needed_files(scene).items():
         plain = re.sub(r"^\d+-", "", re.sub(r"[^A-Za-z0-9_.-]|\.$", "_", path.name))[-80:] or "file"
         scene = replaced(scene, steps, Path(names.setdefault(path, f"{len(names)}-{plain}")))
     return scene, {name: np.frombuffer(_content(path), np.uint8) for path, name in names.items()}

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from particles.errors import SceneError
 from particles.formats.readers.common import Floats, stamp_of
+from particles.formats.readers.numbers import count_within
+from particles.formats.surface import surface_of
 from particles.scene.shapes import Shaped
-from particles.solvers.shapes.scatter import surface_of
 
 MOST_SITES = 4_000_000_000  # in a shape's bounding box
 _BATCH = 1_000_000
@@ -187,6 +188,24 @@ def _pixels(group: Shaped, spacing: float) -> _Solid:
     return _Solid((*size, group.thickness), holds, (*(low + size / 2), 0.0))
 
 
+def _curve(group: Shaped, spacing: float) -> _Solid:
+    """A tube that is wide enough to leave no gaps."""
+    from scipy.spatial import KDTree
+
+    start, end = (surface_of(group).corners[:, corner].astype(float) * group.scale for corner in range(2))
+    radius = max(group.thickness / 2, 0.7 * spacing)
+    pieces = np.ceil(np.linalg.norm(end - start, axis=1) * 4 / radius)
+    pieces = np.ceil(pieces * min(_BATCH / pieces.sum(), 1)).astype(np.int64)
+    owner = np.repeat(np.arange(len(start)), pieces)
+    points = start[owner] + (end - start)[owner] * ((count_within(pieces) + 0.5) / pieces[owner])[:, None]
+    tree, low, high = KDTree(points), points.min(axis=0), points.max(axis=0)
+
+    def holds(*axes: Floats) -> Any:
+        return tree.query(np.stack(np.broadcast_arrays(*axes), axis=-1), distance_upper_bound=radius)[0] < radius
+
+    return _Solid(tuple(high - low + 2 * radius), holds, tuple((low + high) / 2))
+
+
 _SOLIDS: dict[str, Callable[[Shaped, float], _Solid]] = {
     "point": lambda group, spacing: _Solid((0.0, 0.0, 0.0)),
     "sphere": _sphere,
@@ -198,4 +217,6 @@ _SOLIDS: dict[str, Callable[[Shaped, float], _Solid]] = {
     "mesh": _mesh,
     "picture": _pixels,
     "text": _pixels,
+    "svg": _pixels,
+    "curve": _curve,
 }

@@ -1,17 +1,14 @@
 """Random places, spread evenly over a shape."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.random import Generator
 
 from particles.formats.readers.common import Floats
+from particles.formats.surface import surface_of
 from particles.scene.groups import Group
-from particles.scene.shapes import Shaped
-
-if TYPE_CHECKING:
-    from particles.formats.surface import SpawnSurface
+from particles.scene.shapes import SAMPLED
 
 
 def places(group: Group, count: int, rng: Generator) -> Floats:
@@ -23,16 +20,6 @@ def places(group: Group, count: int, rng: Generator) -> Floats:
 def in_ball(count: int, rng: Generator) -> Floats:
     ball: Floats = _on_sphere(count, rng) * np.cbrt(rng.random((count, 1), np.float32))
     return ball
-
-
-def surface_of(group: Shaped) -> "SpawnSurface":
-    from particles.formats import surface
-
-    if group.shape == "text" or group.file is None:
-        return surface.text_surface(group.text, group.font)
-    if group.shape == "picture":
-        return surface.picture_surface(group.file, group.weight)
-    return surface.mesh_surface(group.file)
 
 
 def _centred(count: int, rng: Generator) -> Floats:
@@ -90,7 +77,9 @@ def _line(group: Group, count: int, rng: Generator) -> Floats:
 
 def _from_surface(group: Group, count: int, rng: Generator) -> Floats:
     found = surface_of(group).sample(count, rng) * np.float32(group.scale)
-    if group.shape != "mesh":
+    if group.shape == "curve":
+        found += in_ball(count, rng) * np.float32(group.thickness / 2)
+    elif group.shape != "mesh":
         found[:, 2] = group.thickness * _centred(count, rng)
     return found
 
@@ -102,7 +91,5 @@ _SHAPES = {
     "ring": _ring,
     "cone": _cone,
     "line": _line,
-    "mesh": _from_surface,
-    "picture": _from_surface,
-    "text": _from_surface,
+    **dict.fromkeys(SAMPLED, _from_surface),
 }

@@ -2,29 +2,28 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from particles.compute.program import Program
 from particles.compute.runtime import Runtime
 from particles.compute.scan import Scan
 from particles.compute.structs import Struct
+from particles.formats.surface import SpawnSurface, surface_of
 from particles.scene.emitters import Emitter
 from particles.scene.model import MOST_ITEMS
+from particles.scene.shapes import FROM_FILES, SAMPLED
 from particles.scene.solvers import SolverName
 from particles.scene.systems import System
 from particles.solvers.attributes import HEADER, Attributes
 from particles.solvers.blocks import BASIS, block_of
 from particles.solvers.drawable import DRAWABLE_DEFINES, DRAWABLE_STRUCTS, RING
-from particles.solvers.shapes.scatter import surface_of
-
-if TYPE_CHECKING:
-    from particles.formats.surface import SpawnSurface
+from particles.solvers.shapes.block import SHAPE
 
 ALIVE_COUNTERS = 32  # for each emitter
 PALETTE_STEPS = 256
 SPAWN_DEFINES = {"ALIVE_COUNTERS": ALIVE_COUNTERS, "MOST_EMITTERS": MOST_ITEMS, "PALETTE_STEPS": PALETTE_STEPS}
 
-EMITTER = block_of(Emitter, shape="uint", cap_depth="float", patches="uint", seed="uint", source="uint")
+EMITTER = block_of(Emitter, shape=SHAPE, cap_depth="float", seed="uint", source="uint")
 BATCH = Struct(
     "Batch",
     first_rotation=BASIS,
@@ -52,14 +51,12 @@ CHILD_SPAWN = Struct(
     dt="float",
 )
 
-_FROM_FILES = ("mesh", "picture", "text")
-
 
 @dataclass(frozen=True)
 class SpawnPlan:
     emit: Program | None
     children: dict[SolverName, Program]  # by the parents' solver
-    surfaces: "dict[int, SpawnSurface]"  # by the emitter's index
+    surfaces: dict[int, SpawnSurface]  # by the emitter's index
 
     @classmethod
     def make(cls, runtime: Runtime, system: System, attributes: Mapping[SolverName, Attributes]) -> Self:
@@ -76,7 +73,7 @@ class SpawnPlan:
         }
         if children:
             Scan.program(runtime)
-        surfaces = {index: surface_of(item) for index, item in system.emitter.items() if item.shape in _FROM_FILES}
+        surfaces = {index: surface_of(item) for index, item in system.emitter.items() if item.shape in SAMPLED}
         return cls(build("spawning/emit.cl", own) if system.emitter else None, children, surfaces)
 
     def precompile(self) -> None:
@@ -87,15 +84,10 @@ class SpawnPlan:
 
 def spawn_structure(system: System) -> object:
     """Equal for two systems that one SpawnPlan serves, with the same emitters in the same places."""
-    return system.parents, [
-        (index, item.name, item.shape in _FROM_FILES and (item.shape, item.file, item.text, item.font, item.weight))
-        for index, item in system.emitter.items()
-    ]
+    return system.parents, [(index, item.name, item.table_keys) for index, item in system.emitter.items()]
 
 
 def is_tinted(system: System, index: int) -> bool:
     emitter = system.emitter[index]
     keyed = any(track.steps[:3] == ("emitter", index, "palette") for track in system.tracks)
-    return (
-        keyed or emitter.palette != ((0.0, "#ffffff"),) or emitter.shape in ("mesh", "picture") or emitter.inherit_color
-    )
+    return keyed or emitter.palette != ((0.0, "#ffffff"),) or emitter.shape in FROM_FILES or emitter.inherit_color

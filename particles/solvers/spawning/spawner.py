@@ -12,8 +12,9 @@ from particles.compute.array import Array
 from particles.compute.runtime import Runtime
 from particles.compute.scan import Scan
 from particles.compute.structs import Packed
+from particles.formats.surface import SpawnSurface
 from particles.scene.animation import Track
-from particles.scene.emitters import Emitter, EmitterShape
+from particles.scene.emitters import Emitter
 from particles.scene.model import MOST_ITEMS
 from particles.scene.params import ORIGIN, Gradient, Vector
 from particles.scene.ramps import sample_gradient
@@ -23,12 +24,12 @@ from particles.solvers.base import Tick
 from particles.solvers.blocks import pack_basis, pack_block
 from particles.solvers.particle_set import ParticleSet
 from particles.solvers.saved import LATEST, Saved, is_tame, number, part, require
+from particles.solvers.shapes.block import pack_shape, patches_of
 from particles.solvers.spawning.motion import spans_of
 from particles.solvers.spawning.plan import BATCH, CHILD_SPAWN, EMITTER, PALETTE_STEPS, SpawnPlan
 from particles.solvers.spawning.schedule import Batch, Schedule
 
-# The kernels' enums are in the same order.
-_SHAPES = {shape: index for index, shape in enumerate(get_args(EmitterShape))}
+# The kernels' enum is in the same order.
 _TRIGGERS = {trigger: index for index, trigger in enumerate(get_args(Trigger))}
 
 _CHILD_ITEMS = {False: 2**18, True: 2**11}  # work-items that share a step's children, on a GPU and on a CPU
@@ -51,7 +52,7 @@ class Spawner:
         self._tracks: list[Track] = []
         self._palette = runtime.empty(PALETTE_STEPS, np.float32, 4)
         self._palette_of: Gradient | None = None
-        self._surface: object = None
+        self._surface: SpawnSurface | None = None
         self._surface_arrays: tuple[Array | None, Array | None] = (None, None)
         self._packed: tuple[Emitter, object, Packed] | None = None
         self._offsets: tuple[Array, Scan] | None = None
@@ -62,8 +63,10 @@ class Spawner:
         if surface is not self._surface:
             self._surface, self._surface_arrays = surface, (None, None)
             if surface:
-                patches = np.stack([surface.corners, surface.normals, surface.colors[..., :3]], axis=1)
-                self._surface_arrays = self._runtime.upload(surface.cumulative), self._runtime.upload(patches)
+                self._surface_arrays = (
+                    self._runtime.upload(surface.cumulative),
+                    self._runtime.upload(patches_of(surface)),
+                )
 
     def retune(self, system: System) -> None:
         own = ("emitter", self._index)
@@ -116,7 +119,7 @@ class Spawner:
         )
         self._next_site = (self._next_site + batch.count) % max(count, 1)
         assert self._plan.emit
-        arguments = self._birth_arguments(span.emitter, particles, tick, overrides)
+        arguments = self._birth_arguments(span.emitter, particles, tick, since, overrides)
         self._plan.emit["emit"](batch.count, *arguments, block, sites, particles.cursor)
 
     def count_children(self, tick: Tick, parents: ParticleSet, end: float, scale: float) -> Array:
@@ -137,7 +140,7 @@ class Spawner:
         if not self._offsets or self._offsets[0].length != parents.capacity:
             self._offsets = self._runtime.empty(parents.capacity, np.uint32), Scan(self._runtime, parents.capacity)
         offsets, scan = self._offsets
-        self._parent_count = parents.count
+        self._parent_count, self._parents_since = parents.count, end - tick.dt
         self._children["count_children"](parents.count, self._child_spawn, parents.cursor, *parents.arguments, offsets)
         scan(offsets, parents.count)
         return scan.total
@@ -151,7 +154,7 @@ class Spawner:
         self._children["reserve_children"](1, particles.cursor, scan.total, most, particles.capacity)
         self._children["emit_children"](
             min(most, _CHILD_ITEMS[self._runtime.is_cpu]),
-            *self._birth_arguments(emitter, particles, tick, overrides),
+            *self._birth_arguments(emitter, particles, tick, self._parents_since, overrides),
             self._child_spawn,
             parents.cursor,
             *parents.arguments_for(parents.columns, self._parent_count, parents.capacity),
@@ -173,16 +176,15 @@ class Spawner:
         self._pose = [(x, y, z) for x, y, z in pose]
 
     def _birth_arguments(
-        self, emitter: Emitter, particles: ParticleSet, tick: Tick, overrides: dict[str, float]
+        self, emitter: Emitter, particles: ParticleSet, tick: Tick, since: float, overrides: dict[str, float]
     ) -> tuple[Any, ...]:
-        key = self.seed(tick.system.seed), overrides
+        key = self.seed(tick.system.seed), overrides, self._surface and self._surface.clip and since
         if not self._packed or self._packed[0] is not emitter or self._packed[1] != key:
             block = pack_block(
                 EMITTER,
                 emitter,
-                shape=_SHAPES[emitter.shape],
+                shape=pack_shape(emitter, self._surface, since),
                 cap_depth=2 * math.sin(math.radians(emitter.spread) / 2) ** 2,
-                patches=self._surface_arrays[0].length if self._surface_arrays[0] else 0,
                 seed=key[0],
                 source=source_of(tick.system.origin("emitter", self._index)),
                 **overrides,

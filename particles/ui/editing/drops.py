@@ -9,24 +9,28 @@ import numpy as np
 from particles.errors import InputError
 from particles.formats.readers.bodies import BODY_SUFFIXES, read_bodies
 from particles.formats.readers.field import FIELD_SUFFIXES, read_field
+from particles.formats.readers.fonts import FONT_SUFFIXES
 from particles.formats.readers.mesh import MESH_SUFFIXES, read_mesh
 from particles.formats.readers.picture import PICTURE_SUFFIXES
+from particles.formats.readers.svg import SVG_SUFFIXES
 from particles.formats.scene_file import SNAPSHOT_SUFFIX
-from particles.formats.surface import picture_surface
+from particles.formats.surface import picture_surface, svg_surface
 from particles.scene.model import Scene
 from particles.scene.solvers import SOLVERS
 from particles.text import encodable
 
 SCENE_SUFFIXES = (".toml", SNAPSHOT_SUFFIX)
-IMPORTED_KINDS = ("mesh", "picture", "field", "file")
+IMPORTED_KINDS = ("mesh", "picture", "svg", "field", "file")
 
 _SUFFIXES = {
     "mesh": MESH_SUFFIXES,
     "picture": PICTURE_SUFFIXES,
+    "svg": SVG_SUFFIXES,
+    "curve": SVG_SUFFIXES,
     "texture": PICTURE_SUFFIXES,
     "field": FIELD_SUFFIXES,
     "file": BODY_SUFFIXES,
-    "font": (".ttf", ".otf", ".ttc"),
+    "font": FONT_SUFFIXES,
     "code": (".cl", ".c", ".h", ".txt"),
 }
 _SHARE_OF_VIEW = 0.6  # of the picture's height that a new mesh or picture fills
@@ -54,13 +58,15 @@ def choose_use(path: Path, scene: Scene, page: str) -> tuple[str, str]:
     )
     if suffix in MESH_SUFFIXES:
         return "collider" if page == "collider" else source, "mesh"
-    if suffix in PICTURE_SUFFIXES:
-        return source, "picture"
+    if suffix in (*PICTURE_SUFFIXES, *SVG_SUFFIXES):
+        return source, "svg" if suffix in SVG_SUFFIXES else "picture"
     if suffix in FIELD_SUFFIXES and (page != "group" or suffix not in BODY_SUFFIXES):
         return "force", "field"
     if suffix in BODY_SUFFIXES:
         return "group", "file"
-    known = ", ".join((*SCENE_SUFFIXES, *MESH_SUFFIXES, *PICTURE_SUFFIXES, *FIELD_SUFFIXES, ".csv", ".npz"))
+    known = ", ".join(
+        (*SCENE_SUFFIXES, *MESH_SUFFIXES, *PICTURE_SUFFIXES, *SVG_SUFFIXES, *FIELD_SUFFIXES, ".csv", ".npz")
+    )
     raise InputError(f"{path.name}: isn't a kind of file that can be opened here. These are: {known}.")
 
 
@@ -75,8 +81,8 @@ def read_import(path: Path, table: str, kind: str, scene: Scene) -> Import:
         scale = _tidy(min(max(height / (float(np.max(high - low)) or height), 1e-6), 1e6))
         position = np.clip(np.subtract(camera.target, (low + high) / 2 * scale), -1e6, 1e6)
         keys |= {"scale": scale, "position": tuple(np.round(position, 3).tolist())}
-    elif kind == "picture":
-        picture_surface(path, "auto")
+    elif kind in ("picture", "svg"):
+        (svg_surface if kind == "svg" else picture_surface)(path, "auto")
         keys |= {"scale": _tidy(height), "position": camera.target}
     elif kind == "field":
         read_field(path)

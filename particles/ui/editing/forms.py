@@ -24,7 +24,7 @@ _ELSEWHERE: dict[type[Model], tuple[str, ...]] = {
     Code: ("code", "values"),
     Keyframes: ("target", "times", "values"),
 }
-_OWN_CONTROL = ("color", "curve", "gradient", "file", "names")
+_OWN_CONTROL = ("color", "curve", "gradient", "file", "names", "points", "typeface")
 _SCALARS = {bool: "switch", int: "number", float: "number", str: "text"}
 _TITLES = {
     "fluid": "Liquid",

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from particles.formats.curves import curve_lines
 from particles.scene.geometry import Basis, basis, unit
 from particles.scene.params import FAR, Item, specs
 
@@ -86,6 +87,8 @@ def _shape_lines(item: Any, shape: str) -> list[Points]:
         case "box":
             edges = [_SQUARE - _UP, _SQUARE + _UP, *(np.array([corner - _UP, corner + _UP]) for corner in _SQUARE[:4])]
             return [edge * item.size / 2 for edge in edges]
+        case "curve" if not item.file:
+            return [line.points * item.scale for line in curve_lines(None, item.points, item.smooth, item.closed)]
         case "plane":
             return [_SQUARE]
     return []

@@ -4,6 +4,7 @@ from particles.scene.emitters import Emitter
 from particles.scene.groups import Group
 from particles.scene.model import Scene
 from particles.scene.params import Model
+from particles.scene.playback import Playback
 from particles.scene.solvers import EVENTS, SOLVERS, SPACINGS, WHITEWATER
 from particles.solvers.shapes import lattice
 from particles.ui.editing import placement
@@ -18,6 +19,10 @@ def matters(field: Field, model: Model, scene: Scene) -> bool:
         return placement.is_placed(model)
     if isinstance(model, Scene) and field.key == "look":
         return any(group.look is None for group in scene.group)
+    if field.key == "animation":
+        return not isinstance(model, Group) and field.spec.applies_to(model) and Playback().plays(dict(model)["file"])
+    if _is_overridden(field.key, model):
+        return False
     if isinstance(model, Group) and not _group_uses(field.key, model, scene):
         return False
     if isinstance(model, Emitter) and not _emitter_uses(field.key, model, scene):
@@ -30,6 +35,12 @@ def remark_on(path: str, scene: Scene) -> str:
     if tuple(path.split(".")) in SPACINGS and (scene.count or scene.budget):
         return f"The {'count' if scene.count else 'budget'} on the Scene page overrides this."
     return ""
+
+
+def _is_overridden(key: str, model: Model) -> bool:
+    """A file takes the place of a curve's points, and of a typeface."""
+    by = {"points": "file", "smooth": "file", "closed": "file", "typeface": "font"}.get(key)
+    return bool(by and getattr(model, by, None))
 
 
 def _group_uses(key: str, group: Group, scene: Scene) -> bool:

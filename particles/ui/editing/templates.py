@@ -22,6 +22,7 @@ _EMITTERS: dict[str, dict[str, Any]] = {
     "text": _SHAPED | {"scale": 4.0, "scatter": 0.02},
     "picture": _SHAPED | {"rate": 20000.0, "scale": 3.0, "scatter": 0.02, "look": {"color": ["#ffffff", "#ffffff00"]}},
 }
+_EMITTERS["svg"] = _EMITTERS["picture"]
 _BURST = {"shape": "sphere", "radius": 0.02, "rate": 0.0, "speed_variation": 0.3, "look": _EMBERS}
 _WHITEWATER = {
     "shape": "sphere",

@@ -17,7 +17,7 @@ from particles.ui.editing.editor import Editor
 from particles.ui.editing.forms import Field, fields_of, sections_of
 from particles.ui.editing.numbers import brief
 from particles.ui.theme import Icon, px
-from particles.ui.widgets import basic, entry, ramps
+from particles.ui.widgets import basic, entry, ramps, shapes
 
 _LABEL = 104
 _BUTTON = 16
@@ -63,7 +63,7 @@ class Inspector:
         height = px(
             theme.FONT_SIZE * _PROSE_LINES + 7 if field.key in _PROSE else _HEIGHTS.get(field.control, theme.ROW)
         )
-        if not imgui.is_rect_visible((width, height)) and not imgui.is_any_item_active():
+        if field.control != "points" and not imgui.is_rect_visible((width, height)) and not imgui.is_any_item_active():
             imgui.dummy((width, height))
             return
         self._label(path, field, x, y)
@@ -139,6 +139,13 @@ class Inspector:
                 return ramps.gradient(path, value, width)
             case "file":
                 return self._file(path, field, value, owner, width)
+        return self._listed(path, field, value, owner, width)
+
+    def _listed(self, path: str, field: Field, value: Any, owner: Model, width: float) -> Any:
+        if field.control == "typeface":
+            return shapes.typeface(path, value, width)
+        if field.control == "points":
+            return shapes.points(path, value, field.scale, width)
         names = [other.name for other in self._editor.scene.emitter if other.name]
         if field.control == "names":
             return _names(path, value, names, width)

@@ -10,8 +10,8 @@ from typing import TypeVar
 
 from imgui_bundle import imgui
 
-from particles.text import encodable
 from particles.ui import theme
+from particles.ui.letters import letters
 from particles.ui.theme import Icon, px
 
 Choice = TypeVar("Choice")
@@ -30,14 +30,14 @@ def text(words: str, color: int = theme.TEXT, *, wrap: float | None = None) -> N
     """Draw text. `wrap` is the width to wrap at, or 0 for the panel's width."""
     imgui.push_style_color(imgui.Col_.text, color)
     imgui.push_text_wrap_pos(-1.0 if wrap is None else wrap and imgui.get_cursor_pos_x() + wrap)
-    imgui.text_unformatted(encodable(words[:_LONGEST]))
+    imgui.text_unformatted(letters.shown(words[:_LONGEST]))
     imgui.pop_text_wrap_pos()
     imgui.pop_style_color()
 
 
 def text_size(words: str, wrap: float) -> imgui.ImVec2:
     """Return the size that `text` would take."""
-    return imgui.calc_text_size(encodable(words[:_LONGEST]), wrap_width=wrap)
+    return imgui.calc_text_size(letters.shown(words[:_LONGEST]), wrap_width=wrap)
 
 
 def heading(words: str, size: float = theme.FONT_SIZE, color: int = theme.TEXT) -> None:
@@ -54,7 +54,7 @@ def small(words: str, color: int = theme.DIM, *, wrap: float | None = None) -> N
 
 def shortened(words: str, width: float) -> tuple[str, float]:
     """Return the text cut to one line that fits `width`, and the width that it takes."""
-    words = encodable(words[:300]).replace("\n", " ")
+    words = letters.shown(words[:300]).replace("\n", " ")
     while (needed := imgui.calc_text_size(words).x) > width and len(words) > 1:
         words = words[: max(min(int(len(words) * width / needed), len(words) - 2), 0)] + "…"
     return words, needed

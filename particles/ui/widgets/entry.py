@@ -7,6 +7,7 @@ from imgui_bundle import imgui
 
 from particles.ui import theme
 from particles.ui.editing.numbers import Scale, brief, parse_number
+from particles.ui.letters import letters
 from particles.ui.theme import px
 from particles.ui.widgets.basic import put_text
 
@@ -76,6 +77,7 @@ def text_box(name: str, value: str, width: float, prompt: str = "", lines: int =
     else:
         imgui.set_next_item_width(width)
         changed, words = imgui.input_text_with_hint(f"##{name}", prompt, value)
+    letters.shown(words)
     if changed:
         _active.lines = words
     return _active.lines if imgui.is_item_deactivated_after_edit() and _active.lines != value else None

@@ -6,7 +6,8 @@ import pytest
 from PIL import Image, ImageCms
 
 from particles.errors import SceneError
-from particles.formats.readers.picture import draw_text, read_picture
+from particles.formats.readers.lettering import draw_text
+from particles.formats.readers.picture import read_picture
 from tests.scene.makers import picture, refusal
 
 GREY = 0.2159  # 128 in sRGB

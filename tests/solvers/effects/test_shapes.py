@@ -115,3 +115,13 @@ def test_orbit_and_scatter(born):
     state = born(shape="ring", radius=2, orbit=3)
     np.testing.assert_allclose(state.velocity, np.cross((0, 1.5, 0), state.position), atol=1e-3)
     assert_even(norm(born(scatter=2).velocity) ** 3, 0, 8)
+
+
+def test_a_curve_gives_births_evenly_in_its_tube_and_launches_them_along_it(start):
+    bend = {"shape": "curve", "points": [[0, 0, 0], [3, 0, 0], [3, 1, 0]], "smooth": False, "scale": 2}
+    state = read(start(emitter=[burst(8000, **bend, orbit=2, thickness=0.02)]))
+    first = state.velocity[:, 0] > 1
+    assert first.mean() == pytest.approx(0.75, abs=0.02)
+    assert state.velocity[~first] == pytest.approx(np.tile((0, 2, 0), ((~first).sum(), 1)), abs=1e-5)
+    assert_even(state.position[first, 0], 0, 6)
+    assert_even(np.hypot(*state.position[first, 1:].T) ** 2, 0, 0.01**2)
