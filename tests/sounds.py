@@ -29,3 +29,13 @@ def write_sound(path, samples, rate=44_100, codec=None):
         frame.sample_rate, frame.pts = rate, 0
         container.mux(stream.encode(frame) + stream.encode())
     return path
+
+
+def drums(beats, seconds, rate=44_100, loudness=None):
+    """A kick drum at each of the `beats`."""
+    time = np.arange(round(0.25 * rate)) / rate
+    kick = np.sin(2 * np.pi * (50 * time + 3 * (1 - np.exp(-time * 30)))) * np.exp(-time * 20)
+    samples = np.zeros(round(seconds * rate) + len(kick))
+    for beat, amplitude in zip(beats, loudness or [0.7] * len(beats), strict=True):
+        samples[round(beat * rate) :][: len(kick)] += amplitude * kick
+    return samples[: round(seconds * rate)]

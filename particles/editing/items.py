@@ -9,6 +9,8 @@ from particles.scene.model import Scene
 from particles.scene.params import Item
 from particles.scene.paths import resolve
 
+_TARGETING = ("keyframe", "binding")  # the tables whose items name a value of another
+
 
 def add_item(scene: Scene, table: str, item: Item | dict[str, Any]) -> Scene:
     return with_values(scene, **{table: (*getattr(scene, table), item)})
@@ -29,7 +31,7 @@ def rename_item(scene: Scene, table: str, index: int, name: str) -> Scene:
 
 
 def remove_item(scene: Scene, table: str, index: int) -> Scene:
-    """Remove an item and its keyframes. An emitter's sub-emitters, and forces that acted on it alone, are muted."""
+    """Remove an item and what drives it. An emitter's sub-emitters, and forces that acted on it alone, are muted."""
     return _rearranged(scene, table, [pair for pair in enumerate(getattr(scene, table)) if pair[0] != index])
 
 
@@ -43,8 +45,8 @@ def unused_name(scene: Scene, table: str, wanted: str) -> str:
 def _rearranged(scene: Scene, table: str, items: Sequence[tuple[int | None, Any]]) -> Scene:
     """`items` pairs each of the table's new items with the index that it had."""
     changes: dict[str, Any] = {table: [item for _, item in items]}
-    if table != "keyframe":
-        changes["keyframe"] = _retargeted(scene, table, items)
+    if table not in _TARGETING:
+        changes |= {movers: _retargeted(scene, movers, table, items) for movers in _TARGETING}
     if table in ("emitter", "group"):
         before = getattr(scene, table)
         names = {before[old].name: item.name for old, item in items if old is not None and item.name}
@@ -57,10 +59,10 @@ def _rearranged(scene: Scene, table: str, items: Sequence[tuple[int | None, Any]
     return with_values(scene, **changes)
 
 
-def _retargeted(scene: Scene, table: str, items: Sequence[tuple[int | None, Any]]) -> list[Item]:
+def _retargeted(scene: Scene, movers: str, table: str, items: Sequence[tuple[int | None, Any]]) -> list[Item]:
     places = {old: (place, item.name) for place, (old, item) in enumerate(items)}
     kept: list[Item] = []
-    for keys in scene.keyframe:
+    for keys in getattr(scene, movers):
         steps, words = resolve(scene, keys.target), keys.target.split(".")
         if steps[0] == table:
             if int(steps[1]) not in places:

@@ -13,6 +13,7 @@ from particles.formats.readers.common import stamp_of
 from particles.formats.readers.field import read_field
 from particles.formats.readers.lettering import text_notices
 from particles.formats.readers.picture import read_picture
+from particles.formats.sound import read_sound
 from particles.formats.surface import surface_of
 from particles.scene import colliders
 from particles.scene.forces import Code, VectorField
@@ -22,6 +23,7 @@ from particles.scene.paths import Step
 from particles.scene.problems import Problem
 from particles.scene.schema import tables_of
 from particles.scene.shapes import SAMPLED, Shape
+from particles.scene.timeline import Timeline
 
 
 def named_files(scene: Scene) -> dict[tuple[Step, ...], Path]:
@@ -91,6 +93,8 @@ def _input_key(model: Model) -> str:
         return "font" if model.font else "text"
     if isinstance(model, Code) and not model.file:
         return "code"
+    if isinstance(model, Timeline):
+        return "sound"
     return "texture" if "texture" in type(model).model_fields else "file"
 
 
@@ -102,6 +106,8 @@ def _read_input(model: Model, key: str) -> None:
             surface_of(model)
         case Shape(shape="file" | "points", file=Path() as file):
             read_bodies(file)
+        case Timeline(sound=Path() as file):
+            read_sound(file)
         case VectorField(file=Path() as file):
             read_field(file)
         case colliders.Mesh(file=Path() as file):

@@ -8,6 +8,8 @@ from particles.interop import Shared
 from particles.render.context import Canvas, RenderContext
 from particles.render.graphics import Owner
 from particles.render.programs import program_for
+from particles.scene.bindings import Binding
+from particles.scene.keyframes import Keyframes
 from particles.scene.model import Scene
 
 _TRAIL_SHARE = 0.75  # of a particle's light; the rest stays where the particle is
@@ -46,5 +48,6 @@ class Trails(Owner):
 
 def has_trails(scene: Scene) -> bool:
     """Whether a picture of the scene may depend on the pictures before it."""
-    keyed = any(keys.target == "render.trails" and not keys.muted for keys in scene.keyframe)
+    movers: tuple[Keyframes | Binding, ...] = (*scene.keyframe, *scene.binding)
+    keyed = any(mover.target == "render.trails" and not mover.muted for mover in movers)
     return keyed or bool(scene.render.trails)

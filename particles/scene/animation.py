@@ -1,11 +1,12 @@
 """A scene at a moment: its keyframes applied."""
 
 from dataclasses import dataclass
-from typing import Any, Generic
+from typing import Any, Generic, Self
 
 import numpy as np
 
 from particles.errors import SceneError
+from particles.scene.bindings import DrivenKeys
 from particles.scene.color_keys import color_of, color_rows
 from particles.scene.keyframes import Jump, Keyframes
 from particles.scene.params import Model, Spec
@@ -21,6 +22,8 @@ _FIXED = (
     "budget",
     "group",
     "keyframe",
+    "binding",
+    "timeline",
     "resolution",
     "points",
     "animation",
@@ -48,15 +51,21 @@ class Track:
         is_gradient = spec.widget == "gradient" and isinstance(steps[-1], str)
         if not fixed and (is_gradient or (spec.widget in ("color", "gradient") and isinstance(current, str))):
             return cls(_in_numbers(keys, gradients=is_gradient), steps, spec, whole=False, colored=True)
+        movers, values = ("bindings", "range's") if isinstance(keys, DrivenKeys) else ("keyframes", "keyframes'")
         if fixed or not parts or any(type(part) not in (int, float) for part in parts):
-            raise SceneError(f"{keys.target}: keyframes can't move this. They move live numbers, vectors and colours.")
+            raise SceneError(f"{keys.target}: {movers} can't move this. They move live numbers, vectors and colours.")
         shapes = set(map(_shape_of, keys.values))
         if shapes != {np.shape(current)} and not (spec.widget == "interval" and shapes == {()}):
-            raise SceneError(f"{keys.target}: each of the keyframes' values must be {len(parts)} number(s).")
+            raise SceneError(f"{keys.target}: each of the {values} values must be {len(parts)} number(s).")
         low, high = spec.limits
         if (numbers := np.array(keys.values)).min() < low or numbers.max() > high:
-            raise SceneError(f"{keys.target}: the keyframes' values must be from {low:,.10g} to {high:,.10g}.")
+            raise SceneError(f"{keys.target}: the {values} values must be from {low:,.10g} to {high:,.10g}.")
         return cls(keys, steps, spec, isinstance(parts[0], int))
+
+    @property
+    def fires(self) -> bool:
+        """Whether it is a binding that fires an emitter's burst."""
+        return isinstance(self.keys, DrivenKeys) and self.keys.fires
 
     def value_at(self, time: float) -> Any:
         if self.colored:
@@ -85,7 +94,13 @@ def _shape_of(value: object) -> tuple[int, ...] | None:
 class Animation(Generic[AnyModel]):
     def __init__(self, scene: AnyModel, keyframes: tuple[Keyframes, ...]) -> None:
         self.scene = scene
-        self.tracks = [Track.bind(scene, keys) for keys in keyframes if not keys.muted]
+        self.tracks = _in_force([Track.bind(scene, keys) for keys in keyframes if not keys.muted])
+
+    @classmethod
+    def of_tracks(cls, scene: AnyModel, tracks: tuple[Track, ...]) -> Self:
+        animation = cls(scene, ())
+        animation.tracks = list(tracks)
+        return animation
 
     def at(self, time: float) -> AnyModel:
         """The scene at `time`; the very same object if nothing in it moves."""
@@ -101,3 +116,14 @@ class Animation(Generic[AnyModel]):
         """
         tracks = [track for track in self.tracks if track.steps[: len(path)] == path[: len(track.steps)]]
         return sorted((jump for track in tracks for jump in track.keys.jumps(begin, end)), key=lambda jump: jump.time)
+
+
+def _in_force(tracks: list[Track]) -> list[Track]:
+    """A binding takes the place of earlier tracks on its value. Bindings that fire the same burst all do."""
+    kept: list[Track] = []
+    for track in tracks:
+        if isinstance(track.keys, DrivenKeys):
+            depth = len(track.steps)
+            kept = [other for other in kept if other.steps[:depth] != track.steps or (track.fires and other.fires)]
+        kept.append(track)
+    return kept

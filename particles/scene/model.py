@@ -6,6 +6,7 @@ from pydantic import PrivateAttr, ValidationInfo, field_validator, model_validat
 
 from particles.errors import suggest
 from particles.scene.animation import Track
+from particles.scene.bindings import Binding, DrivenKeys
 from particles.scene.colliders import Collider
 from particles.scene.emitters import Emitter
 from particles.scene.flock import Flock
@@ -19,6 +20,7 @@ from particles.scene.nbody import NBody
 from particles.scene.params import FAR, Model, Vector, check_corners, param
 from particles.scene.shapes import Shaped
 from particles.scene.solvers import SOLVERS, SolverName
+from particles.scene.timeline import Timeline
 from particles.scene.view import Camera, Mouse, Render
 
 FORMAT = 2
@@ -77,6 +79,8 @@ class Scene(Model):
     force: tuple[Force, ...] = param((), "What accelerates the particles.")
     collider: tuple[Collider, ...] = param((), "What they hit.")
     keyframe: tuple[Keyframes, ...] = param((), "Values that change with time.")
+    binding: tuple[Binding, ...] = param((), "Values that a sound or a live input drives.")
+    timeline: Timeline = param({}, "The scene's length and its sound.")
 
     fluid: Fluid = param({}, "The liquid.")
     nbody: NBody = param({}, "Gravity between the particles.")
@@ -133,7 +137,7 @@ class Scene(Model):
     @model_validator(mode="after")
     def _check_references(self) -> Self:
         """Each message starts with the path of the key at fault, by which the loader finds its line."""
-        for table in ("emitter", "group", "force", "collider", "keyframe"):
+        for table in ("emitter", "group", "force", "collider", "keyframe", "binding"):
             names = [item.name for item in getattr(self, table)]
             if len(names) > MOST_ITEMS:
                 raise ValueError(f"{table}: a scene can have at most {MOST_ITEMS} of these, not {len(names)}")
@@ -151,6 +155,15 @@ class Scene(Model):
                 Track.bind(self, keys)
             except ValueError as error:
                 raise ValueError(f"keyframe.{index}.target: {error}") from None
+        return self
+
+    @model_validator(mode="after")
+    def _check_bindings(self) -> Self:
+        for index, binding in enumerate(self.binding):
+            try:
+                Track.bind(self, DrivenKeys.of(self, binding))
+            except ValueError as error:
+                raise ValueError(f"binding.{index}.target: {error}") from None
         return self
 
     @model_validator(mode="after")

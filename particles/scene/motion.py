@@ -12,12 +12,15 @@ def moves_alike(first: Scene, second: Scene) -> bool:
 
 def _moving_part(scene: Scene) -> dict[str, object]:
     """A ribbon counts, since particles store its history."""
+    bindings = [binding for binding in scene.binding if not only_shows(binding.target)]
     return {key: value for key, value in vars(scene).items() if key not in _SHOWN} | {
         "emitter": [vars(emitter) | {"look": emitter.look.ribbon} for emitter in scene.emitter],
         "group": [vars(group) | {"look": None} for group in scene.group],
-        "keyframe": [keys for keys in scene.keyframe if not _only_shows(keys.target)],
+        "keyframe": [keys for keys in scene.keyframe if not only_shows(keys.target)],
+        "binding": (bindings, scene.time_scale, vars(scene.timeline) | {"end": None}) if bindings else None,
     }
 
 
-def _only_shows(target: str) -> bool:
+def only_shows(target: str) -> bool:
+    """Whether the value at that path leaves the particles' motion alone."""
     return target.partition(".")[0] in _SHOWN or (".look." in target and not target.endswith(".ribbon"))

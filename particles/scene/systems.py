@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 from particles.scene.animation import Animation, Track
+from particles.scene.bindings import DrivenKeys
 from particles.scene.colliders import Collider
 from particles.scene.emitters import Emitter
 from particles.scene.forces import Force
@@ -14,6 +15,7 @@ from particles.scene.look import Look
 from particles.scene.model import Bounds, Scene
 from particles.scene.nbody import NBody
 from particles.scene.params import Model
+from particles.scene.paths import resolve
 from particles.scene.schema import defaults_of
 from particles.scene.solvers import SOLVERS, SolverName, Trigger
 from particles.scene.view import Mouse
@@ -82,13 +84,16 @@ class System:
         return replace(self, emitter=emitters, **_live(scene, self.solver, self.surroundings.keyframe))
 
 
-def systems_of(scene: Scene) -> dict[SolverName, System]:
-    """In the order in which they step. Each has the whole count; solvers/counts.py shares it out."""
+def systems_of(scene: Scene, driven: tuple[DrivenKeys, ...] = ()) -> dict[SolverName, System]:
+    """In the order in which they step. Each has the whole count; solvers/counts.py shares it out.
+
+    `driven` are the scene's bindings, with their signals.
+    """
     emitters = running_emitters(scene)
     groups = {index: group for index, group in enumerate(scene.group) if _runs(scene, group)}
     parents = {index: ref for index, emitter in emitters.items() if (ref := _origin_of_parent(scene, emitter))}
     names = {scene.solver_of(item) for item in (*emitters.values(), *groups.values())} or {scene.solver}
-    tracks = tuple(Animation(scene, scene.keyframe).tracks)
+    tracks = tuple(Animation(scene, scene.keyframe + driven).tracks)
     solid_keys = tuple(track.keys for track in tracks if track.steps[0] in ("collider", "bounds") and not track.colored)
 
     def system(name: SolverName) -> System:
@@ -162,6 +167,20 @@ def ignored_keys(scene: Scene) -> list[str]:
             sentences.append(
                 f"emitter.{index}'s delay is ignored: only an effect's particles can wait for their birth."
             )
+    return sentences + _idle_bindings(scene)
+
+
+def _idle_bindings(scene: Scene) -> list[str]:
+    sentences = []
+    for index, binding in enumerate(scene.binding):
+        table, place, key = (*resolve(scene, binding.target), "", "")[:3]
+        if binding.muted:
+            continue
+        if binding.source == "sound" and not scene.timeline.sound:
+            sentences.append(f"binding.{index} has no sound to follow. Name a file as timeline.sound.")
+        emitter = scene.emitter[int(place)] if (table, key) == ("emitter", "rate") else None
+        if emitter and scene.solver_of(emitter) == "fluid" and not emitter.parent:
+            sentences.append(f"binding.{index} does nothing: a liquid's flow follows its velocity. Bind that instead.")
     return sentences
 
 

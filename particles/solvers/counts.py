@@ -6,6 +6,7 @@ from dataclasses import replace
 from particles.compute.devices import describe, is_integrated
 from particles.compute.runtime import Runtime
 from particles.errors import InputError
+from particles.formats.soundtrack import driven_keys
 from particles.scene.model import MOST_PARTICLES, Scene
 from particles.scene.solvers import SolverName
 from particles.scene.systems import Origin, System, systems_of
@@ -81,7 +82,7 @@ def largest_count(runtime: Runtime, scene: Scene, drawing_bytes: int = 0, share:
 
 
 def _estimate(scene: Scene) -> tuple[dict[SolverName, System], dict[Origin, float]]:
-    systems, expected = systems_of(scene), dict[Origin, float]()
+    systems, expected = systems_of(scene, driven_keys(scene)), dict[Origin, float]()
     for name, system in systems.items():
         systems[name] = replace(system, parent_counts=dict(expected))
         expected |= solver_class(name).expected(systems[name])

@@ -15,6 +15,7 @@ from particles.compute.runtime import Runtime
 from particles.errors import InputError, ParticlesError
 from particles.formats.inputs import font_notices
 from particles.formats.snapshot.file import Snapshot
+from particles.formats.sound import read_sound
 from particles.scene.animation import Animation
 from particles.scene.model import Scene, same_scene
 from particles.scene.motion import moves_alike
@@ -67,6 +68,8 @@ class Engine:
     @staticmethod
     def prepare(runtime: Runtime, scene: Scene, drawing_bytes: int = 0) -> Prepared:
         """The slow part of starting or restructuring a scene. Any thread may call it."""
+        if scene.timeline.sound:
+            read_sound(scene.timeline.sound)
         scene = with_count_for(runtime, scene, drawing_bytes)
         systems = counted_systems(scene)
         attributes = {name: solver_class(name).ATTRIBUTES for name in systems}
@@ -82,7 +85,7 @@ class Engine:
     @staticmethod
     def structure(scene: Scene) -> object:
         """Equal for two scenes that the same compiled code serves."""
-        return _structure(systems_of(scene))
+        return _structure(systems_of(scene)), scene.timeline.sound
 
     @property
     def scene(self) -> Scene:
@@ -103,6 +106,8 @@ class Engine:
 
     def tune(self, scene: Scene, drawing_bytes: int = 0) -> bool:
         """Carry on with `scene`, if it differs in numbers only. If not, return False: it needs `prepare`, `adopt`."""
+        if scene.timeline.sound != self.scene.timeline.sound:
+            return False
         scene = with_count_for(self.runtime, scene, drawing_bytes)
         systems = counted_systems(scene)
         if _structure(systems) != _structure(self.prepared.systems):
@@ -346,7 +351,8 @@ class Engine:
 
     def _use(self, prepared: Prepared) -> None:
         self.prepared, self._ignored = prepared, ignored_keys(prepared.scene) + font_notices(prepared.scene)
-        self._animation = Animation(prepared.scene, prepared.scene.keyframe)
+        self.tracks = next(iter(prepared.systems.values())).tracks  # every system has them all
+        self._animation = Animation.of_tracks(prepared.scene, self.tracks)
         self.current, self._systems = prepared.scene, prepared.systems
         self._show(self.time)
 

@@ -110,6 +110,7 @@ class Icon(StrEnum):
     FORCE = "\uf72e"
     COLLIDER = "\uf1b2"
     SCENE = "\uf1de"
+    MUSIC = "\uf001"
 
 
 class _Current:

@@ -10,6 +10,7 @@ from itertools import product
 
 import numpy as np
 
+from particles.scene.bindings import DrivenKeys
 from particles.scene.forces import Attractor, Drag, Force, Gravity, Spring, Wind
 from particles.scene.keyframes import Keyframes
 from particles.scene.params import ORIGIN, Vector
@@ -133,4 +134,6 @@ def _stroke(keys: Keyframes, body: Body) -> float:
         return 0.0
     strides = np.diff(np.array(keys.values).reshape(len(keys.times), -1), axis=0)
     speed = float((np.linalg.norm(strides, axis=1) / np.diff(keys.times)).max())
+    if isinstance(keys, DrivenKeys):
+        speed = keys.top_speed()
     return math.radians(speed) * body.breadth / 2 if "rotation" in path else speed

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from particles.scene.animation import Track
+from particles.scene.bindings import DrivenKeys
 from particles.scene.emitters import Emitter
 from particles.scene.geometry import turn_between
 from particles.scene.keyframes import Keyframes
@@ -75,6 +76,8 @@ def _at(emitter: Emitter, tracks: Iterable[Track], time: float) -> Emitter:
 def _key_times(keys: Keyframes, begin: float, end: float) -> list[float]:
     """Those between `begin` and `end`, in any lap of a loop."""
     times, slack = keys.times, _INSIDE * (end - begin)
+    if isinstance(keys, DrivenKeys):
+        return [time for time in keys.corners(begin, end) if begin + slack < time < end - slack]
     period = times[-1] - times[0] if keys.loop else 0.0
     laps = range(1)
     if period:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from particles.scene.emitters import Emitter
 from particles.solvers.spawning.motion import EmitterSpan
 
-_SLACK = 1e-9  # seconds: a burst that rounding puts just after a step's end still belongs to that step
+SLACK = 1e-9  # seconds: a burst that rounding puts just after a step's end still belongs to that step
 _FEWEST_IN_ORDER_OF_PLACE = 512  # births in a step; see `main_coordinate` in kernels/spawning/shapes.h
 _GOLDEN_SHARE = (3 - math.sqrt(5)) / 2
 
@@ -40,11 +40,15 @@ class Schedule:
     owed: float = 0.5  # towards the next birth at the rate; a half, so that rounding can't lose a whole one
     owed_burst: float = 0.5
 
+    def active_times(self, emitter: Emitter) -> tuple[float, float]:
+        """When the emitter starts and stops."""
+        start = emitter.start - emitter.prewarm - self.head_start
+        return start, start + emitter.duration if emitter.duration else math.inf
+
     def batches(self, span: EmitterSpan, rate: float, distance_rate: float, burst: float) -> list[Batch]:
         """The births after the span's beginning and up to its end."""
         emitter, begin, end = span.emitter, span.begin, span.end
-        start = emitter.start - emitter.prewarm - self.head_start
-        stop = start + emitter.duration if emitter.duration else math.inf
+        start, stop = self.active_times(emitter)
         first_burst = start if emitter.burst_interval else start + self.head_start  # a single burst keeps its time
         found = [self._bursts(span, burst, first_burst, stop)] if burst else []
         opens, closes = max(begin, start), min(end, stop)
@@ -62,9 +66,9 @@ class Schedule:
         interval, begin, end = burst_interval(span.emitter), span.begin, span.end
 
         def fired_by(time: float) -> int:
-            if time + _SLACK < start:
+            if time + SLACK < start:
                 return 0
-            return int(max(min(time + _SLACK, stop - _SLACK) - start, 0) / interval) + 1 if interval else 1
+            return int(max(min(time + SLACK, stop - SLACK) - start, 0) / interval) + 1 if interval else 1
 
         before = fired_by(begin)
         bursts = fired_by(end) - before

@@ -14,6 +14,7 @@ from particles.compute.scan import Scan
 from particles.compute.structs import Packed
 from particles.formats.surface import SpawnSurface
 from particles.scene.animation import Track
+from particles.scene.bindings import DrivenKeys
 from particles.scene.emitters import Emitter
 from particles.scene.model import MOST_ITEMS
 from particles.scene.params import ORIGIN, Gradient, Vector
@@ -25,7 +26,8 @@ from particles.solvers.blocks import pack_basis, pack_block
 from particles.solvers.particle_set import ParticleSet
 from particles.solvers.saved import LATEST, Saved, is_tame, number, part, require
 from particles.solvers.shapes.block import pack_shape, patches_of
-from particles.solvers.spawning.motion import spans_of
+from particles.solvers.spawning.firing import fired_batches, firing_keys, squirted_flow
+from particles.solvers.spawning.motion import EmitterSpan, spans_of
 from particles.solvers.spawning.plan import BATCH, CHILD_SPAWN, EMITTER, PALETTE_STEPS, SpawnPlan
 from particles.solvers.spawning.schedule import Batch, Schedule
 
@@ -50,6 +52,7 @@ class Spawner:
         self._pose: list[Vector] = []  # position and rotation, after the last step
         self._next_site = 0
         self._tracks: list[Track] = []
+        self._firing: list[DrivenKeys] = []
         self._palette = runtime.empty(PALETTE_STEPS, np.float32, 4)
         self._palette_of: Gradient | None = None
         self._surface: SpawnSurface | None = None
@@ -70,7 +73,9 @@ class Spawner:
 
     def retune(self, system: System) -> None:
         own = ("emitter", self._index)
-        self._tracks = [track for track in system.tracks if track.steps[:2] == own and track.steps[2] != "look"]
+        tracks = (track for track in system.tracks if track.steps[:2] == own and track.steps[2] != "look")
+        self._tracks = [track for track in tracks if not track.fires]
+        self._firing = firing_keys(system.tracks, self._index)
 
     def seed(self, scene_seed: int) -> int:
         """Far apart for neighbouring seeds and emitters, since a particle's key is a hash of this plus its id."""
@@ -85,10 +90,21 @@ class Spawner:
         """
         batches = []
         for span in spans_of(emitter, self._tracks, self._pose, begin, end):
-            rates = span.rate * scale, span.emitter.distance_rate * scale, span.emitter.burst * scale
-            batches += self.schedule.batches(span, *((flow(span.emitter), 0, 0) if flow else rates))
+            batches += self._poured(span, flow(span.emitter), scale) if flow else self._spawned(span, scale)
         self._pose = [span.emitter.position, span.emitter.rotation]
         return batches
+
+    def _spawned(self, span: EmitterSpan, scale: float) -> list[Batch]:
+        emitter, firing = span.emitter, self._firing
+        rates = span.rate * scale, emitter.distance_rate * scale, 0 if firing else emitter.burst * scale
+        return self.schedule.batches(span, *rates) + (
+            fired_batches(self.schedule, firing, span, scale) if firing else []
+        )
+
+    def _poured(self, span: EmitterSpan, flow: float, scale: float) -> list[Batch]:
+        if self._firing and span.end > span.begin:
+            flow = squirted_flow(self.schedule, self._firing, span, flow, scale)
+        return self.schedule.batches(span, flow, 0, 0)
 
     def emit(
         self,

@@ -14,6 +14,7 @@ from particles.formats.readers.mesh import MESH_SUFFIXES, read_mesh
 from particles.formats.readers.picture import PICTURE_SUFFIXES
 from particles.formats.readers.svg import SVG_SUFFIXES
 from particles.formats.scene_file import SNAPSHOT_SUFFIX
+from particles.formats.sound import SOUND_SUFFIXES
 from particles.formats.surface import picture_surface, svg_surface
 from particles.scene.model import Scene
 from particles.scene.solvers import SOLVERS
@@ -30,6 +31,7 @@ _SUFFIXES = {
     "texture": PICTURE_SUFFIXES,
     "field": FIELD_SUFFIXES,
     "file": BODY_SUFFIXES,
+    "sound": SOUND_SUFFIXES,
     "font": FONT_SUFFIXES,
     "code": (".cl", ".c", ".h", ".txt"),
 }

@@ -5,6 +5,7 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
+from particles.scene.bindings import Binding
 from particles.scene.forces import Code
 from particles.scene.groups import Group
 from particles.scene.keyframes import Keyframes
@@ -23,6 +24,7 @@ _ELSEWHERE: dict[type[Model], tuple[str, ...]] = {
     Group: ("data",),
     Code: ("code", "values"),
     Keyframes: ("target", "times", "values"),
+    Binding: ("target", "range", "cues"),
 }
 _OWN_CONTROL = ("color", "curve", "gradient", "file", "names", "points", "typeface")
 _SCALARS = {bool: "switch", int: "number", float: "number", str: "text"}

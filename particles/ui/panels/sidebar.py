@@ -27,6 +27,7 @@ _ICONS = {
     "force": Icon.FORCE,
     "collider": Icon.COLLIDER,
     "keyframe": Icon.KEY,
+    "binding": Icon.MUSIC,
     "view": Icon.PHOTO,
     "scene": Icon.SCENE,
 }
@@ -41,6 +42,7 @@ _EMPTY = {
     "force": "No forces yet. Add one, or drop a vector field on the window.",
     "collider": "No colliders yet. Add one, or drop a mesh on the window.",
     "keyframe": "Nothing is animated yet. Point at any number and click its diamond, or add one here.",
+    "binding": "Nothing follows a sound yet.",
 }
 _TAB_HEIGHT = 40
 _HANDLE_HEIGHT = 12
