@@ -1,6 +1,7 @@
 // Grains in a liquid. A grain's volume is spread over a smoothing kernel, and counts towards the liquid's density there.
 // The liquid's pressure then pushes the two apart, which is buoyancy. Drag acts between each pair too. Both kernels work
 // every pair out from the same numbers, so momentum is conserved.
+// The liquid's positions are about `mixture.origin` (see origin.h), and the grains' are in the scene's coordinates.
 #include "liquid_field.h"
 
 #define DRAG_COEFFICIENT 0.44f // of a sphere, where the flow is turbulent
@@ -21,7 +22,7 @@ float4 smoothed(Mixture mixture, float3 offset)
 }
 
 // What one of a grain's cubic metres adds to the velocity of one of the liquid's particles in a sub-step.
-// `liquid` has the pressure multiplier in w, and `grain` the radius.
+// `liquid` has −λ in w, and `grain` the radius.
 float3 exchanged(Mixture mixture, float4 liquid, float4 grain, float3 slip)
 {
     const float4 weight = smoothed(mixture, liquid.xyz - grain.xyz);
@@ -36,7 +37,7 @@ kernel void displace(Mixture mixture, OTHERS_PARAMETERS, global const float4 *po
     const uint slot = get_global_id(0);
     if (slot >= mixture.liquid_count)
         return;
-    const float3 here = positions[slot].xyz;
+    const float3 here = positions[slot].xyz + mixture.origin;
     float4 sum = 0.0f;
     FOR_CANDIDATES(other, here)
         sum += smoothed(mixture, here - other_positions[other].xyz) * volume_of(fabs(other_positions[other].w));
@@ -44,12 +45,12 @@ kernel void displace(Mixture mixture, OTHERS_PARAMETERS, global const float4 *po
     displaced[slot] = (float4)(sum.xyz, fraction * (1.0f - PORE_CORRECTION * fraction));
 }
 
-kernel void push_liquid(Mixture mixture, OTHERS_PARAMETERS, global const float4 *pressed, global float4 *velocities)
+kernel void push_liquid(Mixture mixture, OTHERS_PARAMETERS, global const float4 *lambdas, global float4 *velocities)
 {
     const uint slot = get_global_id(0);
     if (slot >= mixture.liquid_count)
         return;
-    const float4 here = pressed[slot];
+    const float4 here = lambdas[slot] + (float4)(mixture.origin, 0.0f);
     const float3 velocity = velocities[slot].xyz;
     float3 change = 0.0f;
     FOR_CANDIDATES(other, here.xyz) {
@@ -64,7 +65,7 @@ kernel void push_grains(Mixture mixture, OTHERS_PARAMETERS, global const float4 
     const uint slot = get_global_id(0);
     if (slot >= mixture.grain_count)
         return;
-    const float4 here = positions[slot];
+    const float4 here = positions[slot] - (float4)(mixture.origin, 0.0f);
     const float3 velocity = velocities[slot].xyz;
     float3 change = 0.0f;
     FOR_CANDIDATES(other, here.xyz)

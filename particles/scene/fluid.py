@@ -29,10 +29,17 @@ class Fluid(Model):
         slider=(1e-6, 0.1),
         log=True,
     )
+    surface_tension: float = param(
+        0.0,
+        "Rounds drops. Water has 0.072, which shows only at a spacing of a few millimetres or less.",
+        unit="N/m",
+        limits=(0, 1e6),
+        slider=(0, 2),
+    )
     vorticity: float = param(0.0, "Puts back the small eddies that smoothing wears down.", limits=(0, 1))
     cohesion: float = param(
         0.0,
-        "Pull of the liquid on a particle at its surface, which gathers spray into drops.",
+        "Pull on a particle at the surface. It gathers spray into drops, and rounds them where it outweighs gravity.",
         unit="m/s²",
         limits=(0, 1000),
         slider=(0, 20),
@@ -52,5 +59,5 @@ class Fluid(Model):
         section="Accuracy",
     )
     most_substeps: int = param(
-        100, "The most sub-steps in one step.", limits=(1, 1000), slider=(1, 200), section="Accuracy"
+        1000, "The most sub-steps in one step.", limits=(1, 100_000), slider=(1, 1000), log=True, section="Accuracy"
     )

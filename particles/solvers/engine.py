@@ -1,5 +1,6 @@
 """A running scene: a solver for each of its systems, its clock and its keyframes."""
 
+import math
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
@@ -274,10 +275,10 @@ class Engine:
     def _warming_up(self) -> Iterator[None]:
         """Run up to time 0.
 
-        Each system joins in at its own start, and all take the steps of the one that needs most.
+        Each system joins in at its own start, and all take the steps of the one whose steps are shortest.
         """
         own_times = {name: solver.warm_up_times(self._systems[name]) for name, solver in self.solvers.items()}
-        finest = max(own_times.values(), key=len)
+        finest = max(own_times.values(), key=_fineness)
         earlier = {time for times in own_times.values() for time in times if time < finest[0] - 1e-9}
         running: dict[SolverName, Solver[Any]] = {}
         times = [*sorted(earlier), *finest]
@@ -361,6 +362,11 @@ class Engine:
         if self._animation.tracks:
             self.current = self.scene_at(time)
             self._systems = {name: system.at(self.current) for name, system in self.prepared.systems.items()}
+
+
+def _fineness(times: list[float]) -> tuple[float, int]:
+    """Rank a warm-up by its first step, which is its longest, and then by its length."""
+    return round(times[0] - times[1], 9) if len(times) > 1 else -math.inf, len(times)
 
 
 def _structure(systems: Mapping[SolverName, System]) -> object:

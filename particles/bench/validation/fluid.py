@@ -1,4 +1,4 @@
-"""The liquid against Martin and Moyce's dam break, at rest, and stirred violently."""
+"""The liquid against Martin and Moyce's dam break, at rest, stirred, batted and far from the origin."""
 
 import math
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from particles.bench.validation.check import Check, Curve
+from particles.bench.validation.fluid_theory import poiseuille, ringing_drop, small_waves
 from particles.compute.runtime import Runtime
 from particles.scene.model import Scene
 from particles.solvers.base import State
@@ -21,7 +22,15 @@ _DEPTH = 0.3  # of the still water
 
 
 def validate(runtime: Runtime) -> list[Check]:
-    return [dam_break(runtime, column()), *still_water(runtime), stirring(runtime)]
+    theory = [case(runtime.device.name) for case in (small_waves, poiseuille, ringing_drop)]
+    return [
+        dam_break(runtime, column()),
+        *theory,
+        *still_water(runtime),
+        stirring(runtime),
+        bat(runtime),
+        far_tank(runtime),
+    ]
 
 
 def column() -> Scene:
@@ -110,6 +119,52 @@ def stirring(runtime: Runtime) -> Check:
         "time (s)",
         "particles; m/s",
         [Curve("particles outside", list(history), escaped), Curve("greatest speed", list(history), speeds)],
+    )
+
+
+def bat(runtime: Runtime) -> Check:
+    """A sheet 1 mm thick, which moves five spacings in a step, meets a weightless layer of liquid."""
+    scene = _water(
+        (0.02, 0.2, 0.2),
+        0.02,
+        step=1 / 60,
+        force=[],
+        collider=[{"kind": "box", "size": (0.001, 2, 2), "bounce": 1}],
+        keyframe=[{"target": "collider.0.position", "times": (0, 1), "values": ((-0.45, 0, 0), (5.55, 0, 0))}],
+    )
+    history = _history(runtime, scene, 0.2, 1)
+    speeds = [float(state.velocity[:, 0].mean()) for state in history.values()]
+    return Check(
+        "liquid-bat",
+        "A thin, elastic bat at 6 m/s strikes a layer of liquid",
+        "it leaves at 12 m/s, within 5%",
+        f"{speeds[-1]:.2f} m/s",
+        abs(speeds[-1] / 12 - 1) <= 0.05,
+        "time (s)",
+        "speed (m/s)",
+        [Curve("simulated", list(history), speeds)],
+    )
+
+
+def far_tank(runtime: Runtime) -> Check:
+    """At 10 km, float32 rounds a position to a twentieth of the spacing."""
+    curves = []
+    for label, x in (("at the origin", 0), ("10 km away", 10_000)):
+        block = {"shape": "box", "size": (0.2, 0.3, 0.1), "position": (x + 0.1, 0.15, 0.05)}
+        bounds = {"min": (x, 0, 0), "max": (x + 0.6, 1, 0.1)}
+        history = _history(runtime, _water((0, 0, 0), 0.02, group=[block], bounds=bounds), 1.5, 2)
+        centres = [float(state.position[:, 0].mean(dtype=float)) - x for state in history.values()]
+        curves.append(Curve(label, list(history), centres))
+    error = float(np.abs(np.subtract(curves[0].y, curves[1].y)).max()) / 0.6
+    return Check(
+        "far-tank",
+        "Water sloshes in a tank 10 km from the origin",
+        "its centre of mass is as at the origin, within 1% of the tank",
+        f"{error:.2%} at worst",
+        error <= 0.01,
+        "time (s)",
+        "centre of mass (m)",
+        curves,
     )
 
 

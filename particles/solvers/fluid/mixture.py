@@ -9,6 +9,7 @@ from particles.compute.grid import GRID, Grid
 from particles.compute.program import Program
 from particles.compute.runtime import Runtime
 from particles.compute.structs import Struct
+from particles.scene.params import Vector
 from particles.solvers.base import Tick
 from particles.solvers.dense.set import DenseSet
 from particles.solvers.dense.solver import DenseSolver
@@ -17,6 +18,7 @@ from particles.solvers.sorted_copy import SortedCopy
 
 MIXTURE = Struct(
     "Mixture",
+    origin="float3",
     spacing="float",
     support="float",
     dt="float",
@@ -44,7 +46,7 @@ class Mixture:
         Grid.program(runtime)
         return runtime.program("fluid/mixture.cl", structs=[GRID, MIXTURE], defines={"FIELD_REACH": f"{REACH}f"})
 
-    def begin(self, tick: Tick, spacing: float) -> Self | None:
+    def begin(self, tick: Tick, spacing: float, origin: Vector) -> Self | None:
         """Start a step, if there are grains."""
         sand = tick.peers.get("granular")
         if not (sand and isinstance(sand.solver, DenseSolver) and sand.solver.particles.count):
@@ -55,6 +57,7 @@ class Mixture:
         self._done = next(self._stepping)
         liquid = tick.system.settings
         self._constants = {
+            "origin": origin,
             "spacing": spacing,
             "support": self._support,
             "viscosity": liquid.viscosity,
@@ -76,16 +79,16 @@ class Mixture:
         )
         return self._displaced
 
-    def exchange(self, liquid: DenseSet, pressed: Array, share: float) -> None:
+    def exchange(self, liquid: DenseSet, lambdas: Array, share: float) -> None:
         """Let each push and drag the other, then move the grains to that share of the step.
 
-        `pressed` has the liquid's positions, with their pressure multipliers in w.
+        `lambdas` has the liquid's positions, with −λ in w.
         """
         grains, velocity = self._grains, liquid.columns["velocity"]
-        self._sorted_liquid.update(liquid.count, pressed, velocity, self._support, self._bounds)
+        self._sorted_liquid.update(liquid.count, lambdas, velocity, self._support, self._bounds)
         own = grains.columns["position"], grains.columns["velocity"]
         self._program["push_grains"](grains.count, self._block, *self._sorted_liquid.arguments, *own)
-        self._program["push_liquid"](liquid.count, self._block, *self._sorted_grains.arguments, pressed, velocity)
+        self._program["push_liquid"](liquid.count, self._block, *self._sorted_grains.arguments, lambdas, velocity)
         while self._done < share:
             self._done = next(self._stepping)
 

@@ -1,8 +1,9 @@
-"""What the smoothing kernel adds up to on the cubic lattice that a liquid starts from. Lengths are in spacings."""
+"""Sums of the smoothing kernel over the cubic lattice that a liquid starts from. Lengths are in spacings."""
 
 import numpy as np
 
-SUPPORT = 2.0
+# At 2, particles under pressure resist shear two to five times as much. Nearly all of the weight is within 2.1.
+SUPPORT = 2.2
 
 _SITES = np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1)
 _DISTANCES = np.linalg.norm(_SITES, axis=0)
@@ -16,6 +17,7 @@ LAYER_WEIGHT = float(_WEIGHTS[_SITES[0] < 0].sum() * OWN_WEIGHT)  # the share th
 _GRADIENTS = 20 * OWN_WEIGHT * _NEAR**3 * _SITES / SUPPORT**2
 _PULLS = _GRADIENTS * np.maximum(1 - _WEIGHTS * OWN_WEIGHT / NEIGHBOUR_WEIGHT, 0)
 
-LATTICE_YIELD = float((_GRADIENTS**2).sum())  # how far the density falls for a unit of pressure
+LAYER_SLOPE = float(2 * _GRADIENTS[0, _SITES[0] > 0].sum())  # how fast that share rises as the particle nears the wall
+LATTICE_GRADIENTS = float((_GRADIENTS**2).sum())  # Σ |∇W|², the denominator of λ
 SURFACE_PULL = float(_PULLS[0, _SITES[0] > 0].sum())  # of unit cohesion, on a particle in the outermost layer
-DIFFUSION = float((_WEIGHTS * _DISTANCES**2).sum() * OWN_WEIGHT / 6)  # viscosity × time of one full blend
+DIFFUSION = float((_WEIGHTS * _DISTANCES**2).sum() * OWN_WEIGHT / 6)  # viscosity × time of XSPH with a factor of 1

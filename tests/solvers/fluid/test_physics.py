@@ -9,7 +9,7 @@ from scipy.special import erf
 
 from particles import load_scene
 from particles.bench.validation import fluid as experiments
-from particles.solvers.fluid.smoothing import OWN_WEIGHT
+from particles.solvers.fluid.smoothing import OWN_WEIGHT, SUPPORT
 from tests.solvers.fluid.tanks import SPACING, after, block, paddled, tank
 
 SPACE = {"min": (-2, -2, -2), "max": (2, 2, 2)}
@@ -39,6 +39,12 @@ def test_nothing_leaks_when_stirred(runtime):
     assert max(check.curves[1].y) > 8
 
 
+@pytest.mark.parametrize("experiment", [experiments.bat, experiments.far_tank])
+def test_a_bat_and_a_far_tank(runtime, experiment):
+    check = experiment(runtime)
+    assert check.passed, check.measured
+
+
 def test_collapsed_water_settles_at_the_depth_of_its_volume(start):
     engine = start(tank(water=(0.12, 0.32, 0.12), room=(0.24, 0.6, 0.12)))
     state = after(engine, 900)
@@ -52,11 +58,11 @@ def test_health_is_the_mean_compression_by_brute_force(start):
     engine.step(5)
     position = after(engine, 0).position.astype(float)
     velocity = after(engine, 1).velocity
-    far = np.minimum(cdist(position, position) / (2 * SPACING), 1)
+    far = np.minimum(cdist(position, position) / (SUPPORT * SPACING), 1)
     density = OWN_WEIGHT * ((1 - far) ** 4 * (1 + 4 * far)).sum(axis=1)
     health = engine.health(wait=True)
     assert health["density error"] == pytest.approx(100 * np.maximum(density - 1, 0).mean(), rel=1e-3)
-    assert health["density error"] > 0.1
+    assert health["density error"] > 0.03
     assert health["speed"] == pytest.approx(np.sqrt((velocity**2).sum(axis=1).mean()), rel=1e-4)
 
 

@@ -31,7 +31,7 @@ def test_a_count_refines_the_spacing_and_the_drawn_size(start):
     coarse, fine = start(tank()), start(tank(count=8 * 384))
     assert (coarse.alive(), fine.alive()) == (384, 8 * 384)
     assert [engine.drawables()[0].size_scale for engine in (coarse, fine)] == pytest.approx([1, 0.5])
-    assert fine.solver.pace.substeps > coarse.solver.pace.substeps
+    assert fine.solver.substep_count > coarse.solver.substep_count
 
 
 def test_runs_repeat_to_the_bit_whoever_watches(start):
@@ -162,3 +162,8 @@ def test_a_bundled_scene_flows_within_its_compression(start, name):
     assert health["speed"] > 0.2
     assert engine.alive() == pytest.approx(scene.budget.cpu, rel=0.15)
     assert engine.notices() == []
+
+
+@pytest.mark.parametrize(("viscosity", "reported"), [(1e-6, False), (1e-4, True), (0.01, False)])
+def test_a_viscosity_that_smoothing_hides_is_reported(start, viscosity, reported):
+    assert any("smoothing" in notice for notice in start(tank(fluid={"viscosity": viscosity})).notices()) == reported

@@ -1,4 +1,4 @@
-"""How many sub-steps a step needs. It comes from the scene's numbers alone, so that runs repeat to the bit.
+"""How many sub-steps a step needs, from the scene's numbers and from the motion that was measured.
 
 One iteration in each sub-step makes the liquid a spring whose sound crosses about one spacing in a sub-step. Under a
 load of E joules a kilogram, water with a sound speed c loses E / 2c² of its volume on average, which sets c.
@@ -15,18 +15,20 @@ from particles.scene.forces import Attractor, Drag, Force, Gravity, Spring, Wind
 from particles.scene.keyframes import Keyframes
 from particles.scene.params import ORIGIN, Vector
 from particles.scene.systems import Surroundings, System
+from particles.solvers.fluid.motion import Motion
 from particles.solvers.fluid.smoothing import DIFFUSION
+from particles.solvers.fluid.tension import Capillarity, binding_energy, gravity_of
 from particles.solvers.groups import Start
 from particles.solvers.world.layout import active_colliders, active_forces
 
 ROUND = 4  # the most sub-steps that one neighbour search serves
 
-_SOUND = 1.2  # spacings in a sub-step
-_EARTH = 9.81  # planned for where there is no gravity, since the mouse and code forces come unannounced
-_CRUSH = 0.15  # the mean compression at which forces are clamped
+_SOUND = 1.3  # spacings in a sub-step
+_COURANT = 0.8  # the most spacings that a particle may move in a sub-step
+_EARTH = 9.81  # planned for where there is no gravity, so that the mouse meets a liquid that is stiff already
+_CRUSH = 0.15  # the mean compression at which forces are clamped, once the sub-steps have run out
 _STREAM = 10  # spacings across a poured liquid, for want of better knowledge
-_SPEED_LIMIT = 1.0  # spacings in a sub-step, where there is something to hit
-_OPEN_SPEED_LIMIT = 1000.0
+_UNLIMITED = 1e15
 
 
 @dataclass(frozen=True)
@@ -47,8 +49,8 @@ class Body:
         speed = float(np.linalg.norm(start.velocity, axis=1).max())
         return cls(spacing, low, high, spacing * len(start.position) ** (1 / 3), speed)
 
-    def with_taps(self, system: System) -> "Body":
-        """Grown to take in the emitters, and as fast as the fastest of them."""
+    def with_emitters(self, system: System) -> "Body":
+        """Return it grown to take in the emitters, and as fast as the fastest of them."""
         if not system.emitter:
             return self
         taps = system.emitter.values()
@@ -61,42 +63,39 @@ class Body:
 
 
 @dataclass(frozen=True)
-class Pace:
-    substeps: int
-    wanted: int  # more than `substeps` where the scene's limit cuts them short
+class Substeps:
+    count: int
+    wanted: int  # more than `count` where the scene's limit cuts them short
     dt: float  # of a sub-step
-    speed: float  # that the load can give the liquid
-    most_speed: float
+    rounds: tuple[int, ...]  # the sub-steps in each round
+    speed: float  # that the scene's forces can give the liquid
     most_acceleration: float
 
-    @property
-    def rounds(self) -> list[int]:
-        """The sub-steps in each round, as evenly as they divide."""
-        count = -(-self.substeps // ROUND)
-        return [(self.substeps + index) // count for index in range(count)]
 
-
-def pace_of(system: System, body: Body) -> Pace:
-    scene, body = system.surroundings, body.with_taps(system)
+def plan_substeps(system: System, body: Body, motion: Motion) -> Substeps:
+    """Take as many as the compression, the fastest particle and the viscosity need."""
+    scene, body = system.surroundings, body.with_emitters(system)
     fluid, forces = system.settings, active_forces(scene).values()
-    pulls = [force.acceleration for force in forces if isinstance(force, Gravity)]
-    gravity = [sum(axis) for axis in zip(ORIGIN, *pulls, strict=True)]
+    gravity, capillarity = gravity_of(scene), Capillarity.of(system, body.spacing)
     fall = _fall(scene, body, gravity)
-    load = (
+    depth = min(fall, body.breadth)
+    expected = (
         (math.hypot(*gravity) or _EARTH) * fall
         + sum(_work(force, body.breadth) for force in forces)
-        + 4 * fluid.cohesion * body.spacing
         + body.speed**2 / 2
         + 2 * max((_stroke(keys, body) for keys in scene.keyframe if not keys.muted), default=0) ** 2
     )
-    for_sound = math.sqrt(load / (2 * fluid.compression)) / (_SOUND * body.spacing)
-    for_viscosity = ROUND * fluid.viscosity / (DIFFUSION * body.spacing**2)
-    wanted = max(math.ceil(system.step * max(for_sound, for_viscosity)), 1)
-    substeps = min(wanted, fluid.most_substeps)
-    crossing = body.spacing * substeps / system.step
-    limit = _SPEED_LIMIT if active_colliders(scene, walls=True) else _OPEN_SPEED_LIMIT
-    most_acceleration = 2 * _CRUSH * (_SOUND * crossing) ** 2 / min(fall, body.breadth)
-    return Pace(substeps, wanted, system.step / substeps, math.sqrt(2 * load), limit * crossing, most_acceleration)
+    load = max(expected, motion.kinetic_energy, motion.acceleration * depth)
+    load += 2 * binding_energy(capillarity.tension, body.spacing) + 4 * capillarity.cohesion * body.spacing
+    crossing = max(math.sqrt(load / (2 * fluid.compression)) / _SOUND, motion.top_speed / _COURANT)
+    diffusions = system.step * fluid.viscosity / (DIFFUSION * body.spacing**2)  # a round can take one at most
+    wanted = max(math.ceil(system.step * crossing / body.spacing), math.ceil(diffusions), 1)
+    count = min(wanted, fluid.most_substeps)
+    longest = ROUND if ROUND * diffusions <= count else max(int(count / diffusions), 1)
+    dt, rounds = system.step / count, -(-count // longest)
+    most_acceleration = 2 * _CRUSH * (_SOUND * body.spacing / dt) ** 2 / depth if wanted > count else _UNLIMITED
+    shares = tuple((count + index) // rounds for index in range(rounds))
+    return Substeps(count, wanted, dt, shares, math.sqrt(2 * expected), most_acceleration)
 
 
 def _fall(scene: Surroundings, body: Body, gravity: list[float]) -> float:
@@ -131,6 +130,8 @@ def _stroke(keys: Keyframes, body: Body) -> float:
     """The greatest speed between two keys of a solid's surface."""
     path = keys.target.split(".")
     if path[0] not in ("collider", "bounds") or path[-1] in ("bounce", "friction") or len(keys.times) < 2:
+        return 0.0
+    if keys.ease == "step":  # a jump has no speed
         return 0.0
     strides = np.diff(np.array(keys.values).reshape(len(keys.times), -1), axis=0)
     speed = float((np.linalg.norm(strides, axis=1) / np.diff(keys.times)).max())
