@@ -3,7 +3,7 @@
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
-_ROOT = _PACKAGE if (_PACKAGE / "kernels").is_dir() else _PACKAGE.parent
+_ROOT = _PACKAGE if (_PACKAGE / "kernels" / "maths.h").is_file() else _PACKAGE.parent
 
 KERNELS = _ROOT / "kernels"
 SHADERS = _ROOT / "shaders"
