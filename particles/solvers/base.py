@@ -1,5 +1,6 @@
 """The interface that every solver stands behind."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -7,6 +8,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from particles.compute.runtime import Runtime
 from particles.scene.params import Vector
+from particles.scene.shapes import Shaped
 from particles.scene.solvers import SolverName
 from particles.scene.systems import Origin, System
 from particles.solvers.attributes import Attributes
@@ -18,6 +20,8 @@ from particles.solvers.state import Arrays
 from particles.solvers.state import State as State
 
 Plan = TypeVar("Plan")
+
+_SLOW = 1.0  # m/s
 
 
 @dataclass(frozen=True)
@@ -102,6 +106,11 @@ class Solver(ABC, Generic[Plan]):
     def initial_conditions(cls, system: System) -> object:
         """What the particles of time 0 depend on. An edit that changes it starts the scene again."""
         return None
+
+    @classmethod
+    def finest_length(cls, system: System, item: Shaped) -> float | None:
+        """What positions must resolve for an emitter's or group's particles: by default, their move in one step."""
+        return max(math.hypot(*getattr(item, "velocity", ())), _SLOW) * system.step
 
     @classmethod
     @abstractmethod

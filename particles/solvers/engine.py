@@ -205,7 +205,9 @@ class Engine:
 
     def notices(self, *, wait: bool = False) -> list[str]:
         """Sentences about what a solver had to clamp, drop or approximate. Without `wait`, a few frames late."""
-        return [sentence for solver in self.solvers.values() for sentence in solver.notices(wait=wait)] + self._ignored
+        return [
+            sentence for solver in self.solvers.values() for sentence in solver.notices(wait=wait)
+        ] + self._scene_notices
 
     def drawables(self) -> list[Drawable]:
         return [drawable for name, solver in self.solvers.items() for drawable in solver.drawables(self._systems[name])]
@@ -351,7 +353,7 @@ class Engine:
         return solver
 
     def _use(self, prepared: Prepared) -> None:
-        self.prepared, self._ignored = prepared, ignored_keys(prepared.scene) + font_notices(prepared.scene)
+        self.prepared, self._scene_notices = prepared, ignored_keys(prepared.scene) + font_notices(prepared.scene)
         self.tracks = next(iter(prepared.systems.values())).tracks  # every system has them all
         self._animation = Animation.of_tracks(prepared.scene, self.tracks)
         self.current, self._systems = prepared.scene, prepared.systems

@@ -13,6 +13,7 @@ from particles.compute.readback import Readback
 from particles.compute.runtime import Runtime
 from particles.scene.emitters import Emitter
 from particles.scene.params import ORIGIN
+from particles.scene.shapes import Shaped
 from particles.scene.solvers import SolverName
 from particles.scene.systems import Origin, System
 from particles.solvers.attributes import Attribute, Attributes
@@ -106,6 +107,11 @@ class FluidSolver(DenseSolver):
     @classmethod
     def initial_conditions(cls, system: System) -> object:
         return super().initial_conditions(system), system.settings.spacing
+
+    @classmethod
+    def finest_length(cls, system: System, item: Shaped) -> float | None:
+        """It steps in local coordinates, and says itself when those aren't enough."""
+        return None
 
     @classmethod
     def prepare(cls, runtime: Runtime, system: System, parents: Mapping[SolverName, Attributes]) -> DensePlan:

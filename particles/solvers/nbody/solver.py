@@ -11,6 +11,7 @@ from particles.compute.runtime import Runtime
 from particles.scene.emitters import Emitter
 from particles.scene.nbody import NBody
 from particles.scene.params import FAR
+from particles.scene.shapes import Shaped
 from particles.scene.solvers import SolverName
 from particles.scene.systems import System
 from particles.solvers.attributes import Attribute, Attributes
@@ -75,6 +76,11 @@ class NBodySolver(DenseSolver):
     @classmethod
     def structure(cls, system: System) -> object:
         return super().structure(system), system.settings.method
+
+    @classmethod
+    def finest_length(cls, system: System, item: Shaped) -> float | None:
+        """Sums are compensated, so only the distances between bodies matter."""
+        return None if item.shape in ("point", "points", "file") else item.radius
 
     @classmethod
     def prepare(cls, runtime: Runtime, system: System, parents: Mapping[SolverName, Attributes]) -> DensePlan:
