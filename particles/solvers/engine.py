@@ -28,6 +28,7 @@ from particles.solvers.copies import copied
 from particles.solvers.counts import counted_systems, with_count_for
 from particles.solvers.drawable import Drawable, SplatTarget
 from particles.solvers.particle_set import DeviceParticles, ParticleSet
+from particles.solvers.precision import precision_notices
 from particles.solvers.registry import solver_class
 from particles.solvers.saved import LATEST, Saved, blaming_state, number, part, require, within
 from particles.solvers.state import State
@@ -354,6 +355,8 @@ class Engine:
 
     def _use(self, prepared: Prepared) -> None:
         self.prepared, self._scene_notices = prepared, ignored_keys(prepared.scene) + font_notices(prepared.scene)
+        for name, system in prepared.systems.items():
+            self._scene_notices += precision_notices(system, solver_class(name).finest_length)
         self.tracks = next(iter(prepared.systems.values())).tracks  # every system has them all
         self._animation = Animation.of_tracks(prepared.scene, self.tracks)
         self.current, self._systems = prepared.scene, prepared.systems
