@@ -56,7 +56,7 @@ def cli():
     def run(*arguments, env=None, **options):
         variables = {name: value for name, value in (os.environ | (env or {})).items() if value is not None}
         command = [sys.executable, "-m", "particles", *map(str, arguments)]
-        return subprocess.run(command, capture_output=True, text=True, env=variables, timeout=300, **options)
+        return subprocess.run(command, capture_output=True, encoding="utf-8", env=variables, timeout=300, **options)
 
     return run
 

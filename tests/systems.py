@@ -1,5 +1,6 @@
 """What tests do differently on Linux, Windows and macOS."""
 
+import ctypes
 import signal
 import subprocess
 import sys
@@ -14,6 +15,9 @@ CTRL_C = signal.CTRL_BREAK_EVENT if WINDOWS else signal.SIGINT
 INTERRUPTIBLE = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP} if WINDOWS else {}
 
 only_on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+needs_console = pytest.mark.skipif(
+    WINDOWS and not ctypes.windll.kernel32.GetConsoleCP(), reason="Ctrl-Break needs a console"
+)
 not_on_windows = pytest.mark.skipif(WINDOWS, reason="needs Linux or macOS")
 
 

@@ -18,8 +18,10 @@ from particles.editing.document import Document
 from particles.errors import MachineError
 from particles.formats.settings import apply_setting
 from particles.runner.simulation import Simulation
+from particles.ui.editing.templates import with_new_item
 
 _EDITS = ("force.0.strength=2", "force.0.muted=true", "render.trails=0.3", "count=20k", "emitter.0.look.blend=alpha")
+_ADDED_SOLVERS = ("fluid", "granular")
 _FRAMES_AFTER = 8
 
 
@@ -60,6 +62,10 @@ def _act(simulation: WindowSimulation, window: _WatchedWindow, scenes: tuple[str
     for setting in _EDITS:
         window.activity = f"edit {setting}"
         application.document.steer(apply_setting(application.document.scene, setting))
+        yield from _settle(application)
+    for solver in _ADDED_SOLVERS:
+        window.activity = f"add a {solver} emitter"
+        application.document.steer(with_new_item(application.document.scene, "emitter", "disc", solver=solver))
         yield from _settle(application)
     for name in scenes:
         window.activity = f"open {name}"

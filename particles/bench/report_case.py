@@ -68,7 +68,9 @@ def _write_log(path: Path, frames: int) -> float:
 
 def _run_report(log: Path, page: Path) -> dict[str, float]:
     command = [sys.executable, "-m", "particles", "report", str(log), "--html", str(page)]
-    result = subprocess.run([sys.executable, "-c", _MEASURER, *command], capture_output=True, text=True)
+    result = subprocess.run(
+        [sys.executable, "-c", _MEASURER, *command], capture_output=True, encoding="utf-8", errors="replace"
+    )
     if result.returncode:
         raise MachineError(f"The report failed: {result.stderr.strip()}")
     seconds, cpu_seconds, peak = map(float, result.stdout.split())

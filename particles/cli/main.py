@@ -5,6 +5,7 @@ import glob
 import importlib
 import io
 import logging
+import os
 import sys
 import warnings
 from pathlib import Path
@@ -32,7 +33,11 @@ def main() -> None:
         return
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a terminal that can't show a character is no reason to stop
+            # Windows gives a pipe or a file its ANSI code page, which lacks most of the letters that a name may have.
+            encoding = "utf-8" if sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING") else None
+            stream.reconfigure(
+                encoding=encoding, errors="replace"
+            )  # a character that can't be shown is no reason to stop
     logging.basicConfig(format="particles: %(message)s")
     _print_simulation_warnings()
     try:

@@ -18,7 +18,7 @@ from particles.formats.settings import apply_setting
 from particles.formats.snapshot.file import read_snapshot, write_snapshot
 from particles.scene.edit import with_values
 from tests.capture.helper import SOLVERS, SPARKS, bundled, decoded
-from tests.systems import CTRL_C, INTERRUPTIBLE
+from tests.systems import CTRL_C, INTERRUPTIBLE, needs_console
 
 
 def sparks_with(*settings):
@@ -118,10 +118,11 @@ def test_the_command_numbers_a_sequence_from_its_start_with_no_display(cli, spar
     assert [Image.open(path).size for path in tmp_path.glob("*.png")] == [(33, 17)] * 3
 
 
+@needs_console
 def test_ctrl_c_leaves_a_playable_video(sparks, tmp_path):
     command = [sys.executable, "-m", "particles", "render", sparks, "-o", tmp_path / "a.mp4"]
     with subprocess.Popen(
-        [*command, "--seconds", "9000", "--size", "64x48"], stderr=subprocess.PIPE, text=True, **INTERRUPTIBLE
+        [*command, "--seconds", "9000", "--size", "64x48"], stderr=subprocess.PIPE, encoding="utf-8", **INTERRUPTIBLE
     ) as child:
         try:
             assert any(" left" in line for line in child.stderr)

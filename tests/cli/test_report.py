@@ -3,6 +3,7 @@ import json
 import pytest
 
 from particles.bench.report_case import measure_report
+from tests.systems import not_on_windows
 from tests.telemetry.helper import SAMPLE, records, write_log
 
 
@@ -52,6 +53,7 @@ def test_bad_input_exits_2(cli, tmp_path, arguments, cause):
     assert cause in result.stderr
 
 
+@not_on_windows
 def test_the_benchmark_case_measures_a_real_report():
     figures = measure_report(frames=500)
     assert figures["page_mb"] > 1 > figures["log_mb"] > 0

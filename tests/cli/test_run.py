@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import particles
-from tests.systems import CTRL_C, INTERRUPTIBLE, not_on_windows, only_on_linux
+from tests.systems import CTRL_C, INTERRUPTIBLE, needs_console, not_on_windows, only_on_linux
 
 SMALL = ("--count", "2k", "--size", "96x54")
 
@@ -63,13 +63,18 @@ def test_python_runs_a_scene_in_a_window(display, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("number", "window"), [(CTRL_C, True), pytest.param(signal.SIGTERM, False, marks=not_on_windows), ("kill", False)]
+    ("number", "window"),
+    [
+        pytest.param(CTRL_C, True, marks=needs_console),
+        pytest.param(signal.SIGTERM, False, marks=not_on_windows),
+        ("kill", False),
+    ],
 )
 def test_a_signal_leaves_a_readable_log(display, tmp_path, monkeypatch, number, window):
     monkeypatch.setenv("DISPLAY", display)
     log = tmp_path / "log.csv"
     command = [sys.executable, "-m", "particles", *SMALL, "--log", log, "--no-gui" if window else "--headless"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **INTERRUPTIBLE) as process:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8", **INTERRUPTIBLE) as process:
         while process.poll() is None and not (log.exists() and len(rows_of(log)) > 3):
             time.sleep(0.1)
         process.kill() if number == "kill" else process.send_signal(number)
@@ -94,7 +99,7 @@ def test_a_signal_leaves_a_readable_log(display, tmp_path, monkeypatch, number, 
         (["--set", "render.bloom=2"], 2, "from 0 to 1"),
         (["--interop", "magic"], 2, "gl-sharing"),
         (["--frames", "0"], 2, "--frames must be more than 0"),
-        (["--log", "long" * 70 + "/log.csv"], 2, "/log.csv"),
+        (["--log", "long" * 70 + "/log.csv"], 2, "log.csv"),
         (["--headless", "--count", "4000M", "--set", "emitter.0.look.ribbon=1"], 2, "largest count that would"),
         (["--headless", "--device", "abacus"], 1, "abacus"),
         pytest.param([], 1, "--headless", marks=only_on_linux),

@@ -87,7 +87,7 @@ def _processor_seconds(process: int) -> float:
 def _run(*flags: str) -> float:
     """The seconds that `particles run` takes."""
     began = time.perf_counter()
-    result = subprocess.run([*_RUN, *flags], capture_output=True, text=True)
+    result = subprocess.run([*_RUN, *flags], capture_output=True, encoding="utf-8", errors="replace")
     if result.returncode:
         raise MachineError(f"`particles run` ended with status {result.returncode}. {result.stderr.strip()}")
     return time.perf_counter() - began

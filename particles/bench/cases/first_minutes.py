@@ -62,7 +62,9 @@ def gallery(bench: Bench) -> Iterator[Figure]:
 def _python(module: str, *arguments: str, **variables: str) -> str:
     """Run a module in a child process, and return what it prints."""
     command = [sys.executable, "-m", module, *arguments]
-    result = subprocess.run(command, capture_output=True, text=True, env=os.environ | variables)
+    result = subprocess.run(
+        command, capture_output=True, encoding="utf-8", errors="replace", env=os.environ | variables
+    )
     if result.returncode:
         raise MachineError(f"{module} ended with status {result.returncode}. {result.stderr.strip()}")
     return result.stdout

@@ -120,7 +120,9 @@ def _child_bench(bench: Bench, flags: list[str], headless: bool) -> Any:
     """A process has one kind of OpenGL context, so the other kind needs a child."""
     command = [sys.executable, "-m", "particles", "bench", "--json", "--device", bench.link.device.name.strip(), *flags]
     environment = {name: value for name, value in os.environ.items() if not (headless and name == "DISPLAY")}
-    result = subprocess.run(command + ["--headless"] * headless, capture_output=True, text=True, env=environment)
+    result = subprocess.run(
+        command + ["--headless"] * headless, capture_output=True, encoding="utf-8", errors="replace", env=environment
+    )
     if result.returncode:
         raise MachineError(f"`particles bench` ended with status {result.returncode}. {result.stderr.strip()}")
     return json.loads(result.stdout)
