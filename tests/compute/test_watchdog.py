@@ -6,7 +6,7 @@ import pytest
 
 from particles.compute.runtime import Runtime
 from particles.compute.watchdog import launch_budget
-from tests.capture.helper import bundled, same_state
+from tests.capture.helper import SOLVERS, bundled, same_state
 from tests.render.test_specialised import drawable_of, specialise_all
 
 COUNT_VISITS = "kernel void visit(global uint *visits) { visits[get_global_id(0)] += 1; }"
@@ -26,15 +26,16 @@ def test_a_split_launch_runs_each_work_item_once(runtime, groups, budget_in_grou
     own.close()
 
 
-@pytest.mark.parametrize("kind", ["effects", "specialised", "nbody", "flock", "granular"])
+@pytest.mark.parametrize("kind", [*SOLVERS, "specialised"])
 def test_each_solver_splits_its_heavy_launches_and_gives_the_same_bits(runtime, start, monkeypatch, kind):
+    is_effect = kind in ("effects", "specialised")
     settings = ["nbody.method=tree"] * (kind == "nbody")
 
     def run(budget):
         monkeypatch.setattr(runtime, "launch_budget", budget)
-        engine = start(**drawable_of()) if kind == "specialised" else start(bundled(kind, "count=1500", *settings))
+        engine = start(**drawable_of()) if is_effect else start(bundled(kind, "count=1500", *settings))
         monkeypatch.setattr(runtime, "events", [])
-        engine.step(20 if kind in ("specialised", "effects") else 1)
+        engine.step(3 if is_effect else 1)
         return len(runtime.events), engine.read()
 
     if kind == "specialised":

@@ -127,10 +127,10 @@ class Passes:
         particles.sort(self._grid, _REACH * step.spacing, step.box, leave=_REWRITTEN & particles.columns.keys())
         position, lambdas = particles.columns["position"], particles.spare["position"]
         inflow = particles.columns.get("inflow")
-        program["fluid_find_neighbours"](count, *lists, *self._grid.arguments, position)
+        program["fluid_find_neighbours"].splittable()(count, *lists, *self._grid.arguments, position)
 
         def launch(name: str, ago: float, *arguments: object) -> None:
-            kernel = program[name]
+            kernel = program[name].splittable()
             kernel(count, *lists, *step.world, ago, *arguments, group_size=min(kernel.group_size, _GROUP))
 
         for substep in range(done, done + substeps):

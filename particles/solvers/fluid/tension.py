@@ -96,6 +96,6 @@ class SurfaceTension:
         """Add the attraction to `accelerations`. `world` has WORLD_PARAMETERS and the time before the step's end."""
         slope = 2 * binding_energy(tension, spacing) / (RANGE * spacing)
         strengths = RANGE * spacing, 6 * slope / _VOLUME, _WETTING * slope
-        program["fluid_tension"](
+        program["fluid_tension"].splittable()(
             count, count, *self._grid.arguments, *world, *strengths, self._sorted, self._grid.order, accelerations
         )
