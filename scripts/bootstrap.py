@@ -108,7 +108,18 @@ def install_project(extra: str = "") -> None:
         install_system_packages(*_PACKAGES_WITHOUT_WHEELS)
     _say(f"installing the project and its Python packages into {VENV}")
     _pip_install("--prefer-binary", "--editable", f"{ROOT}[{extra}]" if extra else ROOT)
+    make_editable_path_ascii()
     stamp.write_bytes(wanted)
+
+
+def make_editable_path_ascii() -> None:
+    """Have the virtual environment name the clone by a relative path, if its own has other letters.
+
+    The installer writes it in UTF-8, and Python 3.11 on Windows reads it in the ANSI code page, or fails to start.
+    """
+    for file in VENV.glob("Lib/site-packages/*particles*.pth"):
+        if not file.read_bytes().isascii():
+            file.write_text(os.path.relpath(ROOT, file.parent) + "\n", encoding="ascii")
 
 
 def use_second_driver() -> None:

@@ -41,3 +41,14 @@ def test_the_run_script_passes_on_its_arguments_and_exit_status(tmp_path):
     command = [sys.executable, root / "scripts/run", "my scène.toml", "--set", "a=$b"]
     result = subprocess.run(command, cwd=tmp_path, env={"PATH": ""}, capture_output=True, encoding="utf-8")
     assert (result.returncode, result.stdout) == (3, f"{tmp_path}|my scène.toml|--set|a=$b|"), result.stderr
+
+
+def test_a_clone_with_a_non_ascii_name_is_found_in_any_code_page(tmp_path):
+    root = tmp_path / "Łukasz Müller"
+    shutil.copytree(ROOT / "scripts", root / "scripts")
+    site = root / ".venv/Lib/site-packages"
+    site.mkdir(parents=True)
+    (pointer := site / "_particles_cl.pth").write_bytes(str(root).encode())
+    program = "import bootstrap; bootstrap.make_editable_path_ascii()"
+    subprocess.run([sys.executable, "-c", program], cwd=root / "scripts", check=True)
+    assert (site / pointer.read_text(encoding="ascii").strip()).samefile(root)
