@@ -1,4 +1,4 @@
-"""Makes the meshes and pictures of the bundled effects: python scripts/make_assets.py"""
+"""Makes the meshes, pictures and music of the bundled effects: python scripts/make_assets.py"""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from PIL import Image
 from trimesh import Trimesh
 
-from assets import meshes, pictures
+from assets import meshes, music, pictures
 
 FOLDER = Path(__file__).parents[1] / "assets" / "scenes"
 
@@ -30,6 +30,7 @@ def main() -> None:
     for name, picture in PICTURES.items():
         picture().save(FOLDER / name, optimize=True)
     (FOLDER / "fountain-nozzles.ply").write_text(meshes.nozzles(), newline="\n")
+    music.write(FOLDER / "visualiser-music.ogg")
 
 
 if __name__ == "__main__":

@@ -100,3 +100,31 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture(autouse=True)
+def sound_devices(monkeypatch):
+    """No test plays on the user's speakers, or opens their microphone. These stand-ins were opened instead, by kind."""
+    from particles.inputs import devices
+    from tests.devices import SoundDevice
+
+    opened = {}
+
+    def open_device(kind, callback):
+        opened[kind] = SoundDevice(callback)
+        return opened[kind]
+
+    monkeypatch.setattr(devices, "open_device", open_device)
+    return opened
+
+
+@pytest.fixture
+def midi(monkeypatch):
+    """The one MIDI input that seems to be plugged in."""
+    from types import SimpleNamespace
+
+    from tests.devices import MidiPort
+
+    port = MidiPort()
+    monkeypatch.setitem(sys.modules, "supriya_midi", SimpleNamespace(MidiIn=lambda: port, list_ports=lambda: ["Knobs"]))
+    return port

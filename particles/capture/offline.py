@@ -1,7 +1,8 @@
 """Offline rendering: frames are simulated, drawn, post-processed and read back, while a sink encodes earlier ones."""
 
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
+from dataclasses import replace
 
 import moderngl
 
@@ -10,7 +11,10 @@ from particles.capture.encoder_queue import EncoderQueue, Sink
 from particles.capture.progress import JobProgress
 from particles.capture.render_run import RenderRun
 from particles.capture.shot import Shot
+from particles.capture.video import Video
 from particles.compute.runtime import Runtime
+from particles.formats.soundtrack import Soundtrack
+from particles.inputs.follower import Playhead
 from particles.interop import Link
 from particles.render.graphics import Graphics, Owner, RenderTarget
 from particles.render.post import Post
@@ -33,9 +37,10 @@ def render_frames(
         device_errors(link.device),
         closing(Runtime(link.queue)) as runtime,
         OfflineRenderer(gl, shot) as renderer,
-        closing(EncoderQueue(sink)) as encoder,
+        ExitStack() as stack,
     ):
         renderer.start(link, runtime, scene, saved)
+        encoder = stack.enter_context(closing(EncoderQueue(_with_sound(sink, scene, renderer.run.runner.engine.time))))
         renderer.pre_roll(progress)
         for frame in progress.track("Rendering", shot.part, "frames"):
             renderer.render(frame)
@@ -114,6 +119,15 @@ class OfflineRenderer(Owner):
             shader.set(share=share)
             shader.cover()
         return total.texture
+
+
+def _with_sound(sink: Sink, scene: Scene, began: float) -> Sink:
+    """A video carries the scene's sound. `began` is the scene's time at frame 0, which a snapshot moves."""
+    track = Soundtrack.of(scene)
+    if not (track and isinstance(sink, Video)) or sink.muted:
+        return sink
+    start, fps = began / scene.time_scale, sink.fps
+    return replace(sink, sound=lambda frame: Playhead(track, start + float(frame / fps), 1.0))
 
 
 def _in_steady_state(scene: Scene) -> Scene:

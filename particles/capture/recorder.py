@@ -12,6 +12,7 @@ from particles.capture.downloads import Downloads
 from particles.capture.encoder_queue import EncoderQueue, Picture
 from particles.capture.video import Video
 from particles.files import check_writable
+from particles.inputs.follower import Playhead
 from particles.render.graphics import Size
 
 FPS = 60
@@ -20,16 +21,17 @@ FPS = 60
 class Recorder:
     """Records an MP4 in real time. If the encoder falls behind, a frame is dropped and the previous one is held."""
 
-    def __init__(self, gl: moderngl.Context, path: Path, size: Size) -> None:
+    def __init__(self, gl: moderngl.Context, path: Path, size: Size, *, with_sound: bool = False) -> None:
         check_writable(path)
         self.path = path
         self.frames = self.dropped = 0
-        self._gl = gl
+        self._gl, self._with_sound = gl, with_sound
         self._size = max(size[0] // 2 * 2, 2), max(size[1] // 2 * 2, 2)  # few players take H.264 with an odd side
         self._downloads = Downloads(gl, size)
         self._began: float | None = None
         self._last = -1
-        video = Video(path, Fraction(FPS), live=True)
+        self._playheads: dict[int, Playhead | None] = {}  # by the picture's number, until it is encoded
+        video = Video(path, Fraction(FPS), live=True, sound=self._playheads.pop if with_sound else None)
         self._encoder = EncoderQueue(lambda pictures: video(self._fitted(pictures)))
 
     @property
@@ -37,7 +39,9 @@ class Recorder:
         """Done when the file is complete, or has failed."""
         return self._encoder.outcome
 
-    def add(self, now: float, size: Size, draw: Callable[[moderngl.Framebuffer], None]) -> None:
+    def add(
+        self, now: float, size: Size, draw: Callable[[moderngl.Framebuffer], None], playhead: Playhead | None = None
+    ) -> None:
         """Record a frame by calling `draw`, unless one is recorded for `now` already. `now` is in seconds."""
         self._began = now if self._began is None else self._began
         number = round((now - self._began) * FPS)
@@ -50,6 +54,8 @@ class Recorder:
         draw(self._downloads.framebuffer)
         self._downloads.request(number)
         self._last = number
+        if self._with_sound:
+            self._playheads[number] = playhead
         self._pass_on(wait=False)
 
     def stop(self) -> None:
@@ -64,6 +70,7 @@ class Recorder:
         for picture in self._downloads.arrived(wait=wait):
             if self._encoder.full or self.outcome.done():
                 self.dropped += 1
+                self._playheads.pop(picture.number, None)
             else:
                 self._encoder.put(picture)
                 self.frames += 1

@@ -51,6 +51,7 @@ class RenderRequest:
     fade: float | None = None
     columns: int | None = None
     crf: int | None = None
+    mute: bool = False
 
     @property
     def format(self) -> str:
@@ -66,8 +67,11 @@ class RenderRequest:
         lengths = self.seconds, self.frames, self.part
         return self.format == ".png" and (is_pattern(self.path) or self.loop or lengths != (None, None, None))
 
-    def shot(self) -> Shot:
+    def shot(self, end: float | None = None) -> Shot:
+        """`end` is where the scene's timeline ends, in seconds of the film. Without a length, a video goes up to it."""
         size, rate, seconds = _DEFAULTS[self.format]
+        if end and end > self.start and self.format != SHEET:
+            seconds = end - self.start
         fps = parse_fps(rate if self.fps is None else self.fps)
         if self.seconds is not None and self.frames is not None:
             raise InputError("Give --frames or --seconds, not both.")
@@ -146,4 +150,4 @@ class RenderRequest:
             _log.warning(
                 "With an odd side, H.264 has to be 4:4:4, which some players refuse. Even sizes play anywhere."
             )
-        return Video(self.path, shot.fps, self.transparent, self.crf)
+        return Video(self.path, shot.fps, self.transparent, self.crf, muted=self.mute)

@@ -1,4 +1,4 @@
-"""MP4, WebM and GIF, through the FFmpeg libraries that PyAV brings."""
+"""MP4 and WebM with their sound, and GIF, through the FFmpeg libraries that PyAV brings."""
 
 import itertools
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from particles.capture.audio import AUDIO_CODECS, AudioStream, PlayheadAt
 from particles.capture.encoder_queue import Picture
 from particles.errors import MachineError
 from particles.files import atomic_write
@@ -38,6 +39,8 @@ class Video:
     transparent: bool = False
     crf: int | None = None
     live: bool = False  # use the fastest settings, since a window is running
+    sound: PlayheadAt | None = None
+    muted: bool = False  # it is to have no sound, even if its scene has one
 
     def __call__(self, pictures: Iterator[Picture]) -> None:
         av = _import_av()
@@ -66,11 +69,18 @@ class Video:
         height, width = first.pixels.shape[:2]
         stream = self._add_stream(container, width, height)
         convert = _Palettes(width, height, self.transparent) if self._suffix == ".gif" else _Bt709(stream.pix_fmt)
+        audio = None
+        if self.sound and self._suffix in AUDIO_CODECS:
+            audio = AudioStream(container, self._suffix, self.sound, self.fps, first.number)
         for picture in itertools.chain([first], rest):
             frame = convert(picture.pixels)
             frame.pts, frame.time_base = picture.number - first.number, 1 / self.fps
             self._mux(container, stream.encode(frame))
+            if audio:
+                audio.accompany(picture.number)
         self._mux(container, stream.encode())
+        if audio:
+            audio.finish()
 
     def _mux(self, container: "av.container.OutputContainer", packets: "list[av.Packet[Any]]") -> None:
         for packet in packets:

@@ -31,6 +31,7 @@ def render(
     fade: Annotated[float | None, Option(metavar="S", help="The length of a loop's cross-fade.")] = None,
     columns: Annotated[int | None, Option(metavar="N", help="The number of columns in a sprite sheet.")] = None,
     crf: Annotated[int | None, Option(metavar="N", help="A video's quality: lower is better and larger.")] = None,
+    mute: Annotated[bool, Option("--mute", help="Leave the scene's sound out of a video.")] = False,
     count: flags.Count = None,
     settings: flags.Settings = None,
     seed: flags.Seed = None,
@@ -60,9 +61,11 @@ def render(
         fade=fade,
         columns=columns,
         crf=crf,
+        mute=mute,
     )
-    shot = request.shot()
     document, saved = open_source(scene, trust=trust, settings=flags.scene_settings(settings, count, seed, renderer))
+    end = document.scene.timeline.end
+    shot = request.shot(end / document.scene.time_scale if end and not saved else None)
     sink = request.sink(shot, document.inputs)
 
     from particles.capture.offline import (

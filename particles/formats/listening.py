@@ -17,8 +17,8 @@ _LAG = 3  # over which a rise is measured; a little less than the analysis windo
 _MEMORY = 5  # before that, whose loudest a rise has to pass, so that a wavering note is no onset
 _SHORTEST_GAP = 6  # between two onsets
 _NEIGHBOURHOOD = 3 * FRAME_RATE  # in which rises are compared, so that a quiet verse has beats too
-_LATENESS = 0.5  # of a rise's peak
 
+_BEGUN = 0.6  # of its peak, at which a rise counts as begun: a kick drum's goes on while its pitch falls
 _LEAST_RISE = 0.25  # of the band's amplitude at that moment
 _QUIETEST = 0.15  # of the strongest rise in the sound. A neighbourhood is never taken for quieter than this
 
@@ -34,8 +34,10 @@ def band_amplitudes(spectrum: NDArray[np.floating], band: Band) -> Doubles:
     return np.asarray(np.sqrt(np.maximum(own - spilt - SILENCE**2, 0)))
 
 
-def find_onsets(spectrum: NDArray[np.floating], band: Band, sensitivity: float) -> tuple[Doubles, Doubles]:
-    """Return the onsets' times in seconds, and their strengths as shares of the strongest.
+def find_onsets(
+    spectrum: NDArray[np.floating], band: Band, sensitivity: float, weakest: float = SILENCE
+) -> tuple[Doubles, Doubles]:
+    """Return the onsets' times in seconds, and their strengths as shares of the strongest, or else of `weakest`.
 
     An onset is a peak of the spectral flux: of how much louder the band's parts are than they were just before.
     The flux is of amplitudes, not of decibels, so that drums and bass count for more than a cymbal's hiss.
@@ -44,7 +46,7 @@ def find_onsets(spectrum: NDArray[np.floating], band: Band, sensitivity: float) 
 
     amplitudes = band_amplitudes(spectrum, band)
     flux = np.minimum(_flux(spectrum, band), 2 * amplitudes)
-    strongest = max(flux.max(), SILENCE)
+    strongest = max(flux.max(), weakest)
     nearby = np.maximum(maximum_filter1d(flux, _NEIGHBOURHOOD), _QUIETEST * strongest)
     before = np.concatenate([np.zeros(_LAG), amplitudes])[: len(flux)]
     frames = np.flatnonzero(
@@ -54,7 +56,9 @@ def find_onsets(spectrum: NDArray[np.floating], band: Band, sensitivity: float) 
         & (amplitudes > 0.9 * before)  # a note that is cut off clicks too
     )
     frames = frames[np.diff(frames, prepend=-_SHORTEST_GAP) >= _SHORTEST_GAP]
-    return np.maximum(frames - _LATENESS, 0) / FRAME_RATE, flux[frames] / strongest
+    earlier = np.maximum(frames[:, None] - np.arange(_SHORTEST_GAP), 0)
+    begins = frames + 1 - np.cumprod(flux[earlier] >= _BEGUN * flux[frames, None], axis=1).sum(axis=1)
+    return np.maximum(begins, 0) / FRAME_RATE, flux[frames] / strongest
 
 
 def _spill(band: Band) -> Doubles:

@@ -1,5 +1,6 @@
 """A sound file as a scene uses it: its length, its waveform and its spectrum. The samples stay in the file."""
 
+import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +21,8 @@ PEAK_RATE = 4 * FRAME_RATE  # the waveform's points a second
 _CHUNK = 200 * HOP  # samples that are analysed at once
 _COARSE = 64  # points of the waveform in one of its overview
 
+_readers: dict[Path, threading.Lock] = {}
+
 
 @dataclass(frozen=True, eq=False)
 class Sound:
@@ -29,6 +32,10 @@ class Sound:
     waveform: NDArray[np.float16]  # [point][lowest, highest], at PEAK_RATE
     overview: NDArray[np.float16]  # the same, coarser, so that drawing a long stretch stays quick
     spectrum: NDArray[np.float16]  # [frame][band], as `spectra` gives; frame i is centred on i / FRAME_RATE seconds
+
+    @property
+    def notices(self) -> list[str]:
+        return [f"{self.path}: {self.lost:.2f} s of it are damaged, and count as silence."] if self.lost else []
 
     def peaks(self, start: float, end: float, columns: int) -> Floats:
         """Return [column][lowest, highest] sample, from -1 to 1, for equal columns from `start` to `end` seconds.
@@ -48,9 +55,17 @@ class Sound:
         return np.clip(peaks, -1, 1)
 
 
-@cached
 def read_sound(path: Path) -> Sound:
-    """Analyse a sound file, which takes about a second for five minutes of it. Raises SceneError."""
+    """Analyse a sound file, or return the cached result. Raises SceneError.
+
+    Threads that want the same file wait for the first of them, since a long sound takes many seconds.
+    """
+    with _readers.setdefault(path, threading.Lock()):
+        return _analysed(path)
+
+
+@cached
+def _analysed(path: Path) -> Sound:
     decoder, margin = Decoder(path), WINDOW // 2
     length, waveforms, spectrum = 0, [], []
     unanalysed = np.zeros((margin, 2), np.float32)

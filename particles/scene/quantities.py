@@ -1,13 +1,15 @@
-"""Counts and picture sizes, as they are typed on the command line."""
+"""Counts, picture sizes and addresses, as they are typed on the command line."""
 
 import re
 from contextlib import suppress
 from decimal import Decimal
+from ipaddress import ip_address
 
 from particles.errors import InputError
 from particles.scene.model import MOST_PARTICLES
 from particles.text import printable
 
+OSC_ADDRESS = ("127.0.0.1", 9000)  # which only programs on this machine can reach
 SIDES = (16, 16384)
 _SMALLEST_SCALE = 0.25
 _MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "b": 10**9}
@@ -43,3 +45,15 @@ def parse_render_scale(text: str) -> float | None:
         if _SMALLEST_SCALE <= float(text) <= 1:
             return float(text)
     raise InputError(f"'{printable(text)}' isn't a render scale. Write auto, or a number from {_SMALLEST_SCALE} to 1.")
+
+
+def parse_osc_address(text: str) -> tuple[str, int]:
+    """Where to listen: PORT, which is on the loopback address, or ADDRESS:PORT."""
+    host, colon, port = text.strip().rpartition(":")
+    with suppress(ValueError):
+        if 1 <= int(port) <= 65535:
+            return str(ip_address(host.strip("[]") if colon else OSC_ADDRESS[0])), int(port)
+    raise InputError(
+        f"'{printable(text)}' isn't a place to listen for OSC. Write a port from 1 to 65535, as in 9000, "
+        "or one of this machine's addresses and a port, as in 192.168.1.5:9000."
+    )

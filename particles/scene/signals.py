@@ -104,7 +104,33 @@ class Pulses:
         return max(1 - (since - self.attack) / self.release, 0.0) ** 2
 
 
-Signal = Envelope | Pulses
+@dataclass(frozen=True)
+class Ramp:
+    """A live control during one frame: it goes from `first` to `last`, and holds still before and after."""
+
+    begin: float
+    end: float
+    first: float
+    last: float
+
+    def level_at(self, time: float) -> float:
+        if time >= self.end:
+            return self.last
+        return self.first + (self.last - self.first) * max(time - self.begin, 0) / (self.end - self.begin or 1)
+
+    def corners(self, begin: float, end: float) -> list[float]:
+        return []
+
+    @property
+    def busiest_level(self) -> float:
+        return self.last
+
+    @property
+    def steepest(self) -> float:
+        return 0.0
+
+
+Signal = Envelope | Pulses | Ramp
 
 
 def smoothed(levels: Doubles, spacing: float, attack: float, release: float) -> Doubles:

@@ -16,7 +16,7 @@ from particles.compute.runtime import Runtime
 from particles.errors import InputError, ParticlesError
 from particles.formats.inputs import font_notices
 from particles.formats.snapshot.file import Snapshot
-from particles.formats.sound import read_sound
+from particles.formats.sound import Sound, read_sound
 from particles.scene.animation import Animation
 from particles.scene.model import Scene, same_scene
 from particles.scene.motion import moves_alike
@@ -45,6 +45,7 @@ class Prepared:
     scene: Scene
     systems: dict[SolverName, System]
     plans: dict[SolverName, Any]
+    sound: Sound | None
 
     def moves_like(self, other: "Prepared") -> bool:
         """New plans may mean that a file has changed."""
@@ -70,13 +71,12 @@ class Engine:
     @staticmethod
     def prepare(runtime: Runtime, scene: Scene, drawing_bytes: int = 0) -> Prepared:
         """The slow part of starting or restructuring a scene. Any thread may call it."""
-        if scene.timeline.sound:
-            read_sound(scene.timeline.sound)
+        sound = read_sound(scene.timeline.sound) if scene.timeline.sound else None
         scene = with_count_for(runtime, scene, drawing_bytes)
         systems = counted_systems(scene)
         attributes = {name: solver_class(name).ATTRIBUTES for name in systems}
         plans = {name: solver_class(name).prepare(runtime, system, attributes) for name, system in systems.items()}
-        return Prepared(scene, systems, plans)
+        return Prepared(scene, systems, plans, sound)
 
     @staticmethod
     def precompile(prepared: Prepared) -> None:
@@ -106,6 +106,10 @@ class Engine:
     def scene_at(self, time: float) -> Scene:
         return self._animation.at(time)
 
+    def refresh(self) -> None:
+        """Apply the tracks again at the present time, since a live input has changed."""
+        self._show(self.time)
+
     def tune(self, scene: Scene, drawing_bytes: int = 0) -> bool:
         """Carry on with `scene`, if it differs in numbers only. If not, return False: it needs `prepare`, `adopt`."""
         if scene.timeline.sound != self.scene.timeline.sound:
@@ -114,7 +118,7 @@ class Engine:
         systems = counted_systems(scene)
         if _structure(systems) != _structure(self.prepared.systems):
             return False
-        self.adopt(Prepared(scene, systems, self.prepared.plans))
+        self.adopt(Prepared(scene, systems, self.prepared.plans, self.prepared.sound))
         return True
 
     def adopt(self, prepared: Prepared) -> None:
@@ -357,6 +361,7 @@ class Engine:
         self.prepared, self._scene_notices = prepared, ignored_keys(prepared.scene) + font_notices(prepared.scene)
         for name, system in prepared.systems.items():
             self._scene_notices += precision_notices(system, solver_class(name).finest_length)
+        self._scene_notices += prepared.sound.notices if prepared.sound else []
         self.tracks = next(iter(prepared.systems.values())).tracks  # every system has them all
         self._animation = Animation.of_tracks(prepared.scene, self.tracks)
         self.current, self._systems = prepared.scene, prepared.systems

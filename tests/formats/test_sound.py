@@ -67,7 +67,7 @@ def test_a_damaged_stretch_is_silence_and_the_rest_keeps_its_time(tmp_path, suff
     data[len(data) // 2 : len(data) // 2 + 3000] = bytes(3000)
     path.write_bytes(data)
     sound = read_sound(path)
-    assert sound.lost > 0
+    assert "damaged, and count as silence" in sound.notices[0]
     assert np.argmax(sound.peaks(0, 7, 700)[:, 1] > 0.6) == pytest.approx(600, abs=3)
 
 

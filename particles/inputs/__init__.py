@@ -1,0 +1,1 @@
+"""The world outside a scene: the speakers, the microphone, MIDI and OSC. No GPU."""
