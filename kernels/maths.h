@@ -2,6 +2,13 @@
 
 #define TAU 6.283185307179586f
 
+// For a large function that is seldom called. PoCL takes twice as long to build a kernel with copies of it.
+#ifdef ON_POCL
+#define SELDOM static __attribute__((noinline))
+#else
+#define SELDOM
+#endif
+
 // The drivers' own dot, length and normalize guard against overflow, which is slow on a CPU; ours can't overflow.
 float dot3(float3 a, float3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 

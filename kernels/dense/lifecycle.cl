@@ -18,10 +18,11 @@ kernel void end_step(PARTICLE_PARAMETERS, WORLD_PARAMETERS, float radius, float 
     float3 position = get_position(PARTICLES, slot);
     float end = age + dt >= lifetime ? fmax(lifetime - age, 0.0f) : INFINITY; // seconds into the step
 #if HAS_COLLIDERS
-    float3 velocity = get_velocity(PARTICLES, slot);
-    const Hit hit = world_sweep(WORLD, get_previous_position(PARTICLES, slot), &position, &velocity, radius, true);
-    if (hit.share != MISS)
+    const Hit hit = first_moving_hit(WORLD, get_previous_position(PARTICLES, slot), position, radius, dt - unborn, 0.0f);
+    if (hit.share != MISS) {
+        position = resting_place(hit);
         end = fmin(end, unborn + hit.share * (dt - unborn));
+    }
 #endif
     set_age(PARTICLES, slot, age + dt);
     set_events(PARTICLES, slot, end == INFINITY ? 0 : encode_moment(end / fmax(dt, 1e-20f)));

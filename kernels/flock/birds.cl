@@ -99,9 +99,10 @@ float3 follow(Flock flock, Neighbours seen, float3 velocity)
     return push * flock.dt + (seen.velocity * each - velocity) * flock.aligned_share;
 }
 
-float3 cruise(Flock flock, float3 velocity, float3 heading)
+// A bird's own wings have a top speed. One that a force or a collider has thrown faster only slows down at its pace.
+float3 cruise(Flock flock, float3 velocity, float3 heading, float last_speed)
 {
-    velocity = at_most(velocity, FASTEST * flock.speed);
+    velocity = at_most(velocity, fmax(FASTEST * flock.speed, last_speed));
     const float speed = length3(velocity);
     return unit_or(velocity, heading) * fmax(speed + (flock.speed - speed) * flock.paced_share, SLOWEST * flock.speed);
 }
@@ -118,21 +119,25 @@ kernel void flock_step(Flock flock, GRID_PARAMETERS, WORLD_PARAMETERS, PARTICLE_
     const float3 heading = unit_or(motion.xyz, whim);
     const Neighbours seen = look_around(flock, GRID, PARTICLES, slot, heading);
 
-    const Push push = world_push_at(WORLD, position, motion.xyz);
-    float3 steering = push.acceleration + (survey->centre.xyz - position) * flock.gathering +
-                      homing(flock, position, heading) + swerve(WORLD, flock, position, motion.xyz, heading);
+    float3 steering = (survey->centre.xyz - position) * flock.gathering + homing(flock, position, heading) +
+                      swerve(WORLD, flock, position, motion.xyz, heading);
     for (uint predator = 0; predator < flock.predators; predator++)
         steering += flight_from(flock, position, predators[predator].xyz);
 
     float3 velocity = motion.xyz + follow(flock, seen, motion.xyz);
     velocity += (survey->velocity.xyz - velocity) * flock.accorded_share + steering * flock.dt + whim * flock.wandered;
-    velocity = cruise(flock, velocity / (1.0f + push.drag * flock.dt), heading);
+    velocity = cruise(flock, velocity, heading, length3(motion.xyz));
 
-    // A bird that turns banks, and shows its wings. Only steering counts, since jostling would make it flicker.
+    // Whatever steering failed to avoid is still solid.
+    Point end;
+    advance(WORLD, body_at(WORLD, position, velocity), &end, flock.dt, flock.dt, ALWAYS_BOUNCE);
+
+    // A bird that turns banks, and shows its wings. Its neighbours don't count, since jostling would make it flicker.
+    steering += (end.velocity - velocity) * reciprocal(flock.dt);
     const float turning = length3(at_most(cross(steering, heading), FULL_TURN * flock.speed)) / (FULL_TURN * flock.speed);
     const float bank = motion.w + (turning - motion.w) * saturate(flock.dt / BANKING_TIME);
-    next_positions[slot] = (float4)(fly(WORLD, flock, position, &velocity), seen.sampled ? -1.0f - seen.count : seen.count);
-    next_velocities[slot] = (float4)(velocity, bank);
+    next_positions[slot] = (float4)(end.position, seen.sampled ? -1.0f - seen.count : seen.count);
+    next_velocities[slot] = (float4)(end.velocity, bank);
 }
 
 // Heading, speed, neighbours, and whether those were sampled.

@@ -21,9 +21,10 @@ void predator_step(WORLD_PARAMETERS, Flock flock, float3 aim, global float4 *pla
     const float speed = flock.speed * flock.predator_speed, off_course = length3(wanted - heading);
     const float3 turn = turn_towards(heading, wanted) * (PREDATOR_AGILITY * saturate(4.0f * off_course)) +
                         swerve(WORLD, flock, position, heading * speed, heading) * (2.0f / flock.speed);
-    float3 velocity = unit_or(heading + turn * flock.dt, heading) * speed;
-    *place = (float4)(fly(WORLD, flock, position, &velocity), 0.0f);
-    *motion = (float4)(velocity, 0.0f);
+    Point point = {position, unit_or(heading + turn * flock.dt, heading) * speed};
+    move_among_colliders(WORLD, &point, make_push((float3)(0.0f), 0.0f), flock.dt, flock.dt, ALWAYS_BOUNCE);
+    *place = (float4)(point.position, 0.0f);
+    *motion = (float4)(point.velocity, 0.0f);
 }
 
 // One of the FEATHERS dots that draw a falcon, in half wingspans: forward, up and sideways. `beat` is from -1 to 1.

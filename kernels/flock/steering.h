@@ -1,5 +1,5 @@
 // What steers a bird besides its neighbours. Each function gives an acceleration.
-#include "world/world.h"
+#include "world/advance.h"
 
 // The whole flock, as `flock_survey` last saw it.
 typedef struct {
@@ -36,12 +36,4 @@ float3 flight_from(Flock flock, float3 position, float3 predator)
     const float3 away = position - predator;
     const float closeness = saturate(1.0f - dot3(away, away) * reciprocal(flock.fear_radius * flock.fear_radius));
     return unit_or(away, (float3)(0, -1, 0)) * (flock.fear * closeness * closeness);
-}
-
-// Moves on by a step. Whatever steering failed to avoid is still solid.
-float3 fly(WORLD_PARAMETERS, Flock flock, float3 start, float3 *velocity)
-{
-    float3 end = start + *velocity * flock.dt;
-    world_sweep(WORLD, start, &end, velocity, 0.0f, false);
-    return end;
 }

@@ -22,8 +22,8 @@ typedef struct {
 
 // What contacts do to a grain. All but the overlap are accelerations.
 typedef struct {
-    float3 push;
-    float3 twist; // of the spin
+    float3 acceleration;
+    float3 spin_rate;
     float pressure;
     float overlap;
 } Load;
@@ -40,17 +40,27 @@ Grain load_grain(PARTICLE_PARAMETERS, global const uint *order, uint slot)
     return grain;
 }
 
-// A remembered contact is the stretch of its sliding spring, and in w the other grain's id.
-float3 recall(PARTICLE_PARAMETERS, uint slot, uint partner)
+// What a contact remembers.
+//
+// While some grain is fast, all springs are harder. Those that were already pressed must not push harder for it, or a
+// heap would jump. So they get some slack, which they give back when the springs soften again.
+typedef struct {
+    float3 stretch; // of the sliding spring
+    float slack;    // the part of the overlap that doesn't press the spring
+} Memory;
+
+// An entry of `contacts` is the stretch, and in w the other grain's id.
+Memory recall(PARTICLE_PARAMETERS, uint slot, uint partner)
 {
+    Memory memory = {(float3)(0.0f), 0.0f};
     for (uint contact = 0; contact < CONTACTS; contact++) {
         const uint4 entry = get_contacts(PARTICLES, slot, contact);
         if (entry.w == partner)
-            return as_float3(entry.xyz);
-        if (entry.w == NOBODY)
+            memory.stretch = as_float3(entry.xyz), memory.slack = get_slack(PARTICLES, slot, contact);
+        if (entry.w == partner || entry.w == NOBODY)
             break;
     }
-    return 0.0f;
+    return memory;
 }
 
 // Grains in the very same place part along a line that depends on the pair.
@@ -60,30 +70,38 @@ float3 parting_line(uint own, uint other)
     return next_in_cap(&stream, 2.0f) * (own < other ? 1.0f : -1.0f);
 }
 
-// Adds to the load on `own`, and brings `stretch` up to date.
-void add_contact(Granular settings, Grain own, Grain other, float3 *stretch, Load *load)
+// Adds to the load on `own`, and brings the memory up to date.
+void add_contact(Granular settings, Grain own, Grain other, Memory *memory, Load *load)
 {
     const float3 offset = own.position - other.position, motion = own.velocity - other.velocity;
     const float square = dot3(offset, offset), nearness = inverse_root(fmax(square, 1e-30f));
     const float3 normal = square > 1e-30f ? offset * nearness : parting_line(own.identity, other.identity);
     const float overlap = (own.radius + other.radius) - square * nearness, parting = dot3(motion, normal);
-    float pressure = fmax(settings.stiffness * overlap - settings.damping * parting, 0.0f);
+    float pressed = overlap;
+    if (settings.hardening > 1.0f) {
+        pressed = own.forgetful || other.forgetful ? overlap * reciprocal(settings.hardening)
+                                                   : clamp((overlap - memory->slack) * settings.softening, 0.0f, fmax(overlap, 0.0f));
+        memory->slack = overlap - pressed;
+    }
+    // The damper acts only for the part of the sub-step since they met, or the bounce would depend on that moment.
+    const float closing = fmin(-parting, overlap * reciprocal(settings.dt));
+    float pressure = fmax(settings.stiffness * pressed + settings.damping * closing, 0.0f);
     if (own.newborn || other.newborn) // born into each other, they part gently
         pressure = fmin(pressure, fmax(settings.parting_speed - parting, 0.0f) * (PARTING_SHARE * reciprocal(settings.dt)));
 
     const float3 sliding = motion - normal * parting - cross(own.spin + other.spin, normal);
-    *stretch += sliding * settings.dt - normal * dot3(*stretch, normal);
-    float3 grip = (*stretch * settings.stiffness + sliding * settings.damping) * -SHEAR_SHARE;
+    memory->stretch = (memory->stretch - normal * dot3(memory->stretch, normal)) * settings.softening + sliding * settings.dt;
+    float3 grip = (memory->stretch * settings.stiffness + sliding * settings.sliding_damping) * -SHEAR_SHARE;
     const float limit = settings.friction * pressure, grip_square = dot3(grip, grip);
     if (grip_square > limit * limit) {
         const float kept = limit * inverse_root(grip_square);
         grip *= kept;
-        *stretch *= kept;
+        memory->stretch *= kept;
     }
     // Springs go with the pair's reduced mass, so every collision lasts equally long, whatever the masses.
     const float share = own.mass == other.mass ? 1.0f : 2.0f * other.mass * reciprocal(own.mass + other.mass + LIGHTEST);
-    load->push += (normal * pressure + grip) * share;
-    load->twist += cross(grip, normal) * (INVERSE_INERTIA * share);
+    load->acceleration += (normal * pressure + grip) * share;
+    load->spin_rate += cross(grip, normal) * (INVERSE_INERTIA * share);
     load->pressure += pressure * share;
     load->overlap += overlap;
 }

@@ -2,10 +2,13 @@
 #include "drawable.h"
 #include "compute/grid.h"
 #include "reduction.h"
+#include "granular/origin.h"
 #include "granular/walls.h"
+#include "world/advance.h"
 
 #define LONGEST_RANGE 128 // three cells hold about five grains, unless they are crushed
 #define SETTLED_OVERLAP 0.1f // the sum of a newborn's overlaps, in radii, below which it is clear
+#define RUNAWAY 1e9f // m/s, which keeps the square of a speed finite
 #define FULL_LOAD 0.25f   // the sum of a grain's overlaps, in radii, at which the look's value is 1
 
 // As the renderers work out a particle's size, so that grains are drawn as large as they are.
@@ -41,19 +44,67 @@ kernel void grains_settle(PARTICLE_PARAMETERS)
         set_newborn(PARTICLES, slot, 0);
 }
 
-// Returns the sliding spring's stretch. `origin` is the slot that `own` had before the sort. If either grain may have
-// forgotten the pair, both do.
-float3 touch(Granular settings, PARTICLE_PARAMETERS, Grain own, Grain other, uint origin, Load *load)
+// `origin` is the slot that `own` had before the sort. If either grain may have forgotten the pair, both do.
+Memory touch(Granular settings, PARTICLE_PARAMETERS, Grain own, Grain other, uint origin, Load *load)
 {
-    float3 stretch = own.forgetful || other.forgetful ? (float3)(0.0f) : recall(PARTICLES, origin, other.identity);
-    add_contact(settings, own, other, &stretch, load);
-    return stretch;
+    Memory memory = {(float3)(0.0f), 0.0f};
+    if (!own.forgetful && !other.forgetful)
+        memory = recall(PARTICLES, origin, other.identity);
+    add_contact(settings, own, other, &memory, load);
+    return memory;
+}
+
+#if HAS_STIFF_FORCES
+// A grain's velocity lags its position by half a sub-step, and `advance` wants both of one moment. This is the
+// difference. It fades out in a force's core, where half a sub-step is a long time.
+float3 half_kick(WORLD_PARAMETERS, float3 place, float dt)
+{
+    const Body body = body_at(WORLD, place, (float3)(0.0f));
+    const Stiffness stiffness = scene_stiffness(WORLD, body);
+    const float phase = (stiffness.orbit + stiffness.spring) * dt * dt * (1.0f / ORBIT_PHASE);
+    return world_push(WORLD, body).acceleration * (0.5f * dt / (1.0f + phase * phase));
+}
+#endif
+
+// Lets the scene's forces act for a sub-step, and returns the grain's move. `*kick` is the change of velocity that
+// its contacts make, and becomes that of all forces.
+float3 fly(WORLD_PARAMETERS, Granular settings, float3 position, float3 *velocity, float3 *kick)
+{
+    const float dt = settings.dt;
+    const float3 place = position + settings.origin; // the colliders are in local coordinates, but the forces aren't
+#if HAS_STIFF_FORCES
+    Body body = body_at(WORLD, place, *velocity + *kick);
+    const Stiffness stiffness = scene_stiffness(WORLD, body);
+    if ((stiffness.orbit + stiffness.spring) * dt * dt > 0.01f * ORBIT_PHASE * ORBIT_PHASE) {
+        body.velocity += half_kick(WORLD, place, dt);
+        Point end;
+        advance(WORLD, body, &end, dt, dt, IGNORE_COLLIDERS);
+        end.velocity -= half_kick(WORLD, end.position, dt);
+        *kick = end.velocity - *velocity;
+        *velocity = at_most(end.velocity, RUNAWAY);
+        return end.position - place;
+    }
+#endif
+    const Push push = world_push_at(WORLD, place, *velocity);
+    *kick += push.acceleration * dt;
+    *velocity = at_most((*velocity + *kick) / (1.0f + push.drag * dt), RUNAWAY);
+    return *velocity * dt;
+}
+
+// Keeps the square of the largest speed, if that needs harder springs. See solvers/granular/speed.py.
+void note_speed(Granular settings, float3 position, float3 velocity, global float *fastest)
+{
+    const float fallen = fmax(dot3(position, settings.fall_gravity) - settings.fall_level, 0.0f);
+    const float square = fmin(dot3(velocity, velocity) - 2.0f * fallen, RUNAWAY * RUNAWAY);
+    if (square > settings.calm_speed * settings.calm_speed && square > *fastest)
+        atomic_max((global uint *)fastest, as_uint(square)); // positive floats are in the order of their bits
 }
 
 // A record is a grain's number of contacts, negative if it was too crowded to find them all, and their total overlap.
+// The sub-step ends `then` seconds before the step does.
 kernel void grains_step(Granular settings, GRID_PARAMETERS, WORLD_PARAMETERS, PARTICLE_PARAMETERS, global const uint *order,
                         global float4 *next_positions, global float4 *next_velocities, global float4 *next_spins,
-                        global uint4 *next_contacts)
+                        global uint4 *next_contacts, global float *next_slack, global float *fastest, float then)
 {
     const uint slot = get_global_id(0);
     if (slot >= slot_count)
@@ -85,40 +136,41 @@ kernel void grains_step(Granular settings, GRID_PARAMETERS, WORLD_PARAMETERS, PA
     }
     for (uint contact = 0; contact < min(found, (uint)CONTACTS); contact++) {
         const Grain other = load_grain(PARTICLES, order, touching[contact]);
-        const float3 stretch = touch(settings, PARTICLES, own, other, origin, &load);
-        next_contacts[index_of_contacts(capacity, slot, contact)] = (uint4)(as_uint3(stretch), other.identity);
+        const Memory memory = touch(settings, PARTICLES, own, other, origin, &load);
+        next_contacts[index_of_contacts(capacity, slot, contact)] = (uint4)(as_uint3(memory.stretch), other.identity);
+        if (next_slack)
+            next_slack[index_of_slack(capacity, slot, contact)] = memory.slack;
     }
     if (found < CONTACTS)
         next_contacts[index_of_contacts(capacity, slot, found)] = (uint4)(0, 0, 0, NOBODY);
 
-    const Push push = world_push_at(WORLD, own.position, own.velocity);
-    const float3 kick = (load.push + push.acceleration) * settings.dt;
-    Motion motion = {at_most((own.velocity + kick) / (1.0f + push.drag * settings.dt), settings.top_speed),
-                     at_most(own.spin + load.twist * settings.dt, settings.top_speed),
+    Motion motion = {own.velocity, at_most(own.spin + load.spin_rate * settings.dt, RUNAWAY),
                      INVERSE_INERTIA * settings.rolling * load.pressure * settings.dt};
+    float3 kick = load.acceleration * settings.dt;
+    const float3 end = own.position + fly(WORLD, settings, own.position, &motion.velocity, &kick);
     const float radius = radius_of(settings, own.identity), squeeze = load.overlap * reciprocal(settings.radius);
-    const float3 position = travel(WORLD, settings, own.position, radius, length3(kick), &motion);
+    const float3 position = travel(WORLD, settings, own.position, end, radius, length3(kick), then, &motion);
+    note_speed(settings, position, motion.velocity, fastest);
     next_positions[slot] = (float4)(position, found > CONTACTS ? -radius : radius);
     next_velocities[slot] = (float4)(motion.velocity, settings.show_load ? squeeze / FULL_LOAD : layer_of(settings, own.identity));
     next_spins[slot] = (float4)(motion.spin - at_most(motion.spin, motion.hold), own.mass);
     set_record(PARTICLES, slot, (float2)(crushed ? -1.0f - found : found, squeeze));
 }
 
-// Kinetic energy, contacts, overlap in radii, and whether it was crushed or at the top speed.
-float8 figures_of(Granular settings, float3 velocity, float3 spin, float mass, float2 record)
+// Kinetic energy, contacts, overlap in radii, and whether it was crushed.
+float8 figures_of(float3 velocity, float3 spin, float mass, float2 record)
 {
-    const float square = dot3(velocity, velocity), top = 0.999f * settings.top_speed;
+    const float square = dot3(velocity, velocity);
     const bool crushed = record.x < 0.0f;
     const float energy = 0.5f * mass * (square + dot3(spin, spin) / INVERSE_INERTIA);
-    return (float8)(energy, crushed ? -1.0f - record.x : record.x, record.y, crushed ? 1.0f : 0.0f,
-                    square > top * top ? 1.0f : 0.0f, 0.0f, 0.0f, 0.0f);
+    return (float8)(energy, crushed ? -1.0f - record.x : record.x, record.y, crushed ? 1.0f : 0.0f, (float4)(0.0f));
 }
 
 // A newborn's overlaps are no fault, so they don't count.
-kernel WHOLE_GROUP void grains_measure(uint count, global float8 *totals, Granular settings, PARTICLE_PARAMETERS)
+kernel WHOLE_GROUP void grains_measure(uint count, global float8 *totals, PARTICLE_PARAMETERS)
 {
     MEASURE(count, slot,
-            figures_of(settings, get_velocity(PARTICLES, slot), get_spin(PARTICLES, slot), get_mass(PARTICLES, slot),
+            figures_of(get_velocity(PARTICLES, slot), get_spin(PARTICLES, slot), get_mass(PARTICLES, slot),
                        has_newborn(PARTICLES) && get_newborn(PARTICLES, slot) ? (float2)(0.0f) : get_record(PARTICLES, slot)),
             totals);
 }

@@ -1,5 +1,5 @@
-// Grains against colliders. `world_sweep` lifts a particle clear after each hit, and one that hops like that creeps
-// downhill. Here a grain stays on the surface, so friction can hold it for good.
+// Grains against colliders. A grain stays on the surface that it rests on, so that friction can hold it for good.
+// Times count back from the end of the step: see world/movement.h.
 #include "crowd.h"
 #include "granular/contact.h"
 #include "world/world.h"
@@ -16,12 +16,13 @@ typedef struct {
     float3 normal;
     float friction;
     float impulse; // the normal speed that the surface gave the grain
+    int collider;
 } Touch;
 
-// Slides, rolls or stops on a surface. Returns the velocity's change.
-float3 rub(Granular settings, Touch touch, Motion *motion)
+// Slides, rolls or stops on a surface that moves at `ground`. Returns the velocity's change.
+float3 rub(Granular settings, Touch touch, float3 ground, Motion *motion)
 {
-    const float3 along = motion->velocity - touch.normal * dot3(motion->velocity, touch.normal);
+    const float3 relative = motion->velocity - ground, along = relative - touch.normal * dot3(relative, touch.normal);
     const float limit = touch.friction * touch.impulse;
     motion->hold += INVERSE_INERTIA * settings.rolling * touch.impulse;
 
@@ -37,44 +38,53 @@ float3 rub(Granular settings, Touch touch, Motion *motion)
 }
 
 // Brings `*end` and the velocity back to the free side of every surface, without friction. Returns how many it met.
-int keep_out(WORLD_PARAMETERS, Granular settings, float3 start, float3 *end, float radius, float kick, Motion *motion,
+// The grain is at `start` at the time `ago`, and at `*end` at the time `then`.
+int keep_out(WORLD_PARAMETERS, float3 start, float3 *end, float radius, float kick, float ago, float then, Motion *motion,
              Touch touches[WALL_PASSES])
 {
     // Each pass takes the grain as smaller by more than rounding, and so sees past the surfaces already dealt with.
-    const float shrink = fmin(1e-6f * (radius + largest(fabs(start))), 0.1f * radius);
+    float rounding = 1e-6f * (radius + largest(fabs(start)));
     for (int pass = 0; pass < WALL_PASSES; pass++) {
-        const Hit hit = first_hit(WORLD, start, *end, radius - pass * shrink);
+        Hit hit = first_moving_hit(WORLD, start, *end, radius - pass * fmin(rounding, 0.1f * radius), ago, then);
         if (hit.share == MISS)
             return pass;
-        // Colliders don't tell their speed, but one that has advanced on a grain shows it by how far.
-        const float advance = settings.moving && hit.share == 0.0f ? dot3(hit.point - start, hit.normal) : 0.0f;
-        const float wall_speed = clamp(advance * reciprocal(settings.dt), 0.0f, settings.top_speed);
-        const float approach = fmax(wall_speed - dot3(motion->velocity, hit.normal), 0.0f);
-        const bool resting = approach < 2.0f * kick || advance > 0.0f;
-        const Touch touch = {hit.normal, hit.friction, approach * (resting ? 1.0f : 1.0f + hit.bounce)};
+        float approach = -dot3(motion->velocity, hit.normal);
+        if (colliders_move(WORLD)) { // the surface goes on to the end of the sub-step
+            global const Movement *movement = movement_of(WORLD, hit.collider);
+            const float moment = mix(ago, then, hit.share);
+            approach += dot3(collider_velocity(WORLD, hit.collider, hit.point, moment), hit.normal);
+            hit.point = carried(movement, hit.point, moment, then);
+            hit.normal = turned(hit.normal, movement->spin * (moment - then));
+            rounding = fmax(rounding, 1e-6f * largest(fabs(movement->centre)));
+        }
+        const float impulse = fmax(approach, 0.0f) * (approach < 2.0f * kick ? 1.0f : 1.0f + hit.bounce);
+        const Touch touch = {hit.normal, hit.friction, impulse, hit.collider};
         touches[pass] = touch;
-        motion->velocity += hit.normal * touch.impulse;
+        motion->velocity += hit.normal * impulse;
         *end += hit.normal * fmax(dot3(hit.point - *end, hit.normal), 0.0f);
-        start = hit.point;
+        start = hit.point, ago = then;
     }
     *end = start; // wedged: the last place known to be free
     return WALL_PASSES;
 }
 
-// Moves a grain from `start` by its velocity. `kick` is the speed that this sub-step's forces have just given it.
-float3 travel(WORLD_PARAMETERS, Granular settings, float3 start, float radius, float kick, Motion *motion)
+// Returns where a grain ends that sets out from `start` for `end`, in the sub-step that ends at the time `then`.
+// `kick` is the speed that this sub-step's forces have just given it.
+float3 travel(WORLD_PARAMETERS, Granular settings, float3 start, float3 end, float radius, float kick, float then, Motion *motion)
 {
-    float3 end = start + motion->velocity * settings.dt;
 #if HAS_COLLIDERS
     // Friction comes after all the walls have pushed back. In a corner, one wall would otherwise take the motion that
     // the other is about to stop for sliding, and wind the grain up like a motor.
     Touch touches[WALL_PASSES];
-    const int met = keep_out(WORLD, settings, start, &end, radius, kick, motion, touches);
-    const float3 free_place = end;
-    for (int index = 0; index < met; index++)
-        end += rub(settings, touches[index], motion) * settings.dt;
+    const int met = keep_out(WORLD, start, &end, radius, kick, then + settings.dt, then, motion, touches);
+    const float3 free_place = end, midway = 0.5f * (start + end); // taken there, a turntable's velocity follows its circle
+    for (int index = 0; index < met; index++) {
+        const Touch touch = touches[index];
+        const float3 ground = collider_velocity(WORLD, touch.collider, midway - touch.normal * radius, then + 0.5f * settings.dt);
+        end += rub(settings, touch, ground, motion) * settings.dt;
+    }
     if (met > 1) // rolling along one may have led into another
-        keep_out(WORLD, settings, free_place, &end, radius, INFINITY, motion, touches);
+        keep_out(WORLD, free_place, &end, radius, INFINITY, then, then, motion, touches);
 #endif
     return end;
 }

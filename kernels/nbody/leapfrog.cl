@@ -1,6 +1,6 @@
 // Kick, drift, kick. Between steps, positions, velocities and fields all belong to the same instant.
 #include "particles/attributes.h"
-#include "world/world.h"
+#include "world/advance.h"
 
 #define FARTHEST 1e18f // so that the square of any distance is finite
 
@@ -37,11 +37,17 @@ kernel void kick_and_drift(PARTICLE_PARAMETERS, float g, float dt, global uint *
         return;
     accelerate(PARTICLES, slot, get_field(PARTICLES, slot).xyz * (0.5f * g * dt), troubles);
     const float3 start = get_position(PARTICLES, slot);
-    float3 velocity = get_velocity(PARTICLES, slot), drift = 0.0f, lost = get_position_residual(PARTICLES, slot);
-    integrate(&drift, &velocity, world_push_at(WORLD, start + velocity * (0.5f * dt), velocity), dt);
+    const Body body = body_at(WORLD, start, get_velocity(PARTICLES, slot));
+    float3 velocity = body.velocity, drift = 0.0f, lost = get_position_residual(PARTICLES, slot);
+    integrate(&drift, &velocity, world_push(WORLD, coasted(body, 0.5f * dt)), dt);
     const float3 free_end = compensated(start, drift, &lost);
     float3 position = free_end;
-    world_sweep(WORLD, start, &position, &velocity, 0.0f, false);
+#if HAS_COLLIDERS || HAS_STIFF_FORCES
+    Point end;
+    const Impact impact = advance(WORLD, body, &end, dt, dt, ALWAYS_BOUNCE);
+    if (colliders_move(WORLD) || impact.response != NO_IMPACT || any(end.velocity != velocity))
+        position = end.position, velocity = end.velocity; // otherwise it drifted freely, and keeps its extra digits
+#endif
     position = fabs(position) < FARTHEST ? position : start;
     set_position(PARTICLES, slot, position);
     set_position_residual(PARTICLES, slot, position == free_end ? lost : (float3)(0.0f));

@@ -11,6 +11,13 @@
 #define ALLOW_WIDE_CALLS
 #endif
 
+// Where the user's formula has no value, it has no effect.
+Push tamed_push_(float3 acceleration, float drag)
+{
+    const bool finite = all(isfinite(acceleration)) && isfinite(drag);
+    return finite ? make_push(clamp(acceleration, -1e9f, 1e9f), clamp(drag, 0.0f, 1e9f)) : make_push((float3)(0.0f), 0.0f);
+}
+
 #define CODE_BEGIN(name, Parameters)                                              \
     REFUSE_WIDE_CALLS                                                             \
     Push force_##name(Parameters force_, Body body_, global const float *tables_) \
@@ -18,11 +25,13 @@
         const float3 position = body_.position, velocity = body_.velocity;        \
         const float age = body_.age, time = body_.time, random = body_.random;    \
         float3 acceleration = 0.0f;                                               \
-        float drag = 0.0f;
+        float drag = 0.0f;                                                        \
+        {
 
-// Where the user's formula has no value, it has no effect.
+// A `return` among the user's statements leads to the label.
 #define CODE_END                                                                  \
-        const bool finite = all(isfinite(acceleration)) && isfinite(drag);        \
-        return finite ? make_push(clamp(acceleration, -1e9f, 1e9f), clamp(drag, 0.0f, 1e9f)) : make_push((float3)(0.0f), 0.0f); \
+        }                                                                         \
+    returned_:                                                                    \
+        return tamed_push_(acceleration, drag);                                   \
     }                                                                             \
     ALLOW_WIDE_CALLS

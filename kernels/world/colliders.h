@@ -144,13 +144,40 @@ Hit enter_box(float3 from, float3 to, float3 half_size, float blur)
     return make_hit(share, from + path * share, -copysign(unit_axis(entries, share), path));
 }
 
+// `enter_box` for a ball, which rolls over an edge. Along a line the distance to a box is convex, so Newton's method
+// closes in on the first touch from before it. It sets out from `sharp`, the hit on the box that is larger by the radius.
+Hit round_edges(Hit sharp, float3 from, float3 to, float3 half_size, float radius, float blur)
+{
+    const float3 path = to - from;
+    float share = sharp.share == MISS ? 0.0f : sharp.share;
+    const float3 gaps = fabs(from + path * share) - half_size;
+    if ((gaps.x > 0.0f) + (gaps.y > 0.0f) + (gaps.z > 0.0f) < 2 || largest(gaps) > 1.001f * radius)
+        return sharp;
+    for (int newton = 0;; newton++) {
+        const float3 place = from + path * share, offset = place - clamp(place, -half_size, half_size);
+        const float3 normal = unit_or(offset, sharp.normal);
+        const float gap = length3(offset) - radius, closing = -dot3(path, normal);
+        if (closing <= 0.0f && gap > -8.0f * blur)
+            return no_hit();
+        if (gap <= blur || newton == 4)
+            return make_hit(share, place - normal * gap, normal);
+        share += gap / closing;
+        if (share > 1.0f)
+            return no_hit();
+    }
+}
+
 COLLIDER(box, Box)
 {
     const float3 from = to_local(collider.rotation, start - collider.position);
     const float3 to = to_local(collider.rotation, end - collider.position);
     const float blur = blur_of(collider.position, largest(collider.size));
-    const Hit hit = container ? leave_box(from, to, fmax(0.5f * collider.size - radius, 0.0f))
-                              : enter_box(from, to, 0.5f * collider.size + radius, blur);
+    Hit hit = container ? leave_box(from, to, fmax(0.5f * collider.size - radius, 0.0f))
+                        : enter_box(from, to, 0.5f * collider.size + radius, blur);
+#ifdef SOLID_BALLS // the other solvers' radii are only margins
+    if (!container)
+        hit = round_edges(hit, from, to, 0.5f * collider.size, radius, blur);
+#endif
     const float3 point = collider.position + to_world(collider.rotation, hit.point + hit.normal * blur);
     return make_hit(hit.share, point, to_world(collider.rotation, hit.normal));
 }

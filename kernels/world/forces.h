@@ -10,6 +10,7 @@ typedef struct {
     float time;
     float random; // the particle's own number, from 0 to 1
     float4 flow;  // a liquid's velocity here, and the share of the space around that it fills
+    bool homeless; // it keeps no birth place, so `home` goes with it
 } Body;
 
 // The total is acceleration - drag * velocity. Drag stays apart so that integrators can treat it exactly.

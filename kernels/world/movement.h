@@ -25,7 +25,7 @@ float3 growth_velocity(global const Movement *movement, float3 offset, float ago
 }
 
 // Where a point that is fixed to the collider, and at `point` at the time `ago`, is at the time `then`.
-float3 carried(global const Movement *movement, float3 point, float ago, float then)
+SELDOM float3 carried(global const Movement *movement, float3 point, float ago, float then)
 {
     if (!movement->moves || ago == then)
         return point;
@@ -35,7 +35,7 @@ float3 carried(global const Movement *movement, float3 point, float ago, float t
 }
 
 // The collider's own velocity at `point`, at the time `ago`: from its travel, its turning and its growth.
-float3 surface_velocity(global const Movement *movement, float3 point, float ago)
+SELDOM float3 surface_velocity(global const Movement *movement, float3 point, float ago)
 {
     if (!movement->moves)
         return 0.0f;

@@ -13,8 +13,10 @@
 #endif
 #define WORLD world, tables
 
-// Generated for the scene by solvers/world/source.py. It defines HAS_COLLIDERS, HAS_GLUE, HAS_CODE and:
+// Generated for the scene by solvers/world/source.py. It defines:
+//   HAS_COLLIDERS, HAS_CURVED_COLLIDERS, HAS_BOUNCING_COLLIDERS, HAS_STICKY_COLLIDERS, HAS_CODE and HAS_STIFF_FORCES
 //   Push scene_forces(WORLD_PARAMETERS, Body body)
+//   with stiff forces, scene_stiffness and scene_missed_work: see world/advance.h
 //   COLLIDERS, their number, and EACH_COLLIDER(DO), which is DO(index, kind, member, container, response) for each
 #include "world/scene.h"
 #include "world/sweep.h"
@@ -28,24 +30,38 @@ Push world_push(WORLD_PARAMETERS, Body body)
     return push;
 }
 
-// The same, for solvers whose particles have no birth place, age or random number.
-Push world_push_at(WORLD_PARAMETERS, float3 position, float3 velocity)
+// For solvers whose particles have no birth place, age or random number.
+Body body_at(WORLD_PARAMETERS, float3 position, float3 velocity)
 {
-    const Body body = {position, velocity, position, WORLD_BLOCK.time, WORLD_BLOCK.time, 0.5f};
-    return world_push(WORLD, body);
+    const Body body = {position, velocity, position, WORLD_BLOCK.time, WORLD_BLOCK.time, 0.5f, (float4)(0.0f), true};
+    return body;
 }
 
-// Moves on by `dt` under a constant push: exactly without drag, and by a Padé form of the exponential with it, which
-// is stable for any drag and has the right terminal velocity. With the push taken half a step ahead it is a leapfrog.
-void integrate(float3 *position, float3 *velocity, Push push, float dt)
+Push world_push_at(WORLD_PARAMETERS, float3 position, float3 velocity) { return world_push(WORLD, body_at(WORLD, position, velocity)); }
+
+// What drag leaves of a motion over some time.
+typedef struct {
+    float decay; // of the velocity
+    float coast; // the way for each unit of velocity, and the velocity for each unit of acceleration
+    float fall;  // the way for each unit of acceleration
+} Damping;
+
+// Exact without drag. With it, a Padé form of the exponential: stable for any drag, and with the right terminal velocity.
+Damping damping_of(float drag, float dt)
 {
-    const float z = fmin(push.drag * dt, 1e9f);
+    const float z = fmin(drag * dt, 1e9f);
     const float rest = 1.0f + z * (0.5f + z * (1.0f / 6.0f));
     const float decay = reciprocal(1.0f + z * rest);
-    const float coast = dt * rest * decay;
-    const float fall = dt * dt * (0.5f + z * (1.0f / 3.0f + z * (1.0f / 6.0f))) * decay;
-    *position += *velocity * coast + push.acceleration * fall;
-    *velocity = *velocity * decay + push.acceleration * coast;
+    const Damping damping = {decay, dt * rest * decay, dt * dt * (0.5f + z * (1.0f / 3.0f + z * (1.0f / 6.0f))) * decay};
+    return damping;
+}
+
+// Moves on by `dt` under a constant push. With the push taken half a step ahead it is a leapfrog.
+void integrate(float3 *position, float3 *velocity, Push push, float dt)
+{
+    const Damping damping = damping_of(push.drag, dt);
+    *position += *velocity * damping.coast + push.acceleration * damping.fall;
+    *velocity = *velocity * damping.decay + push.acceleration * damping.coast;
 }
 
 // `motion` after meeting a surface: the normal part turned back, the sliding part braked by Coulomb friction.
@@ -60,53 +76,7 @@ float3 rebound(float3 motion, Hit hit)
     return sliding * kept + hit.normal * (hit.bounce * approach);
 }
 
-// Just clear of the surface, by more than rounding can take back.
-float3 resting_place(Hit hit) { return hit.point + hit.normal * (2e-6f * (1.0f + largest(fabs(hit.point)))); }
+// A resting particle stays this far clear of a surface, which is more than rounding can take back.
+float skin_at(float3 point) { return 2e-6f * (1.0f + largest(fabs(point))); }
 
-// The rest of a move that keeps touching, as in a bowl or a corner: its end is pushed out of the solids, and taken
-// if the way there is clear. If not, the ball is wedged, and stops.
-void slide(WORLD_PARAMETERS, float3 start, float3 *position, float3 *velocity, float radius)
-{
-    // One loop serves both questions, since each call of first_hit is a copy of every collider's code.
-#pragma unroll 1
-    for (int attempt = 0; attempt < 4; attempt++) {
-        const bool last = attempt == 3;
-        const Hit hit = first_hit(WORLD, last ? start : *position, *position, radius);
-        if (hit.share == MISS)
-            continue;
-        if (last) {
-            *position = start;
-            *velocity = 0.0f;
-        } else {
-            *position = resting_place(hit);
-            *velocity = rebound(*velocity, hit);
-        }
-    }
-}
-
-// Sweeps a ball from `start` to `*position`, bouncing on the way, and returns its first hit. If `obey` is set, a
-// collider that sticks or kills ends the sweep there, and that hit is returned.
-Hit world_sweep(WORLD_PARAMETERS, float3 start, float3 *position, float3 *velocity, float radius, bool obey)
-{
-    Hit first = no_hit();
-#if HAS_COLLIDERS
-#pragma unroll 1
-    for (int bounce = 0; bounce < 4; bounce++) {
-        const Hit hit = first_hit(WORLD, start, *position, radius);
-        if (hit.share == MISS)
-            return first;
-        const float3 remainder = (*position - start) * (1.0f - hit.share);
-        start = resting_place(hit);
-        if (obey && hit.response != RESPONSE_BOUNCE) {
-            *position = start;
-            return hit;
-        }
-        if (bounce == 0)
-            first = hit;
-        *position = start + rebound(remainder, hit);
-        *velocity = rebound(*velocity, hit);
-    }
-    slide(WORLD, start, position, velocity, radius);
-#endif
-    return first;
-}
+float3 resting_place(Hit hit) { return hit.point + hit.normal * skin_at(hit.point); }

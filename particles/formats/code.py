@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from particles.errors import SceneError
 from particles.files import read_text
+from particles.formats.code_errors import Mistake, code_error, origin_of
 from particles.scene.forces import Code
 from particles.scene.params import FAR
 
@@ -26,19 +27,23 @@ class Parameter:
     default: float
     slider: tuple[float, float]
     help: str
+    line: int  # of its declaration
 
 
 @dataclass(frozen=True)
 class Source:
-    origin: str  # the file name that compiler messages carry
+    origin: str  # what messages call it
     text: str
     parameters: tuple[Parameter, ...]
 
 
-def source_of(force: Code) -> Source:
-    if force.file:
-        return _parse(force.file.name, read_text(force.file, LARGEST_FILE, SceneError))
-    return _parse(force.name or "code", force.code)
+def source_of(force: Code, index: int | None = None) -> Source:
+    """Return the force's code and parameters. `index` is its place in the scene, which errors name."""
+    text = read_text(force.file, LARGEST_FILE, SceneError) if force.file else force.code
+    parameters = _parameters_in(text)
+    if isinstance(parameters, Mistake):
+        raise code_error(force, [parameters], index)
+    return Source(origin_of(force), text, parameters)
 
 
 def values_of(force: Code, source: Source) -> dict[str, float]:
@@ -47,21 +52,21 @@ def values_of(force: Code, source: Source) -> dict[str, float]:
 
 
 @lru_cache(maxsize=64)
-def _parse(origin: str, text: str) -> Source:
+def _parameters_in(text: str) -> tuple[Parameter, ...] | Mistake:
     parameters: dict[str, Parameter] = {}
     for number, line in enumerate(text.split("\n"), 1):
         if not re.match(r"\s*//\s*param\s", line):
             continue
         found = _DECLARATION.fullmatch(line.replace("\xa0", " "))  # as pasted from a web page
         if not found:
-            raise SceneError(f"{origin}:{number}: write a parameter as: // param NAME = DEFAULT [LEAST, MOST] help")
+            return Mistake(number, "write a parameter as: // param NAME = DEFAULT [LEAST, MOST] help")
         name, default = found[1], float(found[2])
         if name in parameters or name in _GIVEN:
-            raise SceneError(f"{origin}:{number}: the name '{name}' is taken. Choose another.")
+            return Mistake(number, f"the name '{name}' is taken. Choose another.")
         slider = (float(found[3]), float(found[4])) if found[3] else (min(0, 2 * default), max(1, 2 * default))
         if slider[0] >= slider[1] or max(map(abs, (*slider, default))) > 2 * FAR:
-            raise SceneError(f"{origin}:{number}: the range of '{name}' must rise, and stay within ±{FAR:,.0f}.")
-        parameters[name] = Parameter(name, default, slider, (found[5] or "").strip())
-    if len(parameters) > MOST_PARAMETERS:
-        raise SceneError(f"{origin}: declares {len(parameters)} parameters; the limit is {MOST_PARAMETERS}.")
-    return Source(re.sub(r'["\\\x00-\x1f]', "_", origin), text, tuple(parameters.values()))
+            return Mistake(number, f"the range of '{name}' must rise, and stay within ±{FAR:,.0f}.")
+        if len(parameters) == MOST_PARAMETERS:
+            return Mistake(number, f"this is one parameter too many; the limit is {MOST_PARAMETERS}.")
+        parameters[name] = Parameter(name, default, slider, (found[5] or "").strip(), number)
+    return tuple(parameters.values())

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from particles.errors import SceneError, suggest
 from particles.files import read_text
+from particles.formats.code_errors import note_code_places
 from particles.formats.inputs import missing_files, named_files, unreadable_files
 from particles.formats.migration import from_format_1
 from particles.formats.readers.common import stamp_of
@@ -112,6 +113,7 @@ def _parse(text: str, folder: Path, origin: str) -> Scene:
         raise located_error(problems + problems_of(error), origin, text) from None
     if problems:
         raise located_error(problems, origin, text)
+    note_code_places(scene, origin, text)
     return from_format_1(scene) if is_first else scene
 
 

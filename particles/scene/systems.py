@@ -18,6 +18,7 @@ from particles.scene.params import Model
 from particles.scene.paths import resolve
 from particles.scene.schema import defaults_of
 from particles.scene.solvers import SOLVERS, SolverName, Trigger
+from particles.scene.stiffness import stiff_forces
 from particles.scene.view import Mouse
 
 
@@ -41,6 +42,7 @@ class Surroundings(Model):
     mouse: Mouse
     keyframe: tuple[Keyframes, ...]  # of the colliders and the bounds
     needs_trust: bool
+    stiff: tuple[int, ...]  # the forces that need sub-steps
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,9 @@ class System:
     def at(self, scene: Scene) -> Self:
         """With the numbers of `scene`, which is the same scene at another moment."""
         emitters = {index: scene.emitter[index] for index in self.emitter}
-        return replace(self, emitter=emitters, **_live(scene, self.solver, self.surroundings.keyframe))
+        return replace(
+            self, emitter=emitters, **_live(scene, self.solver, self.surroundings.keyframe, self.surroundings.stiff)
+        )
 
 
 def systems_of(scene: Scene, driven: tuple[DrivenKeys, ...] = ()) -> dict[SolverName, System]:
@@ -112,7 +116,7 @@ def systems_of(scene: Scene, driven: tuple[DrivenKeys, ...] = ()) -> dict[Solver
             is_main=name == scene.solver,
             scene_count=scene.count,
             count=scene.count,
-            **_live(scene, name, solid_keys),
+            **_live(scene, name, solid_keys, stiff_forces(scene, springs=not SOLVERS[name].interacting)),
         )
 
     return {name: system(name) for name in SOLVERS if name in names}
@@ -184,7 +188,9 @@ def _idle_bindings(scene: Scene) -> list[str]:
     return sentences
 
 
-def _live(scene: Scene, solver: SolverName, solid_keys: tuple[Keyframes, ...]) -> dict[str, Any]:
+def _live(
+    scene: Scene, solver: SolverName, solid_keys: tuple[Keyframes, ...], stiff: tuple[int, ...]
+) -> dict[str, Any]:
     """What keyframes can move, besides the emitters."""
     traits, drains = SOLVERS[solver], None
     surroundings = Surroundings.model_construct(
@@ -194,9 +200,12 @@ def _live(scene: Scene, solver: SolverName, solid_keys: tuple[Keyframes, ...]) -
         mouse=scene.mouse,
         keyframe=solid_keys,
         needs_trust=scene.needs_trust,
+        stiff=stiff,
     )
     if traits.interacting and any(item.response == "kill" and not item.muted for item in scene.collider):
-        drains = surroundings.model_copy(update={"collider": _only(scene.collider, killing=True), "force": ()})
+        drains = surroundings.model_copy(
+            update={"collider": _only(scene.collider, killing=True), "force": (), "stiff": ()}
+        )
         surroundings = surroundings.model_copy(update={"collider": _only(scene.collider, killing=False)})
     settings = getattr(scene, traits.settings) if traits.settings else None
     return {"settings": settings, "surroundings": surroundings, "drains": drains, "look": scene.look}

@@ -17,7 +17,7 @@ from particles.solvers.spawning.plan import SPAWN_DEFINES, SpawnPlan
 from particles.solvers.world.layout import Layout
 
 _NO_DRAINS = Surroundings.model_construct(
-    force=(), collider=(), bounds=None, mouse=Mouse(), keyframe=(), needs_trust=False
+    force=(), collider=(), bounds=None, mouse=Mouse(), keyframe=(), needs_trust=False, stiff=()
 )
 
 

@@ -227,7 +227,7 @@ class DenseSolver(Solver[DensePlan]):
                 if births and self.admit(tick, births):
                     self.runtime.write(particles.cursor, particles.claim(births))
                     spawner.emit_children(tick, parents, particles, births, **self.spawn_values(emitter))
-                    self._launch(particles.count - births, tick.dt, 0.0)
+                    self._launch(particles.count - births, tick.dt, 0.0, 0.0)
 
     def step(self, tick: Tick) -> None:
         if not self.driven:
@@ -270,7 +270,7 @@ class DenseSolver(Solver[DensePlan]):
                     now = batch.span.emitter
                     spawner.emit(batch, self.particles, tick, begin, sites=self.sites(now), **self.spawn_values(now))
         if self.particles.count > first:
-            self._launch(first, end - begin if tick.dt else 0.0, share * tick.dt)
+            self._launch(first, end - begin if tick.dt else 0.0, share * tick.dt, tick.dt)
         return self.particles.count > first
 
     def ensure_scratch(self) -> None:
@@ -371,10 +371,11 @@ class DenseSolver(Solver[DensePlan]):
         for name, rows in values.items():
             particles.upload(name, rows)
 
-    def _launch(self, first: int, window: float, elapsed: float) -> None:
-        particles = self.particles
+    def _launch(self, first: int, window: float, elapsed: float, dt: float) -> None:
+        """The window ends `elapsed` seconds into a step of `dt`, at whose end the colliders stand."""
+        particles, times = self.particles, (window, elapsed, dt)
         self.plan.programs["launch"]["launch"](
-            particles.count - first, *particles.arguments, *self.world.arguments, first, self.radius, window, elapsed
+            particles.count - first, *particles.arguments, *self.world.arguments, first, self.radius, *times
         )
         self.welcome(first)
 

@@ -18,13 +18,13 @@ from particles.scene.solvers import SolverName
 from particles.scene.systems import Origin, System
 from particles.solvers.attributes import Attribute, Attributes
 from particles.solvers.base import Tick
+from particles.solvers.dense.origin import groups_about, local_origin, rounding_notice, solids_about
 from particles.solvers.dense.plan import DensePlan
 from particles.solvers.dense.set import dense_attributes
 from particles.solvers.dense.solver import DenseSolver
 from particles.solvers.fluid.mixture import Mixture
 from particles.solvers.fluid.motion import LAG, MotionMeter
 from particles.solvers.fluid.nozzle import Nozzle, flow_of, nozzle_of
-from particles.solvers.fluid.origin import groups_about, local_origin, rounding_notice, solids_about
 from particles.solvers.fluid.pbf import CLEARANCE, MOST_NEIGHBOURS, Passes, Step, build_program
 from particles.solvers.fluid.substeps import Body, plan_substeps
 from particles.solvers.fluid.tension import Capillarity
@@ -66,7 +66,8 @@ class FluidSolver(DenseSolver):
         self._sites: dict[Nozzle, Array] = {}
         self._mixture: Mixture | None = None
         self._sorted, self._is_sorted = SortedCopy(runtime), False
-        self._origin = local_origin(self._body.with_emitters(system))
+        whole = self._body.with_emitters(system)
+        self._origin = local_origin(whole.low, whole.high, spacing)
         self._make_local_world()
         if self._origin != ORIGIN:  # laid out again, with all the digits
             local = lay_out(groups_about(self._origin, system), spacing).position
@@ -270,7 +271,8 @@ class FluidSolver(DenseSolver):
             "Give it a velocity.": not (emitter.parent or any(emitter.velocity) or self._system.tracks)
             for index, emitter in self._system.emitter.items()
         }
-        rounding = rounding_notice(self._body.with_emitters(self._system))
+        whole = self._body.with_emitters(self._system)
+        rounding = rounding_notice("liquid", whole.low, whole.high, whole.spacing)
         return super().notices() + rounding + [sentence for sentence, holds in sentences.items() if holds]
 
     def read(self, particles: ParticleSet) -> Arrays:

@@ -1,36 +1,50 @@
 """The `granular` solver: the discrete element method, with a neighbour search in every sub-step."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from particles.compute.grid import GRID, Box, Grid
+from particles.compute.grid import GRID, Grid
 from particles.compute.runtime import Runtime
 from particles.compute.structs import Packed
+from particles.formats.readers.common import Floats
+from particles.scene.emitters import Emitter
 from particles.scene.granular import Granular
+from particles.scene.params import ORIGIN, Vector
+from particles.scene.shapes import Shaped
 from particles.scene.solvers import SolverName
 from particles.scene.systems import Surroundings, System
 from particles.solvers.attributes import Attribute, Attributes
 from particles.solvers.base import Tick
 from particles.solvers.blocks import block_of, pack_block
+from particles.solvers.dense.origin import groups_about, local_origin, rounding_notice, solids_about
 from particles.solvers.dense.plan import DensePlan
 from particles.solvers.dense.set import dense_attributes
 from particles.solvers.dense.solver import DenseSolver
 from particles.solvers.drawable import DRAWABLE_DEFINES, DRAWABLE_STRUCTS, Drawable
 from particles.solvers.granular.packing import PITCH, pack, spacing_of
-from particles.solvers.granular.poses import moves, poses_of, wound_back
-from particles.solvers.granular.springs import MOST_SUBSTEPS, springs_for
+from particles.solvers.granular.speed import FreeFall, SpeedMeter
+from particles.solvers.granular.springs import MOST_SUBSTEPS, MOST_SUBSTEPS_FOR_SPEED, Springs, springs_for
 from particles.solvers.particle_set import ParticleSet
 from particles.solvers.reduction import Reduction
-from particles.solvers.saved import Saved, number, part, require, table
+from particles.solvers.saved import Saved, is_tame, number, part, require, table, within
 from particles.solvers.state import Arrays
 from particles.solvers.world.layout import Layout, active_colliders
+from particles.solvers.world.world import World
 
 CONTACTS = 12  # that a grain remembers: as many equal spheres as can touch one
 
 _CELLS_EACH = 4
-_REWRITTEN = ("spin", "contacts", "record")  # by every sub-step, so a sort needn't move them
+_REWRITTEN = {
+    "spin",
+    "contacts",
+    "slack",
+    "record",
+    "remainder",
+}  # before they are read in the new order, so a sort needn't move them
+_MOVED = ("position", "velocity", "spin", "contacts", "slack")  # a sub-step writes these to their spares
 _PARTING_TIME = 0.05  # seconds in which a newborn moves a diameter away from a grain that it overlaps
 
 SETTINGS = block_of(
@@ -38,12 +52,17 @@ SETTINGS = block_of(
     dt="float",
     stiffness="float",
     damping="float",
-    top_speed="float",
+    sliding_damping="float",
+    hardening="float",  # see Springs
+    softening="float",  # the last sub-step's hardening, over this one's
+    calm_speed="float",  # up to which grains need no hardening
+    fall_level="float",  # see FreeFall
+    fall_gravity="float3",
+    origin="float3",  # of the local coordinates; see granular/origin.h
     parting_speed="float",
     layers="uint",  # grains from the look's value 0 to its value 1
     seed="uint",
     show_load="uint",
-    moving="uint",
 )
 
 
@@ -53,11 +72,16 @@ class GranularSolver(DenseSolver):
         Attribute("spin", "float3"),  # angular velocity × radius
         Attribute("mass", public=True, packed_with="spin"),
         Attribute("contacts", "uint4", "0xffffffffu", length=CONTACTS, interleaved=True),  # see granular/contact.h
+        Attribute("slack", optional=True, length=CONTACTS, interleaved=True),  # of those, while springs are hardened
+        Attribute("remainder", "float3", optional=True),  # far from the origin, what `position` is rounded by
         Attribute("record", "float2"),  # its number of contacts, and their total overlap; see granular/grains.cl
         Attribute("newborn", "uint", "1", optional=True),  # it may still overlap the grains that it was born among
     )
     POSITION_W = "radius"
     HEALTH = {"energy": "J", "overlap": "share", "contacts": "per grain", "sub-steps": "per step"}  # noqa: RUF012
+
+    springs: Springs
+    _tuned_for: tuple[float, Springs] | None
 
     def __init__(self, runtime: Runtime, system: System, plan: DensePlan) -> None:
         spacing = spacing_of(system)
@@ -67,11 +91,23 @@ class GranularSolver(DenseSolver):
         self._layers = max(
             round(sum(self.expected(system).values()) * self.multiplier) if system.emitter else len(start.mass), 1
         )
-        self.poses = poses_of(_walled(system))
-        self._system: System | None = None  # of the last step; on a GPU, going through one takes as long as a pass
-        self._tuned_for: tuple[float, bool] | None = None
-        self._reduction = Reduction(runtime)
-        self._settings = self._tune(system, system.step, moving=False)
+        self._reduction, self._meter = Reduction(runtime), SpeedMeter(runtime)
+        places = np.array([*_corners(start.position), *(item.position for item in system.emitter.values())] or [ORIGIN])
+        low, high = places.min(axis=0), places.max(axis=0)
+        self._notices += rounding_notice("sand", low, high, spacing)
+        self._start_ball = (low + high) / 2, math.dist(low, high) / 2
+        self._use_origin(local_origin(low, high, spacing))
+        if self._local_world:  # laid out again, with all the digits
+            local, origin = (
+                pack(groups_about(self._origin, system), spacing).position,
+                np.array(self._origin, np.float32),
+            )
+            self.particles.keep({"remainder"})
+            self.particles.upload("position", local + origin)
+            self.particles.upload("remainder", local - ((local + origin) - origin))
+        self._meter.expect(float(np.linalg.norm(start.velocity.astype(float), axis=1).max(initial=0)))
+        self._survey(system)
+        self._tune(system.step)
         self.welcome(0)
         if not _weighed_by_density(system):
             self.particles.upload("mass", start.mass)
@@ -94,10 +130,18 @@ class GranularSolver(DenseSolver):
         return super().initial_conditions(system), system.settings.radius, density
 
     @classmethod
+    def finest_length(cls, system: System, item: Shaped) -> float | None:
+        """It steps in local coordinates, and says itself when those aren't enough."""
+        return None
+
+    @classmethod
     def prepare(cls, runtime: Runtime, system: System, parents: Mapping[SolverName, Attributes]) -> DensePlan:
         Grid.program(runtime)
         layout = Layout(_walled(system))
-        structs, defines = (SETTINGS, GRID, *DRAWABLE_STRUCTS), {"CONTACTS": CONTACTS, **DRAWABLE_DEFINES}
+        structs, defines = (
+            (SETTINGS, GRID, *DRAWABLE_STRUCTS),
+            {"CONTACTS": CONTACTS, "SOLID_BALLS": 1, **DRAWABLE_DEFINES},
+        )
         grains = layout.program(
             runtime, "granular/grains.cl", structs=structs, defines=defines, attributes=cls.ATTRIBUTES
         )
@@ -109,40 +153,54 @@ class GranularSolver(DenseSolver):
 
     def adopt(self, system: System, plan: DensePlan) -> None:
         super().adopt(system, plan)
-        self.poses = {}  # a place in the list may be another collider's now, which hasn't moved there
+        if self._local_world:
+            self._local_world.use(plan.layout)
 
     def allocate(self, capacity: int) -> None:
         self._grid = Grid(self.runtime, capacity, _CELLS_EACH)
 
     def place_solids(self, tick: Tick) -> None:
-        self.world.advance(tick, _walled(tick.system))
+        if tick.system is not self._system:
+            self._survey(tick.system)
+        self.world.advance(tick, self._solids)
+        if self._local_world:
+            self._local_world.advance(tick, self._local_solids)
 
     def welcome(self, first: int) -> None:
         particles = self.particles
         self.plan.programs["grains"]["grains_start"](
             particles.count - first, self._settings, *particles.arguments, first
         )
+        self._meter.expect(max(map(_launch_speed, self._system.emitter.values()), default=0.0))
+
+    def written(self, names: Collection[str]) -> None:
+        particles = self.particles
+        if "position" in names and self._local_world:
+            particles.upload("remainder", 0.0)
+        if "velocity" in names:
+            speeds = self._fall.speeds(particles.download("position") - self._origin, particles.download("velocity"))
+            self._meter.expect(float(speeds.max(initial=0)))
 
     def substeps(self, tick: Tick) -> Iterator[float]:
-        if tick.system is not self._system:
-            self._system, self._walled, self._tuned_for = tick.system, _walled(tick.system), None
-            self._wanted_poses = poses_of(self._walled)
-        walled, changes = self._walled, moves(self.poses, self._wanted_poses)
-        self.poses = self._wanted_poses
-        if self._tuned_for != (tick.dt, bool(changes)):
-            self._tuned_for = tick.dt, bool(changes)
-            self._settings = self._tune(tick.system, tick.dt, moving=bool(changes))
-        substeps, dt, box = self.springs.substeps, self.springs.dt, self.box_of(tick.system)
-        if not changes:
-            self.world.advance(tick, walled)
+        self.place_solids(tick)
+        self._meter.expect(self.world.top_speed)
+        before = self.springs.hardening
+        self._tune(tick.dt)
+        substeps, dt, hardening = self.springs.substeps, self.springs.dt, self.springs.hardening
+        first = self._settings
+        if hardening != before:
+            self._keep(frozenset(self.particles.columns))
+            first = self._pack(softening=before / hardening)
         yield 0.0
-        for done in range(substeps):
-            if changes:
-                between = wound_back(walled, self.poses, changes, 1 - (done + 1) / substeps)
-                self.world.advance(replace(tick, time=tick.time + done * dt, dt=dt), between)
-            self._substep(box)
-            if done + 1 < substeps:
-                yield (done + 1) / substeps
+        for done in range(1, substeps + 1):
+            if done == 1 or self.driven:  # a liquid looks at the grains between their sub-steps
+                self._convert("grains_to_local")
+            self._substep(first if done == 1 else self._settings, (substeps - done) * dt)
+            if done == substeps or self.driven:
+                self._convert("grains_to_scene")
+            if done < substeps:
+                yield done / substeps
+        self._meter.advance(substeps)
         if "newborn" in self.particles.columns:
             self.plan.programs["grains"]["grains_settle"](self.particles.count, *self.particles.arguments)
         self.emit(tick, 1.0)
@@ -168,17 +226,17 @@ class GranularSolver(DenseSolver):
         }
 
     def notices(self, *, wait: bool = False) -> list[str]:
-        crushed, speeding = (self._measure(wait) or [0.0] * 5)[3:5]
+        crushed = (self._measure(wait) or [0.0] * 4)[3]
         notices = super().notices()
-        if self.springs.sound_speed < self._wanted_sound_speed:
+        if self._calm.sound_speed < self._system.settings.sound_speed:
             notices.append(
-                f"granular.sound_speed is held to {self.springs.sound_speed:.3g} m/s, since a step takes at most "
+                f"granular.sound_speed is held to {self._calm.sound_speed:.3g} m/s, since a step takes at most "
                 f"{MOST_SUBSTEPS} sub-steps. Shorten the step, or use larger grains."
             )
-        if speeding:
+        if self.springs.substeps == MOST_SUBSTEPS_FOR_SPEED and self._meter.fastest > self.springs.safe_speed:
             notices.append(
-                f"Some grains are held to {self.springs.top_speed:.3g} m/s, so that they can't pass through others. "
-                "Raise granular.sound_speed."
+                f"Grains faster than {self.springs.safe_speed:.3g} m/s may pass through others, since a step takes at "
+                f"most {MOST_SUBSTEPS_FOR_SPEED:,} sub-steps. Shorten the step, or use larger grains."
             )
         if crushed:
             notices.append(
@@ -192,15 +250,24 @@ class GranularSolver(DenseSolver):
         return arrays | {"radius": np.abs(arrays["radius"])}
 
     def save(self) -> Saved:
-        return super().save() | {"poses": self.poses, "radius": self.radius, "layers": self._layers}
+        own = {"radius": self.radius, "layers": self._layers, "origin": list(self._origin), "speed": self._meter.save()}
+        local_world = (self._local_world or self.world).save()
+        return super().save() | own | {"hardening": self.springs.hardening, "local_world": local_world}
 
     def restore(self, saved: Saved, tick: Tick) -> None:
-        super().restore(saved, tick)
         self.grain_radius, self._layers = number(saved, "radius", 1e-9, 1e9), part(saved, "layers", 0)
         require(0 < self._layers < 2**32, "layers")
-        poses = part(saved, "poses", {})
-        self.poses = {path: part(poses, path, [0.0] * 3) for path in poses}
-        self._settings = self._tune(tick.system, tick.system.step, moving=False)
+        origin = part(saved, "origin", [0.0] * 3)
+        require(is_tame(np.array(origin)), "origin")
+        self._use_origin(tuple(origin))
+        with within("speed"):
+            self._meter.restore(saved.get("speed", {}))
+        self._survey(tick.system)
+        self._tune(tick.system.step)
+        self.springs, self._tuned_for = replace(self.springs, hardening=number(saved, "hardening", 1, 1e30)), None
+        super().restore(saved, tick)
+        if self._local_world:
+            self._local_world.restore(part(saved, "local_world", {}))
 
     def from_format_1(self, saved: Saved, tick: Tick) -> Saved:
         """Its contacts lay as the device that saved them liked, which is taken to be of this one's kind."""
@@ -215,47 +282,91 @@ class GranularSolver(DenseSolver):
         )
         particles["spin"], particles["record"] = table(saved, "spin", np.float32, 4)[:, :3], saved.get("records")
         particles["mass"] = self.particles.download("mass")[particles["id"]]
-        return state | {"poses": saved.get("poses")}
+        return state | {"local_world": state["world"]}
 
-    def _tune(self, system: System, step: float, *, moving: bool) -> Packed:
-        settings = system.settings
-        self._wanted_sound_speed = settings.sound_speed
-        springs = self.springs = springs_for(self.radius, settings.sound_speed, settings.bounce, step)
+    def _keep(self, optional: frozenset[str]) -> None:
+        needs = {"slack": self.springs.hardening > 1, "remainder": self._local_world}
+        super()._keep(optional.difference(needs).union(name for name, needed in needs.items() if needed))
+
+    def _use_origin(self, origin: Vector) -> None:
+        """`world` stays in the scene's coordinates, for the emitters."""
+        self._origin = origin
+        self._local_world = World(self.runtime, self.plan.layout) if origin != ORIGIN else None
+
+    def _survey(self, system: System) -> None:
+        """Work out what depends on the system alone. On a GPU, doing so in every step takes as long as a pass."""
+        self._system, self._solids = system, _walled(system)
+        self._tuned_for = None
+        self._local_solids = solids_about(self._origin, self._solids) if self._local_world else self._solids
+        bounds, (centre, radius) = self._local_solids.bounds, self._start_ball
+        self._box = (bounds.min, bounds.max) if bounds else None
+        balls = [(centre - self._origin, radius), *self.world.bounding_balls(self._local_solids)]
+        self._fall = FreeFall.below(self._local_solids, balls)
+
+    def _tune(self, step: float) -> None:
+        grains = self.radius, self._system.settings.sound_speed, self._system.settings.bounce, step
+        self._calm = self.springs = springs_for(*grains)
+        if self._meter.fastest > self._calm.safe_speed:
+            self.springs = springs_for(*grains, self._meter.fastest)
+        if self._tuned_for != (step, self.springs):
+            self._tuned_for, self._settings = (step, self.springs), self._pack()
+
+    def _pack(self, softening: float = 1.0) -> Packed:
+        system, springs = self._system, self.springs
         return pack_block(
             SETTINGS,
-            settings,
+            system.settings,
             radius=self.radius,
             dt=springs.dt,
             stiffness=springs.stiffness,
             damping=springs.damping,
-            top_speed=springs.top_speed,
+            sliding_damping=springs.sliding_damping,
+            hardening=springs.hardening,
+            softening=softening,
+            calm_speed=self._calm.safe_speed,
+            fall_level=self._fall.level,
+            fall_gravity=self._fall.gravity,
+            origin=self._origin,
             parting_speed=2 * self.radius / _PARTING_TIME,
             layers=self._layers,
             seed=system.seed,
-            show_load=settings.value == "load",
-            moving=moving,
+            show_load=system.settings.value == "load",
         )
 
-    def _substep(self, box: Box | None) -> None:
+    def _convert(self, kernel: str) -> None:
+        if self._local_world:
+            self.plan.programs["grains"][kernel](self.particles.count, self._settings, *self.particles.arguments)
+
+    def _substep(self, settings: Packed, then: float) -> None:
+        """`then` is the time from its end to the step's."""
         particles, grid, spare = self.particles, self._grid, self.particles.spare
         if not particles.count:
             return
-        particles.sort(grid, 2 * self.radius, box, leave=_REWRITTEN)
-        moved = spare["position"], spare["velocity"], spare["spin"], spare["contacts"]
+        particles.sort(grid, 2 * self.radius, self._box, leave=_REWRITTEN.intersection(spare))
         self.plan.programs["grains"]["grains_step"].splittable()(
             particles.count,
-            self._settings,
+            settings,
             *grid.arguments,
-            *self.world.arguments,
+            *(self._local_world or self.world).arguments,
             *particles.arguments,
             grid.order,
-            *moved,
+            *map(spare.get, _MOVED),
+            self._meter.square,
+            then,
         )
-        particles.swap("position", "velocity", "spin", "contacts")
+        particles.swap(*(name for name in _MOVED if name in spare))
 
     def _measure(self, wait: bool) -> list[float] | None:
         kernel, particles = self.plan.programs["grains"]["grains_measure"], self.particles
-        return self._reduction.means(kernel, particles.count, self._settings, *particles.arguments, wait=wait)
+        return self._reduction.means(kernel, particles.count, *particles.arguments, wait=wait)
+
+
+def _corners(places: Floats) -> list[Floats]:
+    return [places.min(axis=0), places.max(axis=0)] if len(places) else []
+
+
+def _launch_speed(emitter: Emitter) -> float:
+    return math.hypot(*emitter.velocity) + abs(emitter.outward) + abs(emitter.orbit) + emitter.scatter
 
 
 def _weighed_by_density(system: System) -> bool:

@@ -8,6 +8,7 @@ from particles.compute.runtime import Runtime
 from particles.compute.structs import Struct
 from particles.errors import SceneError
 from particles.formats.code import source_of
+from particles.formats.code_errors import code_error, mistakes_in
 from particles.scene.colliders import Box, Closed, Collider, Mesh
 from particles.scene.forces import Code, Curl, Force, VectorField
 from particles.scene.systems import Surroundings
@@ -15,7 +16,7 @@ from particles.solvers.attributes import HEADER, Attributes
 from particles.solvers.blocks import block_of
 from particles.solvers.world import curl
 from particles.solvers.world.movement import MOVEMENT
-from particles.solvers.world.source import scene_header
+from particles.solvers.world.source import code_label, scene_header
 from particles.solvers.world.tables import LATTICE, Table, table_of
 
 POINTER = Struct("Pointer", origin="float3", direction="float3", strength="float", radius="float")
@@ -45,8 +46,11 @@ class Layout:
             )
         self.walls = walls
         self._forces, self.colliders = active_forces(scene), active_colliders(scene, walls)
+        self._stiff = [f"force{index}" for index in scene.stiff]
         items: dict[str, Force | Collider] = {**self._forces, **self.colliders}
-        self.code = {member: source_of(item) for member, item in items.items() if isinstance(item, Code)}
+        self.code = {
+            member: source_of(item, _index_of(member)) for member, item in items.items() if isinstance(item, Code)
+        }
         self.tables: dict[str, Table] = {
             member: table_of(item) for member, item in items.items() if isinstance(item, VectorField | Mesh)
         }
@@ -67,7 +71,7 @@ class Layout:
     ) -> Program:
         """Build a file that includes world/world.h, with the forces that act on `emitter`; by default, all."""
         headers = {
-            "world/scene.h": scene_header(self._forces_on(emitter), self.colliders),
+            "world/scene.h": scene_header(self._forces_on(emitter), self.colliders, self._stiff),
             "world/curl_waves.h": curl.header(),
             HEADER: attributes.header() if attributes else "",
         }
@@ -77,7 +81,12 @@ class Layout:
                 file, structs=(*_BLOCKS.values(), MOVEMENT, self.struct, *structs), defines=defines, headers=headers
             )
         except BuildError as error:
-            if self.code:
+            for member, force in self._forces_on(emitter).items():
+                if isinstance(force, Code) and (
+                    found := mistakes_in(self.code[member].text, error.log, code_label(member))
+                ):
+                    raise code_error(force, found, _index_of(member)) from error
+            if self.code:  # the log is in a form that we can't read
                 raise SceneError(f"The code of a force doesn't compile:\n{error.log}") from error
             raise
 
@@ -94,6 +103,10 @@ class Layout:
         return block_of(
             Code, member.title(), **{f"value_{entry.name}": "float" for entry in self.code[member].parameters}
         )
+
+
+def _index_of(member: str) -> int:
+    return int(member.removeprefix("force"))
 
 
 def active_forces(scene: Surroundings) -> dict[str, Force]:
@@ -119,7 +132,7 @@ def active_colliders(scene: Surroundings, walls: bool) -> dict[str, Collider]:
 
 
 def world_structure(scene: Surroundings) -> object:
-    """Equal for two scenes whose forces and colliders differ in numbers only. It reads no file."""
+    """Equal for two scenes whose forces and colliders differ in numbers only, and are stiff alike. It reads no file."""
     forces = [
         (
             force.kind,
@@ -141,4 +154,4 @@ def world_structure(scene: Surroundings) -> object:
         )
         for item in scene.collider
     ]
-    return forces, colliders, scene.bounds is None, scene.needs_trust
+    return forces, scene.stiff, colliders, scene.bounds is None, scene.needs_trust

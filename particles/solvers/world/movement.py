@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from particles.compute.structs import Packed, Struct
+from particles.compute.structs import Struct
 from particles.scene.animation import Track
 from particles.scene.colliders import Box, Collider, Mesh, Plane, Sphere
 from particles.scene.geometry import turn_between, unit
@@ -51,6 +51,7 @@ class Movements:
         self, colliders_of: Callable[[Surroundings], dict[str, Collider]], mesh_radii: dict[str, float]
     ) -> None:
         self._colliders_of, self._mesh_radii = colliders_of, mesh_radii
+        self.top_speed = 0.0  # in the last step, of any surface; a plane's tilting is left out, since it has no edge
         self._poses: dict[str, Pose] = {}  # after the last step, with NaN for the numbers that have keyframes
         self._edited: dict[str, float] = {}  # the end of the last step in which an edit moved it
         self._seen: tuple[object, ...] = ()
@@ -59,7 +60,7 @@ class Movements:
 
     def advance(self, scene: Surroundings, begin: float, dt: float) -> bytes | None:
         """Return a Movement for each collider, or None if all keep still. `scene` is that at the end of the step."""
-        seen = scene.collider, scene.bounds, scene.keyframe
+        seen, self.top_speed = (scene.collider, scene.bounds, scene.keyframe), 0.0
         if self._seen and not self._tracks and all(new is old for new, old in zip(seen, self._seen, strict=True)):
             return None
         self._seen = seen
@@ -80,7 +81,11 @@ class Movements:
             imparted = self._note_edit(member, end, dt) if edit.any() else 1.0
             changed |= not np.array_equal(start, stop)
             paths.append((collider, start, stop, self._mesh_radii.get(member, 1.0), imparted))
-        return b"".join(_pack(*path, dt) for path in paths) if changed and dt else None
+        if not (changed and dt):
+            return None
+        movements = [_movement(*path, dt) for path in paths]
+        self.top_speed = max(map(_top_speed, movements))
+        return b"".join(MOVEMENT.pack_from(movement) for movement in movements)
 
     def save(self) -> dict[str, Any]:
         poses = {
@@ -128,6 +133,12 @@ def is_history(saved: Any) -> bool:
     )
 
 
+def reach_of(collider: Collider, mesh_radius: float) -> float:
+    """Return the distance from a collider's position to its farthest point. `mesh_radius` is that at scale 1."""
+    extent = _pose_of(collider)[2] * mesh_radius
+    return _ENDLESS if isinstance(collider, Plane) else math.hypot(*extent) if isinstance(collider, Box) else extent[0]
+
+
 def _pose_of(collider: Collider) -> Pose:
     match collider:
         case Plane():
@@ -140,24 +151,29 @@ def _pose_of(collider: Collider) -> Pose:
             return np.array([collider.position, collider.rotation, (collider.scale,) * 3])
 
 
-def _pack(collider: Collider, start: Pose, stop: Pose, radius: float, imparted: float, dt: float) -> Packed:
-    """`radius` is that of a mesh at scale 1."""
+def _movement(collider: Collider, start: Pose, stop: Pose, radius: float, imparted: float, dt: float) -> dict[str, Any]:
+    """Return the members of a MOVEMENT. `radius` is that of a mesh at scale 1."""
     first, last = tuple(start[1].tolist()), tuple(stop[1].tolist())
     is_plane, is_box = isinstance(collider, Plane), isinstance(collider, Box)
     extent = stop[2] * radius
     turn = np.zeros(3) if first == last else _tilt(first, last) if is_plane else np.array(turn_between(first, last))
-    return MOVEMENT.pack(
-        centre=stop[0],
-        velocity=(stop[0] - start[0]) / dt,
-        spin=turn / dt,
-        extent=extent,
-        growth=(extent - np.maximum(start[2] * radius, _MOST_SHRUNK * extent)) / dt,
-        axes=pack_basis(last if is_box else ORIGIN),
-        reach=_ENDLESS if is_plane else math.hypot(*extent) if is_box else extent[0],
-        imparted=imparted,
-        is_box=is_box,
-        moves=not np.array_equal(start, stop),
-    )
+    return {
+        "centre": stop[0],
+        "velocity": (stop[0] - start[0]) / dt,
+        "spin": turn / dt,
+        "extent": extent,
+        "growth": (extent - np.maximum(start[2] * radius, _MOST_SHRUNK * extent)) / dt,
+        "axes": pack_basis(last if is_box else ORIGIN),
+        "reach": reach_of(collider, radius),
+        "imparted": imparted,
+        "is_box": is_box,
+        "moves": not np.array_equal(start, stop),
+    }
+
+
+def _top_speed(movement: dict[str, Any]) -> float:
+    turning = math.hypot(*movement["spin"]) * movement["reach"] if movement["reach"] < _ENDLESS else 0.0
+    return float(movement["imparted"] * (math.hypot(*movement["velocity"]) + turning + abs(movement["growth"]).max()))
 
 
 def _tilt(first: Any, last: Any) -> NDArray[np.float64]:

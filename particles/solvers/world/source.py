@@ -1,24 +1,28 @@
 """The generated part of the kernels: calls to just those forces and colliders that a scene has."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from particles.formats.code import source_of
+from particles.formats.code_errors import COMMENT
 from particles.scene.colliders import Collider
 from particles.scene.forces import Code, Force
 
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _MACRO = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)", re.MULTILINE | re.ASCII)
 _VARIABLE = re.compile(
     r"\b([A-Z]\w*)[ \t]*(?:=(?!=)|\[)", re.ASCII
 )  # assigned to, or an array: never one of our macros
 
 
-def scene_header(forces: Mapping[str, Force], colliders: Mapping[str, Collider]) -> str:
-    """The text of world/scene.h. The keys are the items' members in the World struct."""
+def scene_header(forces: Mapping[str, Force], colliders: Mapping[str, Collider], stiff: Collection[str] = ()) -> str:
+    """The text of world/scene.h. The keys are the items' members in the World struct, as are the `stiff` ones."""
+    stiff_forces = {member: force for member, force in forces.items() if member in stiff}
     features = {
         "HAS_COLLIDERS": bool(colliders),
-        "HAS_GLUE": any(collider.response == "stick" for collider in colliders.values()),
+        "HAS_CURVED_COLLIDERS": any(collider.kind in ("sphere", "mesh") for collider in colliders.values()),
+        "HAS_STIFF_FORCES": bool(stiff_forces),
+        "HAS_BOUNCING_COLLIDERS": any(collider.response == "bounce" for collider in colliders.values()),
+        "HAS_STICKY_COLLIDERS": any(collider.response == "stick" for collider in colliders.values()),
         "HAS_CODE": any(isinstance(force, Code) for force in forces.values()),
     }
     lines = [f"#define {name} {present:d}" for name, present in features.items()]
@@ -28,11 +32,8 @@ def scene_header(forces: Mapping[str, Force], colliders: Mapping[str, Collider])
     lines += ["Push scene_forces(WORLD_PARAMETERS, Body body) {", "Push push = make_push((float3)(0.0f), 0.0f);"]
     for member, force in forces.items():
         function, block = member if isinstance(force, Code) else force.kind, f"WORLD_BLOCK.{member}"
-        weight = (
-            f"falloff_{force.falloff.replace('-', '_')}((body.position - {block}.position) * reciprocal({block}.reach))"
-        )
-        lines.append(f"push = add_push(push, force_{function}({block}, body, tables), {weight});")
-    lines += ["return push; }", f"#define COLLIDERS {len(colliders)}"]
+        lines.append(f"push = add_push(push, force_{function}({block}, body, tables), {_weight(member, force)});")
+    lines += ["return push; }", *_stiff_functions(stiff_forces), f"#define COLLIDERS {len(colliders)}"]
     lines += [f"#define INDEX_OF_{member} {index}" for index, member in enumerate(colliders)]
     listed = (
         f"DO({index}, {item.kind}, {member}, {getattr(item, 'container', False):d}, RESPONSE_{item.response.upper()})"
@@ -41,21 +42,57 @@ def scene_header(forces: Mapping[str, Force], colliders: Mapping[str, Collider])
     return "\n".join([*lines, f"#define EACH_COLLIDER(DO) {' '.join(listed)}"])
 
 
+def code_label(member: str) -> str:
+    """Return the file name under which the compiler reports the code of a force."""
+    return f"{member}.code"
+
+
+def _weight(member: str, force: Force) -> str:
+    block = f"WORLD_BLOCK.{member}"
+    return f"falloff_{force.falloff.replace('-', '_')}((body.position - {block}.position) * reciprocal({block}.reach))"
+
+
+def _stiff_functions(forces: Mapping[str, Force]) -> list[str]:
+    stiffness, work = [], []
+    for member, force in forces.items():
+        kind, block, weight = force.kind, f"WORLD_BLOCK.{member}", _weight(member, force)
+        stiffness.append(f"total = add_stiffness(total, stiffness_{kind}({block}, body), {weight});")
+        applied = f"dot3(force_{kind}({block}, body, tables).acceleration, to - from)"
+        work.append(f"total += (work_{kind}({block}, body, from, to) - {applied}) * {weight};")
+    lines = [
+        '#include "world/stiff.h"',
+        "Stiffness scene_stiffness(WORLD_PARAMETERS, Body body) { Stiffness total = make_stiffness(0.0f, 0.0f);",
+        *stiffness,
+        "return total; }",
+        "float scene_missed_work(WORLD_PARAMETERS, Body body, float3 from, float3 to) { float total = 0.0f;",
+        *work,
+        "return total; }",
+    ]
+    return lines if forces else []
+
+
 def _code_function(member: str, force: Code) -> list[str]:
     """The user's statements, numbered as in their own text, between world/code.h's opening and close."""
     source = source_of(force)
+    label, lines = code_label(member), source.text.rstrip().split("\n")
     statements = [
-        *(f"const float {entry.name} = force_.value_{entry.name};" for entry in source.parameters),
-        f'{{\n#line 1 "{source.origin}"',
+        *(
+            f'#line {entry.line} "{label}"\nconst float {entry.name} = force_.value_{entry.name};'
+            for entry in source.parameters
+        ),
+        f'{{\n#line 1 "{label}"',
         # The space keeps the assembler from taking a line for one of our own includes.
-        *(f" {line}" if line.startswith("#") else line for line in source.text.rstrip().split("\n")),
-        "}",
+        *(f" {line}" if line.startswith("#") else line for line in lines),
+        f'\n#line {len(lines)} "{label}"\n}}',
     ]
-    variables = {*_VARIABLE.findall(_COMMENT.sub("", source.text)), *(entry.name for entry in source.parameters)}
+    variables = {*_VARIABLE.findall(COMMENT.sub("", source.text)), *(entry.name for entry in source.parameters)}
     return [
         '#include "world/code.h"',
         f"CODE_BEGIN({member}, {member.title()})",
+        "#define return goto returned_",
         *_hiding({name for name in variables if name.isupper()}, statements),
+        "#undef return",
+        f'#line {len(lines)} "{label}"',
         "CODE_END",
         '#line 1 "world/scene.h"',
     ]

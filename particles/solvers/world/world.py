@@ -12,13 +12,14 @@ from particles.compute.structs import Packed
 from particles.formats.code import values_of
 from particles.scene.colliders import Collider, Mesh
 from particles.scene.forces import Code, Curl, Force, VectorField
+from particles.scene.params import Vector
 from particles.scene.systems import Surroundings
 from particles.solvers.base import Tick
 from particles.solvers.blocks import pack_block
 from particles.solvers.saved import Saved, part, require
 from particles.solvers.world import curl
 from particles.solvers.world.layout import POINTER, Layout, active_colliders, active_forces
-from particles.solvers.world.movement import MOVEMENT, Movements, is_history
+from particles.solvers.world.movement import MOVEMENT, Movements, is_history, reach_of
 
 # A float32 time stops counting steps within days. Code forces get one that wraps, and where sin(time) doesn't jump.
 _TIME_WRAP = 600 * math.tau
@@ -49,8 +50,8 @@ class World:
         room = self._movements_start - sampled + max(len(layout.colliders), 1) * MOVEMENT.size // 4
         tables = self._runtime.upload(np.concatenate([*samples, np.zeros(room, np.float32)]))
         # A place in the list may be another collider's now, which hasn't moved there: so they are followed afresh.
-        radii = {member: table.radius for member, table in layout.tables.items()}
-        self._movements = Movements(partial(active_colliders, walls=layout.walls), radii)
+        self._mesh_radii = {member: table.radius for member, table in layout.tables.items()}
+        self._movements = Movements(partial(active_colliders, walls=layout.walls), self._mesh_radii)
         self.moving = False
         self.block = self._runtime.empty(layout.struct.size, np.uint8)
         self.arguments = layout.struct.blank() if layout.by_value else self.block, tables
@@ -96,6 +97,16 @@ class World:
         elif block != self._written:
             self._runtime.write(self.block, block)
             self._written = block
+
+    @property
+    def top_speed(self) -> float:
+        """That of the fastest part of any collider, in this step."""
+        return self._movements.top_speed
+
+    def bounding_balls(self, scene: Surroundings) -> list[tuple[Vector, float]]:
+        """Return the centre and radius of a ball around each collider."""
+        colliders = active_colliders(scene, self.layout.walls).items()
+        return [(item.position, reach_of(item, self._mesh_radii.get(member, 1.0))) for member, item in colliders]
 
     def save(self) -> Saved:
         """Return the curl forces' phases and the colliders' last poses, as values that JSON can hold."""

@@ -5,7 +5,8 @@ import pytest
 from scipy.spatial import KDTree
 
 from particles import load_scene
-from particles.bench.validation.granular import validate
+from particles.bench.validation.granular import beverloo, momentum_and_heap
+from particles.bench.validation.granular import bounce as bounce_check
 from particles.scene.model import Scene
 from particles.scene.systems import systems_of
 from particles.solvers.granular.packing import pack
@@ -39,8 +40,18 @@ def tilted_gravity(degrees):
 
 
 def test_momentum_is_kept_and_friction_holds_a_heap(runtime):
-    for check in validate(runtime):
+    for check in momentum_and_heap(runtime):
         assert check.passed, check.measured
+
+
+def test_the_bounce_is_right_at_any_speed_and_moment(runtime):
+    check = bounce_check(runtime)
+    assert check.passed, check.measured
+
+
+def test_a_bin_drains_by_beverloos_law(runtime):
+    check = beverloo(runtime, (8,))
+    assert check.passed, check.measured
 
 
 @pytest.mark.parametrize("count", [1, 255, 256, 257, 1009])
@@ -55,7 +66,7 @@ def test_a_pass_matches_all_pairs(grains, count):
     normal, touching = offset / distance, distance < 2 * RADIUS
     parting = (motion * normal).sum(axis=2, keepdims=True)
     pressure = np.maximum(springs.stiffness * (2 * RADIUS - distance) - springs.damping * parting, 0) * touching
-    grip = -2 / 7 * (springs.stiffness * 1e-5 + springs.damping) * (motion - normal * parting)
+    grip = -2 / 7 * (springs.stiffness * 1e-5 + springs.sliding_damping) * (motion - normal * parting)
     grip *= np.minimum(0.5 * pressure / (np.linalg.norm(grip, axis=2, keepdims=True) + 1e-30), 1)
     share = 2 * before.mass / (before.mass + before.mass[:, None])
     expected = before.velocity + 1e-5 * np.einsum("ij,ijk->ik", share, normal * pressure + grip)
@@ -70,7 +81,7 @@ def test_a_pass_matches_all_pairs(grains, count):
 @pytest.mark.parametrize("mass", [1, 50])
 def test_two_grains_part_as_the_bounce_says(grains, bounce, mass):
     speeds = after(grains([[0, 0, 0, 1, 0, 0, mass], [0.1, 0, 0, 0, 0, 0, 1]], {"bounce": bounce}), 6).velocity[:, 0]
-    assert speeds[1] - speeds[0] == pytest.approx(bounce, abs=0.07)
+    assert speeds[1] - speeds[0] == pytest.approx(bounce, rel=0.05)
     assert mass * speeds[0] + speeds[1] == pytest.approx(mass, rel=1e-5)
 
 
@@ -148,7 +159,7 @@ def test_grains_are_drawn_as_large_as_they_are(start):
     ("rows", "keys", "words"),
     [
         ([[0, 0, 0]], {"step": 1}, "sound_speed is held"),
-        ([[0, 0, 0, 100, 0, 0]], {}, "held to 14 m/s"),
+        ([[0, 0, 0, 1000, 0, 0]], {}, "may pass through"),
         ([[0, 0, 0]] * 1000, {"step": 1e-4}, "crushed"),
     ],
 )

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from particles.errors import SceneError
+from particles.formats.load import load_scene
 from particles.scene.model import Scene
 from particles.solvers.base import Pointer
 from particles.solvers.engine import Engine
@@ -10,7 +11,7 @@ from particles.solvers.world.layout import active_colliders, active_forces
 from particles.solvers.world.source import scene_header
 from tests.solvers.effects.helpers import burst, edit, of_emitter, read
 
-DRAWABLE = burst(257, shape="box", size=(4, 4, 4), scatter=1)
+CLOUD = burst(257, shape="box", size=(4, 4, 4), scatter=1)
 CENTRE = np.array([0.5, -0.25, 0.1])
 STEP = 1e-3
 
@@ -72,7 +73,7 @@ FORMULAS = [
 @pytest.mark.parametrize(("force", "formula"), FORMULAS, ids=[force["kind"] for force, _ in FORMULAS])
 def test_each_force_follows_its_formula(start, force, formula):
     position, velocity, acceleration = measure(
-        start(step=STEP, emitter=[DRAWABLE], force=[force | {"position": tuple(CENTRE)}])
+        start(step=STEP, emitter=[CLOUD], force=[force | {"position": tuple(CENTRE)}])
     )
     np.testing.assert_allclose(acceleration, formula(position, velocity), atol=0.01)
 
@@ -85,7 +86,7 @@ def test_curl_noise_has_no_divergence_and_the_stated_strength():
 
 
 def test_a_spring_swings_about_the_birth_place(start):
-    engine = start(step=0.005, emitter=[DRAWABLE], force=[{"kind": "spring", "strength": 4, "damping": 0}])
+    engine = start(step=0.005, emitter=[CLOUD], force=[{"kind": "spring", "strength": 4, "damping": 0}])
     born = read(engine)
     engine.step(200)
     np.testing.assert_allclose(read(engine).position, born.position + born.velocity * np.sin(2) / 2, atol=1e-4)
@@ -102,7 +103,7 @@ def test_a_field_is_sampled_z_y_x_and_is_zero_outside(start, tmp_path, flat):
     )
     np.save(tmp_path / "field.npy", field(x, y, z)[0, ..., :2] if flat else field(x, y, z))
     force = {"kind": "field", "file": tmp_path / "field.npy", "min": tuple(low), "max": tuple(high), "strength": 2}
-    position, _, acceleration = measure(start(step=STEP, emitter=[DRAWABLE], force=[force]))
+    position, _, acceleration = measure(start(step=STEP, emitter=[CLOUD], force=[force]))
     inside = ((position >= low) & (position <= high)).all(axis=1, keepdims=True)
     np.testing.assert_allclose(acceleration, 2 * field(*position.T) * inside, atol=0.005)
 
@@ -127,12 +128,12 @@ def test_a_force_acts_on_chosen_emitters_only(start):
 def test_only_what_a_scene_has_is_compiled():
     scene = Scene(force=[{"kind": "drag"}, {"kind": "curl", "muted": True}])
     header = scene_header(active_forces(scene), active_colliders(scene, False))
-    assert (header.count("force_"), header.count("hit_")) == (1, 0)
+    assert (header.count("force_"), header.count("DO(0"), header.count("stiffness_")) == (1, 0, 0)
 
 
 @pytest.mark.parametrize("pull", [1, -1])
 def test_the_mouse_pulls_towards_its_line_or_pushes_away(start, pull):
-    engine = start(step=STEP, emitter=[DRAWABLE], mouse={"strength": 7, "radius": 0.5})
+    engine = start(step=STEP, emitter=[CLOUD], mouse={"strength": 7, "radius": 0.5})
     engine.pointer = Pointer((0, 0, 9), (0, 0, -1), pull)
     position, _, acceleration = measure(engine)
     inward = -position * (1, 1, 0) / 0.5
@@ -148,7 +149,7 @@ def test_keyframes_move_a_force(start):
 
 def test_code_needs_trust(runtime):
     with pytest.raises(SceneError, match="--trust"):
-        Engine.prepare(runtime, Scene(emitter=[DRAWABLE], force=[{"kind": "code"}]))
+        Engine.prepare(runtime, Scene(emitter=[CLOUD], force=[{"kind": "code"}]))
 
 
 def test_a_mistake_in_code_shows_at_the_users_line_and_the_scene_runs_on(start):
@@ -162,9 +163,12 @@ def test_a_mistake_in_code_shows_at_the_users_line_and_the_scene_runs_on(start):
     assert read(engine).velocity[0, 1] == pytest.approx(5, rel=1e-5)
 
 
-def test_what_blows_up_dies_before_it_is_a_nan(start):
-    engine = start(emitter=[DRAWABLE], force=[{"kind": "spring", "strength": 1e6, "damping": 0}])
-    engine.step(50)
+def test_what_a_users_code_blows_up_dies_before_it_is_a_nan(start):
+    code = "// param up = 1\nacceleration.y = up;"
+    engine = start(
+        step=10, emitter=[burst(9, lifetime=3600)], force=[{"kind": "code", "code": code, "values": {"up": 1e6}}]
+    )
+    engine.step(200)
     assert len(read(engine)) == 0 == engine.alive(wait=True)
 
 
@@ -174,3 +178,38 @@ def test_code_never_sees_an_empty_slot(start):
     engine.step(6)
     state = read(engine)
     np.testing.assert_allclose(state.velocity[:, 1], state.age, atol=1e-5)
+
+
+def test_return_ends_a_code_force_with_what_it_has_set(start):
+    code = """// param clamp = 2
+        acceleration.x = clamp;
+        if (age < 0.25) return;
+        const float up = 10;
+        acceleration.y = up;"""
+    engine = start(emitter=[burst(9)], force=[{"kind": "code", "code": code}])
+    engine.step(30)
+    np.testing.assert_allclose(read(engine).velocity, [(1, 2.5, 0)] * 9, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("acceleration = nonsense;", "nonsense"),
+        ("return position;", "`return` takes no value"),
+        ("if (age > 1) {", "'{' is never closed"),
+        ("}", "'}' closes nothing"),
+        ("/* unfinished", "comment never ends"),
+        ("// param float = 1", ""),
+        ("// param age = 1", "is taken"),
+    ],
+)
+def test_a_mistake_in_code_names_the_scenes_line_and_the_force(runtime, write, line, words):
+    force = '[[force]]\nkind = "code"\n'
+    text = f'format = 1\n[[emitter]]\n{force}{force}code = """\n\n{line}\ndrag = 1;"""'
+    with pytest.raises(SceneError) as caught:
+        Engine.prepare(runtime, load_scene(write("mine.toml", text), trust=True))
+    heading, first, *_ = str(caught.value).split("\n")
+    assert heading.endswith("mine.toml:9: The code of force.1 has a mistake.")
+    assert first.startswith("code:2: ")
+    assert words in first
+    assert ".h:" not in str(caught.value)
