@@ -16,8 +16,10 @@ from particles.app.logs import Logs
 from particles.app.options import Options
 from particles.app.outputs import Outputs, fresh_path
 from particles.app.pacing import Pacer
+from particles.app.playback import Playback
 from particles.app.player import Player
-from particles.app.scaler import Scaler
+from particles.app.renders import Renders
+from particles.app.scaler import NO_MARGINS, Scaler
 from particles.app.stalls import StallGuard
 from particles.app.waiter import Waiter
 from particles.compute.devices import describe
@@ -35,6 +37,7 @@ from particles.telemetry.record import FrameRecord
 _FRAMES_BETWEEN_CHECKS = 64  # for the solvers' notices
 _SETTLING_FRAMES = 3  # after a change; they allocate and compile
 _STALLING_MS = 80.0  # of a frame's steps; past it, the overlay is redrawn while they run
+_SEEK = "seek"  # the event of a frame whose time went into seeking
 _UNGUARDED = nullcontext()
 
 _log = logging.getLogger(__name__)
@@ -58,6 +61,8 @@ class Application:
         self.pointer: Pointer | None = None
         self.paused = False
         self.time_scale = 1.0
+        self.margins = NO_MARGINS
+        self.solo: frozenset[int] = frozenset()
         self.messages: list[str | ParticlesError] = []
         self.logs = Logs()
         self.history = self.logs.history
@@ -84,8 +89,11 @@ class Application:
             )
             stack.callback(self.logs.close)
             self.scaler = stack.enter_context(Scaler(self.player, options))
+            self.playback = Playback(self.player, self._pacer, options)
             self.outputs = Outputs(self.player, self.scaler, self.messages.append)
             stack.callback(self.outputs.close)
+            self.renders = Renders(self.player.engine, options, self.messages.append)
+            stack.callback(self.renders.close)
             self.guard = guard = waiter and stack.enter_context(StallGuard(waiter, self.player, self.scaler))
             self._reloader = HotReloader(self.player.runner, first, self._on_restart, guard.run if guard else call)
             stack.callback(self._reloader.close)
@@ -117,8 +125,10 @@ class Application:
                 self.guard.hold_picture()
             self.player.renderer.reload()
         before = self.player.engine.scene
-        if not self._reloader.follow():
+        self.playback.before_edit()
+        if self.playback.finishing or not self._reloader.follow():
             return reread
+        self.playback.after_edit(paused=self.paused)
         if self.failure:
             self.player.timer.restart()  # raises if the device is lost for good
             self.failure = ""
@@ -139,10 +149,16 @@ class Application:
         if self.failure:
             framebuffer.clear()
             return
-        player.engine.pointer = self.pointer
+        player.engine.pointer, player.viewport.solo = self.pointer, self.solo
+        self.scaler.margins = NO_MARGINS if self.video_path else self.margins
         if guard and (self._reloader.busy or self._reloader.precompiling):
             guard.expect_stalls()
         try:
+            if self.playback.pursue(guard.run if guard else call, paused=self.paused):
+                self._note(_SEEK)
+                if self.playback.holds_picture and self.scaler.can_repeat(size):
+                    self.scaler.draw_as_shown(framebuffer)
+                    return
             with guard.frame() if guard and guard.frames_left and self._options.realtime else _UNGUARDED:
                 steps = self._steps_due()
                 self.scaler.frame(framebuffer, size, steps, self._pacer.extrapolation, kept=bool(self.video_path))
@@ -172,9 +188,9 @@ class Application:
     @property
     def at_rest(self) -> bool:
         """Whether the picture would stay the same without input."""
-        return bool((self.paused and not self._requested_steps) or self.failure) and not (
-            self.video_path or self._postponed or (self.player.engine.warming_up and not self.failure)
-        )
+        return bool(
+            (self.paused and not self._requested_steps and self.playback.reached is None) or self.failure
+        ) and not (self.video_path or self._postponed or (self.player.engine.warming_up and not self.failure))
 
     def rest(self) -> None:
         """The loop slept: that time isn't to be caught up, and isn't a slow frame."""
@@ -198,7 +214,7 @@ class Application:
 
     @property
     def time(self) -> float:
-        return self.player.engine.time
+        return self.playback.time
 
     @property
     def particles(self) -> int | None:
@@ -306,8 +322,10 @@ class Application:
 
     def _on_restart(self) -> None:
         self.player.renderer.clear_trails()
+        self.playback.stop_seeking()
         if self._opening:
             self._opening = False
+            self.playback.loop.reset()
             self.navigation.reset()
             self.scaler.start_afresh()
 
@@ -352,21 +370,26 @@ class Application:
         self.logs.start_log(path, run | self.player.setup() | picture)
 
     def _steps_due(self) -> int:
+        if self.playback.reached is not None:
+            return 0
         if self.paused:
             self._pacer.hold()
             steps, self._requested_steps = self._requested_steps, 0
             return steps
         scene = self.player.engine.scene
-        return self._pacer.steps(time.perf_counter(), scene.step, self.time_scale * scene.time_scale)
+        return self.playback.limit(
+            self._pacer.steps(time.perf_counter(), scene.step, self.time_scale * scene.time_scale)
+        )
 
     def _note(self, event: str) -> None:
         record = self.player.timer.record
         record.event = " & ".join(filter(None, (record.event, event)))
 
     def _record(self, record: FrameRecord) -> None:
-        if record.steps and record.sim_ms:
+        sought = _SEEK in record.event.split(" & ")
+        if record.steps and record.sim_ms and not sought:
             self._pacer.step_cost += 0.25 * (record.sim_ms / 1e3 / record.steps - self._pacer.step_cost)
-        if not (self.paused or self._reloader.busy or self._reloader.precompiling):
+        if not (self.paused or sought or self._reloader.busy or self._reloader.precompiling):
             self.scaler.learn(record)
             if self._options.adapts_count:
                 self._adapt_count(record)

@@ -50,9 +50,9 @@ class Outputs:
 
     def save_screenshot(self, title: str) -> None:
         """Save the latest frame, without the overlay."""
-        path, surface = self._free_path(title, ".png"), Offscreen(self._player.gl, self._scaler.size)
+        path, surface = self._free_path(title, ".png"), Offscreen(self._player.gl, self._scaler.still_size)
         try:
-            self._scaler.draw_again(surface.framebuffer)
+            self._scaler.draw_still(surface.framebuffer)
             save_framebuffer(surface.framebuffer, surface.size, path)
         except cl.Error as error:
             raise MachineError(f"The picture can't be drawn at full size: {error}.") from error

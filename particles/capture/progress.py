@@ -54,16 +54,12 @@ class _PrintedProgress(JobProgress):
                 self._bars.stop()
 
     def _report(self, task: str, done: int, total: int, unit: str, seconds: float) -> None:
-        if done == 1:  # the first item waits for the compilers, so the rate leaves it out
+        if done == 1:
             self._first_took, self._next_report = seconds, 0.0
         if seconds < self._next_report and done < total:
             return
         self._next_report = seconds + (_TERMINAL_SECONDS if self._has_terminal or done == 1 else _LOG_SECONDS)
-        figures = f"{done:,} of {total:,} {unit}"
-        if done > 1:
-            rate = (done - 1) / max(seconds - self._first_took, 1e-9)
-            left = f"{_clock((total - done) / rate)} left" if done < total else f"took {_clock(seconds)}"
-            figures += f", {rate:,.1f} a second, {left}"
+        figures = describe_progress(done, total, unit, seconds, self._first_took)
         if not self._has_terminal:
             print(f"{task}: {figures}", file=sys.stderr, flush=True)
             return
@@ -82,6 +78,16 @@ def reporting() -> Iterator[JobProgress]:
             yield progress
     finally:
         progress.close()
+
+
+def describe_progress(done: int, total: int, unit: str, seconds: float, first_took: float) -> str:
+    """The first item waits for the compilers, so the rate leaves it out."""
+    figures = f"{done:,} of {total:,} {unit}"
+    if done == 1:
+        return figures
+    rate = (done - 1) / max(seconds - first_took, 1e-9)
+    left = f"{_clock((total - done) / rate)} left" if done < total else f"took {_clock(seconds)}"
+    return f"{figures}, {rate:,.1f} a second, {left}"
 
 
 def _clock(seconds: float) -> str:

@@ -29,7 +29,7 @@ class Sequence:
     def check(self, numbers: range, inputs: Collection[Path] = ()) -> None:
         """Fail now if a file couldn't be written, or would replace an input or a file that the user didn't name."""
         check_writable(self[numbers[0]], inputs)
-        for path in self._existing(numbers):
+        for path in self.existing(numbers):
             if not is_pattern(self.path):
                 pattern = self.path.with_stem(f"{self.path.stem}-{'#' * _DIGITS}")
                 raise InputError(
@@ -56,7 +56,7 @@ class Sequence:
         digits = len(last[0]) if last[1] is None else int(last[1] or 1)
         return stem[: last.start()], digits, stem[last.end() :] + suffix
 
-    def _existing(self, numbers: range) -> list[Path]:
+    def existing(self, numbers: range) -> list[Path]:
         """The files of these numbers that exist. It lists the folder once, since there may be millions of numbers."""
         before, _, after = self._parts
         form = re.compile(rf"{re.escape(before)}(\d+){re.escape(after)}", re.IGNORECASE)

@@ -18,11 +18,13 @@ class Enlarger(RenderTarget):
         if graphics.software:
             self._raw.store_as_bgra(self.texture)
 
-    def enlarge(self, framebuffer: moderngl.Framebuffer, size: Size) -> None:
+    def enlarge(self, framebuffer: moderngl.Framebuffer, size: Size, area: tuple[int, int, int, int]) -> None:
+        """Stretch it over `area`, a viewport in a framebuffer of that size."""
         self._raw.flush()
         self._graphics.gl.enable_only(moderngl.NOTHING)
-        framebuffer.viewport = 0, 0, *size
+        framebuffer.viewport = area
         framebuffer.use()
         self.texture.use(0)
         self._graphics.shader("post/enlarge.frag").cover()
+        framebuffer.viewport = 0, 0, *size
         self._raw.flush()

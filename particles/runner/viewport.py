@@ -35,6 +35,7 @@ class Viewport:
         # If set, it is handed each call that may wait for the device or its compiler, to run on another thread.
         self.wait_for: Callable[[Callable[[], None]], None] | None = None
         self.navigation = Navigation()
+        self.solo: frozenset[int] = frozenset()  # if any, only these emitters' particles are drawn
         self.renderer = Renderer(gl, link, runner.runtime, size, transparent, direct=direct)
         self.view = View.of(runner.engine.scene.camera, 0.0, size)  # of the latest frame
         self._shown = runner.engine.time  # the simulated time of the latest frame
@@ -58,6 +59,7 @@ class Viewport:
         self.view = View.of(self.navigation.apply(scene.camera), orbit_time, self.size)
         passed = max(time - self._shown, 0.0) / scene.time_scale
         target = self.renderer.begin(scene, self.view, runner.count, extrapolation, passed)
+        target = None if self.solo else target  # a step would splat every emitter
         if self.wait_for:
             self.wait_for(lambda: self._step_and_finish(steps, target))
         else:
@@ -68,7 +70,7 @@ class Viewport:
         """Run the renderer's kernels, in one hand-over between the APIs. `meanwhile` runs just before the release."""
         if self.wait_for and self._link.interop == "copy":  # its release waits for the kernels
             meanwhile = partial(self._finish_after, meanwhile)
-        self.renderer.gather(self._runner.engine.drawables(), meanwhile)
+        self.renderer.gather(self._runner.engine.drawables(self.solo), meanwhile)
 
     def close(self) -> None:
         self.renderer.close()

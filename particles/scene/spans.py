@@ -8,6 +8,7 @@ import numpy as np
 from particles.scene.animation import Animation, Track
 from particles.scene.emitters import Emitter
 from particles.scene.model import Scene
+from particles.scene.paths import resolve
 from particles.scene.solvers import SOLVERS
 from particles.scene.systems import running_emitters, systems_of
 
@@ -22,6 +23,7 @@ class EmitterSpan:
     last_death: float
 
 
+_SCHEDULE = ("rate", "distance_rate", "burst", "burst_interval", "start", "duration")
 _ENDLESS = EmitterSpan(0.0, math.inf, 0.0, math.inf)
 
 
@@ -33,10 +35,12 @@ def emitter_spans(scene: Scene) -> list[EmitterSpan]:
         own = ("emitter", scene.emitter.index(emitter))
         keyed = {str(track.steps[2]): track for track in tracks if track.steps[:2] == own}
         parent, traits = scene.parent_of(emitter), SOLVERS[scene.solver_of(emitter)]
+        bound = (resolve(scene, binding.target) for binding in scene.binding if not binding.muted)
+        driven = any(steps[:2] == own and steps[2] in _SCHEDULE for steps in bound)
         if parent:
             first, last = _births_of_child(emitter, span_of(parent) if isinstance(parent, Emitter) else _ENDLESS)
         else:
-            first, last = _births(emitter, keyed, flows="emitter.rate" in traits.unused)
+            first, last = _births(emitter, keyed, flows=driven or "emitter.rate" in traits.unused)
             if (scene.count or scene.budget) and last == math.inf and not traits.interacting:
                 first = min(first, -emitter.lifetime[1])  # it starts in its steady state
         lives = np.ravel(keyed["lifetime"].keys.values if "lifetime" in keyed else emitter.lifetime)
@@ -57,7 +61,7 @@ def one_shot_end(scene: Scene) -> float | None:
 
 
 def _births(emitter: Emitter, keyed: dict[str, Track], *, flows: bool) -> tuple[float, float]:
-    """An emitter that `flows`, as a liquid's does, needs no rate."""
+    """An emitter that `flows`, as a liquid's or a bound one does, needs no rate of its own."""
     first = emitter.start - emitter.prewarm
     if keyed.keys() & {"start", "duration", "prewarm", "burst_interval"}:
         return first, math.inf

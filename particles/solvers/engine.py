@@ -3,8 +3,8 @@
 import math
 import traceback
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
 from itertools import islice
 from time import perf_counter
 from typing import Any
@@ -214,8 +214,16 @@ class Engine:
             sentence for solver in self.solvers.values() for sentence in solver.notices(wait=wait)
         ] + self._scene_notices
 
-    def drawables(self) -> list[Drawable]:
-        return [drawable for name, solver in self.solvers.items() for drawable in solver.drawables(self._systems[name])]
+    def drawables(self, solo: Collection[int] = ()) -> list[Drawable]:
+        """What there is to draw. With `solo`, only those emitters' particles."""
+        systems = self._systems
+        if solo:
+            systems = {
+                name: replace(system, emitter=emitters, group={})
+                for name, system in systems.items()
+                if (emitters := {index: item for index, item in system.emitter.items() if index in solo})
+            }
+        return [drawable for name, system in systems.items() for drawable in self.solvers[name].drawables(system)]
 
     def save(self) -> Saved:
         """The whole state, on the host."""

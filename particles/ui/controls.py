@@ -1,11 +1,12 @@
 """What the overlay may see of the running app, and ask of it."""
 
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from particles.editing.document import Document
 from particles.errors import ParticlesError
 from particles.render.camera import Navigation, View
+from particles.runner.loop_range import LoopRange
 from particles.solvers.base import Pointer
 from particles.telemetry.history import History
 
@@ -15,7 +16,7 @@ class Status(Protocol):
 
     @property
     def time(self) -> float:
-        """Simulated seconds."""
+        """The playhead, in simulated seconds."""
 
     @property
     def particles(self) -> int | None:
@@ -79,6 +80,64 @@ class Status(Protocol):
         """The video that is being recorded."""
 
 
+class Playback(Protocol):
+    """Moving through time. Times are simulated seconds."""
+
+    loop: LoopRange
+    cached: list[float]  # the checkpoints' times
+
+    @property
+    def first_time(self) -> float:
+        """Where the run begins: 0, or a snapshot's time."""
+
+    @property
+    def reached(self) -> float | None:
+        """How far the seek in progress has come."""
+
+    @property
+    def catching_up(self) -> bool:
+        """Whether a seek is taking so long that the picture shows its progress."""
+
+    def seek(self, seconds: float) -> None:
+        """Move the playhead at once. The particles follow over the next frames."""
+
+    def stop_seeking(self) -> None: ...
+
+
+class RenderJob(Protocol):
+    """A render that runs beside the window."""
+
+    @property
+    def share(self) -> float:
+        """Of the present task, that is done."""
+
+    @property
+    def status(self) -> str:
+        """What it is doing; once it has finished, how it ended."""
+
+    @property
+    def finished(self) -> bool: ...
+
+    @property
+    def failed(self) -> bool: ...
+
+    def stop(self, *, keep: bool) -> None:
+        """End it after the present frame. With `keep`, the frames so far are written."""
+
+
+class Renders(Protocol):
+    """The flags are those of `particles render`."""
+
+    @property
+    def job(self) -> RenderJob | None:
+        """The latest one."""
+
+    def replaced_by(self, path: Path, **flags: Any) -> Path | None:
+        """A file that such a render would replace."""
+
+    def start(self, document: Document, path: Path, **flags: Any) -> None: ...
+
+
 class Controls(Status, Protocol):
     """A request that fails raises a `ParticlesError`, and the app runs on."""
 
@@ -88,7 +147,15 @@ class Controls(Status, Protocol):
     pointer: Pointer | None
     paused: bool
     time_scale: float
+    margins: tuple[int, int, int, int]  # the pixels that panels cover at the left, top, right and bottom
+    solo: frozenset[int]  # if any, only these emitters are drawn
     messages: list[str | ParticlesError]  # things to tell the user; the overlay takes them out
+
+    @property
+    def playback(self) -> Playback: ...
+
+    @property
+    def renders(self) -> Renders: ...
 
     def step_once(self) -> None: ...
 

@@ -3,6 +3,7 @@
 from imgui_bundle import imgui
 
 from particles.solvers.base import Pointer
+from particles.ui.area import Area
 from particles.ui.controls import Controls
 
 GESTURES = {
@@ -24,11 +25,10 @@ class MouseInput:
         self._controls = controls
         self._held: set[int] = set()  # buttons that went down over the scene: a drag is theirs wherever it goes
 
-    def update(self, *, taken: bool) -> None:
+    def update(self, area: Area, *, taken: bool) -> None:
         """Handle this frame's mouse input. `taken` says that the pointer is over a panel or a gizmo."""
         io, navigation = imgui.get_io(), self._controls.navigation
-        width, height = (max(side, 1.0) for side in io.display_size)
-        dx, dy = io.mouse_delta.x / height, io.mouse_delta.y / height
+        dx, dy = io.mouse_delta.x / area.height, io.mouse_delta.y / area.height
         if _MIDDLE in self._held or (_LEFT in self._held and io.key_shift):
             navigation.pan(dx, dy, self._controls.view)
         elif _LEFT in self._held:
@@ -41,7 +41,9 @@ class MouseInput:
             if imgui.is_mouse_down(button) and (button in self._held or (imgui.is_mouse_clicked(button) and not taken))
         }
         if _RIGHT in self._held and imgui.is_mouse_pos_valid():
-            ray = self._controls.view.ray(io.mouse_pos.x / width, io.mouse_pos.y / height)
+            ray = self._controls.view.ray(
+                (io.mouse_pos.x - area.left) / area.width, (io.mouse_pos.y - area.top) / area.height
+            )
             self._controls.pointer = Pointer(*ray, -1.0 if io.key_shift else 1.0)
         else:
             self._controls.pointer = None

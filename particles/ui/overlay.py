@@ -7,26 +7,32 @@ from imgui_bundle import imgui
 
 from particles.text import encodable
 from particles.ui import theme
+from particles.ui.area import Area
 from particles.ui.commands import Command, build_commands, pressed
 from particles.ui.controls import Controls
 from particles.ui.dialogs.help import Help
 from particles.ui.dialogs.queue import Dialogs
+from particles.ui.dialogs.render import RenderDialog
 from particles.ui.editing.editor import Editor
 from particles.ui.imgui_context import ImguiContext, OverlayWindow
 from particles.ui.mouse import GESTURES, MouseInput
 from particles.ui.panels import notices
 from particles.ui.panels.code import CodePanel
+from particles.ui.panels.finder import Finder
+from particles.ui.panels.gallery import Gallery
 from particles.ui.panels.gizmo import Gizmo
 from particles.ui.panels.monitor import Monitor
 from particles.ui.panels.sidebar import Sidebar
 from particles.ui.panels.toolbar import Toolbar
 from particles.ui.theme import Icon, px
+from particles.ui.timeline.panel import Timeline
 from particles.ui.toolkit import glfw
 from particles.ui.workflow import Workflow
 
 _SETTLING_FRAMES = 4  # panels find their size a frame or two after a change
 _SETTLING_SECONDS = 0.6  # and a tooltip appears this long after the last input
 _MOST_PASSES = 16  # Dear ImGui takes quick input a piece a pass, so typing would lag behind a slow scene
+_ROOMY = 900  # a window's height, from which the code editor and the timeline's lanes both fit
 _ZOOM_STEP = 1.15
 _ANY_POPUP = imgui.PopupFlags_.any_popup
 
@@ -47,6 +53,10 @@ class Overlay:
         self._code = CodePanel(editor)
         self._sidebar = Sidebar(editor, self._dialogs, self._workflow, self._code)
         self._monitor = Monitor(editor)
+        self._timeline = Timeline(editor, self._commands)
+        self._finder = Finder(editor, self._workflow)
+        self._gallery = Gallery(editor, self._workflow, window.framebuffer.ctx)
+        self._render = RenderDialog(editor, self._dialogs)
         self._gizmo = Gizmo(editor)
         self._mouse = MouseInput(controls)
         self._events = window.events
@@ -68,9 +78,11 @@ class Overlay:
         """Whether it would look different if it were drawn again, though nothing else has happened."""
         editor = self._editor
         has_work = self._controls.messages or self._workflow.has_work or self._dialogs.has_answer
-        if notices.expire_notes(editor) or has_work or self._has_news():
+        if notices.expire_notes(editor) or has_work or self._timeline.waveform.has_news or self._has_news():
             self._frames_owed = _SETTLING_FRAMES
-        return bool(self._frames_owed or self._code.pending or time.monotonic() < self._settled_at)
+        return bool(
+            self._frames_owed or self._code.pending or self._sidebar.busy or time.monotonic() < self._settled_at
+        )
 
     def update(self) -> None:
         if self._window.events != self._events:
@@ -95,6 +107,8 @@ class Overlay:
         self._code.commit()
         self._dialogs.close()
         self._workflow.close()
+        self._timeline.waveform.close()
+        self._gallery.close()
         self._imgui.close()
 
     def toggle_visible(self) -> None:
@@ -109,12 +123,27 @@ class Overlay:
     def toggle_fullscreen(self) -> None:
         self._window.toggle_fullscreen()
 
+    def toggle_timeline(self) -> None:
+        self._timeline.folded = not self._timeline.folded and self.visible
+        self.visible = True
+
+    def find(self, *, animating: bool = False) -> None:
+        self.visible = True
+        self._finder.open(animating=animating)
+
+    def show_render(self) -> None:
+        self._render.open()
+
     def show_help(self) -> None:
         keys = ((command.keys, command.title) for command in self._commands.values())
         self._dialogs.ask(Help([*GESTURES.items(), *keys]))
 
     def back_out(self) -> None:
-        if self._editor.tool and self.visible:
+        if self._controls.playback.reached is not None:
+            self._controls.playback.stop_seeking()
+        elif self._editor.chosen_keys and self.visible:
+            self._editor.choose_keys(())
+        elif self._editor.tool and self.visible:
             self._editor.tool = None
         elif self._window.fullscreen:
             self._window.toggle_fullscreen()
@@ -129,15 +158,15 @@ class Overlay:
         self._take_requests()
         if min(imgui.get_io().display_size) < 1:  # minimised
             return
-        if self.visible:
-            self._panels()
-        elif not self._quiet:
-            notices.draw_notices(editor, [], 0, imgui.get_io().display_size.x)
+        area = self._panels() if self.visible else Area.whole()
+        self._controls.margins = area.margins
+        if not (self.visible or self._quiet):
+            notices.draw_notices(editor, [], area.left, area.right)
         asking = bool(self._dialogs)
         self._dialogs.draw()
         if not asking:
             self._keys()
-        self._mouse.update(taken=imgui.get_io().want_capture_mouse or (self.visible and self._gizmo.has_mouse))
+        self._mouse.update(area, taken=imgui.get_io().want_capture_mouse or (self.visible and self._gizmo.has_mouse))
         if not imgui.is_any_mouse_down():
             editor.end_gesture()
         self._set_title()
@@ -160,19 +189,30 @@ class Overlay:
                 glfw.restore_window(window.handle)
         self._workflow.advance()
 
-    def _panels(self) -> None:
-        width, margin = imgui.get_io().display_size.x, px(theme.MARGIN)
-        left, right = px(theme.SIDEBAR) + 2 * margin, width - self._monitor.width - 2 * margin
+    def _panels(self) -> Area:
+        """Draw the panels, and return the area in which the scene is seen."""
+        controls, (width, height) = self._controls, imgui.get_io().display_size
         self._toolbar.draw(self._monitor.detailed)
-        self._sidebar.draw()
-        self._monitor.draw()
-        self._code.draw(left, right if self._monitor.detailed else width - margin)
-        self._gizmo.draw()
-        self._dialogs.draw_offer(left, width - margin)
+        left = self._sidebar.draw()
+        bottom = self._timeline.draw(left, cramped=self._code.shows and height < px(_ROOMY))
+        right = width - self._monitor.width * self._monitor.detailed
+        if self._monitor.detailed or not self._workflow.offers_templates:
+            self._monitor.draw(bottom)
+        free = Area(left, px(theme.BAR), right, self._code.draw(left, right, bottom))
+        area = Area.whole() if controls.video_path else free  # a video is of the whole window
+        self._gizmo.draw(area)
+        self._gallery.draw(free)
+        self._dialogs.draw_offer(free)
+        self._finder.draw()
         lasting = notices.lasting_problems(self._editor, code_shows_it=bool(self._code.faults))
-        if self._workflow.reading or (self._controls.compiling and not self._code.shows):
+        if self._workflow.reading or (controls.compiling and not self._code.shows):
             lasting.append((Icon.TURN, "Reading…" if self._workflow.reading else "Preparing…", theme.DIM))
-        notices.draw_notices(self._editor, lasting, left, right)
+        lasting += notices.passing_states(self._editor)
+        margin = px(theme.MARGIN)
+        notices.draw_notices(
+            self._editor, lasting, px(theme.SIDEBAR) + margin, width - self._monitor.width - 2 * margin
+        )
+        return area
 
     def _keys(self) -> None:
         """Run keyboard shortcuts. A key that ends typing or closes a menu mustn't also run one."""
@@ -193,8 +233,14 @@ class Overlay:
 
     def _has_news(self) -> bool:
         """Whether something that the panels show has changed without any input."""
-        controls, before = self._controls, self._state
-        self._state = controls.document.scene, controls.document.problem, controls.problem, controls.compiling
+        controls, before, job = self._controls, self._state, self._controls.renders.job
+        self._state = (
+            controls.document.scene,
+            controls.document.problem,
+            controls.problem,
+            controls.compiling,
+            job and (job.share, job.finished),
+        )
         return self._state != before
 
     def _set_title(self) -> None:

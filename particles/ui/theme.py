@@ -14,7 +14,7 @@ SMALL_SIZE = 12.5
 ROW = 21.0  # the height of a control
 MARGIN = 8.0  # around panels
 BAR = 37.0  # the toolbar's height
-SIDEBAR = 332.0
+SIDEBAR = 344.0
 MONITOR = 272.0
 
 _FONTS = Path(imgui_bundle.__file__).parent / "assets" / "fonts"
@@ -23,6 +23,10 @@ _FONTS = Path(imgui_bundle.__file__).parent / "assets" / "fonts"
 def packed(color: str) -> int:
     """A colour "#rrggbb" or "#rrggbbaa", as draw lists take it."""
     return int.from_bytes(bytes.fromhex(color[1:].ljust(8, "f")), "little")
+
+
+def faded(color: int, opacity: float) -> int:
+    return color & 0xFFFFFF | round(opacity * 255) << 24
 
 
 TEXT = packed("#e4e8f0")
@@ -37,6 +41,10 @@ FIELD_HOVERED = packed("#2c3342")
 FILL = packed("#27496e")
 PLOT_BACKGROUND = packed("#0c0e13")
 LINE = packed("#2a303d")
+GUIDE = packed("#3a4254")
+PANEL = packed("#14171e")
+RULER = packed("#1a1e27")
+SOUND = packed("#b79cff")
 AXES = (packed("#f07178"), packed("#8fd66b"), packed("#62b4ff"))
 
 _COLORS = {
@@ -82,7 +90,14 @@ class Icon(StrEnum):
     PLAY = "\uf04b"
     PAUSE = "\uf04c"
     STEP = "\uf051"
+    STEP_BACK = "\uf048"
     RESTART = "\uf049"
+    LOOP = "\uf363"
+    ENDLESS = "\uf534"
+    FIT = "\uf337"
+    SEARCH = "\uf002"
+    FILM = "\uf008"
+    NEW = "\ue2ca"
     RECORD = "\uf192"
     VIDEO = "\uf03d"
     PHOTO = "\uf030"

@@ -16,6 +16,7 @@ from particles.ui.dialogs.question import Question, TrustQuestion
 from particles.ui.dialogs.queue import Answer, Dialogs, nothing
 from particles.ui.editing import drops
 from particles.ui.editing.editor import Editor
+from particles.ui.editing.scene_templates import Template
 from particles.ui.editing.templates import empty_scene
 
 
@@ -27,6 +28,7 @@ class Workflow:
         self._dialogs = dialogs
         self._reader = ThreadPoolExecutor(1, "dropped files")
         self._imports: deque[Future[drops.Import]] = deque()
+        self._empty: Document | None = None
         self._asking: Question | None = None  # about unsaved edits
 
     @property
@@ -45,7 +47,20 @@ class Workflow:
             self._dialogs.ask(TrustQuestion(self._editor))
 
     def new(self) -> None:
-        self._when_saved(lambda: self._replace(Document(empty_scene())))
+        self._when_saved(self._start_empty)
+
+    @property
+    def offers_templates(self) -> bool:
+        """Whether the scene is a new one that the user hasn't begun on."""
+        document = self._controls.document
+        return document is self._empty and not (document.dirty or document.path or self.reading)
+
+    def decline_templates(self) -> None:
+        self._empty = None
+
+    def start_from(self, template: Template) -> None:
+        self._replace(Document(template.scene, template.name))
+        self._controls.paused = False
 
     def browse(self) -> None:
         self._dialogs.ask(FileDialog("Open a scene", self._dialogs.folder, drops.SCENE_SUFFIXES, self.drop))
@@ -102,6 +117,10 @@ class Workflow:
 
     def close(self) -> None:
         self._reader.shutdown(wait=False, cancel_futures=True)
+
+    def _start_empty(self) -> None:
+        self._empty = Document(empty_scene())
+        self._replace(self._empty)
 
     def _when_saved(self, action: Callable[[], None]) -> None:
         document = self._controls.document

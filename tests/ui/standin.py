@@ -5,9 +5,36 @@ from pathlib import Path
 from particles.editing.document import Document
 from particles.errors import MachineError
 from particles.render.camera import Navigation, View
+from particles.runner.loop_range import LoopRange
 from particles.scene.model import Scene
 from particles.telemetry.history import History
 from particles.telemetry.record import FrameRecord, Span
+
+
+class StandInPlayback:
+    """Its seeks arrive at once."""
+
+    first_time, reached, catching_up = 0.0, None, False
+
+    def __init__(self, app):
+        self._app, self.loop, self.cached = app, LoopRange(), []
+
+    def seek(self, seconds):
+        step = self._app.document.scene.step
+        self._app.time = max(round(seconds / step), 0) * step
+
+
+class StandInRenders:
+    job = None
+
+    def __init__(self):
+        self.started = []
+
+    def replaced_by(self, path, **_):
+        return path if path.exists() else None
+
+    def start(self, document, path, **flags):
+        self.started.append((path, flags))
 
 
 class StandIn:
@@ -26,10 +53,14 @@ class StandIn:
         self.log_path = self.video_path = None
         self.size = (1280, 720)
         self.requests = []
+        self.margins, self.solo = (0, 0, 0, 0), frozenset()
+        self.playback, self.renders = StandInPlayback(self), StandInRenders()
 
     @property
     def view(self):
-        return View.of(self.navigation.apply(self.document.scene.camera), self.time, self.size)
+        left, top, right, bottom = self.margins
+        size = self.size[0] - left - right, self.size[1] - top - bottom
+        return View.of(self.navigation.apply(self.document.scene.camera), self.time, size)
 
     def add_frames(self, count, milliseconds):
         spans = [

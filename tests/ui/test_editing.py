@@ -21,7 +21,8 @@ def use(app, **keys):
 def on_screen(app, point):
     view = app.view
     x, y, depth = (np.dot(row[:3], point) + row[3] for row in view.rows)
-    return view.size[0] / 2 + x * view.focal / depth, view.size[1] / 2 - y * view.focal / depth
+    left, top = app.margins[:2]
+    return left + view.size[0] / 2 + x * view.focal / depth, top + view.size[1] / 2 - y * view.focal / depth
 
 
 def test_an_edit_is_undone_redone_saved_and_reopened(user, app, tmp_path):
@@ -127,28 +128,9 @@ def test_the_gizmo_turns_a_plane(user, app):
     assert app.document.scene.collider[0].normal == pytest.approx((-1, 0, 0), abs=0.05)
 
 
-def test_any_number_is_animated_and_edits_then_set_keys(user, app):
-    use(app, force=[{"kind": "drag"}])
-    user.click("force tab")
-    user.point("force.0.strength")
-    user.click("force.0.strength animate")
-    user.fill("keyframe.0.1", "5")
-    assert app.document.scene.keyframe[0].values == (1, 5, 1)
-
-    app.time = 7.0
-    user.click("force tab")
-    user.fill("force.0.strength", "9")
-    keys = app.document.scene.keyframe[0]
-    assert (keys.times, keys.values) == ((0, 2, 3, 4), (1, 5, 9, 1))
-
-    user.click("keyframe tab", "keyframe.0.2 delete")
-    user.drag(user.point("keyframe.0 graph", 0.457, 0.125), -40)
-    assert app.document.scene.keyframe[0].times == (0, pytest.approx(1.4, abs=0.1), 4)
-
-
 def test_typed_code_is_trusted_and_its_faults_are_marked(user, app):
     user.click("force tab", "add", "add code")
-    user.move(640, 600)
+    user.move(640, 520)
     user.xdotool("click", 1)
     user.press("ctrl+a")
     user.type("// param lift = 2 [0, 5]\nacceleration.y = lift * r;")

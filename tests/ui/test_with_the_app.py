@@ -1,15 +1,19 @@
 """The overlay on the real app: what the hand does reaches the particles."""
 
+import subprocess
+import sys
 from contextlib import ExitStack, closing
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from particles.app.application import Application
 from particles.app.options import Options
 from particles.app.window import Window
 from particles.editing.document import Document
 from particles.interop import connect
+from particles.scene.edit import with_value
 from particles.scene.model import Scene
 from particles.ui.overlay import Overlay
 from tests.ui.user import User
@@ -32,7 +36,8 @@ def running(screen, monkeypatch):
 
         def run(frames=8):
             user.wait(lambda: not (studio.follow_edits() or studio.compiling))
-            for _ in range(frames):
+            while frames > 0 or studio.playback.reached is not None:
+                frames -= 1
                 studio.draw(window.framebuffer, window.size)
                 studio.player.timer.end_frame()
             user.settle()
@@ -49,14 +54,14 @@ def test_a_slider_the_right_button_and_typed_code_each_change_the_simulation(run
     assert np.allclose(run().velocity, (0, 4, 0), atol=0.15)
     user.press("ctrl+z")
 
-    user.move(540, 270)
+    user.move(720, 210)
     user.xdotool("mousedown", 3)
     pulled = run().velocity
     user.xdotool("mouseup", 3)
     assert pulled[:, 0].mean() > 0.1
 
     user.click("force tab")
-    user.move(600, 440)
+    user.move(600, 360)
     user.xdotool("click", 1)
     user.press("ctrl+a")
     user.type("drag = 0;\nacceleration.z = gale;")
@@ -64,3 +69,41 @@ def test_a_slider_the_right_button_and_typed_code_each_change_the_simulation(run
     assert len(run()) > 0, "the last good version runs on"
     assert user.sees("Line 2:")
     assert user.sees("gale")
+
+
+def test_the_picture_fills_the_space_that_the_panels_leave_and_a_screenshot_the_window(running, tmp_path):
+    user, studio, run = running
+    studio.document.edit(with_value(studio.document.scene, "emitter.0.look.size", 0.3), "Larger")
+    run()
+    left, top, right, bottom = studio.margins
+    assert min(left, top, bottom) > 30
+    user.window.framebuffer.clear()
+    studio.draw(user.window.framebuffer, user.window.size)
+    pixels = np.frombuffer(user.window.framebuffer.read((0, 0, 960, 540)), np.uint8).reshape(540, 960, 3)[::-1]
+    assert brightest(pixels) == pytest.approx(((left + 960 - right) / 2, (top + 540 - bottom) / 2), abs=1)
+
+    user.press("F12")
+    assert brightest(np.asarray(Image.open(next(tmp_path.glob("*.png"))))) == pytest.approx((480, 270), abs=1)
+
+
+def brightest(pixels):
+    rows, columns = np.nonzero(pixels[..., 2] > 128)
+    return columns.mean() + 0.5, rows.mean() + 0.5
+
+
+def test_the_render_dialog_writes_what_the_command_writes(running, tmp_path):
+    user, studio, _ = running
+    studio.document.save_as(tmp_path / "scene.toml")
+    user.press("ctrl+r")
+    user.fill("render file", "window.sheet.png")
+    for name, words in {"width": "48", "height": "32", "from": "0.25", "to": "0.5"}.items():
+        user.fill(f"render {name}", words)
+    user.click("Render")
+    assert "Cancel" in user.places
+    user.wait(lambda: user.sees("Rendered"))
+    flags = "--trust --size 48x32 --start 0.25 --seconds 0.25"
+    command = [sys.executable, "-m", "particles", "render", "scene.toml", "-o", "command.sheet.png", *flags.split()]
+    subprocess.run(command, check=True, capture_output=True)
+    window, command = (np.asarray(Image.open(f"{name}.sheet.png")) for name in ("window", "command"))
+    assert window[..., :3].max() > 20
+    assert np.array_equal(window, command)

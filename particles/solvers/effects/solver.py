@@ -144,6 +144,7 @@ class EffectsSolver(Solver[Plan]):
         return [
             running.take_drawable(system.emitter[index], system.seed, system.step, self._time)
             for index, running in self._running.items()
+            if index in system.emitter
         ]
 
     def alive(self, *, wait: bool = False) -> int | None:

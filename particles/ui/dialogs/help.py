@@ -10,6 +10,8 @@ from particles.ui.dialogs.queue import Answer, Dialog, nothing
 from particles.ui.theme import px
 from particles.ui.widgets import basic
 
+_SPELT = {".": ". (full stop)", ",": ", (comma)"}
+
 
 class Help(Dialog):
     title = "Mouse and keys"
@@ -25,9 +27,7 @@ class Help(Dialog):
             width, height = imgui.get_content_region_avail().x / 2, px(theme.ROW)
             for index, (keys, effect) in enumerate(self._rows):
                 left, top = x + index // half * width, y + index % half * height
-                basic.put_text(
-                    ". (full stop)" if keys == "." else basic.key_names(keys), left, top, px(126), theme.ACCENT
-                )
+                basic.put_text(_SPELT.get(keys) or basic.key_names(keys), left, top, px(126), theme.ACCENT)
                 basic.put_text(effect, left + px(130), top, width - px(136), theme.LABEL)
             imgui.dummy((1, half * height))
         again = imgui.is_key_pressed(imgui.Key.f1, False) and not imgui.is_window_appearing()

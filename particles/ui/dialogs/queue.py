@@ -7,6 +7,7 @@ from pathlib import Path
 from imgui_bundle import imgui
 
 from particles.ui import theme
+from particles.ui.area import Area
 from particles.ui.editing.editor import Editor
 from particles.ui.theme import px
 from particles.ui.widgets import basic
@@ -73,10 +74,10 @@ class Dialogs:
         while self._open:
             self._open.pop().close()
 
-    def draw_offer(self, left: float, right: float) -> None:
+    def draw_offer(self, area: Area) -> None:
         if not (offer := self.offer):
             return
-        place = round((left + right) / 2), imgui.get_io().display_size.y - px(theme.MARGIN)
+        place = round(area.middle[0]), area.bottom - px(theme.MARGIN)
         with basic.panel("offer", place, (px(offer.width), 0), (0.5, 1.0)):
             basic.heading(offer.title, color=theme.KEYED)
             answer = offer.draw()

@@ -25,7 +25,8 @@ from particles.ui.widgets.code_box import draw_code_box, new_code_box
 QUIET_SECONDS = 0.6  # after the last keystroke, before the code is tried
 
 _GUIDE = "Set acceleration and drag from position, velocity, age, time and random."
-_HEIGHT = 190
+_HEIGHT = 250
+_FOOTER = 29
 
 
 class CodePanel:
@@ -82,20 +83,25 @@ class CodePanel:
                 field = Field("", title_of(entry.name), "number", spec, entry.default, Scale.of(spec))
                 inspector.row(f"{self._path}.values.{entry.name}", field, values[entry.name], force)
 
-    def draw(self, left: float, right: float) -> None:
+    def draw(self, left: float, right: float, bottom: float) -> float:
+        """Return its top edge. Its height is fixed, so that the picture keeps its size while faults come and go."""
         if not self._force or not self._box:
-            return
-        place = left, imgui.get_io().display_size.y - px(theme.MARGIN)
-        with basic.panel("code", place, (min(right - left, px(760)), 0), (0.0, 1.0)):
+            return bottom
+        top = bottom - round(min(px(_HEIGHT), bottom / 2.6))
+        with basic.dock("code", left, top, right, bottom):
             self._mark_faults(self._force, self._box)
             self._status(self._force)
-            draw_code_box(self._box, "source", min(px(_HEIGHT), imgui.get_io().display_size.y / 3))
+            faults = [f"Line {line}: {words}" for line, words in list(self.faults.items())[:3]]
+            width, room = imgui.get_content_region_avail()
+            footer = sum(basic.text_size(words, width).y + px(3) for words in faults) or px(_FOOTER)
+            draw_code_box(self._box, "source", max(room - footer, px(theme.ROW)))
             if not self._force.file and (text := self._box.get_text()) != self._seen:
                 self._seen, self._typed_at = text, time.monotonic()
-            for line, words in list(self.faults.items())[:3]:
-                basic.text(f"Line {line}: {words}", theme.ERROR, wrap=0)
+            for words in faults:
+                basic.text(words, theme.ERROR, wrap=0)
             if not self.faults:
                 basic.small(_GUIDE + "\nA slider:  // param NAME = DEFAULT [LEAST, MOST] help", wrap=0)
+        return top
 
     def _take(self, force: Code, path: str) -> None:
         other = self._force is None or path != self._path

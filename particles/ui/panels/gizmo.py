@@ -8,6 +8,7 @@ from imgui_bundle import imgui, imguizmo
 
 from particles.render.camera import View
 from particles.ui import theme
+from particles.ui.area import Area
 from particles.ui.editing import placement
 from particles.ui.editing.editor import Editor
 from particles.ui.theme import packed, px
@@ -27,10 +28,11 @@ class Gizmo:
         self._held: Any = None  # the item as it was when the drag began
         self._outlined: Any = None
         self._lines: list[placement.Points] = []
+        self._area = Area(0, 0, 1, 1)
         self.has_mouse = False
 
-    def draw(self) -> None:
-        editor, self.has_mouse = self._editor, False
+    def draw(self, area: Area) -> None:
+        editor, self._area, self.has_mouse = self._editor, area, False
         if not editor.tool or not editor.selection:
             return
         table, index = editor.selection
@@ -42,18 +44,17 @@ class Gizmo:
         self._markers(table, items, index, view)
 
     def _handles(self, path: str, item: Any, tool: placement.Tool, view: View) -> None:
-        io = imgui.get_io()
-        width, height = io.display_size
+        io, area = imgui.get_io(), self._area
         _gizmo.begin_frame()
-        _gizmo.set_rect(0, 0, width, height)
-        _gizmo.set_gizmo_size_clip_space(2 * px(_ARM) / max(width, height))
+        _gizmo.set_rect(area.left, area.top, area.width, area.height)
+        _gizmo.set_gizmo_size_clip_space(2 * px(_ARM) / max(area.width, area.height))
         style = _gizmo.get_style()
         style.translation_line_thickness = style.scale_line_thickness = style.rotation_line_thickness = px(3)
         style.translation_line_arrow_size = style.scale_line_circle_size = style.center_circle_size = px(6)
         if self._held is None or not _gizmo.is_using():
             self._matrix, self._held = _gizmo.Matrix16(placement.matrix_of(item)), item
         changed = _gizmo.manipulate(
-            _gizmo.Matrix16(list(view.view_matrix)),
+            _gizmo.Matrix16(_nudged_view_matrix(view)),
             _gizmo.Matrix16(list(view.projection_matrix)),
             _OPERATIONS[tool],
             _gizmo.MODE.local if tool == "size" else _gizmo.MODE.world,
@@ -69,14 +70,18 @@ class Gizmo:
         if item is not self._outlined:
             self._outlined, self._lines = item, placement.outline(item)
         for line in self._lines:
-            if points := _on_screen(line, view):
+            if points := _on_screen(line, view, self._area):
                 imgui.get_background_draw_list().add_polyline(points, _OUTLINE, theme.current.scale, 0)
 
     def _markers(self, table: str, items: tuple[Any, ...], chosen: int, view: View) -> None:
         """Draw a marker for each other item on the page. A click on one selects it."""
         io = imgui.get_io()
         for index, item in enumerate(items):
-            if index != chosen and placement.is_placed(item) and (spot := _on_screen(np.array([item.position]), view)):
+            if (
+                index != chosen
+                and placement.is_placed(item)
+                and (spot := _on_screen(np.array([item.position]), view, self._area))
+            ):
                 near = not (self.has_mouse or io.want_capture_mouse) and math.dist(spot[0], tuple(io.mouse_pos)) < px(
                     _PICK
                 )
@@ -85,11 +90,18 @@ class Gizmo:
                     self._editor.select(table, index)
 
 
-def _on_screen(points: placement.Points, view: View) -> list[Any]:
+def _nudged_view_matrix(view: View) -> list[float]:
+    """Moved by a third of a pixel. ImGuizmo can't pick a size handle whose axis is exactly square to the eye."""
+    matrix, shift = list(view.view_matrix), view.distance / view.focal / 3
+    matrix[12], matrix[13] = matrix[12] + shift, matrix[13] + shift
+    return matrix
+
+
+def _on_screen(points: placement.Points, view: View, area: Area) -> list[Any]:
     """Project points to the screen. Returns none if any of them is behind the camera."""
-    rows, (width, height) = np.array(view.rows), imgui.get_io().display_size
+    rows = np.array(view.rows)
     seen = points @ rows[:, :3].T + rows[:, 3]
     if seen[:, 2].min() < view.near:
         return []
-    focal = view.focal * height / view.size[1]
-    return list(map(tuple, (seen[:, :2] / seen[:, 2:] * (focal, -focal) + (width / 2, height / 2)).tolist()))
+    focal = view.focal * area.height / view.size[1]
+    return list(map(tuple, (seen[:, :2] / seen[:, 2:] * (focal, -focal) + area.middle).tolist()))

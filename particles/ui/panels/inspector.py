@@ -1,5 +1,6 @@
 """A row for each key of a table: its label, its control, and buttons to animate and reset it."""
 
+import time
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,9 +20,12 @@ from particles.ui.editing.numbers import brief
 from particles.ui.theme import Icon, px
 from particles.ui.widgets import basic, entry, ramps, shapes
 
+_POINTING_SECONDS = 1.5
+_SCROLLING_FRAMES = 3
 _LABEL = 104
 _BUTTON = 16
 _HEIGHTS = {"curve": ramps.CURVE_HEIGHT, "gradient": ramps.GRADIENT_HEIGHT}
+_KEYABLE = ("number", "numbers", "color", "gradient")
 _PROSE = ("text", "description")  # these get several lines
 _PROSE_LINES = 3
 _FOLDED = ("Sprite", "Sub-emitter", "Range")  # sections that start shut, while all in them is at its default
@@ -31,13 +35,27 @@ class Inspector:
     def __init__(self, editor: Editor, dialogs: Dialogs) -> None:
         self._editor = editor
         self._dialogs = dialogs
+        self._wanted, self._wanted_for = "", 0  # the path of a row to scroll to, and for how many more frames
+        self._pointed_out = "", 0.0  # such a row, and until when it is lit
+
+    def begin(self) -> None:
+        """Call before a page's rows. A row is scrolled to over a few frames, while the page finds its size."""
+        self._wanted_for = max(self._wanted_for - 1, 0)
+        if self._editor.revealed:
+            self._wanted, self._wanted_for, self._editor.revealed = self._editor.revealed, _SCROLLING_FRAMES, ""
+            self._pointed_out = self._wanted, time.monotonic() + _POINTING_SECONDS
+
+    @property
+    def busy(self) -> bool:
+        return time.monotonic() < self._pointed_out[1] + 0.1
 
     def table(self, path: str, model: Model) -> None:
         """Draw each key that currently applies, grouped by section."""
         for title, fields in sections_of(type(model)).items():
             fields = [field for field in fields if relevance.matters(field, model, self._editor.scene)]
             opened = title not in _FOLDED or any(getattr(model, field.key) != field.default for field in fields)
-            if fields and (not title or basic.section(f"{path} {title}", title, opened=opened)):
+            unfold = any(self._is_wanted(f"{path}.{field.key}") for field in fields)
+            if fields and (not title or basic.section(f"{path} {title}", title, opened=opened, unfold=unfold)):
                 for field in fields:
                     if field.control == "table":
                         self._inner_table(f"{path}.{field.key}", field, getattr(model, field.key))
@@ -54,7 +72,7 @@ class Inspector:
                 continue
             if field.control != "table":
                 self.row(field.key, field, value, scene)
-            elif basic.section(f"{field.key} section", field.label):
+            elif basic.section(f"{field.key} section", field.label, unfold=self._is_wanted(field.key)):
                 self._inner_table(field.key, field, value)
 
     def row(self, path: str, field: Field, value: Any, owner: Model) -> None:
@@ -63,7 +81,9 @@ class Inspector:
         height = px(
             theme.FONT_SIZE * _PROSE_LINES + 7 if field.key in _PROSE else _HEIGHTS.get(field.control, theme.ROW)
         )
-        if field.control != "points" and not imgui.is_rect_visible((width, height)) and not imgui.is_any_item_active():
+        wanted = self._point_out(path, field, height)
+        needed = wanted or field.control == "points" or imgui.is_any_item_active()
+        if not needed and not imgui.is_rect_visible((width, height)):
             imgui.dummy((width, height))
             return
         self._label(path, field, x, y)
@@ -79,10 +99,28 @@ class Inspector:
             pointed and imgui.is_window_hovered(imgui.HoveredFlags_.allow_when_blocked_by_active_item),
         )
 
+    def _is_wanted(self, path: str) -> bool:
+        """Whether the row to scroll to is this one, or one in this table."""
+        return bool(self._wanted_for) and f"{self._wanted}.".startswith(f"{path}.")
+
+    def _point_out(self, path: str, field: Field, height: float) -> bool:
+        """Light a revealed row, and return whether it is being scrolled to."""
+        if path == self._pointed_out[0] and (left := self._pointed_out[1] - time.monotonic()) > 0:
+            (x, y), glow = imgui.get_cursor_screen_pos(), theme.faded(theme.ACCENT, 0.3 * min(left, 1.0))
+            corner = x + imgui.get_content_region_avail().x, y + height + 1
+            imgui.get_window_draw_list().add_rect_filled((x, y - 1), corner, glow, px(4))
+        if not (self._wanted_for and path == self._wanted):
+            return False
+        imgui.set_scroll_from_pos_y(imgui.get_cursor_screen_pos().y - imgui.get_window_pos().y + height / 2)
+        if self._wanted_for == 1 and self._editor.types_in_revealed and field.control in ("number", "numbers"):
+            entry.type_in_next()
+        return True
+
     def _inner_table(self, path: str, field: Field, value: Model | None) -> None:
         """An optional one begins with a row that adds or removes it."""
         if field.optional:
             label = "Enabled" if path == field.key else f"Own {field.label.lower()}"
+            self._point_out(path, field, px(theme.ROW))
             self._label(path, replace(field, label=label), *imgui.get_cursor_screen_pos())
             imgui.same_line(0, 0)
             if basic.switch(path, value is not None):
@@ -111,12 +149,23 @@ class Inspector:
                 editor.set(path, field.default)
         else:
             imgui.dummy((px(_BUTTON), 1))
-        if animated or (pointed and field.control in ("number", "numbers") and keys.can_animate(editor.scene, path)):
+        if animated or (pointed and field.control in _KEYABLE and keys.can_animate(editor.scene, path)):
             imgui.same_line(0, 0)
-            tip, color = ("Edit its keyframes", theme.KEYED) if animated else ("Animate with keyframes", theme.DIM)
-            if basic.icon_button(f"{path} animate", Icon.KEY, tip, color, width=_BUTTON):
-                editor.animate(path)
+            self._key_button(path, animated)
         imgui.pop_font()
+
+    def _key_button(self, path: str, animated: bool) -> None:
+        """The diamond is filled while the playhead is on one of the value's keys."""
+        editor, (x, y) = self._editor, imgui.get_cursor_screen_pos()
+        here = editor.key_here(path)
+        tip = "Delete this key" if here else "Add a key here" if animated else "Animate it: add its first key here"
+        pressed = basic.icon_button(f"{path} animate", "", tip, width=_BUTTON)
+        color = theme.KEYED if animated else theme.LABEL
+        basic.diamond(x + px(_BUTTON) / 2, y + px(theme.ROW) / 2, px(5), color, filled=bool(here))
+        if pressed and here:
+            editor.delete_keys([here])
+        elif pressed:
+            editor.animate(path)
 
     def _control(self, path: str, field: Field, value: Any, owner: Model, width: float) -> Any:
         match field.control:

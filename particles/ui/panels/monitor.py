@@ -36,15 +36,18 @@ class Monitor:
     def width(self) -> float:
         return px(_WIDE if self.detailed else theme.MONITOR)
 
-    def draw(self) -> None:
+    def draw(self, bottom: float) -> None:
+        """The small card floats over the picture. The performance panel fills the window's side, down to `bottom`."""
         if (now := time.monotonic()) >= self._next_refresh:
             self._next_refresh, self._recent_means = now + _REFRESH_SECONDS, _recent_means(self._controls.history)
             self._sample_health()
             self._performance.refresh(showing=self.detailed)
-        (width, height), margin = imgui.get_io().display_size, px(theme.MARGIN)
+        right, top, margin = imgui.get_io().display_size.x, px(theme.BAR), px(theme.MARGIN)
         with (
-            basic.panel("monitor", (width - margin, px(theme.BAR) + margin), (self.width, 0), (1.0, 0.0)),
-            basic.scrolling("figures", height - px(theme.BAR) - 4 * margin),
+            basic.dock("performance panel", right - self.width, top, right, bottom)
+            if self.detailed
+            else basic.panel("monitor", (right - margin, top + margin), (self.width, 0), (1.0, 0.0)),
+            basic.scrolling("figures", bottom - top - (2.5 if self.detailed else 4) * margin),
         ):
             self._frame_times()
             self._machine()

@@ -5,6 +5,7 @@ import time
 from imgui_bundle import imgui
 
 from particles.ui import theme
+from particles.ui.editing import keys
 from particles.ui.editing.editor import Editor
 from particles.ui.theme import Icon, px
 from particles.ui.widgets import basic
@@ -32,6 +33,20 @@ def lasting_problems(editor: Editor, *, code_shows_it: bool) -> list[tuple[str, 
         *((Icon.WARNING, words, theme.ERROR) for words in dict.fromkeys(problems) if words),
         *((Icon.WARNING, words, theme.KEYED) for words in controls.notices),
     ]
+
+
+def passing_states(editor: Editor) -> list[tuple[str, str, int]]:
+    """Why the picture isn't the whole scene at the playhead."""
+    controls, states = editor.controls, list[tuple[str, str, int]]()
+    if controls.playback.catching_up:
+        states.append((Icon.TURN, f"Simulating up to {controls.time:,.2f} s. Esc stops here.", theme.DIM))
+    if names := [
+        keys.item_title(editor.scene, "emitter", index)
+        for index in range(len(editor.scene.emitter))
+        if index in controls.solo
+    ]:
+        states.append((Icon.SHOWN, f"Solo: {', '.join(names)}", theme.KEYED))
+    return states
 
 
 def draw_notices(editor: Editor, lasting: list[tuple[str, str, int]], left: float, right: float) -> None:

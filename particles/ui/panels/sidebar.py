@@ -15,7 +15,6 @@ from particles.ui.editing.forms import pages_for
 from particles.ui.panels.add_menu import draw_add_menu
 from particles.ui.panels.code import CodePanel
 from particles.ui.panels.inspector import Inspector
-from particles.ui.panels.keyframes import draw_keyframes
 from particles.ui.theme import Icon, px
 from particles.ui.widgets import basic, entry
 from particles.ui.workflow import Workflow
@@ -26,7 +25,6 @@ _ICONS = {
     "group": Icon.GROUP,
     "force": Icon.FORCE,
     "collider": Icon.COLLIDER,
-    "keyframe": Icon.KEY,
     "binding": Icon.MUSIC,
     "view": Icon.PHOTO,
     "scene": Icon.SCENE,
@@ -41,7 +39,6 @@ _EMPTY = {
     "group": "No groups yet. Add one, or drop a mesh or a particle list on the window.",
     "force": "No forces yet. Add one, or drop a vector field on the window.",
     "collider": "No colliders yet. Add one, or drop a mesh on the window.",
-    "keyframe": "Nothing is animated yet. Point at any number and click its diamond, or add one here.",
     "binding": "Nothing follows a sound yet.",
 }
 _TAB_HEIGHT = 40
@@ -60,16 +57,27 @@ class Sidebar:
         self._seen: set[str] = set()  # the scrolling parts that have shown this document
         self._folded: object = None  # what was selected when it was folded; selecting anything else opens it
         self._wanted = True  # until the user folds it
-        self._targets: dict[str, str] = {}  # worked out when the menu opens
 
-    def draw(self) -> None:
-        margin = px(theme.MARGIN)
+    @property
+    def busy(self) -> bool:
+        return self._inspector.busy
+
+    def draw(self) -> float:
+        """Return the width that it takes from the picture. Folded, its tabs float over it."""
+        margin, top, width = px(theme.MARGIN), px(theme.BAR), px(theme.SIDEBAR)
         self._follow()
-        with basic.panel("sidebar", (margin, px(theme.BAR) + margin), (px(theme.SIDEBAR), 0)):
+        if self._folded:
+            with basic.panel("folded sidebar", (margin, top + margin), (width, 0)):
+                self._tabs()
+                self._handle()
+            return 0.0
+        bottom = imgui.get_io().display_size.y
+        with basic.dock("sidebar", 0, top, width, bottom):
             self._tabs()
-            if not self._folded:
-                self._page()
+            self._page()
+            imgui.set_cursor_screen_pos((imgui.get_cursor_screen_pos().x, bottom - px(_HANDLE_HEIGHT + 2)))
             self._handle()
+        return width
 
     def _follow(self) -> None:
         """Folded, it stays so while the user goes through the bundled scenes. Any other is opened to be edited."""
@@ -78,7 +86,7 @@ class Sidebar:
             self._document, self._seen, self._shown = document, set(), None
             bundled = document.path is not None and not document.can_save_in_place
             self._folded = (editor.page, editor.selection) if bundled and not self._wanted else None
-        elif self._folded != (editor.page, editor.selection):
+        elif self._folded != (editor.page, editor.selection) or editor.revealed:
             self._folded = None
 
     def _show(self, wanted: bool) -> None:
@@ -96,7 +104,7 @@ class Sidebar:
             self._list(page.name)
             self._list_buttons(page.name)
         if page is self._editor.page and (page.keys or self._editor.selection):
-            below = px(_HANDLE_HEIGHT + 2 * theme.MARGIN)
+            below = px(_HANDLE_HEIGHT + 6)
             room = imgui.get_io().display_size.y - imgui.get_cursor_screen_pos().y - below
             with self._scrolling(f"{page.name} keys", room):
                 self._keys()
@@ -112,8 +120,12 @@ class Sidebar:
 
     def _tabs(self) -> None:
         pages, current = pages_for(self._editor.scene), None if self._folded else self._editor.page
-        width, draw = imgui.get_content_region_avail().x / len(pages), imgui.get_window_draw_list()
+        imgui.push_font(None, theme.SMALL_SIZE - 0.5)
+        widths = [imgui.calc_text_size(page.title).x for page in pages]
+        imgui.pop_font()
+        spare, draw = (imgui.get_content_region_avail().x - sum(widths)) / len(pages), imgui.get_window_draw_list()
         for index, page in enumerate(pages):
+            width = max(widths[index] + spare, 1)
             if index:
                 imgui.same_line(0, 0)
             x, y = imgui.get_cursor_screen_pos()
@@ -137,10 +149,11 @@ class Sidebar:
         if not selection:
             basic.text(_EMPTY[table], theme.DIM, wrap=0)
             return
+        solos = table == "emitter"
         with self._scrolling(f"{table} list", px(theme.ROW + 3) * _LIST_ROWS):
             for index, item in enumerate(getattr(scene, table)):
                 x, y = imgui.get_cursor_screen_pos()
-                width, chosen = imgui.get_content_region_avail().x - px(26), selection[1] == index
+                width, chosen = imgui.get_content_region_avail().x - px(26 + 20 * solos), selection[1] == index
                 title = keys.item_title(scene, table, index)
                 if basic.list_row(
                     f"{table}.{index}", title, chosen, color=theme.DIM if item.muted else theme.TEXT, width=width
@@ -155,6 +168,10 @@ class Sidebar:
                         note, x + width - room - px(5), y - px(1), room, theme.LABEL if chosen else theme.DIM, 1.0
                     )
                 imgui.same_line()
+                if solos:
+                    if basic.solo_button(f"emitter.{index} solo", index in editor.controls.solo, 20):
+                        editor.toggle_solo(index)
+                    imgui.same_line(0, 0)
                 icon, tip = (Icon.MUTED, "Unmute") if item.muted else (Icon.SHOWN, "Mute")
                 if basic.icon_button(f"{table}.{index}.muted", icon, tip, theme.DIM, width=22, keys="M"):
                     editor.toggle_mute((table, index))
@@ -163,10 +180,8 @@ class Sidebar:
     def _list_buttons(self, table: str) -> None:
         editor = self._editor
         if basic.button(f"{Icon.ADD}  Add###add", primary=not editor.selection):
-            paths = keys.targets(editor.scene) if table == "keyframe" else []
-            self._targets = {path: keys.describe(editor.scene, path) for path in paths}
             imgui.open_popup("add")
-        self._add_menu(table)
+        draw_add_menu(editor, self._workflow, table)
         if not editor.selection or editor.selection[0] != table:  # a group's new sub-emitter opens another page
             return
         item = getattr(editor.scene, table)[editor.selection[1]]
@@ -191,18 +206,10 @@ class Sidebar:
             editor.delete()
         imgui.spacing()
 
-    def _add_menu(self, table: str) -> None:
-        if table != "keyframe":
-            draw_add_menu(self._editor, self._workflow, table)
-        elif basic.begin_menu("add"):
-            for path, title in self._targets.items():
-                if basic.list_row(f"add {path}", title, width=px(290)):
-                    self._editor.animate(path)
-            imgui.end_popup()
-
     def _keys(self) -> None:
         editor = self._editor
         scene = editor.scene_now
+        self._inspector.begin()
         if not editor.selection:
             if editor.page.name == "view" and editor.controls.navigation.moved:
                 self._view_buttons()
@@ -211,8 +218,6 @@ class Sidebar:
         table, index = editor.selection
         self._code.draw_parameters(self._inspector, scene)
         self._inspector.table(f"{table}.{index}", getattr(scene, table)[index])
-        if table == "keyframe":
-            draw_keyframes(editor, index)
 
     def _view_buttons(self) -> None:
         if basic.button("Keep this view", primary=True):

@@ -1,4 +1,4 @@
-"""The bar along the top: files and scenes, time, and recording."""
+"""The bar along the top: files and scenes, search, recording and rendering."""
 
 from functools import cache
 
@@ -8,15 +8,28 @@ from particles.formats.scene_file import bundled_scenes
 from particles.ui import theme
 from particles.ui.commands import Command
 from particles.ui.editing.editor import Editor
-from particles.ui.editing.numbers import Scale
 from particles.ui.theme import Icon, px
-from particles.ui.widgets import basic, entry
+from particles.ui.widgets import basic
 from particles.ui.workflow import Workflow
 
-_SPEED = Scale(0.05, 4.0, (0.0, 100.0), log=True, unit="×")
-_FILE_MENU = ("new", "open", "save", "save_as", "", "screenshot", "video", "snapshot", "log", "", "hide", "quit")
-_TIME_WIDTH = 236
-_CAPTURE_WIDTH = 7 * 30 + 22
+_FILE_MENU = (
+    "new",
+    "open",
+    "save",
+    "save_as",
+    "",
+    "render",
+    "screenshot",
+    "video",
+    "snapshot",
+    "log",
+    "",
+    "hide",
+    "quit",
+)
+_SEARCH_WIDTH = 260
+_RENDER_WIDTH = 92
+_CAPTURE_WIDTH = 7 * 30 + _RENDER_WIDTH + 34
 
 _scene_names = cache(bundled_scenes)
 
@@ -29,13 +42,12 @@ class Toolbar:
 
     def draw(self, performance: bool) -> None:
         width = imgui.get_io().display_size.x
-        imgui.push_style_var(imgui.StyleVar_.window_rounding, 0.0)
-        imgui.push_style_var(imgui.StyleVar_.window_border_size, 0.0)
-        with basic.panel("toolbar", (0, 0), (width, px(theme.BAR)), flags=imgui.WindowFlags_.no_scroll_with_mouse):
-            imgui.pop_style_var(2)
+        with basic.dock("toolbar", 0, -1, width + 1, px(theme.BAR)):
             self._files()
-            _skip_to((width - px(_TIME_WIDTH)) / 2)
-            self._time()
+            room = width - px(_CAPTURE_WIDTH) - imgui.get_cursor_pos_x() - px(16)
+            search = min(px(_SEARCH_WIDTH), room)
+            _skip_to(min((width - search) / 2, width - px(_CAPTURE_WIDTH + 8) - search))
+            self._search(search)
             _skip_to(width - px(_CAPTURE_WIDTH))
             self._capture(performance)
 
@@ -50,6 +62,8 @@ class Toolbar:
                 elif imgui.menu_item_simple(command.title, f"    {basic.key_names(command.keys)}"):
                     self._editor.attempt(command.run)
             imgui.end_popup()
+        imgui.same_line(0, 0)
+        self._button("new", Icon.NEW)
         imgui.same_line()
         with basic.dropdown("scenes", document.title + (" •" if document.dirty else ""), px(190)) as opened:
             for name in _scene_names() if opened else ():
@@ -60,24 +74,33 @@ class Toolbar:
         self._button("undo", Icon.UNDO, theme.LABEL if document.can_undo else theme.LINE, document.undo_label)
         self._button("redo", Icon.REDO, theme.LABEL if document.can_redo else theme.LINE, document.redo_label)
 
-    def _time(self) -> None:
-        controls = self._editor.controls
-        self._button("restart", Icon.RESTART)
-        self._button(
-            "pause", Icon.PLAY if controls.paused else Icon.PAUSE, theme.ACCENT if controls.paused else theme.TEXT
+    def _search(self, width: float) -> None:
+        (x, y), command = imgui.get_cursor_screen_pos(), self._commands["find"]
+        if imgui.button("##find", (max(width, px(26)), 0)):
+            command.run()
+        basic.put_text(f"{Icon.SEARCH}  {command.title}", x + px(7), y, width - px(10), theme.DIM)
+        if width >= px(_SEARCH_WIDTH):
+            basic.put_text(basic.key_names(command.keys), x, y, width - px(8), theme.DIM, 1.0)
+        imgui.same_line(0, 0)
+
+    def _render(self) -> None:
+        """While a render runs, the button shows its progress."""
+        (x, y), command, job = (
+            imgui.get_cursor_screen_pos(),
+            self._commands["render"],
+            self._editor.controls.renders.job,
         )
-        self._button("step", Icon.STEP)
-        x, y = imgui.get_cursor_screen_pos()
-        imgui.dummy((px(76), 1))
-        seconds = f"{controls.time:,.2f} s" if controls.time < 1000 else f"{controls.time:,.0f} s"
-        basic.put_text(seconds, x, y, px(68), theme.LABEL, 1.0)
-        imgui.same_line()
-        if (speed := entry.number("time scale", controls.time_scale, _SPEED, px(64))) is not None:
-            controls.time_scale = min(max(speed, _SPEED.limits[0]), _SPEED.limits[1])
-        if imgui.is_item_clicked(imgui.MouseButton_.right):
-            controls.time_scale = 1.0
-        basic.hint("Time scale", "Right-click for normal speed")
-        imgui.same_line()
+        running, width = job and not job.finished, px(_RENDER_WIDTH)
+        if basic.button("##render", primary=not running, width=width):
+            command.run()
+        basic.hint("Render a video or pictures, at any size and a steady frame rate", basic.key_names(command.keys))
+        if job and running:
+            corner = x + max(width * job.share, px(4)), y + px(theme.ROW)
+            imgui.get_window_draw_list().add_rect_filled((x, y), corner, theme.FILL, px(4))
+        basic.put_text(
+            f"{Icon.FILM}  {f'{job.share:.0%}' if job and running else 'Render'}", x, y, width, theme.TEXT, 0.5
+        )
+        imgui.same_line(0, px(12))
 
     def _capture(self, performance: bool) -> None:
         controls = self._editor.controls
@@ -86,6 +109,7 @@ class Toolbar:
         self._button("snapshot", Icon.SNAPSHOT)
         self._button("log", Icon.RECORD, theme.ERROR if controls.log_path else theme.LABEL)
         imgui.same_line(0, px(12))
+        self._render()
         self._button("performance", Icon.CHART, theme.ACCENT if performance else theme.LABEL)
         self._button("fullscreen", Icon.FULLSCREEN)
         self._button("help", Icon.HELP)

@@ -66,6 +66,12 @@ def put_text(words: str, x: float, y: float, width: float, color: int = theme.TE
     imgui.get_window_draw_list().add_text((x + (width - needed) * align, y + px(3)), color, words)
 
 
+def cursor() -> Point:
+    """Where on the screen the next item goes."""
+    x, y = imgui.get_cursor_screen_pos()
+    return x, y
+
+
 def key_names(keys: str) -> str:
     """Return a shortcut as the keyboard labels it. On macOS, Dear ImGui reads Cmd wherever we ask for Ctrl."""
     return keys.replace("Ctrl", "Cmd") if imgui.get_io().config_mac_osx_behaviors else keys
@@ -94,6 +100,30 @@ def icon_button(name: str, icon: str, tip: str, color: int = theme.LABEL, *, wid
         hint(tip, key_names(keys))
     draw.add_text((x + (width - imgui.calc_text_size(icon).x) / 2, y + px(3)), color, icon)
     return pressed
+
+
+def solo_button(name: str, on: bool, width: float) -> bool:
+    x, y = imgui.get_cursor_screen_pos()
+    if on:
+        imgui.get_window_draw_list().add_rect_filled(
+            (x + 1, y + px(2)), (x + px(width) - 1, y + px(theme.ROW - 2)), theme.KEYED, px(4)
+        )
+    imgui.push_font(theme.current.bold, theme.SMALL_SIZE)
+    put_text("S", x, y + px(1), px(width), theme.PANEL if on else theme.DIM, 0.5)
+    imgui.pop_font()
+    pressed = imgui.invisible_button(name, (px(width), px(theme.ROW)))
+    hint("Solo: show only this emitter's particles. The scene stays as it is.", "Shift+S")
+    return pressed
+
+
+def diamond(x: float, y: float, radius: float, color: int, *, filled: bool = True) -> None:
+    """The sign of a key."""
+    draw = imgui.get_window_draw_list()
+    if filled:
+        draw.add_ngon_filled((x, y), radius + px(1.5), theme.PLOT_BACKGROUND, 4)
+        draw.add_ngon_filled((x, y), radius, color, 4)
+    else:
+        draw.add_ngon((x, y), radius, color, 4, 1.2 * theme.current.scale)
 
 
 def button(label: str, *, primary: bool = False, width: float = 0.0) -> bool:
@@ -155,9 +185,11 @@ def choice(name: str, value: Choice, choices: Sequence[Choice], width: float, em
     return chosen
 
 
-def section(name: str, title: str, *, opened: bool = True) -> bool:
-    """A title that folds what is under it. Returns whether that shows."""
+def section(name: str, title: str, *, opened: bool = True, unfold: bool = False) -> bool:
+    """A title that folds what is under it. Returns whether that shows. `opened` is how it starts."""
     storage, key = imgui.get_state_storage(), imgui.get_id(name)
+    if unfold:
+        storage.set_bool(key, True)
     opened = storage.get_bool(key, opened)
     x, y = imgui.get_cursor_screen_pos()
     width = imgui.get_content_region_avail().x
@@ -181,6 +213,24 @@ def panel(name: str, place: Point, size: Point, pivot: Point = (0.0, 0.0), flags
     imgui.begin(name, None, _PANEL | flags)
     yield
     imgui.end()
+
+
+@contextmanager
+def dock(name: str, left: float, top: float, right: float, bottom: float, *, padded: bool = True) -> Iterator[None]:
+    """A panel that covers just that part of the window. Lines part it from whatever is above and at its right."""
+    imgui.push_style_var(imgui.StyleVar_.window_rounding, 0.0)
+    imgui.push_style_var(imgui.StyleVar_.window_border_size, 0.0)
+    imgui.push_style_var(imgui.StyleVar_.window_padding, imgui.get_style().window_padding if padded else (0, 0))
+    flags = imgui.WindowFlags_.no_scroll_with_mouse | imgui.WindowFlags_.no_bring_to_front_on_focus
+    with panel(name, (left, top), (right - left, bottom - top), flags=flags):
+        imgui.pop_style_var(3)
+        draw = imgui.get_window_draw_list()
+        draw.push_clip_rect((left, top), (right, bottom))
+        draw.add_line_h(left, right, top, theme.LINE)
+        draw.add_line_v(right - 1, top, bottom, theme.LINE)
+        draw.pop_clip_rect()
+        yield
+        imgui.dummy((0, 0))  # Dear ImGui wants an item after the cursor has been placed
 
 
 @contextmanager

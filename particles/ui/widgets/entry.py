@@ -34,7 +34,7 @@ _active = _ActiveBox()
 
 
 def number(
-    name: str, value: float, scale: Scale, width: float, color: int = theme.TEXT, words: str = ""
+    name: str, value: float, scale: Scale, width: float, color: int = theme.TEXT, words: str = "", *, bar: bool = True
 ) -> float | None:
     """Draw a number box. `words`, if given, are shown in place of the value and its unit."""
     if _active.tab_frame == imgui.get_frame_count():
@@ -49,7 +49,7 @@ def number(
         _start_typing(name, value)
     if held or hovered:
         imgui.set_mouse_cursor(imgui.MouseCursor_.resize_ew)
-    _draw_box(x, y, width, scale, value, held or hovered)
+    _draw_box(x, y, width, scale, value if bar else 0.0, held or hovered)
     unit = scale.unit if scale.unit in ("", "°", "×") else f" {scale.unit}"
     put_text(words or brief(value) + unit, x + 1, y, width - 2, color, 0.5)
     return None if changed == value else changed
@@ -67,6 +67,11 @@ def numbers(
         if (new := number(f"{name}.{index}", value, scale, each, color, words or brief(value))) is not None:
             changed = (*values[:index], new, *values[index + 1 :])
     return changed
+
+
+def type_in_next() -> None:
+    """Start typing in the next number box that is drawn."""
+    _active.tab_frame = imgui.get_frame_count()
 
 
 def text_box(name: str, value: str, width: float, prompt: str = "", lines: int = 1) -> str | None:

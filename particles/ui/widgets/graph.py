@@ -1,4 +1,4 @@
-"""A graph with points to drag, add and delete, shared by the curve, gradient and keyframe editors."""
+"""A graph with points to drag, add and delete, shared by the curve and gradient editors."""
 
 import math
 from collections.abc import Iterable, Sequence

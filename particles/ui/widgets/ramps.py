@@ -44,6 +44,16 @@ def color(name: str, value: str, width: float) -> str | None:
     return changed
 
 
+def gradient_button(name: str, value: Gradient, width: float) -> bool:
+    """A button that only shows a gradient."""
+    (left, top), draw = imgui.get_cursor_screen_pos(), imgui.get_window_draw_list()
+    pressed = imgui.invisible_button(name, (width, px(theme.ROW)))
+    for (start, first), (end, second) in pairwise([(0.0, value[0][1]), *value, (1.0, value[-1][1])]):
+        corners = (left + start * width, top + 1), (left + end * width, top + px(theme.ROW) - 1)
+        draw.add_rect_filled_multi_color(*corners, *map(packed, (first, second, second, first)))
+    return pressed
+
+
 def gradient(name: str, value: Gradient, width: float) -> Gradient | None:
     """The bar with its stops; under it, the colour and place of the stop that was touched last."""
     storage, key = imgui.get_state_storage(), imgui.get_id(name)

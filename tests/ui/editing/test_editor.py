@@ -63,42 +63,6 @@ def test_an_interacting_solver_comes_with_particles(editor):
     assert (editor.page.title, len(editor.scene.group)) == ("Flock", 1)
 
 
-def test_a_drag_on_an_animated_value_sets_one_key_while_time_runs(editor, app):
-    editor.animate("camera.distance")
-    for app.time, distance in ((5.0, 9.0), (5.3, 10.0), (5.6, 11.0)):
-        editor.set("camera.distance", distance)
-    editor.end_gesture()
-    assert (editor.scene.keyframe[0].times, editor.scene.keyframe[0].values) == ((0, 1, 2, 4), (8, 11, 8, 8))
-    app.document.undo()
-    assert editor.scene.keyframe[0].times == (0, 2, 4)
-
-
-def test_keys_on_one_part_of_a_vector_take_that_part():
-    scene = Scene(keyframe=[{"target": "camera.target.1", "times": [0, 1], "values": [0, 1]}])
-    scene = keys.with_value_at(scene, "camera.target", (7.0, 8.0, 9.0), 1.0)
-    assert (scene.camera.target[::2], scene.keyframe[0].values) == ((7, 9), (0, 8))
-
-
-def test_a_range_keyed_by_single_numbers_takes_a_pair():
-    scene = Scene(emitter=[{}], keyframe=[{"target": "emitter.0.lifetime", "times": [0, 1], "values": [1, 2]}])
-    assert keys.with_value_at(scene, "emitter.0.lifetime", (2.0, 3.0), 1.0).keyframe[0].values == ((1, 1), (2, 3))
-
-
-def test_keys_stay_in_order_and_a_loop_stays_closed():
-    scene = keys.animate(Scene(), "camera.yaw")
-    assert keys.with_time(scene, 0, 1, 99).keyframe[0].times == (0, 3.99, 4)
-    assert keys.with_key(scene, 0, 4, 30.0).keyframe[0].values == (30, 0, 30)
-
-
-def test_every_offered_target_can_be_animated():
-    scene = Scene(emitter=[{}], force=[{"kind": "code", "values": {"stiffness": 3}}], collider=[{"kind": "box"}])
-    targets = keys.targets(scene)
-    assert {"emitter.0.look.size", "force.0.values.stiffness", "collider.0.size", "camera.yaw"} <= set(targets)
-    assert not {"seed", "step", "emitter.0.radius", "emitter.0.look.size_curve"} & set(targets)
-    assert [keys.animate(scene, path).keyframe[0].target for path in targets] == targets
-    assert "camera.yaw" not in keys.targets(keys.animate(scene, "camera.yaw"))
-
-
 def test_own_code_is_trusted_in_a_scene_that_brought_none(editor, app):
     app.document = Document(Scene())
     editor.follow()

@@ -72,7 +72,7 @@ def test_every_key_has_a_control_whose_range_is_allowed(model):
 
 
 def test_pages_follow_the_solvers():
-    usual = ["Emitters", "Groups", "Forces", "Colliders", "Keys", "Bindings", "View", "Scene"]
+    usual = ["Emitters", "Groups", "Forces", "Colliders", "Bindings", "View", "Scene"]
     assert [page.title for page in pages_for(Scene())] == usual
     mixed = Scene(solver="fluid", group=[{}, {"solver": "granular"}])
     assert [(page.title, page.keys) for page in (pages_for(Scene(solver="fluid"))[0], pages_for(mixed)[0])] == [
