@@ -49,12 +49,12 @@ int keep_out(WORLD_PARAMETERS, float3 start, float3 *end, float radius, float ki
         if (hit.share == MISS)
             return pass;
         float approach = -dot3(motion->velocity, hit.normal);
+        start = hit.point, ago = mix(ago, then, hit.share);
         if (colliders_move(WORLD)) { // the surface goes on to the end of the sub-step
             global const Movement *movement = movement_of(WORLD, hit.collider);
-            const float moment = mix(ago, then, hit.share);
-            approach += dot3(collider_velocity(WORLD, hit.collider, hit.point, moment), hit.normal);
-            hit.point = carried(movement, hit.point, moment, then);
-            hit.normal = turned(hit.normal, movement->spin * (moment - then));
+            approach += dot3(collider_velocity(WORLD, hit.collider, hit.point, ago), hit.normal);
+            hit.point = carried(movement, hit.point, ago, then);
+            hit.normal = turned(hit.normal, movement->spin * (ago - then));
             rounding = fmax(rounding, 1e-6f * largest(fabs(movement->centre)));
         }
         const float impulse = fmax(approach, 0.0f) * (approach < 2.0f * kick ? 1.0f : 1.0f + hit.bounce);
@@ -62,9 +62,9 @@ int keep_out(WORLD_PARAMETERS, float3 start, float3 *end, float radius, float ki
         touches[pass] = touch;
         motion->velocity += hit.normal * impulse;
         *end += hit.normal * fmax(dot3(hit.point - *end, hit.normal), 0.0f);
-        start = hit.point, ago = then;
+        if (pass == WALL_PASSES - 1)
+            *end = hit.point; // wedged: the last place known to be free
     }
-    *end = start; // wedged: the last place known to be free
     return WALL_PASSES;
 }
 

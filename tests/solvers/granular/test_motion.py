@@ -72,6 +72,12 @@ def test_a_single_edit_shoves_a_grain_without_throwing_it(grains):
     np.testing.assert_allclose(state.velocity, 0, atol=1e-5)
 
 
+def test_a_shove_takes_along_what_lies_on_the_floor(grains):
+    engine = grains([(0, RADIUS, z) for z in (-0.5, 0, 0.5)], collider=[BAT, FLOOR])
+    edit(engine, "collider.0.position.0", 3)
+    np.testing.assert_allclose(after(engine, 3).position[:, 0], 3.0005 + RADIUS, atol=1e-3)
+
+
 def test_a_conveyor_belt_drags_grains(grains):
     belt = keys("position.0", 0, 0.5, 0.25, loop=True)
     engine = grains(column(1), granular={"rolling": 10}, collider=[FLOOR], keyframe=belt)
