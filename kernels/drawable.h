@@ -1,15 +1,18 @@
 // Reading any solver's particles, and how they look. solvers/drawable.py is the host's side of this.
 #include "random.h"
+#include "tint.h"
 
 #define DRAWABLE_PARAMETERS                                                                                 \
     Look look, global float4 *positions, global float *velocities, global const Ring *ring,                 \
-        global const uint *identities, global const uint *sources, global const uint *tints, global const float *ramps
-#define DRAWABLE look, positions, velocities, ring, identities, sources, tints, ramps
+        global const uint *identities, global const uint *sources, global const uint *tints,           \
+        global const float *driven, global const float *ramps
+#define DRAWABLE look, positions, velocities, ring, identities, sources, tints, driven, ramps
 
-#define DEAD INFINITY   // the age of an empty slot
-#define TINT_SCALE 1023 // a tint is three square roots of linear light, in ten bits each
+#define DEAD INFINITY    // the age of an empty slot
+#define UNDRIVEN (-1.0f) // a colour's or a frame's place, where the look has no driver for it
 
-enum Driver { BY_LIFE, BY_SPEED, BY_VALUE };
+enum Along { BY_LIFE, BY_SPEED, BY_VALUE };
+enum Driven { DRIVEN_SIZE, DRIVEN_OPACITY, DRIVEN_BRIGHTNESS, DRIVEN_COLOR, DRIVEN_ANGLE, DRIVEN_FRAME };
 
 typedef struct {
     float3 position;
@@ -64,33 +67,32 @@ bool load_particle(DRAWABLE_PARAMETERS, uint slot, Particle *particle)
     return true;
 }
 
-uint pack_tint(float3 color)
-{
-    const uint3 roots = convert_uint3(sqrt(clamp(color, 0.0f, 1.0f)) * TINT_SCALE + 0.5f);
-    return roots.x | roots.y << 10 | roots.z << 20;
-}
-
-float3 unpack_tint(uint tint)
-{
-    const float3 roots = (float3)(tint & TINT_SCALE, tint >> 10 & TINT_SCALE, tint >> 20) * (1.0f / TINT_SCALE);
-    return roots * roots;
-}
-
-uint ramp_step(Look look, uint driver, Particle particle, bool mortal)
+uint ramp_step(Look look, uint along, Particle particle, bool mortal)
 {
     float place = particle.life;
-    if (driver == BY_SPEED)
+    if (along == BY_SPEED)
         place = saturate((length3(particle.velocity) - look.speed_range.x) * reciprocal(look.speed_range.y - look.speed_range.x + 1e-12f));
-    else if (driver == BY_VALUE && mortal)
+    else if (along == BY_VALUE && mortal)
         place = trait(particle.key, TRAIT_VALUE);
     return (int)(place * (RAMP_STEPS - 1) + 0.5f);
 }
+
+// What one of the look's drivers gives a particle. `driven` is there only if the look has any.
+float driven_value(global const float *driven, uint slot, enum Driven which) { return driven[(size_t)slot * DRIVEN_VALUES + which]; }
 
 Appearance appearance_of(DRAWABLE_PARAMETERS, uint slot, Particle particle)
 {
     float4 color = ((global const float4 *)ramps)[ramp_step(look, look.color_by, particle, ring)];
     float size = look.size * ramps[4 * RAMP_STEPS + ramp_step(look, look.size_by, particle, ring)];
     float brightness = look.brightness;
+    if (driven) {
+        const float place = driven_value(driven, slot, DRIVEN_COLOR);
+        if (place != UNDRIVEN)
+            color = ((global const float4 *)ramps)[(int)(saturate(place) * (RAMP_STEPS - 1) + 0.5f)];
+        color.w = saturate(color.w * driven_value(driven, slot, DRIVEN_OPACITY));
+        size *= driven_value(driven, slot, DRIVEN_SIZE);
+        brightness *= driven_value(driven, slot, DRIVEN_BRIGHTNESS);
+    }
     if (look.size_variation > 0.0f)
         size *= 1.0f - look.size_variation * trait(particle.key, TRAIT_SIZE);
     if (look.twinkle > 0.0f) {

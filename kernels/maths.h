@@ -8,6 +8,7 @@
 #else
 #define SELDOM
 #endif
+#define INLINED __attribute__((always_inline))
 
 // The drivers' own dot, length and normalize guard against overflow, which is slow on a CPU; ours can't overflow.
 float dot3(float3 a, float3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }

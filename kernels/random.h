@@ -1,6 +1,8 @@
 // Counter-based random numbers: a hash of what they are for, so that they don't depend on who asks, or when.
 #include "maths.h"
 
+#define GOLDEN_STEP 0x9e3779b9u // its multiples cover the 32-bit numbers most evenly
+
 // Multiply-xorshift, with the constants of Wellons's "lowbias32".
 uint hash(uint x)
 {
@@ -16,13 +18,14 @@ uint key_of(ulong id, uint seed) { return hash((uint)id + seed + (uint)(id >> 32
 float unit_float(uint bits) { return (float)(int)(bits >> 8) * 0x1p-24f; }
 
 // What a particle keeps for life, recomputed from its key where it is needed, never stored.
-enum Trait { TRAIT_SIZE = 1, TRAIT_VALUE, TRAIT_ANGLE, TRAIT_SPIN, TRAIT_FRAME, TRAIT_TWINKLE, TRAIT_SPOT, TRAIT_BIRTH };
+enum Trait { TRAIT_SIZE = 1, TRAIT_VALUE, TRAIT_ANGLE, TRAIT_SPIN, TRAIT_FRAME, TRAIT_TWINKLE, TRAIT_SPOT, TRAIT_BIRTH,
+             TRAIT_HOLD, TRAIT_GOAL, TRAIT_STAGGER };
 
-uint trait_bits(uint key, uint trait) { return hash(key + trait * 0x9e3779b9u); }
+uint trait_bits(uint key, uint trait) { return hash(key + trait * GOLDEN_STEP); }
 float trait(uint key, uint which) { return unit_float(trait_bits(key, which)); }
 
 // A stream of numbers, for code that needs many.
-uint next_bits(uint *stream) { return hash(*stream += 0x9e3779b9u); }
+uint next_bits(uint *stream) { return hash(*stream += GOLDEN_STEP); }
 float next_float(uint *stream) { return unit_float(next_bits(stream)); }
 
 // A point on the unit circle.

@@ -12,7 +12,7 @@
 #define ASSUME_SPECIALISED                                        \
     look.color_by = look.size_by = BY_LIFE;                       \
     look.size_variation = look.twinkle = look.stretch = 0.0f;     \
-    tints = 0, depths = 0, splat.layers = 1
+    tints = 0, driven = 0, depths = 0, splat.layers = 1
 
 // A work-item takes every GROUP_SIZEth slot from the first up to the end.
 uint work_group(void) { return (uint)get_global_id(0) / GROUP_SIZE; } // get_group_id starts anew in each part of a launch

@@ -28,6 +28,7 @@ kernel void launch(PARTICLE_PARAMETERS, WORLD_PARAMETERS, uint first, float radi
     const uint slot = first + get_global_id(0);
     if (slot >= slot_count)
         return;
+    SET_SUBJECT(slot);
     const float flown = fmax(window + get_age(PARTICLES, slot), 0.0f);
     const float3 start = get_position(PARTICLES, slot);
     Point end;

@@ -2,6 +2,7 @@
 #include "drawable.h"
 #include "world/advance.h"
 #include "spawning/events.h"
+#include "effects/launch.h"
 
 #define STEP_PARAMETERS PARTICLE_PARAMETERS, global int *counters, uint counter, float dt
 #define STEP PARTICLES, counters, counter, dt
@@ -12,6 +13,9 @@
 bool step_particle(DRAWABLE_PARAMETERS, WORLD_PARAMETERS, STEP_PARAMETERS, uint slot, uint key, float4 place, float3 velocity,
                    Particle *stepped)
 {
+    const float launch = HAS_LAUNCH ? get_launch(PARTICLES, slot).w : LAUNCHED;
+    if (launch == HELD_AGELESS && place.w != DEAD)
+        place.w = -dt; // to be born as the step ends
     Particle particle = {place.xyz, velocity, place.w + dt, 0.0f, key};
 
     // A newborn's age is negative: the part of the step before its birth.
@@ -21,13 +25,21 @@ bool step_particle(DRAWABLE_PARAMETERS, WORLD_PARAMETERS, STEP_PARAMETERS, uint 
     float end = unborn + span;
     Impact impact = no_impact();
     // Users' code must never see an empty slot's infinite age, and a CPU gains by skipping it.
-    const bool skipped = (HAS_CODE || ON_CPU) && place.w == DEAD;
+    const bool skipped = ((HAS_CODE || HAS_GOALS || ON_CPU) && place.w == DEAD) || launch >= HELD;
     bool stuck = HAS_STICKY_COLLIDERS ? particle.velocity.x == STUCK : false;
     if (stuck && colliders_move(WORLD) && place.w != DEAD && !carry_stuck(WORLD, &particle.position, dt))
         stuck = false, particle.velocity = 0.0f;
     if (!skipped && !stuck) {
-        const Body body = {place.xyz, particle.velocity, has_home(PARTICLES) ? get_home(PARTICLES, slot) : place.xyz,
-                           place.w + unborn, WORLD_BLOCK.time, trait(particle.key, TRAIT_VALUE), get_flow(PARTICLES, slot)};
+        Body body = {place.xyz, particle.velocity, has_home(PARTICLES) ? get_home(PARTICLES, slot) : place.xyz,
+                     place.w + unborn, WORLD_BLOCK.time, trait(particle.key, TRAIT_VALUE), get_flow(PARTICLES, slot)};
+        body.identity.key = key, body.identity.lifetime = lifetime;
+#if HAS_GOALS
+        const uint coordinate = get_goal_coordinate(PARTICLES, slot);
+        body.identity.coordinate = coordinate ? coordinate : trait_bits(key, TRAIT_SPOT);
+        body.goals = scene_goals(WORLD, coasted(body, 0.5f * span));
+        if (HAS_TINTING_GOALS && body.goals.tinting > 0.0f)
+            set_tint(PARTICLES, slot, tint_towards(body.goals, get_tint(PARTICLES, slot), span));
+#endif
         Point moved;
         impact = advance(WORLD, body, &moved, dt - unborn, span, OBEY_RESPONSES);
         particle.position = moved.position;

@@ -4,6 +4,7 @@
 
 kernel void update(DRAWABLE_PARAMETERS, WORLD_PARAMETERS, SPLAT_PARAMETERS, STEP_PARAMETERS)
 {
+    driven = 0; // a look with drivers is drawn after the step
     const uint slot = get_global_id(0);
     Spot spot = NO_SPOT;
     if (slot < look.slots) {

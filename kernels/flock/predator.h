@@ -16,6 +16,7 @@ float3 predator_aim(Flock flock, uint predator, float3 centre, float spread)
 
 void predator_step(WORLD_PARAMETERS, Flock flock, float3 aim, global float4 *place, global float4 *motion)
 {
+    SET_SUBJECT(NO_SLOT);
     const float3 position = (*place).xyz, heading = unit_or((*motion).xyz, (float3)(1, 0, 0));
     const float3 wanted = unit_or(aim - position, heading);
     const float speed = flock.speed * flock.predator_speed, off_course = length3(wanted - heading);

@@ -40,6 +40,7 @@ void fluid_measure_motion(LIST_PARAMETERS, WORLD_PARAMETERS, float horizon, glob
     const uint item = get_local_id(0);
     float4 own = 0.0f;
     for (size_t slot = get_global_id(0); slot < liquid.count; slot += get_global_size(0)) {
+        SET_SUBJECT(slot);
         const float3 here = position[slot].xyz;
         const float square = closing_square(LISTS, WORLD, slot, here, horizon, velocity);
         const float acceleration = length3(external_acceleration(liquid, WORLD, here, velocity[slot].xyz));

@@ -67,7 +67,9 @@ Solids solids_within(WORLD_PARAMETERS, Profile profile, float3 here, float ago)
 {
     Solids solids = {0.0f, (float3)(0.0f), (float3)(0.0f), 0.0f, 0.0f, INFINITY};
     // The solver lists the scene's colliders in EACH_SOLID, as these two.
-#define ROOM(member) solids = add_room(WORLD, solids, profile, world->member, WORLD_INDEX(member), here, ago);
+#define ROOM(member)                                \
+    if (meets_collider(WORLD, WORLD_INDEX(member))) \
+        solids = add_room(WORLD, solids, profile, world->member, WORLD_INDEX(member), here, ago);
 #define SURFACE(member)                                                                                 \
     solids = add_surface(WORLD, solids, profile, nearest_surface(WORLD, WORLD_INDEX(member), here, ago), \
                          WORLD_INDEX(member), world->member.friction, here, ago);

@@ -23,6 +23,7 @@ kernel void fluid_tension(uint count, GRID_PARAMETERS, WORLD_PARAMETERS, float a
     const uint self = get_global_id(0);
     if (self >= count)
         return;
+    SET_SUBJECT(order[self]);
     const float3 here = position[self].xyz;
     const Cell cell = grid_cell(grid, here);
     const float shrink = 1.0f / (range * range);

@@ -4,10 +4,12 @@
 #define SMALLEST_PICTURE 1.05f // half its side in pixels; a smaller one is a speck of its mean colour
 
 // The layer of the atlas to show, and as a fraction how much of the next.
-float layer_of(Look look, Style style, Particle particle)
+float layer_of(Look look, Style style, Particle particle, float driven_frame)
 {
     if (style.frames == 1)
         return style.first_layer;
+    if (driven_frame != UNDRIVEN)
+        return style.first_layer + saturate(driven_frame) * (style.frames - 1);
     if (look.flipbook_cycles == 0.0f)
         return style.first_layer + trait_bits(particle.key, TRAIT_FRAME) % style.frames;
     // The last frame stays, where it would otherwise fade into the first just as the particle dies.
@@ -15,11 +17,11 @@ float layer_of(Look look, Style style, Particle particle)
     return style.first_layer + fmod(played, (float)style.frames);
 }
 
-float2 heading_of(Look look, Particle particle, float extrapolation)
+float2 heading_of(Look look, Particle particle, float extrapolation, float driven_turns)
 {
     const float angle = mix(look.angle.x, look.angle.y, trait(particle.key, TRAIT_ANGLE));
     const float spin = mix(look.spin.x, look.spin.y, trait(particle.key, TRAIT_SPIN));
-    const float turns = (angle + spin * (particle.age + extrapolation)) / 360.0f;
+    const float turns = (angle + spin * (particle.age + extrapolation)) / 360.0f + driven_turns;
     const float turned = TAU * (turns - rint(turns));
     return (float2)(native_cos(turned), native_sin(turned));
 }
@@ -54,7 +56,7 @@ Sprite sprite_of(DRAWABLE_PARAMETERS, uint slot, Lens view, Style style)
     const bool speck = style.frames && radius < SMALLEST_PICTURE;
     const float roundness = speck ? sqrt(style.proportions.x * style.proportions.y * 8.0f / TAU) : 1.0f;
     const Footprint footprint = footprint_of(radius * roundness, style.disc || speck);
-    const float edge = style.frames ? -layer_of(look, style, particle) : footprint.edge;
+    const float edge = style.frames ? -layer_of(look, style, particle, driven ? driven_value(driven, slot, DRIVEN_FRAME) : UNDRIVEN) : footprint.edge;
     float2 sides = (float2)(footprint.radius);
     float gain = footprint.gain;
     if (style.frames && !speck) {
@@ -62,7 +64,7 @@ Sprite sprite_of(DRAWABLE_PARAMETERS, uint slot, Lens view, Style style)
         sides = fmax(wanted, 1.0f);
         gain = wanted.x * wanted.y / (sides.x * sides.y);
         if (look.stretch == 0.0f)
-            heading = heading_of(look, particle, view.extrapolation);
+            heading = heading_of(look, particle, view.extrapolation, driven ? driven_value(driven, slot, DRIVEN_ANGLE) : 0.0f);
     }
     const float length = sides.x + stretch;
     const float3 middle = (float3)(spot.xy - streak, spot.z);

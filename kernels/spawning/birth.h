@@ -74,6 +74,10 @@ void give_birth(BIRTH_PARAMETERS, Ring ring, uint index, SpawnTransform from, gl
     if (emitter.expire)
         set_lifetime(PARTICLES, slot, emitter.lifetime.x + (emitter.lifetime.y - emitter.lifetime.x) * unit_float(key));
 #endif
+#ifdef DECLARES_GOAL_COORDINATE
+    if (has_goal_coordinate(PARTICLES))
+        set_goal_coordinate(PARTICLES, slot, even_coordinate(ring.born + index, emitter.seed, index % from.batch_size, from.batch_size) | 1);
+#endif
 #ifdef DECLARES_MASS
     set_mass(PARTICLES, slot, emitter.mass);
 #endif

@@ -37,14 +37,21 @@ float3 direction_at(uint coordinate, uint *stream)
     return turn_at(coordinate) * sqrt(1.0f - height * height) + (float3)(0.0f, height, 0.0f);
 }
 
-// Even over all its values. But where many are born together, the `rank`th of that `batch_size` falls in a narrow stretch
-// just after the one before. Particles that a GPU works on together then stay near each other, and share their pixels.
+// Evenly spaced over all its values. Where many are born together, the `rank`th of that `batch_size` comes just after
+// the one before. Particles that a GPU works on together then stay near each other, and share their pixels.
+uint even_coordinate(ulong id, uint seed, uint rank, uint batch_size)
+{
+    if (batch_size < 2 * STRETCH)
+        return (uint)id * GOLDEN_STEP + seed;
+    return key_of(id - rank, seed) + (uint)(((ulong)rank << 32) / batch_size);
+}
+
+// The same, but at random within a narrow stretch.
 uint main_coordinate(ulong id, uint seed, uint rank, uint batch_size, uint *stream)
 {
     if (batch_size < 2 * STRETCH)
-        return (uint)(id / 64) * 0x9e3779b9u + seed + mul_hi(next_bits(stream), 0xffffffffu);
-    const uint start = key_of(id - rank, seed) + (uint)(((ulong)rank << 32) / batch_size);
-    return start + mul_hi(next_bits(stream), 0xffffffffu / (batch_size / STRETCH));
+        return (uint)(id / 64) * GOLDEN_STEP + seed + mul_hi(next_bits(stream), 0xffffffffu);
+    return even_coordinate(id, seed, rank, batch_size) + mul_hi(next_bits(stream), 0xffffffffu / (batch_size / STRETCH));
 }
 
 Place in_sphere(Shape shape, uint coordinate, uint *stream)

@@ -1,6 +1,22 @@
 // One function for each kind of force. scene/forces.py has their formulas and declares their parameters.
 #include "world/tables.h"
 
+// Which particle it is. Only goals and masks ask, and where particles share a set, whatever names its `emitters`.
+typedef struct {
+    uint key;
+    uint coordinate; // picks its place on a goal
+    float lifetime;
+    float age; // at the start of the step, in a shared set
+} Identity;
+
+// All goals together, for one particle and one step. See world/goals.h.
+typedef struct {
+    float3 place;
+    float3 tint;
+    float strength, damping;
+    float tinting; // the strength of those that give a tint
+} Goals;
+
 // What a force may depend on.
 typedef struct {
     float3 position;
@@ -11,6 +27,8 @@ typedef struct {
     float random; // the particle's own number, from 0 to 1
     float4 flow;  // a liquid's velocity here, and the share of the space around that it fills
     bool homeless; // it keeps no birth place, so `home` goes with it
+    Identity identity;
+    Goals goals;
 } Body;
 
 // The total is acceleration - drag * velocity. Drag stays apart so that integrators can treat it exactly.
@@ -131,9 +149,7 @@ FORCE(field, VectorField)
     if (any(body.position < force.low || body.position > force.high))
         return make_push((float3)(0.0f), 0.0f);
     const Corner corner = lattice_corner(force.lattice, lattice_place(force.lattice, body.position), 3);
-    const float3 vector = (float3)(lattice_sample(tables, corner, 0).w, lattice_sample(tables, corner, 1).w,
-                                   lattice_sample(tables, corner, 2).w);
-    return make_push(vector * force.strength, 0.0f);
+    return make_push(lattice_vector(tables, corner) * force.strength, 0.0f);
 }
 
 // Towards the line under the mouse pointer: strongest at `radius` from it, and fading quickly beyond.

@@ -34,6 +34,16 @@ STIFFNESS(spring, Spring) { return make_stiffness(0.0f, force.strength); }
 
 WORK(spring, Spring) { return 0.5f * force.strength * dot3((body.home - from) + (body.home - to), to - from); }
 
+Stiffness stiffness_goals(Body body) { return make_stiffness(0.0f, body.goals.strength); }
+
+float work_goals(Body body, float3 from, float3 to)
+{
+    return 0.5f * body.goals.strength * dot3((body.goals.place - from) + (body.goals.place - to), to - from);
+}
+
+// It pulls only across the curve, so it isn't a spring to be solved implicitly. It is a motor, and has no WORK.
+STIFFNESS(follow, Follow) { return make_stiffness(force.pull, 0.0f); }
+
 // To a particle that has settled deep in the core, the attractor is a linear spring.
 STIFFNESS(attractor, Attractor)
 {

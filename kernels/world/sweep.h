@@ -28,7 +28,7 @@ Hit hit_collider(WORLD_PARAMETERS, int collider, float3 start, float3 end, float
 {
     Hit hit = no_hit();
 #define HIT(index, kind, member, container, response)                                                       \
-    if (collider == index)                                                                                  \
+    if (collider == index && meets_collider(WORLD, index))                                                  \
         hit = with_material(hit_##kind(WORLD_BLOCK.member, container, start, end, radius, tables), index, \
                             WORLD_BLOCK.member.bounce, WORLD_BLOCK.member.friction, response);
     EACH_COLLIDER(HIT)
@@ -81,8 +81,8 @@ Nearest nearest_surface(WORLD_PARAMETERS, int collider, float3 point, float ago)
     if (moving)
         point = carried(movement_of(WORLD, collider), point, ago, 0.0f);
     Nearest nearest = {(float3)(0, 1, 0), INFINITY};
-#define FIND(index, kind, member, container, response) \
-    if (collider == index)                             \
+#define FIND(index, kind, member, container, response)     \
+    if (collider == index && meets_collider(WORLD, index)) \
         nearest = nearest_##kind(WORLD_BLOCK.member, container, point, tables);
     EACH_COLLIDER(FIND)
 #undef FIND

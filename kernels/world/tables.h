@@ -37,3 +37,9 @@ float4 lattice_sample(global const float *tables, Corner corner, uint channel)
     return (float4)(mix(slope_x_along_y.x, slope_x_along_y.y, share.z), mix(slope_y.x, slope_y.y, share.z),
                     along_y.y - along_y.x, mix(along_y.x, along_y.y, share.z));
 }
+
+// The first three channels.
+float3 lattice_vector(global const float *tables, Corner corner)
+{
+    return (float3)(lattice_sample(tables, corner, 0).w, lattice_sample(tables, corner, 1).w, lattice_sample(tables, corner, 2).w);
+}

@@ -3,19 +3,22 @@
 #include "world/curl_waves.h"
 #include "world/colliders.h"
 #include "world/forces.h"
+#include "world/subject.h"
 
 #if WORLD_BY_VALUE
-#define WORLD_PARAMETERS const World world, global const float *tables
+#define WORLD_PARAMETERS const World world, global const float *tables SUBJECT_PARAMETERS
 #define WORLD_BLOCK world
 #else
-#define WORLD_PARAMETERS constant World *world, global const float *tables
+#define WORLD_PARAMETERS constant World *world, global const float *tables SUBJECT_PARAMETERS
 #define WORLD_BLOCK (*world)
 #endif
-#define WORLD world, tables
+#define WORLD world, tables SUBJECT
 
 // Generated for the scene by solvers/world/source.py. It defines:
 //   HAS_COLLIDERS, HAS_CURVED_COLLIDERS, HAS_BOUNCING_COLLIDERS, HAS_STICKY_COLLIDERS, HAS_CODE and HAS_STIFF_FORCES
 //   Push scene_forces(WORLD_PARAMETERS, Body body)
+//   HAS_GOALS, HAS_TINTING_GOALS, and with any, Goals scene_goals(WORLD_PARAMETERS, Body body)
+//   HAS_ANIMATED_COLLIDERS, and bool meets_collider(WORLD_PARAMETERS, int collider)
 //   with stiff forces, scene_stiffness and scene_missed_work: see world/advance.h
 //   COLLIDERS, their number, and EACH_COLLIDER(DO), which is DO(index, kind, member, container, response) for each
 #include "world/scene.h"
@@ -33,7 +36,13 @@ Push world_push(WORLD_PARAMETERS, Body body)
 // For solvers whose particles have no birth place, age or random number.
 Body body_at(WORLD_PARAMETERS, float3 position, float3 velocity)
 {
-    const Body body = {position, velocity, position, WORLD_BLOCK.time, WORLD_BLOCK.time, 0.5f, (float4)(0.0f), true};
+    Body body = {position, velocity, position, WORLD_BLOCK.time, WORLD_BLOCK.time, 0.5f, (float4)(0.0f), true};
+#if WORLD_SHARED
+    body.identity = identity_of_subject(WORLD_BLOCK.clock SUBJECT);
+#endif
+#if HAS_GOALS
+    body.goals = scene_goals(WORLD, body);
+#endif
     return body;
 }
 

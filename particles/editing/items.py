@@ -31,7 +31,7 @@ def rename_item(scene: Scene, table: str, index: int, name: str) -> Scene:
 
 
 def remove_item(scene: Scene, table: str, index: int) -> Scene:
-    """Remove an item and what drives it. An emitter's sub-emitters, and forces that acted on it alone, are muted."""
+    """Remove an item and what drives it. An emitter's sub-emitters, and what acted on it alone, are muted."""
     return _rearranged(scene, table, [pair for pair in enumerate(getattr(scene, table)) if pair[0] != index])
 
 
@@ -54,8 +54,8 @@ def _rearranged(scene: Scene, table: str, items: Sequence[tuple[int | None, Any]
         others = {item.name: item.name for item in (scene.group if table == "emitter" else scene.emitter) if item.name}
         parents = others | names if table == "emitter" else names | others
         changes["emitter"] = [_with_parent(emitter, parents) for emitter in changes.get("emitter", scene.emitter)]
-        if table == "emitter":
-            changes["force"] = [_with_emitters(force, names) for force in scene.force]
+        for limited in ("force", "collider"):
+            changes[limited] = [_with_emitters(item, parents) for item in getattr(scene, limited)]
     return with_values(scene, **changes)
 
 

@@ -42,15 +42,38 @@ class DistanceField:
 def bake_distance(path: Path, resolution: int = 64, close_mouths: bool = False) -> DistanceField:
     """`resolution` counts the cells along the mesh's longest side. `close_mouths` makes a vessel solid, to fill it."""
     mesh = read_mesh(path)
-    corners = mesh.vertices[mesh.faces].astype(np.float64)
-    if len(corners) == 0:
+    size = extent_of(path, mesh.vertices[None], mesh.faces)
+    return bake_pose(path, mesh.vertices, mesh.faces, size, resolution, close_mouths)
+
+
+def extent_of(path: Path, poses: Floats, faces: NDArray[np.int32]) -> Doubles:
+    """Return the size of a box that holds the faces in each of the poses, if it may move along with them."""
+    if len(faces) == 0:
         raise SceneError(f"{path}: has points but no faces, so nothing can collide with it. Use a mesh with faces.")
-    low, high = (np.array([extreme(corners[..., axis]) for axis in range(3)]) for extreme in (np.min, np.max))
-    cell = float((high - low).max()) / resolution
-    if cell == 0:
+    size: Doubles = np.max([np.ptp(_bounds(vertices, faces), axis=0) for vertices in poses], axis=0)
+    if not size.any():
         raise SceneError(f"{path}: all its faces lie in one point, so nothing can collide with it.")
-    corners = np.concatenate([corners, hole_patches(mesh.vertices, mesh.faces, close_mouths)])
-    counts = np.ceil((high - low) / cell - 1e-6).astype(np.int64) + 2 * PADDING + 1
+    return size
+
+
+def _bounds(vertices: Floats, faces: NDArray[np.int32]) -> Doubles:
+    used = np.zeros(len(vertices), bool)
+    used[faces] = True
+    return np.array([(axis.min(), axis.max()) for axis in vertices[used].T], np.float64).T
+
+
+def bake_pose(
+    path: Path, vertices: Floats, faces: NDArray[np.int32], size: Doubles, resolution: int, close_mouths: bool = False
+) -> DistanceField:
+    """Bake the faces into a grid of that `size`, centred on them."""
+    corners, (low, high), cell = (
+        vertices[faces].astype(np.float64),
+        _bounds(vertices, faces),
+        float(size.max()) / resolution,
+    )
+    if (high > low).any():  # an animation may shrink a mesh to nothing
+        corners = np.concatenate([corners, hole_patches(vertices, faces, close_mouths)])
+    counts = np.ceil(size / cell - 1e-6).astype(np.int64) + 2 * PADDING + 1
     minimum = (low + high - (counts - 1) * cell) / 2
     triangles = (corners - minimum) / cell + _NUDGE
     spans = (_lines_near(triangles, axis)[1] for axis in range(3))

@@ -5,18 +5,21 @@ from pathlib import Path
 
 from particles.errors import SceneError
 from particles.files import check_readable
+from particles.formats.animated_distance import bake_animation
 from particles.formats.code import source_of
 from particles.formats.distance import bake_distance
 from particles.formats.readers.arrays import ARRAY_BYTES
 from particles.formats.readers.bodies import read_bodies
 from particles.formats.readers.common import stamp_of
 from particles.formats.readers.field import read_field
+from particles.formats.readers.gltf_animation import clip_of
 from particles.formats.readers.lettering import text_notices
 from particles.formats.readers.picture import read_picture
+from particles.formats.readers.svg import trace_svg
 from particles.formats.sound import read_sound
 from particles.formats.surface import surface_of
 from particles.scene import colliders
-from particles.scene.forces import Code, VectorField
+from particles.scene.forces import Code, Follow, VectorField
 from particles.scene.model import Scene
 from particles.scene.params import Item, Model, specs
 from particles.scene.paths import Step
@@ -108,8 +111,12 @@ def _read_input(model: Model, key: str) -> None:
             read_bodies(file)
         case Timeline(sound=Path() as file):
             read_sound(file)
+        case Follow(file=Path() as file):
+            trace_svg(file)
         case VectorField(file=Path() as file):
             read_field(file)
+        case colliders.Mesh(file=Path() as file) if clip_of(file, model.animation):
+            bake_animation(file, model.animation.clip, model.resolution)
         case colliders.Mesh(file=Path() as file):
             bake_distance(file, model.resolution)
         case Shape(shape="file") | VectorField() | colliders.Mesh():

@@ -27,6 +27,7 @@ class Frame:
     count: int
     extrapolation: float  # seconds by which drawing runs ahead of the last step
     elapsed: float  # simulated seconds since the frame before
+    time: float = 0.0  # that the picture shows
 
 
 class Canvas(RenderTarget):

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from particles.formats.readers.common import Floats, unit_vectors
+from particles.formats.readers.gltf_animation import Clip
 from particles.formats.readers.mesh import read_mesh
 from particles.scene.params import Vector
 
@@ -51,6 +52,10 @@ def ball() -> Triangles:
 def from_file(path: Path) -> Triangles:
     mesh = read_mesh(path)
     return _shaded(mesh.vertices, mesh.faces, mesh.normals)
+
+
+def from_clip(clip: Clip, progress: float) -> Triangles:
+    return _shaded(clip.pose(progress), clip.mesh.faces)
 
 
 def _halves(quads: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -113,10 +113,13 @@ class Renderer(Owner):
     def clear_trails(self) -> None:
         self._picture = None
 
-    def begin(self, scene: Scene, view: View, count: int, extrapolation: float, elapsed: float) -> SplatTarget | None:
+    def begin(
+        self, scene: Scene, view: View, count: int, extrapolation: float, elapsed: float, time: float = 0.0
+    ) -> SplatTarget | None:
         """Choose the renderer. The result, if any, is for the solver to splat into during its last step.
 
         The picture is `extrapolation` seconds ahead of that step, and `elapsed` simulated seconds after the last frame.
+        It shows the scene at `time`.
         """
         self.has_picture = False
         splat = wants_splat(scene, view, count, self._graphics.software, self.name == "splat")
@@ -127,7 +130,7 @@ class Renderer(Owner):
         if direct != bool(self._direct):
             self._start(self._context)
             self._direct = self._parts.own(Direct(self._context)) if direct else None
-        last, self._frame = self._frame, Frame(scene, view, count, extrapolation, elapsed)
+        last, self._frame = self._frame, Frame(scene, view, count, extrapolation, elapsed, time)
         if last and not elapsed and (last.view != view or looks_of(last.scene) != looks_of(scene)):
             self.clear_trails()  # while paused they wouldn't fade, and would hide the change
         self._colliders, self._all_points, self._target = colliders, all_points, None

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import moderngl
 
+from particles.formats.readers.gltf_animation import clip_of
 from particles.render import models
 from particles.render.camera import View, dot
 from particles.render.context import Frame, RenderContext
@@ -16,6 +17,7 @@ from particles.scene.colliders import Box, Collider, Mesh, Plane, Sphere
 from particles.scene.geometry import Basis, basis, unit
 from particles.scene.model import Scene
 from particles.scene.params import ORIGIN, Vector
+from particles.scene.playback import Playback
 from particles.scene.ramps import linear_rgba
 
 _NO_SOLID = 1e30  # the depth where there is none
@@ -25,6 +27,8 @@ _SLACK_CELLS = 0.3  # of a mesh's distance field; less than the shell that keeps
 _SAMPLES = 4
 _MOST_SAMPLED_PIXELS = 3840 * 2160
 _BUILT_IN = {"plane": models.square, "sphere": models.ball, "box": models.cube}
+
+ModelKey = str | tuple[Path, Playback]
 
 _albedo = lru_cache(maxsize=128)(lambda color: linear_rgba(color)[:3])
 
@@ -45,6 +49,12 @@ class SolidModel(Owner):
         self._arrays: dict[Shader, moderngl.VertexArray] = {}
         parts = (triangles.corners, triangles.faces) if len(triangles.faces) else ()  # a point cloud has no faces
         self._buffers = [self.own(gl.buffer(part)) for part in parts]
+
+    def pose(self, triangles: models.Triangles) -> None:
+        """Take another frame of the same animation."""
+        self.middle, self.extent = triangles.middle, triangles.extent
+        for buffer, part in zip(self._buffers, (triangles.corners, triangles.faces), strict=False):
+            buffer.write(part)
 
     def draw(self, shader: Shader) -> None:
         if not self._buffers:
@@ -95,16 +105,20 @@ class Solids(Owner):
         self.shared_depths = self.own(context.link.share_texture(self.depths.texture, "read", as_buffer=True))
         self.depths_changed = True  # since kernels last saw them
         self._targets: dict[int, list[moderngl.Framebuffer]] = {}
-        self._models: dict[str | Path | None, SolidModel] = {}
+        self._models: dict[ModelKey, SolidModel] = {}
         self._drawn: object = None
 
     def draw(self, colliders: list[Collider], frame: Frame) -> None:
         view, light = frame.view, frame.scene.render.light
-        if self._drawn == (colliders, view, light):
+        clips = {key: clip for key in map(_model_key, colliders) if isinstance(key, tuple) and (clip := clip_of(*key))}
+        time = frame.time if clips else None
+        if self._drawn == (colliders, view, light, time):
             return
-        self._drawn, self.depths_changed = (colliders, view, light), True
+        self._drawn, self.depths_changed = (colliders, view, light, time), True
         self._graphics.start("colliders")
         self._load(colliders)
+        for key, clip in clips.items():
+            self._models[key].pose(models.from_clip(clip, key[1].progress(time or 0.0, clip.duration)))
         # Planes come last, when most of what hides them is there.
         placed = [self._place(each, view) for each in sorted(colliders, key=lambda each: each.kind == "plane")]
         samples = self._samples(colliders)
@@ -150,7 +164,10 @@ class Solids(Owner):
         for key in self._models.keys() - wanted:
             self.drop(self._models.pop(key))
         for key in wanted - self._models.keys():
-            triangles = models.from_file(key) if isinstance(key, Path) else _BUILT_IN[str(key)]()
+            if isinstance(key, str):
+                triangles = _BUILT_IN[key]()
+            else:
+                triangles = models.from_clip(clip, 0) if (clip := clip_of(*key)) else models.from_file(key[0])
             self._models[key] = self.own(SolidModel(self._graphics.gl, triangles))
 
     def _place(self, collider: Collider, view: View) -> Placed:
@@ -186,8 +203,8 @@ class Solids(Owner):
         return self._targets[samples]
 
 
-def _model_key(collider: Collider) -> str | Path | None:
-    return collider.file if isinstance(collider, Mesh) else collider.kind
+def _model_key(collider: Collider) -> ModelKey:
+    return (collider.file, collider.animation) if isinstance(collider, Mesh) and collider.file else collider.kind
 
 
 def _lit_part(plane: Plane, view: View) -> tuple[Vector, Basis, Vector]:

@@ -58,7 +58,7 @@ class Viewport:
         orbit_time = time / scene.time_scale if orbit_time is None else orbit_time
         self.view = View.of(self.navigation.apply(scene.camera), orbit_time, self.size)
         passed = max(time - self._shown, 0.0) / scene.time_scale
-        target = self.renderer.begin(scene, self.view, runner.count, extrapolation, passed)
+        target = self.renderer.begin(scene, self.view, runner.count, extrapolation, passed, time)
         target = None if self.solo else target  # a step would splat every emitter
         if self.wait_for:
             self.wait_for(lambda: self._step_and_finish(steps, target))

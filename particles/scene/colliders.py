@@ -28,6 +28,12 @@ class BaseCollider(Item):
         slider=(0, 1),
         **_BOUNCING,
     )
+    emitters: tuple[str, ...] = param(
+        (),
+        "Names of the emitters and groups whose particles meet it; none means all.",
+        widget="names",
+        section="Contact",
+    )
     visible: bool = param(False, "Draw it, and hide the particles behind it.", section="Look")
     color: Color = param("#30343c", "Of its surface.", widget="color", when=("visible", (True,)), section="Look")
 

@@ -1,5 +1,6 @@
 """Emitters: what gives birth to particles, for any solver."""
 
+from particles.scene.drivers import Driver
 from particles.scene.look import Look
 from particles.scene.params import FAR, ORIGIN, Gradient, Interval, Vector, param
 from particles.scene.shapes import Shaped, ShapeName
@@ -90,6 +91,13 @@ class Emitter(Shaped):
     )
     inherit_velocity: float = param(
         0.0, "Share of the emitter's velocity, or of the parent particle's.", limits=(-10, 10), slider=(0, 1), **_MOTION
+    )
+    speed_driver: Driver | None = param(None, "Multiplies the velocity at birth. For effects only.", section="Drivers")
+    hold: Driver | None = param(
+        None,
+        "Particles stay where they are born until this falls: each leaves at its own value between 1 and 0. "
+        "Those of a single burst start to age only then. For effects only.",
+        section="Drivers",
     )
 
     parent: str = param("", "The name of the emitter or group whose particles give birth to these.", **_PARENT)

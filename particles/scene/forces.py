@@ -4,11 +4,16 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from particles.scene.params import FAR, ORIGIN, UP, Direction, File, Item, Vector, check_corners, param
+from particles.scene.drivers import Driver
+from particles.scene.params import FAR, ORIGIN, UP, Color, Direction, File, Interval, Item, Vector, check_corners, param
+from particles.scene.shapes import WAVE, Points, Shape, ShapeName
 
 _STRENGTH = {"unit": "m/s²", "slider": (-20, 20)}
 _RATE = {"unit": "/s", "limits": (0, FAR), "slider": (0, 10)}
 _LENGTH = {"unit": "m", "limits": (1e-4, FAR), "slider": (0.01, 20), "log": True}
+_TURN = {"unit": "s", "limits": (0, 1e9), "slider": (0, 10), "section": "Timing"}
+
+ANY_AGE = (0.0, FAR)
 
 
 class BaseForce(Item):
@@ -29,8 +34,22 @@ class BaseForce(Item):
         **_LENGTH,
     )
     emitters: tuple[str, ...] = param(
-        (), "Names of the emitters that it acts on; none means all.", widget="names", section="Range"
+        (), "Names of the emitters and groups that it acts on; none means all.", widget="names", section="Range"
     )
+    ages: Interval = param(
+        ANY_AGE,
+        "The ages at which it acts.",
+        unit="s",
+        limits=(0, FAR),
+        slider=(0, 10),
+        widget="interval",
+        section="Range",
+    )
+    mask: Driver | None = param(None, "Multiplies it, by each particle's age, speed or place.", section="Range")
+
+    @property
+    def is_masked(self) -> bool:
+        return self.mask is not None or self.ages != ANY_AGE
 
 
 class Gravity(BaseForce):
@@ -96,6 +115,63 @@ class Spring(BaseForce):
     damping: float = param(2.0, "Rate at which speed decays.", **_RATE)
 
 
+class Goal(BaseForce, Shape):
+    """a = strength × (the particle's own place on a shape − position) − damping × velocity.
+
+    A goal that starts later takes over from those that started before, so particles morph from shape to shape.
+    """
+
+    kind: Literal["goal"] = param("goal", "Which force this is.")
+    shape: ShapeName = param("point", "What particles gather on, evenly.", section="Shape")
+    strength: float = param(25.0, "Stiffness.", unit="/s²", limits=(0, FAR), slider=(0, 200))
+    damping: float = param(
+        10.0, "Rate at which speed decays. At 2 √strength, nothing overshoots.", **_RATE | {"slider": (0, 30)}
+    )
+    shuffle: float = param(
+        0.0, "At 0, particles that were born together gather together. At 1, each goes anywhere.", limits=(0, 1)
+    )
+    inherit_color: bool = param(
+        True, "Particles take the colour of their place.", when=("shape", ("mesh", "picture", "svg"))
+    )
+    color: Color | None = param(None, "Particles take this tint, times that of their place.", widget="color")
+    start: float = param(0.0, "When it begins.", **_TURN)
+    duration: float = param(0.0, "How long until it lets go; 0 is for ever.", **_TURN)
+    repeat: float = param(0.0, "Time from one start to the next; 0 starts once.", **_TURN | {"slider": (0, 30)})
+    transition: float = param(1.0, "Time that it takes to fade in after a start later than 0, and to let go.", **_TURN)
+    stagger: float = param(0.0, "Each particle's start and end come up to this much later.", **_TURN)
+
+    @property
+    def tints(self) -> bool:
+        return self.color is not None or (self.inherit_color and self.shape in ("mesh", "picture", "svg"))
+
+
+class Follow(BaseForce):
+    """a = pull × (the nearest point of a curve − position) + strength × (speed × its direction − velocity).
+
+    Beyond the ends of an open curve, particles carry straight on.
+    """
+
+    kind: Literal["follow"] = param("follow", "Which force this is.")
+    speed: float = param(2.0, "Along the curve; negative runs backwards.", unit="m/s", slider=(-10, 10))
+    strength: float = param(8.0, "Rate at which particles take up that speed.", **_RATE | {"slider": (0, 30)})
+    pull: float = param(20.0, "Stiffness towards the curve.", unit="/s²", limits=(0, FAR), slider=(0, 200))
+    rotation: Vector = param(ORIGIN, "Turn about x, then y, then z.", unit="°", slider=(-180, 180), section="Curve")
+    scale: float = param(
+        1.0,
+        "Multiplies the points; an SVG is this many metres wide.",
+        limits=(1e-6, FAR),
+        slider=(0.01, 100),
+        log=True,
+        section="Curve",
+    )
+    file: File = param(None, "An SVG, whose paths take the place of the points.", widget="file", section="Curve")
+    points: Points = param(
+        WAVE, "What the curve runs through.", unit="m", slider=(-5, 5), widget="points", section="Curve"
+    )
+    smooth: bool = param(True, "Bend through the points, or run straight between them.", section="Curve")
+    closed: bool = param(False, "Join the last point to the first.", section="Curve")
+
+
 class LiquidFlow(BaseForce):
     """a = depth × (strength × (the liquid's velocity − the particle's) + buoyancy). For effects only.
 
@@ -147,6 +223,6 @@ class Code(BaseForce):
 
 
 Force = Annotated[
-    Gravity | Drag | Wind | Attractor | Vortex | Curl | Spring | LiquidFlow | VectorField | Code,
+    Gravity | Drag | Wind | Attractor | Vortex | Curl | Spring | Goal | Follow | LiquidFlow | VectorField | Code,
     Field(discriminator="kind"),
 ]

@@ -2,11 +2,13 @@
 
 from typing import Literal
 
+from particles.scene.drivers import Driver
 from particles.scene.params import FAR, VAST, Curve, File, Gradient, Interval, Model, param
 
-Driver = Literal["life", "speed", "value"]
+Along = Literal["life", "speed", "value"]
 
-_DRIVER = "life, speed, or value: a random number in an effect, and the solver's own quantity elsewhere."
+_ALONG = "life, speed, or value: a random number in an effect, and the solver's own quantity elsewhere."
+_DRIVERS = {"section": "Drivers"}
 
 
 class Look(Model):
@@ -15,9 +17,9 @@ class Look(Model):
     size: float = param(0.02, "Diameter.", unit="m", limits=(0, VAST), slider=(0.0005, 2), log=True)
     size_variation: float = param(0.0, "Share by which a particle may be smaller.", limits=(0, 1))
     size_curve: Curve = param(1.0, "Multiplies the size.", limits=(0, 100), slider=(0, 2), widget="curve")
-    size_by: Driver = param("life", f"What runs along the size curve: {_DRIVER}")
+    size_by: Along = param("life", f"What runs along the size curve: {_ALONG}")
     color: Gradient = param("#9cc8ff", "Colour and opacity.", widget="gradient")
-    color_by: Driver = param("life", f"What runs along the gradient: {_DRIVER}")
+    color_by: Along = param("life", f"What runs along the gradient: {_ALONG}")
     speed_range: Interval = param(
         (0.0, 5.0), "The speeds at a curve's two ends.", unit="m/s", limits=(0, FAR), slider=(0, 20), widget="interval"
     )
@@ -64,3 +66,19 @@ class Look(Model):
         slider=(0, 4),
         section="Sprite",
     )
+    size_driver: Driver | None = param(None, "Multiplies the size.", **_DRIVERS)
+    opacity_driver: Driver | None = param(None, "Multiplies the opacity.", **_DRIVERS)
+    brightness_driver: Driver | None = param(None, "Multiplies the brightness.", **_DRIVERS)
+    color_driver: Driver | None = param(None, "The place along the gradient, in place of `color_by`.", **_DRIVERS)
+    angle_driver: Driver | None = param(None, "Adds to a texture's angle, in whole turns.", **_DRIVERS)
+    frame_driver: Driver | None = param(None, "A flipbook's frame: 0 is the first, and 1 the last.", **_DRIVERS)
+
+    @property
+    def drivers(self) -> tuple[Driver | None, ...]:
+        """In the order of kernels/drawable.h's enum Driven."""
+        multipliers = self.size_driver, self.opacity_driver, self.brightness_driver
+        return *multipliers, self.color_driver, self.angle_driver, self.frame_driver
+
+    @property
+    def is_driven(self) -> bool:
+        return any(self.drivers)

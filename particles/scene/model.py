@@ -144,9 +144,6 @@ class Scene(Model):
             for index, name in enumerate(names):
                 if name and name in names[:index]:
                     raise ValueError(f"{table}.{index}.name: another {table} is called '{name}' already")
-        for index, force in enumerate(self.force):
-            for name in force.emitters:
-                self._check_emitter_name(f"force.{index}.emitters", name)
         for index, emitter in enumerate(self.emitter):
             if emitter.parent:
                 self._check_ancestry(f"emitter.{index}.parent", emitter)
@@ -155,6 +152,14 @@ class Scene(Model):
                 Track.bind(self, keys)
             except ValueError as error:
                 raise ValueError(f"keyframe.{index}.target: {error}") from None
+        return self
+
+    @model_validator(mode="after")
+    def _check_limited_items(self) -> Self:
+        for table in ("force", "collider"):
+            for index, item in enumerate(getattr(self, table)):
+                for name in item.emitters:
+                    self._check_emitter_name(f"{table}.{index}.emitters", name)
         return self
 
     @model_validator(mode="after")
@@ -180,7 +185,7 @@ class Scene(Model):
         return self
 
     def _check_emitter_name(self, path: str, name: str) -> None:
-        names = [emitter.name for emitter in self.emitter if emitter.name]
+        names = [item.name for item in (*self.emitter, *self.group) if item.name]
         if name not in names:
             remedy = suggest(name, names) if names else "Give an emitter that name."
             raise ValueError(f"{path}: no emitter is called '{name}'. {remedy}")

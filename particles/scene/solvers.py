@@ -22,7 +22,7 @@ class SolverTraits:
     unused: tuple[str, ...] = ()  # keys, as TABLE.KEY, and kinds of force, that have no effect on it
 
 
-_EFFECTS_ONLY = ("force.spring", "force.liquid")
+_EFFECTS_ONLY = ("force.spring", "force.liquid", "emitter.hold", "emitter.speed_driver")
 _SCHEDULE = ("emitter.rate", "emitter.burst", "emitter.burst_interval", "emitter.distance_rate")
 
 # In the order in which their systems step.

@@ -33,7 +33,7 @@ class Origin(NamedTuple):
 class Surroundings(Model):
     """What acts on a system's particles from outside.
 
-    Colliders that they don't meet are muted, so that indices stay.
+    What doesn't act on them is muted, so that indices stay. What acts on all of them names no `emitters`.
     """
 
     force: tuple[Force, ...]
@@ -43,6 +43,8 @@ class Surroundings(Model):
     keyframe: tuple[Keyframes, ...]  # of the colliders and the bounds
     needs_trust: bool
     stiff: tuple[int, ...]  # the forces that need sub-steps
+    masked: tuple[int, ...]  # the forces that have a mask or a range of ages, at some time
+    origins: tuple[tuple[str, Origin], ...]  # of an interacting solver's particles, by name; an effect has none
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,7 @@ class System:
     seed: int
     step: float
     tracks: tuple[Track, ...]
+    names: frozenset[str]  # of its emitters and groups; "" stands for those that have none
     is_main: bool  # its solver is the scene's own
     scene_count: int | None
     # solvers/counts.py settles these.
@@ -83,9 +86,8 @@ class System:
     def at(self, scene: Scene) -> Self:
         """With the numbers of `scene`, which is the same scene at another moment."""
         emitters = {index: scene.emitter[index] for index in self.emitter}
-        return replace(
-            self, emitter=emitters, **_live(scene, self.solver, self.surroundings.keyframe, self.surroundings.stiff)
-        )
+        fixed = {key: getattr(self.surroundings, key) for key in ("keyframe", "stiff", "masked", "origins")}
+        return replace(self, emitter=emitters, **_live(scene, self.solver, self.names, fixed))
 
 
 def systems_of(scene: Scene, driven: tuple[DrivenKeys, ...] = ()) -> dict[SolverName, System]:
@@ -99,13 +101,21 @@ def systems_of(scene: Scene, driven: tuple[DrivenKeys, ...] = ()) -> dict[Solver
     names = {scene.solver_of(item) for item in (*emitters.values(), *groups.values())} or {scene.solver}
     tracks = tuple(Animation(scene, scene.keyframe + driven).tracks)
     solid_keys = tuple(track.keys for track in tracks if track.steps[0] in ("collider", "bounds") and not track.colored)
+    keyed = {track.steps[1] for track in tracks if track.steps[0] == "force" and track.steps[2] == "ages"}
+    masked = tuple(index for index, force in enumerate(scene.force) if force.is_masked or index in keyed)
 
     def system(name: SolverName) -> System:
         own = {index: emitter for index, emitter in emitters.items() if scene.solver_of(emitter) == name}
+        own_groups = {index: group for index, group in groups.items() if scene.solver_of(group) == name}
+        tables = ("emitter", own.items()), ("group", own_groups.items())
+        origins = tuple((item.name, Origin(name, table, index)) for table, items in tables for index, item in items)
+        own_names, interacting = frozenset(called for called, _ in origins), SOLVERS[name].interacting
+        fixed = {"keyframe": solid_keys, "stiff": stiff_forces(scene, tracks, springs=not interacting)}
         return System(
             solver=name,
             emitter=own,
-            group={index: group for index, group in groups.items() if scene.solver_of(group) == name},
+            group=own_groups,
+            names=own_names,
             parents={index: ref for index, ref in parents.items() if index in own},
             triggers=frozenset((ref, emitters[index].trigger) for index, ref in parents.items() if ref.solver == name),
             neighbours=frozenset(names - {name}),
@@ -116,7 +126,7 @@ def systems_of(scene: Scene, driven: tuple[DrivenKeys, ...] = ()) -> dict[Solver
             is_main=name == scene.solver,
             scene_count=scene.count,
             count=scene.count,
-            **_live(scene, name, solid_keys, stiff_forces(scene, springs=not SOLVERS[name].interacting)),
+            **_live(scene, name, own_names, fixed | {"masked": masked, "origins": origins * interacting}),
         )
 
     return {name: system(name) for name in SOLVERS if name in names}
@@ -167,6 +177,8 @@ def ignored_keys(scene: Scene) -> list[str]:
             and emitter.lifetime != dict(defaults_of(Emitter))["lifetime"]
         ):
             sentences.append(f"emitter.{index}'s particles stay beyond their lifetime. To end them, set expire = true.")
+        if SOLVERS[solver].interacting and (emitter.hold or emitter.speed_driver):
+            sentences.append(f"emitter.{index}'s hold and speed_driver are ignored: they are for effects only.")
         if SOLVERS[solver].interacting and parent and emitter.delay and emitter.trigger != "trail":
             sentences.append(
                 f"emitter.{index}'s delay is ignored: only an effect's particles can wait for their birth."
@@ -188,27 +200,35 @@ def _idle_bindings(scene: Scene) -> list[str]:
     return sentences
 
 
-def _live(
-    scene: Scene, solver: SolverName, solid_keys: tuple[Keyframes, ...], stiff: tuple[int, ...]
-) -> dict[str, Any]:
-    """What keyframes can move, besides the emitters."""
-    traits, drains = SOLVERS[solver], None
+def _live(scene: Scene, solver: SolverName, names: frozenset[str], fixed: dict[str, Any]) -> dict[str, Any]:
+    """What keyframes can move, besides the emitters. `fixed` has the keys of the surroundings that they can't."""
+    traits, drains, colliders = SOLVERS[solver], None, _acting_on(names, scene.collider)
     surroundings = Surroundings.model_construct(
-        force=scene.force,
-        collider=scene.collider,
+        force=_acting_on(names, scene.force),
+        collider=colliders,
         bounds=scene.bounds,
         mouse=scene.mouse,
-        keyframe=solid_keys,
         needs_trust=scene.needs_trust,
-        stiff=stiff,
+        **fixed,
     )
-    if traits.interacting and any(item.response == "kill" and not item.muted for item in scene.collider):
+    if traits.interacting and any(item.response == "kill" and not item.muted for item in colliders):
         drains = surroundings.model_copy(
-            update={"collider": _only(scene.collider, killing=True), "force": (), "stiff": ()}
+            update={"collider": _only(colliders, killing=True), "force": (), "stiff": (), "masked": ()}
         )
-        surroundings = surroundings.model_copy(update={"collider": _only(scene.collider, killing=False)})
+        surroundings = surroundings.model_copy(update={"collider": _only(colliders, killing=False)})
     settings = getattr(scene, traits.settings) if traits.settings else None
     return {"settings": settings, "surroundings": surroundings, "drains": drains, "look": scene.look}
+
+
+def _acting_on(names: frozenset[str], items: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Return the forces or colliders as they are for a system whose emitters and groups have those names."""
+
+    def seen(item: Force | Collider) -> Force | Collider:
+        if item.emitters and names.isdisjoint(item.emitters):
+            return item.model_copy(update={"muted": True})
+        return item.model_copy(update={"emitters": ()}) if item.emitters and names.issubset(item.emitters) else item
+
+    return tuple(map(seen, items)) if any(item.emitters for item in items) else items
 
 
 def _only(colliders: tuple[Collider, ...], *, killing: bool) -> tuple[Collider, ...]:

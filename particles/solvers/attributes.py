@@ -164,7 +164,7 @@ def _for_each(attribute: Attribute) -> str:
 POSITION = Attribute("position", "float3", "position", public=True)
 VELOCITY = Attribute("velocity", "float3", public=True)
 
-TINT = Attribute("tint", "uint", "0x3fffffff", optional=True)  # white; see pack_tint in kernels/drawable.h
+TINT = Attribute("tint", "uint", "0x3fffffff", optional=True)  # white; see kernels/tint.h
 
 # What child emitters need to know of their parents. kernels/spawning/events.h has the format of the events.
 PARENTHOOD = (

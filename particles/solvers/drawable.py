@@ -16,6 +16,7 @@ from particles.solvers.blocks import block_of, pack_block
 
 RAMP_STEPS = 1024
 HISTORY_SAMPLES = 32
+DRIVEN_VALUES = 6  # for each particle whose look has drivers; see Look.drivers
 SPECIALISED_ROUNDS = 16
 
 RING = Struct("Ring", born="ulong", head="uint", fresh="uint")
@@ -43,7 +44,7 @@ SPLAT = Struct(
 )
 
 DRAWABLE_STRUCTS = (RING, LOOK)
-DRAWABLE_DEFINES = {"RAMP_STEPS": RAMP_STEPS, "HISTORY_SAMPLES": HISTORY_SAMPLES}
+DRAWABLE_DEFINES = {"RAMP_STEPS": RAMP_STEPS, "HISTORY_SAMPLES": HISTORY_SAMPLES, "DRIVEN_VALUES": DRIVEN_VALUES}
 
 
 def splat_defines(runtime: Runtime) -> dict[str, object]:
@@ -55,7 +56,7 @@ def splat_defines(runtime: Runtime) -> dict[str, object]:
     }
 
 
-_DRIVERS = {"life": 0, "speed": 1, "value": 2}
+_ALONG = {"life": 0, "speed": 1, "value": 2}
 _PACKED_LOOKS: dict[object, tuple[Look, Packed]] = {}  # each entry keeps its look alive, so that the id stays its own
 
 
@@ -107,6 +108,9 @@ class Drawable:
     lifetime: tuple[float, float] = (1.0, 1.0)
     tint: Array | None = None
     history: RibbonHistory | None = None
+    home: Array | None = None  # for the look's drivers: an effect's birth places...
+    age: Array | None = None  # ...and any other solver's ages
+    driven: Array | None = None  # what those drivers give each particle; see solvers/driven_looks.py
     splatted: bool = False  # the latest step drew it into the splat target already
 
     @property
@@ -116,7 +120,7 @@ class Drawable:
             if len(_PACKED_LOOKS) > 2 * MOST_ITEMS:
                 _PACKED_LOOKS.clear()
             _PACKED_LOOKS[key] = self.look, self._pack_look()
-        columns = self.position, self.velocity, self.ring, self.identity, self.source, self.tint
+        columns = self.position, self.velocity, self.ring, self.identity, self.source, self.tint, self.driven
         return _PACKED_LOOKS[key][1], *columns, self.ramps
 
     def _pack_look(self) -> Packed:
@@ -125,8 +129,8 @@ class Drawable:
             LOOK,
             look,
             size=look.size * self.size_scale,
-            color_by=_DRIVERS[look.color_by],
-            size_by=_DRIVERS[look.size_by],
+            color_by=_ALONG[look.color_by],
+            size_by=_ALONG[look.size_by],
             lifetime=self.lifetime,
             slots=self.slots,
             seed=self.seed,

@@ -21,12 +21,13 @@ from particles.scene.animation import Animation
 from particles.scene.model import Scene, same_scene
 from particles.scene.motion import moves_alike
 from particles.scene.solvers import SolverName
-from particles.scene.systems import System, ignored_keys, systems_of
+from particles.scene.systems import System, ignored_keys, looks_of, systems_of
 from particles.solvers import access
 from particles.solvers.base import Pointer, Solver, Tick
 from particles.solvers.copies import copied
 from particles.solvers.counts import counted_systems, with_count_for
 from particles.solvers.drawable import Drawable, SplatTarget
+from particles.solvers.driven_looks import DrivenLooks
 from particles.solvers.particle_set import DeviceParticles, ParticleSet
 from particles.solvers.precision import precision_notices
 from particles.solvers.registry import solver_class
@@ -65,6 +66,7 @@ class Engine:
         self.solvers: dict[SolverName, Solver[Any]] = {}  # in the order in which they step
         self._epoch, self._epoch_steps = 0.0, 0  # the time and the steps when the step's length last changed
         self._warm_up: Iterator[None] | None = None
+        self._driven_looks = DrivenLooks(runtime)
         self._marks: deque[cl.Event] = deque()
         self._start(prepared, saved)
 
@@ -76,6 +78,8 @@ class Engine:
         systems = counted_systems(scene)
         attributes = {name: solver_class(name).ATTRIBUTES for name in systems}
         plans = {name: solver_class(name).prepare(runtime, system, attributes) for name, system in systems.items()}
+        if any(look.is_driven for look in looks_of(scene)):
+            DrivenLooks.program(runtime)
         return Prepared(scene, systems, plans, sound)
 
     @staticmethod
@@ -223,7 +227,8 @@ class Engine:
                 for name, system in systems.items()
                 if (emitters := {index: item for index, item in system.emitter.items() if index in solo})
             }
-        return [drawable for name, system in systems.items() for drawable in self.solvers[name].drawables(system)]
+        own = [drawable for name, system in systems.items() for drawable in self.solvers[name].drawables(system)]
+        return self._driven_looks.apply(own, self.time)
 
     def save(self) -> Saved:
         """The whole state, on the host."""
@@ -311,7 +316,7 @@ class Engine:
 
     def _drop_solvers(self) -> None:
         self._warm_up = None
-        self.solvers = {}
+        self.solvers, self._driven_looks = {}, DrivenLooks(self.runtime)
 
     def _continue_warm_up(self, most: int | None = None) -> None:
         if self._warm_up and sum(1 for _ in islice(self._warm_up, most)) != most:

@@ -18,6 +18,7 @@ def suits(runtime: Runtime) -> bool:
 def applies_to(drawable: Drawable) -> bool:
     look = drawable.look
     simple = look.color_by == look.size_by == "life" and not (look.size_variation or look.twinkle or look.stretch)
+    simple = simple and not look.is_driven
     return simple and drawable.tint is None and drawable.ring is not None and drawable.slots >= _FEWEST_SLOTS
 
 

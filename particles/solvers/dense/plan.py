@@ -7,6 +7,7 @@ from typing import Self
 from particles.compute.program import Program
 from particles.compute.runtime import Runtime
 from particles.compute.scan import Scan
+from particles.scene.forces import Goal
 from particles.scene.look import Look
 from particles.scene.solvers import SolverName
 from particles.scene.systems import Origin, Surroundings, System
@@ -14,10 +15,10 @@ from particles.scene.view import Mouse
 from particles.solvers.attributes import Attributes
 from particles.solvers.dense.set import DenseSet
 from particles.solvers.spawning.plan import SPAWN_DEFINES, SpawnPlan
-from particles.solvers.world.layout import Layout
+from particles.solvers.world.layout import Layout, active_forces
 
 _NO_DRAINS = Surroundings.model_construct(
-    force=(), collider=(), bounds=None, mouse=Mouse(), keyframe=(), needs_trust=False, stiff=()
+    force=(), collider=(), bounds=None, mouse=Mouse(), keyframe=(), needs_trust=False, masked=(), origins=(), stiff=()
 )
 
 
@@ -26,7 +27,7 @@ class DensePlan:
     layout: Layout
     drains: Layout | None  # only where particles need a lifecycle
     spawning: SpawnPlan
-    programs: dict[str, Program]  # the solver's own, and "storage", "launch" and "lifecycle" as far as they are needed
+    programs: dict[str, Program]  # the solver's own, and "storage", "launch", "tint" and "lifecycle" if needed
 
     @classmethod
     def make(
@@ -43,6 +44,8 @@ class DensePlan:
             programs["launch"] = layout.program(
                 runtime, "dense/launch.cl", defines=SPAWN_DEFINES, attributes=attributes
             )
+        if has_tinting_goals(system):
+            programs["tint"] = layout.program(runtime, "dense/tint.cl", attributes=attributes)
         if needs_lifecycle(system):
             drains = Layout(drains_of(system))
             programs["lifecycle"] = drains.program(
@@ -61,8 +64,13 @@ def looks_by_origin(system: System) -> dict[Origin, Look]:
     return groups | {system.origin("emitter", index): emitter.look for index, emitter in system.emitter.items()}
 
 
+def has_tinting_goals(system: System) -> bool:
+    return any(isinstance(force, Goal) and force.tints for force in active_forces(system.surroundings).values())
+
+
 def needs_lifecycle(system: System) -> bool:
     """Whether its particles come or go, have children, or must be told apart by where they came from."""
     own_looks = len(system.group) > 1 and any(group.look for group in system.group.values())
-    limited = any(force.emitters and not force.muted for force in system.surroundings.force)
+    around = system.surroundings
+    limited = any(item.emitters and not item.muted for item in (*around.force, *around.collider))
     return bool(system.emitter or system.drains or system.triggers or own_looks or limited)

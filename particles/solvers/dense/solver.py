@@ -20,7 +20,7 @@ from particles.scene.solvers import SOLVERS
 from particles.scene.systems import Origin, System
 from particles.solvers.base import Footprint, Solver, Tick
 from particles.solvers.dense.bounds import overhang
-from particles.solvers.dense.plan import DensePlan, drains_of, looks_by_origin, needs_lifecycle
+from particles.solvers.dense.plan import DensePlan, drains_of, has_tinting_goals, looks_by_origin, needs_lifecycle
 from particles.solvers.dense.set import LIFECYCLE, REMOVED, DenseSet
 from particles.solvers.drawable import Drawable, Ramps
 from particles.solvers.groups import Start, groups_key, planned_count, written_counts
@@ -48,11 +48,11 @@ class DenseSolver(Solver[DensePlan]):
 
     def __init__(self, runtime: Runtime, system: System, plan: DensePlan, start: Start) -> None:
         self.runtime, self.plan = runtime, plan
-        self.world = World(runtime, plan.layout)
         self.time = 0.0
         self.driven = False  # another solver takes it through its steps, in their shared sub-steps
         own_number = 0 if system.is_main else MOST_ITEMS + list(SOLVERS).index(system.solver)
         self.particles = DenseSet(runtime, self.ATTRIBUTES, own_number, len(start.mass))
+        self.world = World(runtime, plan.layout, self.particles)
         self.particles.upload("position", start.position)
         self.particles.upload("velocity", start.velocity)
         self.particles.upload("value", start.value)
@@ -62,7 +62,7 @@ class DenseSolver(Solver[DensePlan]):
         written = sum(self.expected(system).values())
         by_groups = system.scene_count and len(start.mass) and not system.emitter
         self.multiplier: float = len(start.mass) / written if by_groups else system.multiplier
-        self._drains = World(runtime, plan.drains) if plan.drains else None
+        self._drains = World(runtime, plan.drains, self.particles) if plan.drains else None
         self._removed = runtime.zeros(1, np.uint32)
         self._late_removed = Readback(runtime, self._removed)
         self._doomed: int | None = 0  # particles that have died and still hold slots; None until the device has said
@@ -167,7 +167,7 @@ class DenseSolver(Solver[DensePlan]):
     @classmethod
     def optional_attributes(cls, system: System) -> frozenset[str]:
         needs = dict.fromkeys(LIFECYCLE, needs_lifecycle(system)) | {
-            "tint": any(is_tinted(system, index) for index in system.emitter),
+            "tint": has_tinting_goals(system) or any(is_tinted(system, index) for index in system.emitter),
             "travelled": any(trigger == "trail" for _, trigger in system.triggers),
         }
         return frozenset(name for name, needed in needs.items() if needed)
@@ -190,7 +190,7 @@ class DenseSolver(Solver[DensePlan]):
     def adopt(self, system: System, plan: DensePlan) -> None:
         self.plan = plan
         self.world.use(plan.layout)
-        self._drains = World(self.runtime, plan.drains) if plan.drains else None
+        self._drains = World(self.runtime, plan.drains, self.particles) if plan.drains else None
         self._match_emitters(system)
 
     def retune(self, system: System) -> None:
@@ -244,6 +244,8 @@ class DenseSolver(Solver[DensePlan]):
         if lifecycle:
             lifecycle["begin_step"](particles.count, *particles.arguments)
         yield from self.substeps(tick)
+        if tint := self.plan.programs.get("tint"):
+            tint["tint"](particles.count, *particles.arguments, *self.world.arguments, tick.dt)
         if lifecycle and self._drains:
             self._drains.advance(tick, drains_of(tick.system))
             self.runtime.fill(self._removed, 0)
@@ -298,10 +300,9 @@ class DenseSolver(Solver[DensePlan]):
         self._ramps += (Ramps(self.runtime) for _ in range(len(looks) - len(self._ramps)))
         columns = particles.columns
         shared = particles.count, columns["position"], columns["velocity"], columns["id"], self.size_scale, system.seed
+        tint, age = columns.get("tint"), columns.get("age")
         return [
-            Drawable(
-                look, ramps.of(look), *shared, particles.number, columns.get("source"), shown, tint=columns.get("tint")
-            )
+            Drawable(look, ramps.of(look), *shared, particles.number, columns.get("source"), shown, tint=tint, age=age)
             for look, ramps, shown in zip(looks, self._ramps, sources, strict=False)
         ]
 

@@ -8,7 +8,9 @@ from particles.scene.emitters import Emitter
 from particles.solvers import specialised
 from particles.solvers.base import Tick
 from particles.solvers.drawable import HISTORY_SAMPLES, SPLAT, Drawable, Ramps, RibbonHistory, SplatTarget
+from particles.solvers.drivers import DriverRow
 from particles.solvers.effects.history import SpawnHistory
+from particles.solvers.effects.launch import waits_ageless
 from particles.solvers.effects.plan import Plan
 from particles.solvers.effects.population import Population
 from particles.solvers.effects.ring import ATTRIBUTES, RingSet
@@ -34,7 +36,7 @@ class RunningEmitter:
         self.particles = RingSet(runtime, ATTRIBUTES, first_number + number)
         self.history = SpawnHistory()
         self._runtime, self._counters, self._first_number = runtime, counters, first_number
-        self._ramps = Ramps(runtime)
+        self._ramps, self._launch_drivers = Ramps(runtime), DriverRow(runtime)
         self._crowded_at = 0.0  # when the ring last needed more than half of its slots
         self._newest_sample = self._steps_since_sample = 0  # of the ribbons' history
         self._stepped: Drawable | None = None
@@ -83,11 +85,17 @@ class RunningEmitter:
             else:
                 self._runtime.fill(columns["flow"], 0)
         drawable = self._drawable(emitter, tick.system.seed, tick.dt, end)
-        drawable.splatted = drawn = tick.splat is not None
+        if "launch" in columns and self._plan.launch:
+            drivers = self._launch_drivers.at((emitter.speed_driver, emitter.hold), end)
+            self._plan.launch["launch"](
+                particles.count, *drawable.arguments, *own, drivers, int(waits_ageless(emitter))
+            )
+        splat = None if emitter.look.is_driven else tick.splat
+        drawable.splatted = drawn = splat is not None
         arguments = (
             *drawable.arguments,
             *world.arguments,
-            *(tick.splat or _NO_SPLAT).arguments,
+            *(splat or _NO_SPLAT).arguments,
             *own,
             *counters,
             tick.dt,
@@ -169,6 +177,7 @@ class RunningEmitter:
             ring=particles.cursor,
             lifetime=emitter.lifetime,
             tint=columns.get("tint"),
+            home=columns.get("home"),
         )
         if "history" in columns and dt:
             interval = _steps_between_samples(emitter, dt) * dt

@@ -11,6 +11,7 @@ from particles.scene.systems import System
 from particles.solvers import specialised
 from particles.solvers.attributes import HEADER, Attributes
 from particles.solvers.drawable import DRAWABLE_STRUCTS, SPLAT, splat_defines
+from particles.solvers.effects.launch import has_launch, launch_program
 from particles.solvers.effects.ring import ATTRIBUTES, RingSet
 from particles.solvers.liquid_field import LiquidField
 from particles.solvers.spawning.plan import SPAWN_DEFINES, SpawnPlan
@@ -24,6 +25,7 @@ class Plan:
     storage: Program
     upkeep: Program
     flow: Program | None
+    launch: Program | None
     updates: dict[int, Program]  # by the emitter's index
     specialised_updates: dict[int, Program]  # the same, where the device suits them
 
@@ -38,7 +40,7 @@ class Plan:
                     f"effects/{name}.cl",
                     emitter=emitter.name,
                     structs=(*DRAWABLE_STRUCTS, SPLAT),
-                    defines=SPAWN_DEFINES | splat_defines(runtime),
+                    defines=SPAWN_DEFINES | splat_defines(runtime) | {"HAS_LAUNCH": has_launch(emitter)},
                     attributes=ATTRIBUTES,
                 )
                 for index, emitter in system.emitter.items()
@@ -50,12 +52,13 @@ class Plan:
             RingSet.storage_program(runtime, ATTRIBUTES),
             runtime.program("effects/upkeep.cl", defines=SPAWN_DEFINES, headers=headers),
             LiquidField.program(runtime, "effects/flow.cl", ATTRIBUTES) if system.meets_liquid else None,
+            launch_program(runtime) if any(map(has_launch, system.emitter.values())) else None,
             build_updates("update"),
             build_updates("specialised") if specialised.suits(runtime) else {},
         )
 
     def precompile(self) -> None:
         self.spawning.precompile()
-        for program in (*self.updates.values(), self.storage, self.upkeep, self.flow):
+        for program in (*self.updates.values(), self.storage, self.upkeep, self.flow, self.launch):
             if program:
                 program.precompile()

@@ -23,6 +23,8 @@ ATTRIBUTES = Attributes(
     Attribute("history", "float3", "position", optional=True, length=HISTORY_SAMPLES),  # for ribbons
     Attribute("wait", initial="INFINITY", optional=True),  # seconds until a delayed birth
     Attribute("flow", "float4", optional=True),  # the liquid's velocity here, and how deep in it the particle is
+    Attribute("goal_coordinate", "uint", optional=True),  # picks its place on any goal; 0 if it was born before them
+    Attribute("launch", "float4", "0, 0, 0, 1", optional=True),  # see kernels/effects/launch.h
     *PARENTHOOD,
     alive="position_column[slot].w != INFINITY",
 )

@@ -10,15 +10,17 @@ import numpy as np
 from particles.compute.readback import Readback
 from particles.compute.runtime import Runtime
 from particles.scene.emitters import Emitter
-from particles.scene.forces import BaseForce, LiquidFlow, Spring
+from particles.scene.forces import BaseForce, Goal, LiquidFlow, Spring
 from particles.scene.model import MOST_ITEMS
 from particles.scene.solvers import SolverName
 from particles.scene.systems import Origin, System
 from particles.solvers.attributes import Attributes
 from particles.solvers.base import Footprint, Solver, Tick
 from particles.solvers.drawable import Drawable
+from particles.solvers.driven_looks import driven_bytes
 from particles.solvers.effects import format_1
 from particles.solvers.effects.emitter import RunningEmitter
+from particles.solvers.effects.launch import has_launch
 from particles.solvers.effects.lives import AgeWatch, Life, Lives, lives_notices, measure_lives, trial_of
 from particles.solvers.effects.plan import Plan
 from particles.solvers.effects.population import expected_alive, populations, waits
@@ -30,7 +32,7 @@ from particles.solvers.spawning.estimates import on_average, steady_rate
 from particles.solvers.spawning.matching import match_emitters
 from particles.solvers.spawning.plan import ALIVE_COUNTERS, is_tinted, spawn_structure
 from particles.solvers.spawning.schedule import burst_interval
-from particles.solvers.world.layout import world_structure
+from particles.solvers.world.layout import active_forces, world_structure
 from particles.solvers.world.world import World
 
 _COUNT_INTERVAL = 0.012  # seconds; at hundreds of frames a second, a read-back for each costs a tenth of them
@@ -66,13 +68,17 @@ class EffectsSolver(Solver[Plan]):
         sizes = [
             population.slots * size
             for index, population in populations(system).items()
-            for size in ATTRIBUTES.row_bytes(_optional_attributes(system, index))
+            for size in (
+                *ATTRIBUTES.row_bytes(_optional_attributes(system, index)),
+                driven_bytes(system.emitter[index].look),
+            )
         ]
         return Footprint(sum(sizes), max(sizes, default=0))
 
     @classmethod
     def structure(cls, system: System) -> object:
-        return world_structure(system.surroundings), spawn_structure(system), system.meets_liquid
+        launches = [has_launch(emitter) for emitter in system.emitter.values()]
+        return world_structure(system.surroundings), spawn_structure(system), system.meets_liquid, launches
 
     @classmethod
     def prepare(cls, runtime: Runtime, system: System, parents: Mapping[SolverName, Attributes]) -> Plan:
@@ -248,13 +254,21 @@ def _optional_attributes(system: System, index: int) -> frozenset[str]:
     triggers = {trigger for origin, trigger in system.triggers if origin == own}
     delayed = emitter.delay or any(track.steps == ("emitter", index, "delay") for track in system.tracks)
 
+    forces = [
+        force
+        for force in active_forces(system.surroundings).values()
+        if not force.emitters or emitter.name in force.emitters
+    ]
+    drivers = *emitter.look.drivers, *(force.mask for force in forces)
+
     def feels(kind: type[BaseForce]) -> bool:
-        forces = (force for force in system.surroundings.force if isinstance(force, kind) and not force.muted)
-        return any(not force.emitters or emitter.name in force.emitters for force in forces)
+        return any(isinstance(force, kind) for force in forces)
 
     needs = {
-        "tint": is_tinted(system, index),
-        "home": feels(Spring),
+        "tint": is_tinted(system, index) or any(isinstance(force, Goal) and force.tints for force in forces),
+        "home": feels(Spring) or any(driver and driver.needs_birth_place for driver in drivers),
+        "goal_coordinate": feels(Goal),
+        "launch": has_launch(emitter),
         "flow": feels(LiquidFlow) and system.meets_liquid,
         "history": emitter.look.ribbon > 0,
         "wait": waits(emitter) and delayed,

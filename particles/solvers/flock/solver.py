@@ -91,14 +91,14 @@ class FlockSolver(DenseSolver):
 
     def substeps(self, tick: Tick) -> Iterator[float]:
         self.world.advance(tick)
-        particles, program, world = self.particles, self.plan.programs["birds"], self.world.arguments
+        particles, program = self.particles, self.plan.programs["birds"]
         if particles.count:
             settings, shared = self._settings(tick), (self._survey, self.predator_position)
             particles.sort(self._grid, tick.system.settings.radius / self._fineness, self.box_of(tick.system))
             birds, moved = particles.arguments, (particles.spare["position"], particles.spare["velocity"])
-            program["flock_survey"](1, settings, *world, *birds, *shared, self.predator_velocity)
+            program["flock_survey"](1, settings, *self.world.arguments, *birds, *shared, self.predator_velocity)
             step = program["flock_step"].splittable()
-            step(particles.count, settings, *self._grid.arguments, *world, *birds, *shared, *moved)
+            step(particles.count, settings, *self._grid.arguments, *self.world.arguments, *birds, *shared, *moved)
             particles.swap("position", "velocity")
             self.steps += 1
         self.emit(tick, 1.0)

@@ -20,6 +20,7 @@ from particles.solvers.fluid.mixture import Mixture
 from particles.solvers.fluid.substeps import Substeps
 from particles.solvers.fluid.tension import Capillarity, SurfaceTension, rounds_served
 from particles.solvers.world.layout import Layout, active_colliders
+from particles.solvers.world.world import World
 
 LIQUID = Struct(
     "Liquid",
@@ -70,7 +71,7 @@ class Step:
     spacing: float
     substeps: Substeps
     origin: Vector
-    world: tuple[Any, ...]  # for WORLD_PARAMETERS, in local coordinates
+    world: World  # in local coordinates
     box: Box | None  # the bounds, likewise
 
     @property
@@ -131,7 +132,7 @@ class Passes:
 
         def launch(name: str, ago: float, *arguments: object) -> None:
             kernel = program[name].splittable()
-            kernel(count, *lists, *step.world, ago, *arguments, group_size=min(kernel.group_size, _GROUP))
+            kernel(count, *lists, *step.world.arguments, ago, *arguments, group_size=min(kernel.group_size, _GROUP))
 
         for substep in range(done, done + substeps):
             ago = (total - substep) * dt
@@ -159,7 +160,7 @@ class Passes:
         lead, weight = (rounds[index] - 1) / 2 * dt, sum(rounds[index : index + served]) / rounds[index]
         common = step.program, particles.count, step.spacing
         self._tension.sort(*common, step.box, (particles.columns["position"], particles.columns["velocity"]), lead)
-        self._tension.accelerate(*common, (*step.world, ago - lead), tension * weight, self._accelerations)
+        self._tension.accelerate(*common, (*step.world.arguments, ago - lead), tension * weight, self._accelerations)
 
 
 def _solid(member: str, collider: Collider) -> str:

@@ -181,7 +181,7 @@ class FluidSolver(DenseSolver):
             self.spacing,
             plan_substeps(system, self._body, self._meter.peak),
             self._origin,
-            (self._local_world or self.world).arguments,
+            self._local_world or self.world,
             (around.bounds.min, around.bounds.max) if around.bounds else None,
         )
 
@@ -191,7 +191,12 @@ class FluidSolver(DenseSolver):
         particles, fits = self.particles, self.runtime.empty(self.particles.count, np.uint8)
         self._to_local(0)
         self._step.program["fluid_fits"](
-            particles.count, *self._step.world, particles.count, self.spacing, particles.columns["position"], fits
+            particles.count,
+            *self._step.world.arguments,
+            particles.count,
+            self.spacing,
+            particles.columns["position"],
+            fits,
         )
         self._to_scene()
         self.leave_out(self.runtime.download(fits) == 0)
@@ -211,7 +216,9 @@ class FluidSolver(DenseSolver):
             if done == step.substeps.count:  # before the last births, which have no lists yet
                 lists, horizon = self._passes.lists(step, particles.count), 2 * LAG * tick.dt
                 state = particles.columns["position"], particles.columns["velocity"]
-                self._meter.measure(step.program["fluid_measure_motion"], *lists, *step.world, horizon, *state)
+                self._meter.measure(
+                    step.program["fluid_measure_motion"], *lists, *step.world.arguments, horizon, *state
+                )
             first_newborn = particles.count
             if self.emit(tick, done / step.substeps.count):
                 self._to_local(first_newborn)
@@ -306,7 +313,7 @@ class FluidSolver(DenseSolver):
 
     def _make_local_world(self) -> None:
         """`world` stays in the scene's coordinates, for the emitters."""
-        self._local_world = World(self.runtime, self.plan.layout) if self._origin != ORIGIN else None
+        self._local_world = World(self.runtime, self.plan.layout, self.particles) if self._origin != ORIGIN else None
 
     def _to_local(self, first: int) -> None:
         if self._local_world:

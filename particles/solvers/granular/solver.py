@@ -291,7 +291,7 @@ class GranularSolver(DenseSolver):
     def _use_origin(self, origin: Vector) -> None:
         """`world` stays in the scene's coordinates, for the emitters."""
         self._origin = origin
-        self._local_world = World(self.runtime, self.plan.layout) if origin != ORIGIN else None
+        self._local_world = World(self.runtime, self.plan.layout, self.particles) if origin != ORIGIN else None
 
     def _survey(self, system: System) -> None:
         """Work out what depends on the system alone. On a GPU, doing so in every step takes as long as a pass."""

@@ -16,6 +16,7 @@ from particles.scene.params import ORIGIN
 from particles.scene.paths import replaced, value_at
 from particles.scene.systems import Surroundings
 from particles.solvers.blocks import BASIS, pack_basis
+from particles.solvers.world.tables import LATTICE
 
 # kernels/world/movement.h uses it. The pose is that at the end of the step, and the rates are per second.
 MOVEMENT = Struct(
@@ -30,10 +31,14 @@ MOVEMENT = Struct(
     imparted="float",  # the share of its velocity that it hands on: under 1 if an edit covers more than this step's way
     is_box="uint",
     moves="uint",
+    flow=LATTICE,  # an animated mesh's velocities, in its file's frame...
+    flow_scale="float",  # ...and its scale; 0 for any other collider
+    own_start="uint",  # where this struct lies in the tables
 )
 
 LONGEST_PAUSE = 0.25  # seconds between the edits of one drag
 
+_RIGID = {"flow": LATTICE.blank(), "flow_scale": 0.0, "flow_speed": 0.0}
 _ENDLESS = 1e18
 _MOST_SHRUNK = 1e-3  # of its final size, where a loop's wrap would have a collider start the step from under nothing
 
@@ -58,10 +63,20 @@ class Movements:
         self._keyframes: tuple[Keyframes, ...] = ()
         self._tracks: list[Track] = []
 
-    def advance(self, scene: Surroundings, begin: float, dt: float) -> bytes | None:
-        """Return a Movement for each collider, or None if all keep still. `scene` is that at the end of the step."""
+    def advance(
+        self, scene: Surroundings, begin: float, dt: float, flows: dict[str, dict[str, Any]], first: int
+    ) -> bytes | None:
+        """Return a Movement for each collider, or None if all keep still. `scene` is that at the end of the step.
+
+        `flows` has more members for those that are animated. The first Movement will lie at `first` in the tables.
+        """
+        animated = any(flow["flow_speed"] for flow in flows.values())
         seen, self.top_speed = (scene.collider, scene.bounds, scene.keyframe), 0.0
-        if self._seen and not self._tracks and all(new is old for new, old in zip(seen, self._seen, strict=True)):
+        if (
+            self._seen
+            and not (self._tracks or animated)
+            and all(new is old for new, old in zip(seen, self._seen, strict=True))
+        ):
             return None
         self._seen = seen
         if scene.keyframe is not self._keyframes:
@@ -71,7 +86,7 @@ class Movements:
         end = begin + dt
         rewound = self._colliders_of(self._less(scene, (track.keys.travel(begin, end) for track in self._tracks)))
         unkeyed = self._colliders_of(self._less(scene, (math.nan for _ in self._tracks)))
-        changed = any(track.keys.jumps(begin, end) for track in self._tracks)
+        changed = animated or any(track.keys.jumps(begin, end) for track in self._tracks)
         paths = []
         for member, collider in self._colliders_of(scene).items():
             stop, pose = _pose_of(collider), _pose_of(unkeyed[member])
@@ -84,6 +99,9 @@ class Movements:
         if not (changed and dt):
             return None
         movements = [_movement(*path, dt) for path in paths]
+        for index, (member, movement) in enumerate(zip(rewound, movements, strict=True)):
+            movement |= flows.get(member, _RIGID) | {"own_start": first + index * MOVEMENT.size // 4}
+            movement["moves"] |= bool(movement["flow_speed"])
         self.top_speed = max(map(_top_speed, movements))
         return b"".join(MOVEMENT.pack_from(movement) for movement in movements)
 
@@ -163,7 +181,7 @@ def _movement(collider: Collider, start: Pose, stop: Pose, radius: float, impart
         "spin": turn / dt,
         "extent": extent,
         "growth": (extent - np.maximum(start[2] * radius, _MOST_SHRUNK * extent)) / dt,
-        "axes": pack_basis(last if is_box else ORIGIN),
+        "axes": pack_basis(last if isinstance(collider, Box | Mesh) else ORIGIN),
         "reach": reach_of(collider, radius),
         "imparted": imparted,
         "is_box": is_box,
@@ -173,7 +191,8 @@ def _movement(collider: Collider, start: Pose, stop: Pose, radius: float, impart
 
 def _top_speed(movement: dict[str, Any]) -> float:
     turning = math.hypot(*movement["spin"]) * movement["reach"] if movement["reach"] < _ENDLESS else 0.0
-    return float(movement["imparted"] * (math.hypot(*movement["velocity"]) + turning + abs(movement["growth"]).max()))
+    deforming = abs(movement["growth"]).max() + movement["flow_speed"]
+    return float(movement["imparted"] * (math.hypot(*movement["velocity"]) + turning + deforming))
 
 
 def _tilt(first: Any, last: Any) -> NDArray[np.float64]:

@@ -11,15 +11,21 @@ from particles.compute.runtime import Runtime
 from particles.compute.structs import Packed
 from particles.formats.code import values_of
 from particles.scene.colliders import Collider, Mesh
-from particles.scene.forces import Code, Curl, Force, VectorField
+from particles.scene.forces import Code, Curl, Force, Goal, VectorField
 from particles.scene.params import Vector
 from particles.scene.systems import Surroundings
 from particles.solvers.base import Tick
 from particles.solvers.blocks import pack_block
+from particles.solvers.drivers import DRIVER_FLOATS, pack_drivers
+from particles.solvers.particle_set import ParticleSet
 from particles.solvers.saved import Saved, part, require
 from particles.solvers.world import curl
-from particles.solvers.world.layout import POINTER, Layout, active_colliders, active_forces
+from particles.solvers.world.animated_mesh import AnimatedMesh, PoseTable
+from particles.solvers.world.follow import CurveTable
+from particles.solvers.world.goals import GoalTable, goal_members
+from particles.solvers.world.layout import CLOCK, MASK, OWN_SLOT, POINTER, Layout, active_colliders, active_forces
 from particles.solvers.world.movement import MOVEMENT, Movements, is_history, reach_of
+from particles.solvers.world.tables import Table
 
 # A float32 time stops counting steps within days. Code forces get one that wraps, and where sin(time) doesn't jump.
 _TIME_WRAP = 600 * math.tau
@@ -35,11 +41,11 @@ class World:
 
     layout: Layout
     block: Array  # the numbers on the device, unless the layout passes them by value
-    arguments: tuple[Array | Packed, Array]
     moving: bool  # whether any collider moves, turns, grows or jumps in this step
 
-    def __init__(self, runtime: Runtime, layout: Layout) -> None:
-        self._runtime = runtime
+    def __init__(self, runtime: Runtime, layout: Layout, shared: ParticleSet | None = None) -> None:
+        """`shared` holds all of an interacting solver's particles."""
+        self._runtime, self._shared = runtime, shared
         self.phases: dict[str, float] = {}  # of the curl forces
         self.use(layout)
 
@@ -47,21 +53,37 @@ class World:
         samples = [table.values.ravel() for table in layout.tables.values()]
         sampled = sum(map(len, samples))
         self._movements_start = sampled + -sampled % (MOVEMENT.alignment // 4)
-        room = self._movements_start - sampled + max(len(layout.colliders), 1) * MOVEMENT.size // 4
+        self._drivers_start = self._movements_start + max(len(layout.colliders), 1) * MOVEMENT.size // 4
+        room = self._drivers_start - sampled + len(layout.masked) * DRIVER_FLOATS
         tables = self._runtime.upload(np.concatenate([*samples, np.zeros(room, np.float32)]))
         # A place in the list may be another collider's now, which hasn't moved there: so they are followed afresh.
-        self._mesh_radii = {member: table.radius for member, table in layout.tables.items()}
+        self._mesh_radii = {
+            member: table.radius for member, table in layout.tables.items() if isinstance(table, Table | PoseTable)
+        }
         self._movements = Movements(partial(active_colliders, walls=layout.walls), self._mesh_radii)
         self.moving = False
         self.block = self._runtime.empty(layout.struct.size, np.uint8)
-        self.arguments = layout.struct.blank() if layout.by_value else self.block, tables
+        self._own: tuple[Array | Packed, Array] = layout.struct.blank() if layout.by_value else self.block, tables
         self.layout = layout
         self._starts = dict(zip(layout.tables, np.cumsum([0, *map(len, samples)]).tolist(), strict=False))
         self._scene: Surroundings | None = None
         self._items: dict[str, Force | Collider] = {}
         self._blocks: dict[str, Packed] = {}
         self._curls: dict[str, Curl] = {}
-        self._written = b""
+        self._written = self._written_drivers = b""
+        self._animated = {
+            member: AnimatedMesh(self._runtime, table.field, tables, self._starts[member])
+            for member, table in layout.tables.items()
+            if isinstance(table, PoseTable)
+        }
+
+    @property
+    def arguments(self) -> tuple[Any, ...]:
+        """They hold only until the shared particles are next sorted."""
+        if not self.layout.is_shared:
+            return self._own
+        assert self._shared
+        return *self._own, *map(self._shared.columns.get, ("id", "source", "age", "lifetime")), OWN_SLOT
 
     def advance(self, tick: Tick, scene: Surroundings | None = None) -> None:
         """Send the numbers for this step, if they differ from the last.
@@ -69,10 +91,12 @@ class World:
         By default they are those of the tick's system.
         """
         scene, pointer = scene or tick.system.surroundings, tick.pointer
-        movements = self._movements.advance(scene, tick.time, tick.dt) if self.layout.colliders else None
+        if scene is not self._scene:
+            self._pack_changed(scene)
+        movements = self._move_colliders(scene, tick) if self.layout.colliders else None
         self.moving = movements is not None
         if movements:
-            self._runtime.write(self.arguments[1], movements, 4 * self._movements_start)
+            self._runtime.write(self._own[1], movements, 4 * self._movements_start)
         values: dict[str, Any] = {
             "moving": self.moving,
             "movements": self._movements_start,
@@ -84,8 +108,14 @@ class World:
             values["pointer"] = POINTER.pack(
                 origin=pointer.origin, direction=pointer.direction, strength=strength, radius=scene.mouse.radius
             )
-        if scene is not self._scene:
-            self._pack_changed(scene)
+        if self.layout.masked:
+            values |= self._pack_masks(tick)
+        if self.layout.is_shared:
+            values["clock"] = CLOCK.pack(time=tick.time, seed=tick.system.seed)
+        for member, table in self.layout.tables.items():
+            if isinstance(table, GoalTable) and isinstance(goal := self._items[member], Goal):
+                members = goal_members(goal, table, self._starts[member], tick.time, tick.dt)
+                self._blocks[member] = pack_block(self.layout.blocks[member], goal, **members)
         for member, force in self._curls.items():
             # Summed, not speed × time, so that changing the speed doesn't make the pattern jump.
             phase = self.phases[member] = (self.phases.get(member, 0.0) + force.speed * tick.dt / curl.PERIOD) % 1
@@ -93,7 +123,7 @@ class World:
         values |= self._blocks
         block = self.layout.struct.pack_from(values)
         if self.layout.by_value:
-            self.arguments = block, self.arguments[1]
+            self._own = block, self._own[1]
         elif block != self._written:
             self._runtime.write(self.block, block)
             self._written = block
@@ -120,20 +150,44 @@ class World:
             require(is_history(saved["colliders"]), "colliders")
             self._movements.restore(saved["colliders"])
 
+    def _move_colliders(self, scene: Surroundings, tick: Tick) -> bytes | None:
+        for member, mesh in self._animated.items():
+            collider = self._items[member]
+            assert isinstance(collider, Mesh)
+            mesh.pose(collider, tick.time + tick.dt)
+            self._blocks[member] = pack_block(self.layout.blocks[member], collider, lattice=mesh.lattice)
+        flows = {member: mesh.flow for member, mesh in self._animated.items()}
+        return self._movements.advance(scene, tick.time, tick.dt, flows, self._movements_start)
+
+    def _pack_masks(self, tick: Tick) -> dict[str, Packed]:
+        forces: list[Any] = [self._items[member] for member in self.layout.masked]
+        drivers = pack_drivers([force.mask for force in forces], tick.time + tick.dt / 2)
+        if drivers != self._written_drivers:
+            self._runtime.write(self._own[1], drivers, 4 * self._drivers_start)
+            self._written_drivers = drivers
+        return {
+            f"{member}_mask": MASK.pack(
+                ages=force.ages, half_step=tick.dt / 2, driver=self._drivers_start + index * DRIVER_FLOATS
+            )
+            for index, (member, force) in enumerate(zip(self.layout.masked, forces, strict=True))
+        }
+
     def _pack_changed(self, scene: Surroundings) -> None:
         items: dict[str, Force | Collider] = {**active_forces(scene), **active_colliders(scene, self.layout.walls)}
         for member, item in items.items():
             if isinstance(item, Curl):
                 self._curls[member] = item
-            elif item is not self._items.get(member):
+            elif item is not self._items.get(member) and not isinstance(item, Goal) and member not in self._animated:
                 self._blocks[member] = pack_block(self.layout.blocks[member], item, **self._extras(member, item))
         self._scene, self._items = scene, items
 
     def _extras(self, member: str, item: Force | Collider) -> dict[str, Any]:
         if isinstance(item, Code):
             return {f"value_{name}": value for name, value in values_of(item, self.layout.code[member]).items()}
-        if isinstance(item, VectorField | Mesh):
-            table = self.layout.tables[member]
+        table = self.layout.tables.get(member)
+        if isinstance(table, CurveTable):
+            return table.members(self._starts[member])
+        if isinstance(table, Table) and isinstance(item, VectorField | Mesh):
             low, high = table.bounds(item)
             return {"lattice": table.lattice(item, self._starts[member]), "low": low, "high": high}
         return {}

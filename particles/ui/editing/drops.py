@@ -28,6 +28,7 @@ _SUFFIXES = {
     "picture": PICTURE_SUFFIXES,
     "svg": SVG_SUFFIXES,
     "curve": SVG_SUFFIXES,
+    "follow": SVG_SUFFIXES,
     "texture": PICTURE_SUFFIXES,
     "field": FIELD_SUFFIXES,
     "file": BODY_SUFFIXES,

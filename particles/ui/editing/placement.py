@@ -19,7 +19,7 @@ _KEYS: dict[Tool, tuple[str, ...]] = {
     "turn": ("rotation", "normal", "axis"),
     "size": ("size", "radius", "scale", "length", "reach"),
 }
-_PLACED_FORCES = ("attractor", "vortex")  # the others have a place only to fall off from
+_PLACED_FORCES = ("attractor", "vortex", "goal", "follow")  # the others have a place only to fall off from
 _ANGLES = np.linspace(0, 2 * math.pi, 49)
 _CIRCLE = np.stack([np.cos(_ANGLES), 0 * _ANGLES, np.sin(_ANGLES)], axis=1)
 _SQUARE = np.array([(-1, 0, -1), (1, 0, -1), (1, 0, 1), (-1, 0, 1), (-1, 0, -1)], float)
@@ -87,7 +87,7 @@ def _shape_lines(item: Any, shape: str) -> list[Points]:
         case "box":
             edges = [_SQUARE - _UP, _SQUARE + _UP, *(np.array([corner - _UP, corner + _UP]) for corner in _SQUARE[:4])]
             return [edge * item.size / 2 for edge in edges]
-        case "curve" if not item.file:
+        case "curve" | "follow" if not item.file:
             return [line.points * item.scale for line in curve_lines(None, item.points, item.smooth, item.closed)]
         case "plane":
             return [_SQUARE]

@@ -160,7 +160,9 @@ def _suited(scene: Scene, table: str, shape: str, solver: SolverName) -> dict[st
 def renamed(scene: Scene, table: str, index: int, name: str) -> Scene:
     """Taking the name away from an emitter that others refer to would cut them off, so that is refused."""
     old, name = getattr(scene, table)[index].name, name.strip()
-    wanted = {other.parent for other in scene.emitter}.union(*(force.emitters for force in scene.force))
+    wanted = {other.parent for other in scene.emitter}.union(
+        *(item.emitters for item in (*scene.force, *scene.collider))
+    )
     if table in ("emitter", "group") and old and not name and old in wanted:
         raise SceneError(f"Other items refer to '{old}' by name, so it needs one.")
     return rename_item(scene, table, index, name)

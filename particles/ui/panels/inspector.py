@@ -28,7 +28,7 @@ _HEIGHTS = {"curve": ramps.CURVE_HEIGHT, "gradient": ramps.GRADIENT_HEIGHT}
 _KEYABLE = ("number", "numbers", "color", "gradient")
 _PROSE = ("text", "description")  # these get several lines
 _PROSE_LINES = 3
-_FOLDED = ("Sprite", "Sub-emitter", "Range")  # sections that start shut, while all in them is at its default
+_FOLDED = ("Sprite", "Sub-emitter", "Range", "Drivers")  # sections that start shut, while all in them is at its default
 
 
 class Inspector:
@@ -119,7 +119,7 @@ class Inspector:
     def _inner_table(self, path: str, field: Field, value: Model | None) -> None:
         """An optional one begins with a row that adds or removes it."""
         if field.optional:
-            label = "Enabled" if path == field.key else f"Own {field.label.lower()}"
+            label = "Enabled" if path == field.key else "Own look" if field.key == "look" else field.label
             self._point_out(path, field, px(theme.ROW))
             self._label(path, replace(field, label=label), *imgui.get_cursor_screen_pos())
             imgui.same_line(0, 0)
@@ -196,9 +196,9 @@ class Inspector:
         if field.control == "points":
             return shapes.points(path, value, field.scale, width)
         names = [other.name for other in self._editor.scene.emitter if other.name]
+        names += [group.name for group in self._editor.scene.group if group.name and group.name not in names]
         if field.control == "names":
             return _names(path, value, names, width)
-        names += [group.name for group in self._editor.scene.group if group.name and group.name not in names]
         return basic.choice(path, value, ["", *(name for name in names if name != dict(owner).get("name"))], width)
 
     def _numeric(self, path: str, field: Field, value: Any, width: float) -> Any:

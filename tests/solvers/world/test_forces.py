@@ -8,7 +8,7 @@ from particles.solvers.base import Pointer
 from particles.solvers.engine import Engine
 from particles.solvers.world import curl
 from particles.solvers.world.layout import active_colliders, active_forces
-from particles.solvers.world.source import scene_header
+from particles.solvers.world.source import SceneCode, scene_header
 from tests.solvers.effects.helpers import burst, edit, of_emitter, read
 
 CLOUD = burst(257, shape="box", size=(4, 4, 4), scatter=1)
@@ -127,7 +127,7 @@ def test_a_force_acts_on_chosen_emitters_only(start):
 
 def test_only_what_a_scene_has_is_compiled():
     scene = Scene(force=[{"kind": "drag"}, {"kind": "curl", "muted": True}])
-    header = scene_header(active_forces(scene), active_colliders(scene, False))
+    header = scene_header(SceneCode(active_forces(scene), active_colliders(scene, False)))
     assert (header.count("force_"), header.count("DO(0"), header.count("stiffness_")) == (1, 0, 0)
 
 

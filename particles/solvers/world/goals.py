@@ -1,0 +1,137 @@
+"""Goal forces as kernels/world/goals.h takes them: their tables of places, and their turns in time."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from particles.compute.structs import Struct
+from particles.formats.readers.common import Floats
+from particles.formats.surface import WHOLE, SpawnSurface, surface_of
+from particles.scene.forces import Goal
+from particles.scene.ramps import linear_rgba
+from particles.scene.shapes import SAMPLED
+from particles.solvers.blocks import BASIS
+from particles.solvers.shapes.block import KINDS, SHAPE, pack_shape, patches_of
+
+GOAL = Struct(
+    "Goal",
+    shape=SHAPE,
+    rotation=BASIS,
+    position="float3",
+    tint="float3",
+    reach="float",
+    strength="float",
+    damping="float",
+    shuffle="float",
+    since="float",  # its latest start; negative before the first
+    fade_in="float",
+    duration="float",
+    transition="float",
+    stagger="float",
+    tints="uint",
+    inherits="uint",  # the colours of its places
+    table="uint",  # where its table starts
+    guide_bits="uint",
+    pixel="float",  # the side of one, at a scale of 1
+)
+
+_PIXEL_SHAPES = ("picture", "svg", "text")
+_LONG_AGO = 1e9
+_TINT_SCALE = 1023  # as in kernels/tint.h
+
+
+@dataclass(frozen=True, eq=False)
+class GoalTable:
+    """`values` has the entries' running share of the weight, a guide to search that by, and then the entries.
+
+    A pixel is its lowest corner's x and y, and a tint. Any other entry is a patch of kernels/spawning/shapes.h.
+    """
+
+    values: Floats
+    surface: SpawnSurface | None = None
+    guide_bits: int = 0
+    has_colors: bool = False
+
+
+def goal_table(goal: Goal) -> GoalTable:
+    if goal.shape not in SAMPLED:
+        return GoalTable(np.empty(0, np.float32))
+    return _table_of(surface_of(goal), goal.shape in _PIXEL_SHAPES)
+
+
+def goal_members(goal: Goal, table: GoalTable, start: int, begin: float, dt: float) -> dict[str, Any]:
+    """Return the members of a GOAL that aren't the force's own keys, for the step from `begin`."""
+    since, inherits = begin + dt / 2 - goal.start, goal.inherit_color and table.has_colors
+    laps = math.floor(since / goal.repeat) if goal.repeat and since > 0 else 0
+    has_always_been = not goal.start and not laps
+    corners = table.surface.corners[0] if table.surface else np.zeros((3, 3))
+    return {
+        "shape": pack_shape(goal, table.surface, begin + dt / 2),
+        "tint": linear_rgba(goal.color)[:3] if goal.color else (1, 1, 1),
+        "since": max(since, 0) if has_always_been else since - laps * goal.repeat,
+        "fade_in": 0 if has_always_been and not goal.stagger else goal.transition,
+        "duration": goal.duration or _LONG_AGO,
+        "tints": inherits or goal.color is not None,
+        "inherits": inherits,
+        "table": start,
+        "guide_bits": table.guide_bits,
+        "pixel": corners[1, 0] - corners[0, 0],
+    }
+
+
+def goal_functions(goals: dict[str, Goal], weights: dict[str, str]) -> list[str]:
+    """Return `scene_goals`, in OpenCL C. The keys are members of the World struct; `weights` are C expressions."""
+    lines = ['#include "world/goals.h"', "Goals scene_goals(WORLD_PARAMETERS, Body body) { Goals goals = {0};"]
+    lines += [
+        f"const float turn_{member} = goal_begun(WORLD_BLOCK.{member}, body) * {weights[member]};" for member in goals
+    ]
+    for member, goal in goals.items():
+        later = (
+            f" * goal_left_by(WORLD_BLOCK.{member}, WORLD_BLOCK.{other}, turn_{other})"
+            for other in goals
+            if other != member
+        )
+        lines.append(
+            f"add_goal(&goals, WORLD_BLOCK.{member}, {KINDS[goal.shape]}, body, tables, turn_{member}{''.join(later)});"
+        )
+    return [*lines, "return averaged(goals); }"]
+
+
+@lru_cache(maxsize=8)
+def _table_of(surface: SpawnSurface, is_pixels: bool) -> GoalTable:
+    cumulative = surface.cumulative
+    if is_pixels:
+        corners, colors = surface.corners[:, 0, :2], surface.colors[:, 0, :3]
+        side = surface.corners[0, 1, 0] - surface.corners[0, 0, 0]
+        order = np.argsort(_hilbert_indices((corners - corners.min(axis=0)) / side))
+        cumulative = np.cumsum(np.diff(cumulative, prepend=np.uint32(0))[order], dtype=np.uint32)
+        tints = np.rint(np.sqrt(np.clip(colors, 0, 1)) * _TINT_SCALE).astype(np.uint32) @ np.array(
+            [1, 2**10, 2**20], np.uint32
+        )
+        entries = np.column_stack([corners.view(np.uint32), tints])[order]
+    else:
+        entries = patches_of(surface).view(np.uint32)
+    bits = max(len(cumulative).bit_length() - 1, 1)
+    guide = np.searchsorted(cumulative, np.minimum(np.arange(2**bits + 1, dtype=np.int64) << 32 - bits, WHOLE))
+    values = np.concatenate([cumulative, guide.astype(np.uint32), entries.ravel()]).view(np.float32)
+    return GoalTable(values, surface, bits, bool((surface.colors[..., :3] != 1).any()) and not surface.is_black)
+
+
+def _hilbert_indices(cells: Floats) -> NDArray[np.int64]:
+    """Return each cell's place along Hilbert's curve, on which neighbours in the order are neighbours in the plane.
+
+    A wide shape, such as a line of text, is cut into squares that follow each other from left to right.
+    """
+    x, y = np.rint(cells).astype(np.int32).T
+    side = 1 << int(y.max()).bit_length()
+    indices, x = (x // side).astype(np.int64), x % side
+    while side := side // 2:
+        right, top = x >= side, y >= side
+        indices = 4 * indices + (3 * right ^ top)
+        x, y = x % side, y % side
+        x, y = np.where(top, x, np.where(right, side - 1 - y, y)), np.where(top, y, np.where(right, side - 1 - x, x))
+    return np.asarray(indices)
