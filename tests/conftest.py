@@ -118,7 +118,7 @@ def sound_devices(monkeypatch):
     return opened
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)
 def midi(monkeypatch):
     """The one MIDI input that seems to be plugged in."""
     from types import SimpleNamespace

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, nullcontext, suppress
+from contextlib import ExitStack, closing, nullcontext, suppress
 from operator import call
 from pathlib import Path
 
@@ -12,6 +12,7 @@ import pyopencl as cl
 
 from particles.app.changes import describe_change
 from particles.app.count_governor import CountGovernor
+from particles.app.inputs import Inputs
 from particles.app.logs import Logs
 from particles.app.options import Options
 from particles.app.outputs import Outputs, fresh_path
@@ -90,6 +91,7 @@ class Application:
             stack.callback(self.logs.close)
             self.scaler = stack.enter_context(Scaler(self.player, options))
             self.playback = Playback(self.player, self._pacer, options)
+            self.inputs = stack.enter_context(closing(Inputs(self.player.runner, options, self.messages.append)))
             self.outputs = Outputs(self.player, self.scaler, self.messages.append)
             stack.callback(self.outputs.close)
             self.renders = Renders(self.player.engine, options, self.messages.append)
@@ -153,16 +155,21 @@ class Application:
         self.scaler.margins = NO_MARGINS if self.video_path else self.margins
         if guard and (self._reloader.busy or self._reloader.precompiling):
             guard.expect_stalls()
+        self.inputs.begin_frame(self.document)
         try:
             if self.playback.pursue(guard.run if guard else call, paused=self.paused):
                 self._note(_SEEK)
+                self.inputs.play(0.0)
                 if self.playback.holds_picture and self.scaler.can_repeat(size):
                     self.scaler.draw_as_shown(framebuffer)
                     return
             with guard.frame() if guard and guard.frames_left and self._options.realtime else _UNGUARDED:
                 steps = self._steps_due()
+                self.inputs.drive(self.document, steps, paused=self.paused)
                 self.scaler.frame(framebuffer, size, steps, self._pacer.extrapolation, kept=bool(self.video_path))
-            self.outputs.after_frame(framebuffer)
+            still = self.paused or self.playback.reached is not None
+            self.inputs.play(0.0 if still else self.time_scale, self._pacer.extrapolation)
+            self.outputs.after_frame(framebuffer, self.inputs.playhead)
             if (frame := player.timer.record.frame) % _FRAMES_BETWEEN_CHECKS == 0:
                 player.runner.check(wait=False)
                 if frame == _FRAMES_BETWEEN_CHECKS and not self._options.headless:
@@ -188,19 +195,22 @@ class Application:
     @property
     def at_rest(self) -> bool:
         """Whether the picture would stay the same without input."""
-        return bool(
-            (self.paused and not self._requested_steps and self.playback.reached is None) or self.failure
-        ) and not (self.video_path or self._postponed or (self.player.engine.warming_up and not self.failure))
+        waiting = self._requested_steps or self.playback.reached is not None or self.inputs.live.any_on
+        return bool((self.paused and not waiting) or self.failure) and not (
+            self.video_path or self._postponed or (self.player.engine.warming_up and not self.failure)
+        )
 
     def rest(self) -> None:
         """The loop slept: that time isn't to be caught up, and isn't a slow frame."""
         self._pacer.hold()
+        self.inputs.play(0.0)
         self.player.timer.drain()  # or the last rows would stay off the disk for as long as the pause lasts
         self.player.timer.leave_out()
         self.player.timer.record.event = self.player.timer.record.event or "paused"
 
     def finish(self) -> None:
         """The last frame has been drawn: announce whatever the solvers still have to say."""
+        self.inputs.stop_recording(self.document)
         if not self.failure:
             self.player.runner.check()
 

@@ -27,7 +27,7 @@ from particles.interop.selection import connect_through
 from particles.runner.runner import device_errors
 from particles.runner.simulation import Simulation
 from particles.scene.model import Scene
-from particles.scene.quantities import parse_render_scale
+from particles.scene.quantities import parse_osc_address, parse_render_scale
 from particles.solvers.base import Saved
 from particles.telemetry.sidecar import sidecar_of
 
@@ -50,6 +50,10 @@ def run(
     screenshot: str | PathLike[str] | None = None,
     render_scale: float | str = "auto",
     on_frame: Callable[[Simulation], object] | None = None,
+    mute: bool = False,
+    microphone: bool = False,
+    midi: bool = False,
+    osc: int | str | None = None,
 ) -> None:
     """Open the window on a scene, and return when it closes.
 
@@ -76,6 +80,10 @@ def run(
             screenshot=files["screenshot"],
             render_scale=parse_render_scale(str(render_scale)),
             on_frame=on_frame,
+            mute=mute,
+            microphone=microphone,
+            midi=midi,
+            osc=None if osc is None else parse_osc_address(str(osc)),
         ),
         saved,
     )

@@ -26,6 +26,10 @@ class Options:
     trace: Path | None = None
     screenshot: Path | None = None
     render_scale: float | None = None  # None is auto
+    mute: bool = False
+    microphone: bool = False
+    midi: bool = False
+    osc: tuple[str, int] | None = None  # the address and port to listen on
     on_frame: "Callable[[Simulation], object] | None" = None
 
     @property

@@ -17,6 +17,7 @@ from particles.capture.recorder import Recorder
 from particles.errors import MachineError, ParticlesError
 from particles.files import atomic_write, check_writable, unused_path
 from particles.formats.snapshot.file import write_snapshot
+from particles.inputs.follower import Playhead
 
 _log = logging.getLogger(__name__)
 
@@ -76,15 +77,16 @@ class Outputs:
         if self._recorder:
             self._stop_video()
         else:
-            self._recorder = Recorder(self._player.gl, self._free_path(title, ".mp4"), self._scaler.size)
+            path, sound = self._free_path(title, ".mp4"), self._player.engine.scene.timeline.sound
+            self._recorder = Recorder(self._player.gl, path, self._scaler.size, with_sound=bool(sound))
             self._tell(f"Recording video to {self.video_path}")
 
-    def after_frame(self, framebuffer: moderngl.Framebuffer) -> None:
+    def after_frame(self, framebuffer: moderngl.Framebuffer, playhead: Playhead | None) -> None:
         """Record the frame, if a video is being made. Call this before the overlay is drawn."""
         if self._recorder and self._recorder.outcome.done():  # it ended without being stopped, so it has failed
             self._stop_video()
         elif self._recorder:
-            self._recorder.add(time.perf_counter(), self._scaler.size, self._scaler.draw_again)
+            self._recorder.add(time.perf_counter(), self._scaler.size, self._scaler.draw_again, playhead)
             framebuffer.use()
 
     def close(self) -> None:

@@ -32,11 +32,17 @@ def run(
     log: Annotated[Path | None, Option(metavar="FILE.csv", help="Log every frame's times.")] = None,
     trace: Annotated[Path | None, Option(metavar="FILE.json", help="Write a timeline that Perfetto opens.")] = None,
     screenshot: Annotated[Path | None, Option(metavar="FILE.png", help="Save the last frame.")] = None,
+    mute: Annotated[bool, Option("--mute", help="Don't play the scene's sound.")] = False,
+    microphone: Annotated[bool, Option("--microphone", help="Let bindings hear the microphone.")] = False,
+    midi: Annotated[bool, Option("--midi", help="Let bindings follow the MIDI inputs.")] = False,
+    osc: Annotated[
+        str | None, Option(metavar="[ADDRESS:]PORT", help="Listen for OSC; by default only from this machine.")
+    ] = None,
 ) -> None:
     """Open a scene in the window."""
     from particles.app.options import Options
     from particles.editing.opening import open_source
-    from particles.scene.quantities import parse_render_scale, parse_size
+    from particles.scene.quantities import parse_osc_address, parse_render_scale, parse_size
 
     options = Options(
         size=None if size is None else parse_size(size),
@@ -54,6 +60,10 @@ def run(
         log=log,
         trace=trace,
         screenshot=screenshot,
+        mute=mute,
+        microphone=microphone,
+        midi=midi,
+        osc=None if osc is None else parse_osc_address(osc),
     )
     document, saved = open_source(scene, trust=trust, settings=flags.scene_settings(settings, count, seed, renderer))
 

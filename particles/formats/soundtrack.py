@@ -1,6 +1,7 @@
 """A scene's sound in its place on the timeline, and the signals that it gives the scene's bindings."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -8,13 +9,17 @@ from typing import Self
 
 import numpy as np
 
+from particles.errors import SceneError
+from particles.formats.code import source_of, values_of
 from particles.formats.listening import band_amplitudes, find_onsets
 from particles.formats.readers.audio import RATE, Decoder
 from particles.formats.readers.common import Floats
 from particles.formats.sound import Sound, read_sound
 from particles.formats.spectrum import FRAME_RATE
 from particles.scene.bindings import Binding, DrivenKeys
+from particles.scene.forces import Code
 from particles.scene.model import MOST_ITEMS, Scene
+from particles.scene.paths import replaced, resolve, value_at
 from particles.scene.signals import Envelope, Signal, smoothed
 
 _SILENCE = np.zeros((4096, 2), np.float32)
@@ -52,9 +57,17 @@ class Soundtrack:
 
 def driven_keys(scene: Scene) -> tuple[DrivenKeys, ...]:
     """The bindings that aren't muted, with their signals. A live one has none yet. This may read the sound."""
-    return tuple(
-        DrivenKeys.of(scene, binding, signal_of(scene, binding)) for binding in scene.binding if not binding.muted
-    )
+    bindings = (binding for binding in scene.binding if not binding.muted)
+    return tuple(DrivenKeys.of(_written(scene, binding), binding, signal_of(scene, binding)) for binding in bindings)
+
+
+def _written(scene: Scene, binding: Binding) -> Scene:
+    """The scene, with the defaults that only its code states if the binding is on one of a code force's parameters."""
+    steps = resolve(scene, binding.target)
+    if steps[2:3] == ("values",) and isinstance(force := value_at(scene, steps[:2]), Code) and not force.muted:
+        with suppress(SceneError):  # the solver says what is wrong with the code
+            return replaced(scene, steps[:3], values_of(force, source_of(force)))
+    return scene
 
 
 def signal_of(scene: Scene, binding: Binding) -> Signal | None:

@@ -60,11 +60,6 @@ class LiveInputs:
         self._ports[source].events()
         self.learning = source, learner
 
-    def level_of(self, binding: Binding) -> float | None:
-        """For a meter. None while its source is off, or has sent it nothing."""
-        channel = self._channels.get(_key_of(binding)) if self.is_on(binding.source) else None
-        return channel.level if channel and (channel.value is not None or binding.follows_onsets) else None
-
     def poll(self, scene: Scene) -> None:
         """Take in what has arrived. Whatever none of the scene's bindings names is dropped."""
         bindings = {_key_of(item): item for item in scene.binding if self.is_on(item.source) and not item.muted}
@@ -116,8 +111,8 @@ class LiveInputs:
             for index, binding in enumerate(scene.binding)
             if (channel := channels.get(_key_of(binding))) and channel.take.times and not binding.muted
         }
-        document.edit(with_takes(scene, takes), "Record live inputs")  # if this fails, nothing is lost yet
         self.recording = False
+        document.edit(with_takes(scene, takes), "Record live inputs")  # if this fails, the takes stay
         for channel in channels.values():
             channel.take = Take()
         return len(takes)

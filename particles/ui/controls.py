@@ -5,8 +5,11 @@ from typing import Any, Protocol
 
 from particles.editing.document import Document
 from particles.errors import ParticlesError
+from particles.formats.sound import Sound
+from particles.inputs.live import LiveInputs
 from particles.render.camera import Navigation, View
 from particles.runner.loop_range import LoopRange
+from particles.scene.animation import Track
 from particles.solvers.base import Pointer
 from particles.telemetry.history import History
 
@@ -138,6 +141,24 @@ class Renders(Protocol):
     def start(self, document: Document, path: Path, **flags: Any) -> None: ...
 
 
+class Inputs(Protocol):
+    """The scene's sound, and the live sources."""
+
+    live: LiveInputs
+    muted: bool  # in the window only
+
+    @property
+    def sound(self) -> Sound | None:
+        """That of the running scene."""
+
+    @property
+    def tracks(self) -> tuple[Track, ...]:
+        """Those of the running scene, bindings included."""
+
+    def stop_recording(self, document: Document) -> None:
+        """Put the recording into the scene, if one is being made."""
+
+
 class Controls(Status, Protocol):
     """A request that fails raises a `ParticlesError`, and the app runs on."""
 
@@ -156,6 +177,9 @@ class Controls(Status, Protocol):
 
     @property
     def renders(self) -> Renders: ...
+
+    @property
+    def inputs(self) -> Inputs: ...
 
     def step_once(self) -> None: ...
 

@@ -17,6 +17,7 @@ from particles.ui.editing.editor import Editor
 from particles.ui.imgui_context import ImguiContext, OverlayWindow
 from particles.ui.mouse import GESTURES, MouseInput
 from particles.ui.panels import notices
+from particles.ui.panels.bindings import live_states
 from particles.ui.panels.code import CodePanel
 from particles.ui.panels.finder import Finder
 from particles.ui.panels.gallery import Gallery
@@ -139,7 +140,9 @@ class Overlay:
         self._dialogs.ask(Help([*GESTURES.items(), *keys]))
 
     def back_out(self) -> None:
-        if self._controls.playback.reached is not None:
+        if self._controls.inputs.live.learning:
+            self._controls.inputs.live.learning = None
+        elif self._controls.playback.reached is not None:
             self._controls.playback.stop_seeking()
         elif self._editor.chosen_keys and self.visible:
             self._editor.choose_keys(())
@@ -207,7 +210,7 @@ class Overlay:
         lasting = notices.lasting_problems(self._editor, code_shows_it=bool(self._code.faults))
         if self._workflow.reading or (controls.compiling and not self._code.shows):
             lasting.append((Icon.TURN, "Reading…" if self._workflow.reading else "Preparing…", theme.DIM))
-        lasting += notices.passing_states(self._editor)
+        lasting += notices.passing_states(self._editor) + live_states(controls.inputs.live)
         margin = px(theme.MARGIN)
         notices.draw_notices(
             self._editor, lasting, px(theme.SIDEBAR) + margin, width - self._monitor.width - 2 * margin

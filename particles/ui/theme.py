@@ -126,6 +126,8 @@ class Icon(StrEnum):
     COLLIDER = "\uf1b2"
     SCENE = "\uf1de"
     MUSIC = "\uf001"
+    LOUD = "\uf028"
+    SILENT = "\uf6a9"
 
 
 class _Current:

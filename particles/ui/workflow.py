@@ -15,6 +15,7 @@ from particles.ui.dialogs.files import FileDialog
 from particles.ui.dialogs.question import Question, TrustQuestion
 from particles.ui.dialogs.queue import Answer, Dialogs, nothing
 from particles.ui.editing import drops
+from particles.ui.editing.bindings import with_sound
 from particles.ui.editing.editor import Editor
 from particles.ui.editing.scene_templates import Template
 from particles.ui.editing.templates import empty_scene
@@ -81,7 +82,7 @@ class Workflow:
 
     def add(self, table: str, kind: str) -> None:
         """Add an item. One that needs a file, such as a mesh, asks for it first."""
-        if kind in drops.IMPORTED_KINDS:
+        if kind in (*drops.IMPORTED_KINDS, "sound"):
             chosen = partial(self._import, table, kind)
             self._dialogs.ask(FileDialog(f"Choose a {kind}", self._dialogs.folder, drops.suffixes_for(kind), chosen))
         else:
@@ -124,6 +125,7 @@ class Workflow:
 
     def _when_saved(self, action: Callable[[], None]) -> None:
         document = self._controls.document
+        self._controls.inputs.stop_recording(document)
         if not document.dirty:
             self._editor.attempt(action)
             return
@@ -143,7 +145,11 @@ class Workflow:
 
     def _add(self, reading: Future[drops.Import]) -> None:
         item = reading.result()
-        self._editor.add(item.table, item.kind, **item.keys)
+        if item.kind != "sound":
+            self._editor.add(item.table, item.kind, **item.keys)
+        elif self._editor.change("Add a sound", lambda scene: with_sound(scene, item.keys["sound"])):
+            self._editor.select("binding")
+            self._controls.playback.seek(0.0)
 
     def _recover(self, draft: Draft) -> None:
         self._replace(Document.recover(draft))

@@ -200,3 +200,9 @@ def test_colours_and_intervals_can_be_bound():
     emitters = [animation.at(time).emitter[0] for time in (0.5, 1, 1.5)]
     assert [emitter.lifetime for emitter in emitters] == [(1, 1), (5, 5), (2, 2)]
     assert [emitter.look.color[0][1][:7] for emitter in emitters[:2]] == ["#000000", "#ff0000"]
+
+
+def test_without_its_source_a_parameter_of_code_keeps_its_default():
+    force = {"kind": "code", "code": "// param lift = 3 [0, 9] How hard.\nacceleration.y = lift;"}
+    scene = particles.make_scene({"force": [force], "binding": [{"target": "force.0.values.lift", "source": "osc"}]})
+    assert Animation(scene, driven_keys(scene)).at(0).force[0].values == {"lift": 3}

@@ -31,6 +31,7 @@ def no_native_dialogs(monkeypatch):
 def app():
     controls = StandIn()
     yield controls
+    controls.inputs.live.close()
     controls.document.close(discard=True)
 
 

@@ -4,8 +4,12 @@ from pathlib import Path
 
 from particles.editing.document import Document
 from particles.errors import MachineError
+from particles.formats.sound import read_sound
+from particles.formats.soundtrack import driven_keys
+from particles.inputs.live import LiveInputs
 from particles.render.camera import Navigation, View
 from particles.runner.loop_range import LoopRange
+from particles.scene.animation import Animation
 from particles.scene.model import Scene
 from particles.telemetry.history import History
 from particles.telemetry.record import FrameRecord, Span
@@ -37,6 +41,27 @@ class StandInRenders:
         self.started.append((path, flags))
 
 
+class StandInInputs:
+    """The live sources are the real ones."""
+
+    def __init__(self, app):
+        self._app, self.live, self.muted = app, LiveInputs(), False
+        self.live.osc_address = "127.0.0.1", 0  # any free port
+
+    @property
+    def sound(self):
+        path = self._app.document.scene.timeline.sound
+        return path and read_sound(path)
+
+    @property
+    def tracks(self):
+        return Animation(self._app.document.scene, driven_keys(self._app.document.scene)).tracks
+
+    def stop_recording(self, document):
+        if self.live.recording:
+            self.live.stop_recording(document)
+
+
 class StandIn:
     device, gl_renderer, renderer = "A device", "A renderer", "splat"
     render_scale = 1.0
@@ -52,7 +77,7 @@ class StandIn:
         self.mode = self.modes[0]
         self.log_path = self.video_path = None
         self.size = (1280, 720)
-        self.requests = []
+        self.requests, self.inputs = [], StandInInputs(self)
         self.margins, self.solo = (0, 0, 0, 0), frozenset()
         self.playback, self.renders = StandInPlayback(self), StandInRenders()
 

@@ -9,7 +9,16 @@ from particles.editing.document import Document
 
 KEYS = ["escape", "enter", "tab", "delete", "m", "w", "e", "s", "p", "f1", "space"]
 WORDS = ["0", "-1", "1e30", "7", "0.001", "nan", "a.b", "%s%n##", "3", ""]
-AVOIDED = ("menu", "scenes", "undo", "fullscreen", "folder up", "folder home", "file name")  # it stays where it is
+AVOIDED = (
+    "osc port",
+    "menu",
+    "scenes",
+    "undo",
+    "fullscreen",
+    "folder up",
+    "folder home",
+    "file name",
+)  # it stays where it is
 
 
 def play(user, seed, moves):

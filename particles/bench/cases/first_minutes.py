@@ -47,7 +47,7 @@ def gallery(bench: Bench) -> Iterator[Figure]:
         if bench.surface_kind != "window":
             yield Figure(name, None, "fps", at_least=18, note="needs a display", judged_on="any")
             continue
-        run = "particles", "run", name, "--device", bench.link.device.name.strip()
+        run = "particles", "run", name, "--mute", "--device", bench.link.device.name.strip()
         _python(*run, "--frames", "70")  # fills the caches
         with tempfile.TemporaryDirectory() as folder:
             log = Path(folder, "frames.csv")

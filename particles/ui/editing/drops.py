@@ -1,4 +1,4 @@
-"""What a mesh, picture, field or particle list becomes when it is dropped on the window."""
+"""What a mesh, picture, sound, field or particle list becomes when it is dropped on the window."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +14,7 @@ from particles.formats.readers.mesh import MESH_SUFFIXES, read_mesh
 from particles.formats.readers.picture import PICTURE_SUFFIXES
 from particles.formats.readers.svg import SVG_SUFFIXES
 from particles.formats.scene_file import SNAPSHOT_SUFFIX
-from particles.formats.sound import SOUND_SUFFIXES
+from particles.formats.sound import SOUND_SUFFIXES, read_sound
 from particles.formats.surface import picture_surface, svg_surface
 from particles.scene.model import Scene
 from particles.scene.solvers import SOLVERS
@@ -59,6 +59,8 @@ def choose_use(path: Path, scene: Scene, page: str) -> tuple[str, str]:
         path.suffix.lower(),
         "group" if page == "group" or (SOLVERS[scene.solver].interacting and page != "emitter") else "emitter",
     )
+    if suffix in SOUND_SUFFIXES:
+        return "timeline", "sound"
     if suffix in MESH_SUFFIXES:
         return "collider" if page == "collider" else source, "mesh"
     if suffix in (*PICTURE_SUFFIXES, *SVG_SUFFIXES):
@@ -68,7 +70,16 @@ def choose_use(path: Path, scene: Scene, page: str) -> tuple[str, str]:
     if suffix in BODY_SUFFIXES:
         return "group", "file"
     known = ", ".join(
-        (*SCENE_SUFFIXES, *MESH_SUFFIXES, *PICTURE_SUFFIXES, *SVG_SUFFIXES, *FIELD_SUFFIXES, ".csv", ".npz")
+        (
+            *SCENE_SUFFIXES,
+            *MESH_SUFFIXES,
+            *PICTURE_SUFFIXES,
+            *SVG_SUFFIXES,
+            *SOUND_SUFFIXES,
+            *FIELD_SUFFIXES,
+            ".csv",
+            ".npz",
+        )
     )
     raise InputError(f"{path.name}: isn't a kind of file that can be opened here. These are: {known}.")
 
@@ -87,6 +98,8 @@ def read_import(path: Path, table: str, kind: str, scene: Scene) -> Import:
     elif kind in ("picture", "svg"):
         (svg_surface if kind == "svg" else picture_surface)(path, "auto")
         keys |= {"scale": _tidy(height), "position": camera.target}
+    elif kind == "sound":
+        keys = {"sound": read_sound(path)}
     elif kind == "field":
         read_field(path)
     else:

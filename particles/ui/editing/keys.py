@@ -29,7 +29,7 @@ _CAMERA = ("target", "distance", "yaw", "pitch")  # what orbiting, panning and z
 
 def can_animate(scene: Scene, path: str) -> bool:
     try:
-        Track.bind(scene, Keyframes.model_construct(target=path, values=(_value_now(scene, path),)))
+        Track.bind(scene, Keyframes.model_construct(target=path, values=(value_now(scene, path),)))
     except SceneError:
         return False
     return True
@@ -37,7 +37,7 @@ def can_animate(scene: Scene, path: str) -> bool:
 
 def animate(scene: Scene, path: str, time: float = 0.0) -> Scene:
     """Add a track whose one key holds the value as it is."""
-    keys = {"target": path, "times": [key_time(scene, time)], "values": [_value_now(scene, path)], "ease": "smooth"}
+    keys = {"target": path, "times": [key_time(scene, time)], "values": [value_now(scene, path)], "ease": "smooth"}
     return add_item(scene, "keyframe", keys)
 
 
@@ -66,7 +66,7 @@ def limits_of(scene: Scene, index: int) -> tuple[float, float]:
 
 def item_title(scene: Scene, table: str, index: int) -> str:
     item = getattr(scene, table)[index]
-    if table == "keyframe" and not item.name:
+    if table in ("keyframe", "binding") and not item.name:
         return describe(scene, item.target)
     return str(item.name or f"{getattr(item, 'kind', table)} {index}")
 
@@ -210,7 +210,7 @@ def _with_keys(scene: Scene, index: int, keys: Iterable[tuple[float, Any]]) -> S
     return with_value(scene, f"keyframe.{index}", dict(scene.keyframe[index]) | {"times": times, "values": values})
 
 
-def _value_now(scene: Scene, path: str) -> Any:
+def value_now(scene: Scene, path: str) -> Any:
     steps = resolve(scene, path)
     if steps[2:3] == ("values",) and isinstance(force := value_at(scene, steps[:2]), Code):
         return values_of(force, source_of(force)).get(str(steps[3]), 0.0)

@@ -1,5 +1,6 @@
 """Which keys have no effect in a scene as it stands, so that no slider moves in vain without saying why."""
 
+from particles.scene.bindings import Binding
 from particles.scene.emitters import Emitter
 from particles.scene.groups import Group
 from particles.scene.model import Scene
@@ -23,6 +24,8 @@ def matters(field: Field, model: Model, scene: Scene) -> bool:
         return not isinstance(model, Group) and field.spec.applies_to(model) and Playback().plays(dict(model)["file"])
     if _is_overridden(field.key, model):
         return False
+    if isinstance(model, Binding):
+        return _binding_uses(field.key, model) and field.spec.applies_to(model)
     if isinstance(model, Group) and not _group_uses(field.key, model, scene):
         return False
     if isinstance(model, Emitter) and not _emitter_uses(field.key, model, scene):
@@ -41,6 +44,19 @@ def _is_overridden(key: str, model: Model) -> bool:
     """A file takes the place of a curve's points, and of a typeface."""
     by = {"points": "file", "smooth": "file", "closed": "file", "typeface": "font"}.get(key)
     return bool(by and getattr(model, by, None))
+
+
+def _binding_uses(key: str, binding: Binding) -> bool:
+    fires = binding.follows_onsets and binding.target.endswith(".burst")
+    uses = {
+        "follow": binding.source != "cues",
+        "number": binding.message != "bend",
+        "input": binding.dynamics or not binding.follows_onsets,
+        "attack": not fires,
+        "release": not fires,
+        "sensitivity": binding.source in ("sound", "microphone"),
+    }
+    return bool(uses.get(key, True))
 
 
 def _group_uses(key: str, group: Group, scene: Scene) -> bool:

@@ -13,10 +13,12 @@ from particles.ui import theme
 from particles.ui.dialogs.files import FileDialog
 from particles.ui.dialogs.queue import Dialogs
 from particles.ui.editing import keys, relevance
+from particles.ui.editing.bindings import binding_of
 from particles.ui.editing.drops import suffixes_for
 from particles.ui.editing.editor import Editor
 from particles.ui.editing.forms import Field, fields_of, sections_of
 from particles.ui.editing.numbers import brief
+from particles.ui.panels import bound_rows
 from particles.ui.theme import Icon, px
 from particles.ui.widgets import basic, entry, ramps, shapes
 
@@ -35,6 +37,7 @@ class Inspector:
     def __init__(self, editor: Editor, dialogs: Dialogs) -> None:
         self._editor = editor
         self._dialogs = dialogs
+        self._menu = bound_rows.RowMenu(editor)
         self._wanted, self._wanted_for = "", 0  # the path of a row to scroll to, and for how many more frames
         self._pointed_out = "", 0.0  # such a row, and until when it is lit
 
@@ -88,16 +91,19 @@ class Inspector:
             return
         self._label(path, field, x, y)
         imgui.same_line(0, 0)
-        changed = self._control(path, field, value, owner, width - px(_LABEL) - 2 * px(_BUTTON))
-        if changed is not None:
-            self._editor.set(path, changed)
+        room, bound = width - px(_LABEL) - 2 * px(_BUTTON), binding_of(self._editor.scene, path)
+        if bound is None or not bound_rows.draw_meter(self._editor, path, bound, room):
+            changed = self._control(path, field, value, owner, room)
+            if changed is not None:
+                self._editor.set(path, changed)
         pointed = imgui.is_mouse_hovering_rect((x, y), (x + width, y + height))
-        self._buttons(
-            path,
-            field,
-            value,
-            pointed and imgui.is_window_hovered(imgui.HoveredFlags_.allow_when_blocked_by_active_item),
-        )
+        pointed &= imgui.is_window_hovered(imgui.HoveredFlags_.allow_when_blocked_by_active_item)
+        if bound is None:
+            self._buttons(path, field, value, pointed)
+        else:
+            bound_rows.draw_button(self._editor, path, bound, _BUTTON)
+        share = max(imgui.get_mouse_pos().x - x - px(_LABEL), 0) / room  # a graph has its own use for a right click
+        self._menu.draw(path, share if pointed and (not share or field.control not in _HEIGHTS) else None)
 
     def _is_wanted(self, path: str) -> bool:
         """Whether the row to scroll to is this one, or one in this table."""

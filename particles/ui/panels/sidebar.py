@@ -13,6 +13,7 @@ from particles.ui.editing import keys, placement
 from particles.ui.editing.editor import Editor
 from particles.ui.editing.forms import pages_for
 from particles.ui.panels.add_menu import draw_add_menu
+from particles.ui.panels.bindings import BindingsPage
 from particles.ui.panels.code import CodePanel
 from particles.ui.panels.inspector import Inspector
 from particles.ui.theme import Icon, px
@@ -39,7 +40,6 @@ _EMPTY = {
     "group": "No groups yet. Add one, or drop a mesh or a particle list on the window.",
     "force": "No forces yet. Add one, or drop a vector field on the window.",
     "collider": "No colliders yet. Add one, or drop a mesh on the window.",
-    "binding": "Nothing follows a sound yet.",
 }
 _TAB_HEIGHT = 40
 _HANDLE_HEIGHT = 12
@@ -52,6 +52,7 @@ class Sidebar:
         self._workflow = workflow
         self._code = code
         self._inspector = Inspector(editor, dialogs)
+        self._bindings = BindingsPage(editor, workflow, self._inspector)
         self._shown: tuple[str, int] | None = None
         self._document: Document | None = None
         self._seen: set[str] = set()  # the scrolling parts that have shown this document
@@ -100,6 +101,11 @@ class Sidebar:
     def _page(self) -> None:
         page = self._editor.page
         imgui.spacing()
+        if page.name == "binding":
+            self._bindings.draw_sources()
+        if page.name == "binding" and not self._editor.selection:
+            self._bindings.draw_empty()
+            return
         if not page.keys:
             self._list(page.name)
             self._list_buttons(page.name)
@@ -167,6 +173,8 @@ class Sidebar:
                     basic.put_text(
                         note, x + width - room - px(5), y - px(1), room, theme.LABEL if chosen else theme.DIM, 1.0
                     )
+                if table == "binding":
+                    self._bindings.draw_level(item, x + width, y)
                 imgui.same_line()
                 if solos:
                     if basic.solo_button(f"emitter.{index} solo", index in editor.controls.solo, 20):
@@ -181,7 +189,10 @@ class Sidebar:
         editor = self._editor
         if basic.button(f"{Icon.ADD}  Add###add", primary=not editor.selection):
             imgui.open_popup("add")
-        draw_add_menu(editor, self._workflow, table)
+        if table == "binding":
+            self._bindings.draw_add_menu()
+        else:
+            draw_add_menu(editor, self._workflow, table)
         if not editor.selection or editor.selection[0] != table:  # a group's new sub-emitter opens another page
             return
         item = getattr(editor.scene, table)[editor.selection[1]]
@@ -217,6 +228,8 @@ class Sidebar:
             return
         table, index = editor.selection
         self._code.draw_parameters(self._inspector, scene)
+        if table == "binding":
+            self._bindings.draw_chosen(index)
         self._inspector.table(f"{table}.{index}", getattr(scene, table)[index])
 
     def _view_buttons(self) -> None:
