@@ -9,9 +9,9 @@ from particles.app.player import Player
 from particles.runner.loop_range import LoopRange
 from particles.solvers.engine import Prepared
 
-_BUDGET = 0.03  # seconds of seeking in a frame
+_BUDGET = 0.1  # seconds of seeking in a frame. The overlay is redrawn meanwhile, but edits wait
 _PATIENCE = 0.25  # seconds for which a seek may finish before the next replaces it, so that a drag shows pictures
-_LONGEST_HOLD = 1.0  # seconds for which the last picture stays; then the scene is seen to catch up
+_LONGEST_HOLD = 1.0  # seconds between the pictures of a long seek, which would slow it down if it had more
 
 
 class Playback:
@@ -24,8 +24,8 @@ class Playback:
         self.loop = LoopRange(replays=self._designing)
         self.cached: list[float] = []  # the checkpoints' times
         self._target: float | None = None
-        self._requested = self._afresh = self._arrived = False
-        self._began = self._held_since = 0.0
+        self._requested = self._afresh = self._picture_due = False
+        self._began = self._held_since = self._unseen = 0.0  # the last: seconds of seeking since a picture
         self._before_edit: tuple[Prepared, float] | None = None
         if options.attended:
             self._timeline.enable()
@@ -52,7 +52,7 @@ class Playback:
     @property
     def holds_picture(self) -> bool:
         """Whether the last picture should stay, since the scene is on its way to another moment."""
-        return self._target is not None and not (self._arrived or self.catching_up)
+        return self._target is not None and not self._picture_due
 
     @property
     def catching_up(self) -> bool:
@@ -99,14 +99,18 @@ class Playback:
             if not (self._requested or self.finishing):
                 timeline.request(self._target, afresh=self._afresh)
                 self._requested, self._afresh, self._began = True, False, perf_counter()
+            began = perf_counter()
             try:
-                self._arrived = wait_for(lambda: timeline.pursue(_BUDGET))
+                arrived = wait_for(lambda: timeline.pursue(_BUDGET))
             except BaseException:
                 self.stop_seeking()
                 raise
             self._pacer.hold()
             self._pacer.extrapolation = 0.0
-            if self._arrived:  # this moment gets its picture, even if another is wanted by now
+            self._unseen += perf_counter() - began
+            self._picture_due = arrived or self._unseen > _LONGEST_HOLD
+            self._unseen *= not self._picture_due
+            if arrived:  # this moment gets its picture, even if another is wanted by now
                 self._player.renderer.clear_trails()
                 self._target, self._held_since = None if self._requested else self._target, perf_counter()
         self.cached = timeline.cached
@@ -115,6 +119,6 @@ class Playback:
     def _steps_to_loop_end(self) -> int | None:
         engine = self._player.engine
         span = self.loop.of(engine.scene) if self._may_loop and self.loop.enabled else None
-        if not span or span[1] <= engine.first_time:
+        if not span or span[1] - max(span[0], engine.first_time) < engine.scene.step / 2:
             return None
         return round((span[1] - engine.time) / engine.scene.step)

@@ -7,18 +7,10 @@ from imgui_bundle import imgui
 
 from particles.editing.document import Document
 
-KEYS = ["escape", "enter", "tab", "delete", "m", "w", "e", "s", "p", "f1", "space"]
+KEYS = ["escape", "enter", "tab", "delete", "m", "w", "e", "s", "p", "f1", "space", "k", "i", "o", "right_bracket"]
 WORDS = ["0", "-1", "1e30", "7", "0.001", "nan", "a.b", "%s%n##", "3", ""]
-AVOIDED = (
-    "osc port",
-    "menu",
-    "scenes",
-    "undo",
-    "fullscreen",
-    "folder up",
-    "folder home",
-    "file name",
-)  # it stays where it is
+# With these left alone, it stays in its scene and its window.
+AVOIDED = ("osc port", "menu", "new", "scenes", "undo", "fullscreen", "file name")
 
 
 def play(user, seed, moves):
@@ -50,7 +42,7 @@ def play(user, seed, moves):
         user.frame()
 
 
-@pytest.mark.parametrize(("seed", "scene"), [(1, "nebula"), (2, "dam-break")])
+@pytest.mark.parametrize(("seed", "scene"), [(1, "dissolve"), (2, "dam-break")])
 def test_no_sequence_of_input_breaks_the_overlay(user, app, seed, scene):
     app.document.close()
     app.document = Document.open(scene)

@@ -33,6 +33,15 @@ def test_scrubbing_holds_time_under_the_pointer_and_play_goes_on_afterwards(user
     assert (app.time, app.paused) == (pytest.approx(59 / 60), True)
 
 
+def test_a_drag_counts_to_its_end_though_the_last_move_and_the_release_share_a_slow_frame(user, app):
+    use(app, emitter=[{}], keyframe=[RATE])
+    for name in ("ruler", "keyframe.0 lane"):
+        (x, y), second = at(user, name, 5)
+        user.xdotool("mousedown", 1)
+        user.xdotool("mousemove", "--window", user.id, round(x + 2 * second), round(y), "mouseup", 1)
+    assert (app.time, app.document.scene.keyframe[0].times[-1]) == pytest.approx((7, 7), abs=0.02)
+
+
 def test_a_range_is_looped_without_changing_the_scene(user, app):
     spot, second = at(user, "loop range", 2)
     user.drag(spot, 3 * second)

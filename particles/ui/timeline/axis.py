@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 from particles.ui.theme import px
 
@@ -9,6 +10,7 @@ _FITS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)  # times a power of ten: the le
 _INSET = 10  # pixels at each end, so that a key there can be held
 _LABEL_ROOM = 64
 _MAGNET = 5
+_BEYOND = 1000  # more than there are between two labels
 
 
 @dataclass(frozen=True)
@@ -18,19 +20,23 @@ class Axis:
     start: float  # seconds
     end: float
 
-    @property
+    @cached_property
     def pixels_a_second(self) -> float:
         return max(self.right - self.left - 2 * px(_INSET), 1.0) / (self.end - self.start)
 
+    @cached_property
+    def _origin(self) -> float:
+        return self.left + px(_INSET)
+
     def x_of(self, time: float) -> float:
         """Times far outside the view are held just beyond its ends."""
-        x = self.left + px(_INSET) + (time - self.start) * self.pixels_a_second
-        return min(max(x, self.left - px(50)), self.right + px(50))
+        x = self._origin + (time - self.start) * self.pixels_a_second
+        return min(max(x, self.left - _BEYOND), self.right + _BEYOND)
 
     def time_at(self, x: float) -> float:
-        return self.start + (x - self.left - px(_INSET)) / self.pixels_a_second
+        return self.start + (x - self._origin) / self.pixels_a_second
 
-    @property
+    @cached_property
     def spacing(self) -> tuple[float, int]:
         """The seconds between the ruler's labels, and the number of parts that its ticks cut that into."""
         least = px(_LABEL_ROOM) / self.pixels_a_second

@@ -93,7 +93,7 @@ class KeyMouse:
             basic.hint("Double-click to add a key. Drag a box to select several.")
             if imgui.is_item_activated():
                 self.start_box()
-        if self._drag and imgui.is_item_active() and imgui.is_mouse_dragging(0, px(3)):
+        if self._drag and basic.is_dragged():
             self._move(self._drag, axis)
         return bool(near or self._drag)
 
@@ -102,7 +102,7 @@ class KeyMouse:
 
     def begin(self) -> None:
         self._seen = []
-        if not imgui.is_mouse_down(0):
+        if imgui.is_mouse_clicked(0) or not (imgui.is_mouse_down(0) or imgui.is_mouse_released(0)):
             self._drag = self._box_from = None
 
     def end(self) -> None:

@@ -45,15 +45,12 @@ class Lanes:
         """Draw into a scrolling window. If an edit takes rows away, those after it wait for the next frame."""
         editor, left = self._editor, imgui.get_cursor_screen_pos().x
         counts = len(editor.scene.keyframe), len(editor.scene.emitter)
+        dragging = imgui.is_any_item_active() and imgui.is_window_focused()  # then even a row out of view must go on
         self._keys.begin()
         for row in rows:
             top, height = imgui.get_cursor_screen_pos().y, self.height_of(row)
             current = counts == (len(editor.scene.keyframe), len(editor.scene.emitter))
-            if (
-                height
-                and current
-                and (imgui.is_rect_visible((axis.right - left, height)) or imgui.is_any_item_active())
-            ):
+            if height and current and (imgui.is_rect_visible((axis.right - left, height)) or dragging):
                 self._name(row, left, axis.left, top, height)
                 self._lane(row, axis, top, height)
             if height:
@@ -171,7 +168,7 @@ class Lanes:
         if row.emitter is not None and row.span and not on_key and imgui.is_mouse_pos_valid():
             if imgui.is_item_activated():
                 editor.select("emitter", row.emitter)
-            if imgui.is_item_active() or imgui.is_item_hovered():
+            if basic.is_dragged() or imgui.is_item_hovered():
                 self._spans.update(row.emitter, row.span, axis)
 
     def _curves_of(self, index: int, axis: Axis) -> Curves:

@@ -20,7 +20,7 @@ class Ruler:
         self._editor, self._controls = editor, editor.controls
         self._was_paused = False  # before a scrub
         self._held = (0.0, 0.0, 0.0)  # the loop's two ends and the pointer's time, when a drag began
-        self._moves_whole = False
+        self._moves_whole = self._has_scrubbed = False
 
     def draw(self, axis: Axis, top: float) -> None:
         draw, bottom = imgui.get_window_draw_list(), top + px(HEIGHT)
@@ -41,12 +41,11 @@ class Ruler:
         controls = self._controls
         imgui.set_cursor_screen_pos((axis.left, top))
         imgui.invisible_button(name, (axis.right - axis.left, bottom - top))
-        basic.hint(
-            "Drag to scrub. The wheel zooms, and with Shift it pans.", "Green: checkpoints, where scrubbing is quick"
-        )
+        if not self._has_scrubbed:  # after that it would only cover the lanes
+            basic.hint("Drag to scrub. The wheel zooms, and with Shift it pans.")
         if imgui.is_item_activated():
-            self._was_paused, controls.paused = controls.paused, True
-        if imgui.is_item_active() and imgui.is_mouse_pos_valid():
+            self._was_paused, controls.paused, self._has_scrubbed = controls.paused, True, True
+        if basic.is_dragged() or imgui.is_item_activated():
             x = min(max(imgui.get_mouse_pos().x, axis.left), axis.right)
             controls.playback.seek(max(axis.time_at(x), 0.0))
         if imgui.is_item_deactivated():
@@ -59,7 +58,7 @@ class Ruler:
         basic.hint("Drag to choose a range to loop, or to change it.", "Right-click for the scene's own")
         if imgui.is_item_clicked(imgui.MouseButton_.right):
             loop.chosen = None
-        if not (imgui.is_item_hovered() or imgui.is_item_active()) or not imgui.is_mouse_pos_valid():
+        if not (imgui.is_item_hovered() or basic.is_dragged()) or not imgui.is_mouse_pos_valid():
             return
         imgui.set_mouse_cursor(imgui.MouseCursor_.resize_ew)
         x = imgui.get_mouse_pos().x
@@ -70,7 +69,7 @@ class Ruler:
             self._moves_whole = bool(loop.chosen) and start < time < end and not (near_start or near_end)
             fixed = start if near_end or self._moves_whole else end if near_start else time
             self._held = fixed, end, time
-        if imgui.is_item_active() and imgui.is_mouse_dragging(0, px(2)):
+        if basic.is_dragged():
             start, end, began = self._held
             shift = max(time - began, -start)
             ends = (start + shift, end + shift) if self._moves_whole else sorted((start, time))
@@ -89,16 +88,17 @@ class Ruler:
 
     def _draw_ticks(self, axis: Axis, bottom: float) -> None:
         draw, (spacing, parts) = imgui.get_window_draw_list(), axis.spacing
-        playhead = axis.x_of(self._controls.time)
+        playhead, room, gap = axis.x_of(self._controls.time), px(18), px(4)
+        tick, tick_top = spacing / parts * axis.pixels_a_second, bottom - px(5)
         for time in axis.labels():
-            x = round(axis.x_of(time))
+            x = round(exact := axis.x_of(time))
             draw.add_line_v(x, bottom - px(16), bottom, theme.GUIDE)
             words = f"{time:.7g}"
-            end = x + px(5) + imgui.calc_text_size(words).x
-            if end < axis.right and not x - px(18) < playhead < end + px(18):
-                draw.add_text((x + px(4), bottom - px(18)), theme.DIM, words)
+            end = x + gap + imgui.calc_text_size(words).x
+            if end < axis.right and not x - room < playhead < end + room:
+                draw.add_text((x + gap, bottom - room), theme.DIM, words)
             for part in range(1, parts):
-                draw.add_line_v(round(axis.x_of(time + spacing * part / parts)), bottom - px(5), bottom, theme.GUIDE)
+                draw.add_line_v(round(exact + tick * part), tick_top, bottom, theme.GUIDE)
 
     def _draw_progress(self, axis: Axis, bottom: float) -> None:
         draw, playback = imgui.get_window_draw_list(), self._controls.playback

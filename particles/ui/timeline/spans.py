@@ -51,14 +51,14 @@ class SpanDrag:
     def update(self, index: int, span: EmitterSpan, axis: Axis) -> None:
         """Handle the mouse on the last item, which is the emitter's lane."""
         emitter, x = self._editor.scene_now.emitter[index], imgui.get_mouse_pos().x
-        if imgui.is_item_activated() or not imgui.is_item_active():
+        if imgui.is_item_activated() or not (imgui.is_item_active() or imgui.is_item_deactivated()):
             self._part = _part_at(emitter, span, axis, x)
             self._held = emitter.start, emitter.duration, axis.time_at(x)
         if not self._part:
             return
         imgui.set_mouse_cursor(imgui.MouseCursor_.hand if self._part == "whole" else imgui.MouseCursor_.resize_ew)
         basic.hint(_HINTS[self._part])
-        if imgui.is_item_active() and imgui.is_mouse_dragging(0, px(3)):
+        if basic.is_dragged():
             self._drag(index, axis, axis.time_at(x), emitter.prewarm)
 
     def _drag(self, index: int, axis: Axis, time: float, prewarm: float) -> None:

@@ -77,6 +77,15 @@ def key_names(keys: str) -> str:
     return keys.replace("Ctrl", "Cmd") if imgui.get_io().config_mac_osx_behaviors else keys
 
 
+def is_dragged() -> bool:
+    """Whether the last item is being dragged. The frame of the release counts, since it may bring a last move."""
+    held = imgui.is_item_active() or imgui.is_item_deactivated()
+    if not (held and imgui.is_mouse_pos_valid()):
+        return False
+    dx, dy = imgui.get_mouse_drag_delta(0, 0)
+    return max(imgui.get_io().mouse_drag_max_distance_sqr[0], dx * dx + dy * dy) > px(2) ** 2
+
+
 def is_hinting() -> bool:
     """Whether the pointer has rested on the last item."""
     return imgui.is_item_hovered(imgui.HoveredFlags_.for_tooltip) and not imgui.is_any_item_active()
