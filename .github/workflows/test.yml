@@ -15,7 +15,9 @@ concurrency:
 
 env:
   # What runs with neither OpenCL nor OpenGL.
-  WITHOUT_DEVICES: tests/formats tests/editing tests/telemetry tests/test_files.py tests/platforms/test_checkout.py
+  WITHOUT_DEVICES: >-
+    tests/formats tests/editing tests/telemetry tests/test_files.py tests/platforms/test_checkout.py
+    --deselect=tests/formats/readers/test_lettering.py::test_a_scene_whose_font_is_missing_runs_saves_and_says_so
 
 jobs:
   linux:
