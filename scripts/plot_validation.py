@@ -63,6 +63,9 @@ def draw(axes: Axes, check: Check) -> None:
         axes.plot(
             curve.x, curve.y, "o" if curve.points else "-", label=curve.label, markersize=4 if len(curve.x) < 100 else 1
         )
+    low, high = axes.get_ylim()
+    if high - low < 1e-4 * high:  # or the axis would blow rounding up into a gulf
+        axes.set_ylim(0, 1.2 * high)
     axes.set(xlabel=check.x_label, ylabel=check.y_label)
     axes.set_title(check.title, loc="left", fontsize=11, wrap=True)
     axes.spines[["top", "right"]].set_visible(False)

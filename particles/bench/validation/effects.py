@@ -40,7 +40,7 @@ def slope(runtime: Runtime) -> Check:
         (state,) = _states(runtime, [120], {"position": (0, 1e-4, 0)}, force=_GRAVITY, collider=[plane])
         speeds.append(np.linalg.norm(state.velocity, axis=1))
     expected = [2 * G * (0.5 - 0.3 * math.sqrt(0.75))] * len(BOUNCES)
-    title = "Sliding down 30° with friction 0.3 for 2 s, whatever the bounce"
+    title = "Sliding down 30° for 2 s, with friction 0.3"
     return _compare("slope", title, ("bounce", "speed (m/s)"), BOUNCES, speeds, expected, 0.005)
 
 
@@ -82,7 +82,7 @@ def core(runtime: Runtime) -> Check:
     for state in _states(runtime, steps, {"shape": "sphere", "radius": 1, "hollow": True}, force=[attractor]):
         position, velocity = state.position.astype(float), state.velocity.astype(float)
         energies.append((velocity**2).sum(axis=1) / 2 - 5 / np.sqrt((position**2).sum(axis=1) + 0.02**2))
-    return _conserved("core", "The energy of particles that fall through a 2 cm core for 10 s", steps, energies, 0.001)
+    return _conserved("core", "Energy in falls through an attractor's 2 cm core", steps, energies, 0.001)
 
 
 EXPERIMENTS = (bat, slope, turntable, elastic_floor, bowl, core)

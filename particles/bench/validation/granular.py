@@ -98,7 +98,7 @@ def bounce(runtime: Runtime) -> Check:
         )
     return Check(
         name="granular-bounce",
-        title="Two grains meet at 1 or 50 m/s each, at any moment of a sub-step",
+        title="Two grains meet head-on, at any moment of a sub-step",
         target=f"bounce within {BOUNCE_ERROR:.0%} of its setting",
         measured=f"{worst:.1%} at worst",
         passed=worst < BOUNCE_ERROR,
