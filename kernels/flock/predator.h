@@ -23,7 +23,7 @@ void predator_step(WORLD_PARAMETERS, Flock flock, float3 aim, global float4 *pla
     const float3 turn = turn_towards(heading, wanted) * (PREDATOR_AGILITY * saturate(4.0f * off_course)) +
                         swerve(WORLD, flock, position, heading * speed, heading) * (2.0f / flock.speed);
     Point point = {position, unit_or(heading + turn * flock.dt, heading) * speed};
-    move_among_colliders(WORLD, &point, make_push((float3)(0.0f), 0.0f), flock.dt, flock.dt, ALWAYS_BOUNCE);
+    move_among_colliders(WORLD, &point, make_force((float3)(0.0f), 0.0f), flock.dt, flock.dt, ALWAYS_BOUNCE);
     *place = (float4)(point.position, 0.0f);
     *motion = (float4)(point.velocity, 0.0f);
 }

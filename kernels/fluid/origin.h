@@ -24,6 +24,6 @@ kernel void fluid_to_scene(Liquid liquid, global float4 *position, global float 
 // Of the scene's forces, over a sub-step. The colliders are in local coordinates, but the forces aren't.
 float3 external_acceleration(Liquid liquid, WORLD_PARAMETERS, float3 here, float3 velocity)
 {
-    const Push push = world_push_at(WORLD, here + liquid.origin, velocity);
-    return (push.acceleration - velocity * push.drag) * reciprocal(1.0f + push.drag * liquid.dt);
+    const NetForce net = world_force_at(WORLD, here + liquid.origin, velocity);
+    return (net.acceleration - velocity * net.drag) * reciprocal(1.0f + net.drag * liquid.dt);
 }

@@ -62,7 +62,7 @@ float3 half_kick(WORLD_PARAMETERS, float3 place, float dt)
     const Body body = body_at(WORLD, place, (float3)(0.0f));
     const Stiffness stiffness = scene_stiffness(WORLD, body);
     const float phase = (stiffness.orbit + stiffness.spring) * dt * dt * (1.0f / ORBIT_PHASE);
-    return world_push(WORLD, body).acceleration * (0.5f * dt / (1.0f + phase * phase));
+    return world_force(WORLD, body).acceleration * (0.5f * dt / (1.0f + phase * phase));
 }
 #endif
 
@@ -85,9 +85,9 @@ float3 fly(WORLD_PARAMETERS, Granular settings, float3 position, float3 *velocit
         return end.position - place;
     }
 #endif
-    const Push push = world_push_at(WORLD, place, *velocity);
-    *kick += push.acceleration * dt;
-    *velocity = at_most((*velocity + *kick) / (1.0f + push.drag * dt), RUNAWAY);
+    const NetForce net = world_force_at(WORLD, place, *velocity);
+    *kick += net.acceleration * dt;
+    *velocity = at_most((*velocity + *kick) / (1.0f + net.drag * dt), RUNAWAY);
     return *velocity * dt;
 }
 

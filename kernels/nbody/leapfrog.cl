@@ -39,7 +39,7 @@ kernel void kick_and_drift(PARTICLE_PARAMETERS, float g, float dt, global uint *
     const float3 start = get_position(PARTICLES, slot);
     const Body body = body_at(WORLD, start, get_velocity(PARTICLES, slot));
     float3 velocity = body.velocity, drift = 0.0f, lost = get_position_residual(PARTICLES, slot);
-    integrate(&drift, &velocity, world_push(WORLD, coasted(body, 0.5f * dt)), dt);
+    integrate(&drift, &velocity, world_force(WORLD, coasted(body, 0.5f * dt)), dt);
     const float3 free_end = compensated(start, drift, &lost);
     float3 position = free_end;
 #if HAS_COLLIDERS || HAS_STIFF_FORCES

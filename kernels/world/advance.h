@@ -18,23 +18,23 @@ Body coasted(Body body, float time)
 
 #if HAS_STIFF_FORCES
 // One sub-step. The speed then makes up for the difference between the work that the stiff forces really do along the
-// way and the work of the constant push that stood in for them. So they neither add energy nor take any.
+// way and the work of the constant force that stood in for them. So they neither add energy nor take any.
 Impact substep(WORLD_PARAMETERS, Body body, Point *point, Stiffness stiffness, float ago, float dt, enum Collisions collisions)
 {
     const bool implicit = stiffness.spring * dt * dt > 1.1f * SPRING_PHASE * SPRING_PHASE;
     const Body sampled = coasted(body, implicit ? 0.0f : 0.5f * dt);
-    Push push = world_push(WORLD, sampled);
-    const float3 explicit_part = push.acceleration;
+    NetForce net = world_force(WORLD, sampled);
+    const float3 explicit_part = net.acceleration;
     if (implicit) { // the midpoint rule, which is stable for any spring
-        const Damping damping = damping_of(push.drag, dt);
+        const Damping damping = damping_of(net.drag, dt);
         const float half_spring = 0.5f * stiffness.felt_spring;
-        push.acceleration = (explicit_part - body.velocity * (half_spring * damping.coast)) / (1.0f + half_spring * damping.fall);
+        net.acceleration = (explicit_part - body.velocity * (half_spring * damping.coast)) / (1.0f + half_spring * damping.fall);
     }
-    const Impact impact = move_among_colliders(WORLD, point, push, ago, dt, collisions);
+    const Impact impact = move_among_colliders(WORLD, point, net, ago, dt, collisions);
 
     const float missed = scene_missed_work(WORLD, sampled, body.position, point->position) +
-                         dot3(explicit_part - push.acceleration, point->position - body.position);
-    const float kept = reciprocal(1.0f + fmin(push.drag * dt, 1e9f)); // drag would have taken the rest
+                         dot3(explicit_part - net.acceleration, point->position - body.position);
+    const float kept = reciprocal(1.0f + fmin(net.drag * dt, 1e9f)); // drag would have taken the rest
     point->velocity *= sqrt(clamp(1.0f + 2.0f * missed * kept * kept / (dot3(point->velocity, point->velocity) + 1e-20f), 0.0f, 2.0f));
     return impact;
 }
@@ -63,6 +63,6 @@ Impact advance(WORLD_PARAMETERS, Body body, Point *point, float ago, float span,
     }
     return first;
 #else
-    return move_among_colliders(WORLD, point, world_push(WORLD, coasted(body, 0.5f * ago)), ago, span, collisions);
+    return move_among_colliders(WORLD, point, world_force(WORLD, coasted(body, 0.5f * ago)), ago, span, collisions);
 #endif
 }

@@ -12,15 +12,15 @@
 #endif
 
 // Where the user's formula has no value, it has no effect.
-Push tamed_push_(float3 acceleration, float drag)
+NetForce tamed_force_(float3 acceleration, float drag)
 {
     const bool finite = all(isfinite(acceleration)) && isfinite(drag);
-    return finite ? make_push(clamp(acceleration, -1e9f, 1e9f), clamp(drag, 0.0f, 1e9f)) : make_push((float3)(0.0f), 0.0f);
+    return finite ? make_force(clamp(acceleration, -1e9f, 1e9f), clamp(drag, 0.0f, 1e9f)) : make_force((float3)(0.0f), 0.0f);
 }
 
 #define CODE_BEGIN(name, Parameters)                                              \
     REFUSE_WIDE_CALLS                                                             \
-    Push force_##name(Parameters force_, Body body_, global const float *tables_) \
+    NetForce force_##name(Parameters force_, Body body_, global const float *tables_) \
     {                                                                             \
         const float3 position = body_.position, velocity = body_.velocity;        \
         const float age = body_.age, time = body_.time, random = body_.random;    \
@@ -32,6 +32,6 @@ Push tamed_push_(float3 acceleration, float drag)
 #define CODE_END                                                                  \
         }                                                                         \
     returned_:                                                                    \
-        return tamed_push_(acceleration, drag);                                   \
+        return tamed_force_(acceleration, drag);                                  \
     }                                                                             \
     ALLOW_WIDE_CALLS

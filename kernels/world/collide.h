@@ -1,4 +1,4 @@
-// A point particle's way among the colliders, under a constant push.
+// A point particle's way among the colliders, under a constant force.
 //
 // It goes in passes. Each works out where the particle would end, flying or sliding, and sweeps the way there. A hit
 // ends the pass at the moment of impact, and the particle bounces off or comes to rest on that surface.
@@ -109,16 +109,16 @@ void stop_at(WORLD_PARAMETERS, Contact contact, int response, Point *point)
 
 // The least speed at which a particle leaves a surface. A hop that would be over within the span, or be lost in
 // rounding, is rest: so bouncing comes to an end.
-float slowest_hop(Push push, float3 normal, float skin, float span)
+float slowest_hop(NetForce net, float3 normal, float skin, float span)
 {
-    const float pressed = fmax(-dot3(push.acceleration, normal), 0.0f) * reciprocal(1.0f + push.drag * span);
+    const float pressed = fmax(-dot3(net.acceleration, normal), 0.0f) * reciprocal(1.0f + net.drag * span);
     const float square = 8.0f * pressed * skin, speed = 0.5f * pressed * span;
     return speed * speed >= square ? speed : sqrt(square);
 }
 
 // A short cut for the commonest contact. If the particle lies on the flat, still surface that its flight to `*end` has
 // hit, this makes that flight a slide and returns true.
-bool slide_on_flat(WORLD_PARAMETERS, Hit hit, Point start, Point *end, Push push, float span)
+bool slide_on_flat(WORLD_PARAMETERS, Hit hit, Point start, Point *end, NetForce net, float span)
 {
     const float skin = skin_at(hit.point), height = dot3(start.position - hit.point, hit.normal);
     const bool lies = fabs(height - skin) < skin && fabs(dot3(start.velocity, hit.normal)) < 1e-5f;
@@ -129,7 +129,7 @@ bool slide_on_flat(WORLD_PARAMETERS, Hit hit, Point start, Point *end, Push push
                   end->velocity + hit.normal * impulse};
     if (hit.friction > 0.0f) {
         const float limit = hit.friction * impulse, speed = length3(slid.velocity);
-        const Damping damping = damping_of(push.drag, span);
+        const Damping damping = damping_of(net.drag, span);
         const float3 braking = speed > limit ? slid.velocity * (-limit * reciprocal(speed)) : -slid.velocity;
         slid.velocity += braking;
         slid.position = speed < limit ? start.position + way_to_rest(tangential(start.velocity, hit.normal), limit - speed, span)
@@ -140,7 +140,7 @@ bool slide_on_flat(WORLD_PARAMETERS, Hit hit, Point start, Point *end, Push push
 }
 
 // As `move_among_colliders`, whatever it meets. Among colliders that keep still, `hit` is that of the first sweep.
-SELDOM Impact move_in_passes(WORLD_PARAMETERS, Point *point, Push push, float ago, float span, bool obey, Hit hit)
+SELDOM Impact move_in_passes(WORLD_PARAMETERS, Point *point, NetForce net, float ago, float span, bool obey, Hit hit)
 {
     Impact impact = no_impact();
     Anchor anchor = {point->position, ago};
@@ -152,12 +152,12 @@ SELDOM Impact move_in_passes(WORLD_PARAMETERS, Point *point, Push push, float ag
     for (int pass = 0, stalls = 0; pass < MOST_PASSES && stalls < MOST_STALLS; pass++) {
         const float dt = pass_length(WORLD, *point, support.first, left), now = finish + left, then = finish + (left - dt);
         Point end = *point;
-        integrate(&end.position, &end.velocity, push, dt);
+        integrate(&end.position, &end.velocity, net, dt);
         float3 from = anchor.position, to = end.position;
         Support ahead = support;
         bool borne = false;
         if (support.first.collider != NO_COLLIDER) {
-            borne = slide_on(WORLD, &ahead, *point, &end, push, dt, then);
+            borne = slide_on(WORLD, &ahead, *point, &end, net, dt, then);
             to = end.position;
             if (is_curved(ahead.first))
                 clear_curve(ahead.first, support.first.normal, anchor.ago - then, &from, &to);
@@ -183,7 +183,7 @@ SELDOM Impact move_in_passes(WORLD_PARAMETERS, Point *point, Push push, float ag
             return impact;
         }
 
-        const float slowest = slowest_hop(push, contact.normal, skin_at(contact.point), span);
+        const float slowest = slowest_hop(net, contact.normal, skin_at(contact.point), span);
         const bool sliding = is_curved(contact) && hit.collider != support.first.collider &&
                              is_sliding(WORLD, &contact, point, slowest, now, dt);
         const float taken = sliding ? 0.0f : land(contact, point, end, now, dt);
@@ -218,10 +218,10 @@ SELDOM Impact move_in_passes(WORLD_PARAMETERS, Point *point, Push push, float ag
 
 // Moves `*point` on by `span` seconds from the time `ago`. A collider that sticks or kills ends the move, and that
 // impact is returned.
-Impact move_among_colliders(WORLD_PARAMETERS, Point *point, Push push, float ago, float span, enum Collisions collisions)
+Impact move_among_colliders(WORLD_PARAMETERS, Point *point, NetForce net, float ago, float span, enum Collisions collisions)
 {
     Point end = *point;
-    integrate(&end.position, &end.velocity, push, span);
+    integrate(&end.position, &end.velocity, net, span);
     if (!HAS_COLLIDERS || collisions == IGNORE_COLLIDERS || span <= 0.0f) {
         *point = end;
         return no_impact();
@@ -239,11 +239,11 @@ Impact move_among_colliders(WORLD_PARAMETERS, Point *point, Push push, float ago
         if (sliding)
             break;
         first = hit;
-        if ((collisions == OBEY_RESPONSES && !HAS_BOUNCING_COLLIDERS) || !slide_on_flat(WORLD, hit, *point, &end, push, span))
+        if ((collisions == OBEY_RESPONSES && !HAS_BOUNCING_COLLIDERS) || !slide_on_flat(WORLD, hit, *point, &end, net, span))
             break;
     }
     Point moved = *point; // a copy, so that `*point` can stay in registers
-    const Impact impact = move_in_passes(WORLD, &moved, push, ago, span, collisions == OBEY_RESPONSES, first);
+    const Impact impact = move_in_passes(WORLD, &moved, net, ago, span, collisions == OBEY_RESPONSES, first);
     *point = moved;
     return impact;
 }

@@ -147,7 +147,7 @@ void keep_energy(float3 *velocity, float3 normal, float square)
 //
 // The surface pushes along its normal at the start, and then along its normal at the end. That is RATTLE (Andersen,
 // 1983), which keeps the energy on a curved surface, where a push at the end alone would drain it.
-bool slide_on(WORLD_PARAMETERS, Support *support, Point start, Point *end, Push push, float dt, float then)
+bool slide_on(WORLD_PARAMETERS, Support *support, Point start, Point *end, NetForce net, float dt, float then)
 {
     Contact origin = support->first;
     Support ahead = {contact_under(WORLD, origin, end->position, then), support->second};
@@ -178,7 +178,7 @@ bool slide_on(WORLD_PARAMETERS, Support *support, Point start, Point *end, Push 
             end->velocity += tangential(shift, normal) * reciprocal(dt);
         if (is_curved(origin) && origin.settled && all(origin.velocity == 0.0f)) {
             const float climb = dot3(end->position - start.position, origin.normal);
-            keep_energy(&end->velocity, normal, dot3(level, level) + 2.0f * climb * dot3(push.acceleration, origin.normal));
+            keep_energy(&end->velocity, normal, dot3(level, level) + 2.0f * climb * dot3(net.acceleration, origin.normal));
         }
     }
 
@@ -189,7 +189,7 @@ bool slide_on(WORLD_PARAMETERS, Support *support, Point start, Point *end, Push 
         if (colliders_move(WORLD))
             end->position = carried(movement_of(WORLD, origin.collider), end->position, then + dt, then);
     } else {
-        const Damping damping = damping_of(push.drag, dt);
+        const Damping damping = damping_of(net.drag, dt);
         end->position += braking.xyz * (damping.fall * reciprocal(damping.coast));
     }
     if (paired) { // friction with one surface may have led into the other

@@ -53,5 +53,5 @@ FORCE(follow, Follow)
     const float3 chord = (segment_start(path, ahead) + 0.5f * segment_way(path, ahead) - segment_start(path, index) - 0.5f * way) * sign(lead);
     const float3 heading = ahead == index ? tangent : unit_or(chord, tangent);
     const float3 flow = heading * (force.speed * force.strength * reciprocal(fmax(dot3(heading, tangent), 0.7f)));
-    return make_push(to_world(force.rotation, inward * force.pull + flow), force.strength);
+    return make_force(to_world(force.rotation, inward * force.pull + flow), force.strength);
 }

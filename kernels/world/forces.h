@@ -31,23 +31,23 @@ typedef struct {
     Goals goals;
 } Body;
 
-// The total is acceleration - drag * velocity. Drag stays apart so that integrators can treat it exactly.
+// The force on a kilogram is acceleration - drag * velocity. Drag stays apart so that integrators can treat it exactly.
 typedef struct {
     float3 acceleration;
     float drag;
-} Push;
+} NetForce;
 
-#define FORCE(kind, Parameters) Push force_##kind(Parameters force, Body body, global const float *tables)
+#define FORCE(kind, Parameters) NetForce force_##kind(Parameters force, Body body, global const float *tables)
 
-Push make_push(float3 acceleration, float drag)
+NetForce make_force(float3 acceleration, float drag)
 {
-    const Push push = {acceleration, drag};
-    return push;
+    const NetForce net = {acceleration, drag};
+    return net;
 }
 
-Push add_push(Push total, Push part, float weight)
+NetForce add_force(NetForce total, NetForce part, float weight)
 {
-    return make_push(total.acceleration + part.acceleration * weight, total.drag + part.drag * weight);
+    return make_force(total.acceleration + part.acceleration * weight, total.drag + part.drag * weight);
 }
 
 // Each falloff takes (position - centre) / reach.
@@ -61,19 +61,19 @@ float falloff_smooth(float3 offset)
     return inside * inside;
 }
 
-FORCE(gravity, Gravity) { return make_push(force.acceleration, 0.0f); }
+FORCE(gravity, Gravity) { return make_force(force.acceleration, 0.0f); }
 
-FORCE(drag, Drag) { return make_push((float3)(0.0f), force.strength); }
+FORCE(drag, Drag) { return make_force((float3)(0.0f), force.strength); }
 
-FORCE(wind, Wind) { return make_push(force.velocity * force.strength, force.strength); }
+FORCE(wind, Wind) { return make_force(force.velocity * force.strength, force.strength); }
 
-FORCE(spring, Spring) { return make_push((body.home - body.position) * force.strength, force.damping); }
+FORCE(spring, Spring) { return make_force((body.home - body.position) * force.strength, force.damping); }
 
 FORCE(attractor, Attractor)
 {
     const float3 inward = force.position - body.position;
     const float nearness = inverse_root(dot3(inward, inward) + force.radius * force.radius);
-    return make_push(inward * (force.strength * nearness * nearness * nearness), 0.0f);
+    return make_force(inward * (force.strength * nearness * nearness * nearness), 0.0f);
 }
 
 FORCE(vortex, Vortex)
@@ -82,7 +82,7 @@ FORCE(vortex, Vortex)
     const float3 radial = offset - force.axis * dot3(offset, force.axis);
     const float profile = 2.0f * force.radius * reciprocal(dot3(radial, radial) + force.radius * force.radius);
     const float3 along = force.axis * (0.5f * force.lift * force.radius);
-    return make_push((cross(force.axis, radial) * force.strength - radial * force.pull + along) * profile, 0.0f);
+    return make_force((cross(force.axis, radial) * force.strength - radial * force.pull + along) * profile, 0.0f);
 }
 
 // Six plane waves, one in each of the first six lanes: a CPU takes them at once, and a GPU drops the spare lanes.
@@ -135,21 +135,21 @@ FORCE(curl, Curl)
     if (force.octaves >= 2)
         flows = add_octave(flows, force.roughness, CURL_OCTAVE_2, place, phase);
     flows = add_octave(flows, force.roughness, CURL_OCTAVE_1, place, phase);
-    return make_push((float3)(total_of(flows.x), total_of(flows.y), total_of(flows.z)) * force.strength, 0.0f);
+    return make_force((float3)(total_of(flows.x), total_of(flows.y), total_of(flows.z)) * force.strength, 0.0f);
 }
 
 FORCE(liquid, LiquidFlow)
 {
     const float drag = force.strength * body.flow.w;
-    return make_push(body.flow.xyz * drag + force.buoyancy * body.flow.w, drag);
+    return make_force(body.flow.xyz * drag + force.buoyancy * body.flow.w, drag);
 }
 
 FORCE(field, VectorField)
 {
     if (any(body.position < force.low || body.position > force.high))
-        return make_push((float3)(0.0f), 0.0f);
+        return make_force((float3)(0.0f), 0.0f);
     const Corner corner = lattice_corner(force.lattice, lattice_place(force.lattice, body.position), 3);
-    return make_push(lattice_vector(tables, corner) * force.strength, 0.0f);
+    return make_force(lattice_vector(tables, corner) * force.strength, 0.0f);
 }
 
 // Towards the line under the mouse pointer: strongest at `radius` from it, and fading quickly beyond.

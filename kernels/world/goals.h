@@ -67,7 +67,7 @@ Goals averaged(Goals sums)
     return sums;
 }
 
-Push goals_push(Body body) { return make_push((body.goals.place - body.position) * body.goals.strength, body.goals.damping); }
+NetForce goals_force(Body body) { return make_force((body.goals.place - body.position) * body.goals.strength, body.goals.damping); }
 
 // A particle's tint after `dt`. Each channel moves by at least one level, so that it does arrive.
 uint tint_towards(Goals goals, uint tint, float dt)

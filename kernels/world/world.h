@@ -16,7 +16,7 @@
 
 // Generated for the scene by solvers/world/source.py. It defines:
 //   HAS_COLLIDERS, HAS_CURVED_COLLIDERS, HAS_BOUNCING_COLLIDERS, HAS_STICKY_COLLIDERS, HAS_CODE and HAS_STIFF_FORCES
-//   Push scene_forces(WORLD_PARAMETERS, Body body)
+//   NetForce scene_forces(WORLD_PARAMETERS, Body body)
 //   HAS_GOALS, HAS_TINTING_GOALS, and with any, Goals scene_goals(WORLD_PARAMETERS, Body body)
 //   HAS_ANIMATED_COLLIDERS, and bool meets_collider(WORLD_PARAMETERS, int collider)
 //   with stiff forces, scene_stiffness and scene_missed_work: see world/advance.h
@@ -25,12 +25,12 @@
 #include "world/sweep.h"
 
 // The forces on a body, the mouse's included.
-Push world_push(WORLD_PARAMETERS, Body body)
+NetForce world_force(WORLD_PARAMETERS, Body body)
 {
-    Push push = scene_forces(WORLD, body);
+    NetForce net = scene_forces(WORLD, body);
     if (WORLD_BLOCK.pointer.strength != 0.0f)
-        push.acceleration += pointer_pull(WORLD_BLOCK.pointer, body.position);
-    return push;
+        net.acceleration += pointer_pull(WORLD_BLOCK.pointer, body.position);
+    return net;
 }
 
 // For solvers whose particles have no birth place, age or random number.
@@ -46,7 +46,7 @@ Body body_at(WORLD_PARAMETERS, float3 position, float3 velocity)
     return body;
 }
 
-Push world_push_at(WORLD_PARAMETERS, float3 position, float3 velocity) { return world_push(WORLD, body_at(WORLD, position, velocity)); }
+NetForce world_force_at(WORLD_PARAMETERS, float3 position, float3 velocity) { return world_force(WORLD, body_at(WORLD, position, velocity)); }
 
 // What drag leaves of a motion over some time.
 typedef struct {
@@ -65,12 +65,12 @@ Damping damping_of(float drag, float dt)
     return damping;
 }
 
-// Moves on by `dt` under a constant push. With the push taken half a step ahead it is a leapfrog.
-void integrate(float3 *position, float3 *velocity, Push push, float dt)
+// Moves on by `dt` under a constant force. With the force taken half a step ahead it is a leapfrog.
+void integrate(float3 *position, float3 *velocity, NetForce net, float dt)
 {
-    const Damping damping = damping_of(push.drag, dt);
-    *position += *velocity * damping.coast + push.acceleration * damping.fall;
-    *velocity = *velocity * damping.decay + push.acceleration * damping.coast;
+    const Damping damping = damping_of(net.drag, dt);
+    *position += *velocity * damping.coast + net.acceleration * damping.fall;
+    *velocity = *velocity * damping.decay + net.acceleration * damping.coast;
 }
 
 // `motion` after meeting a surface: the normal part turned back, the sliding part braked by Coulomb friction.

@@ -52,13 +52,16 @@ def scene_header(scene: SceneCode) -> str:
     code = {member: force for member, force in forces.items() if isinstance(force, Code)}
     macros = {name for force in code.values() for name in _MACRO.findall(source_of(force).text)}
     lines += _hiding(macros, [line for member, force in code.items() for line in _code_function(member, force)])
-    lines += ["Push scene_forces(WORLD_PARAMETERS, Body body) {", "Push push = make_push((float3)(0.0f), 0.0f);"]
+    lines += [
+        "NetForce scene_forces(WORLD_PARAMETERS, Body body) {",
+        "NetForce net = make_force((float3)(0.0f), 0.0f);",
+    ]
     for member, force in forces.items():
         function, block = member if isinstance(force, Code) else force.kind, f"WORLD_BLOCK.{member}"
         if member not in goals:
-            lines.append(f"push = add_push(push, force_{function}({block}, body, tables), {weights[member]});")
-    lines += ["push = add_push(push, goals_push(body), 1.0f);"] * bool(goals)
-    lines += ["return push; }", *_stiff_functions(stiff_forces, weights), f"#define COLLIDERS {len(colliders)}"]
+            lines.append(f"net = add_force(net, force_{function}({block}, body, tables), {weights[member]});")
+    lines += ["net = add_force(net, goals_force(body), 1.0f);"] * bool(goals)
+    lines += ["return net; }", *_stiff_functions(stiff_forces, weights), f"#define COLLIDERS {len(colliders)}"]
     limited = (
         (index, scene.conditions[member]) for index, member in enumerate(colliders) if member in scene.conditions
     )
@@ -91,7 +94,7 @@ def _stiff_functions(forces: Mapping[str, Force], weights: Mapping[str, str]) ->
     stiffness, work = [], []
     if any(isinstance(force, Goal) for force in forces.values()):
         stiffness.append("total = add_stiffness(total, stiffness_goals(body), 1.0f);")
-        work.append("total += work_goals(body, from, to) - dot3(goals_push(body).acceleration, to - from);")
+        work.append("total += work_goals(body, from, to) - dot3(goals_force(body).acceleration, to - from);")
     for member, force in forces.items():
         kind, block, weight = force.kind, f"WORLD_BLOCK.{member}", weights[member]
         if not isinstance(force, Goal):
