@@ -36,7 +36,7 @@ Grain load_grain(PARTICLE_PARAMETERS, global const uint *order, uint slot)
 {
     const float4 place = position_column[slot], spin = spin_column[order[slot]];
     const Grain grain = {place.xyz, get_velocity(PARTICLES, slot), spin.xyz, fabs(place.w), spin.w, get_id(PARTICLES, slot),
-                         place.w < 0.0f, has_newborn(PARTICLES) && get_newborn(PARTICLES, slot)};
+                         place.w < 0.0f, has_newborn(PARTICLES) && get_newborn(PARTICLES, slot) != 0.0f};
     return grain;
 }
 

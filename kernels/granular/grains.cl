@@ -41,7 +41,7 @@ kernel void grains_settle(PARTICLE_PARAMETERS)
 {
     const uint slot = get_global_id(0);
     if (slot < slot_count && get_record(PARTICLES, slot).y < SETTLED_OVERLAP)
-        set_newborn(PARTICLES, slot, 0);
+        set_newborn(PARTICLES, slot, 0.0f);
 }
 
 // `origin` is the slot that `own` had before the sort. If either grain may have forgotten the pair, both do.
@@ -171,6 +171,6 @@ kernel WHOLE_GROUP void grains_measure(uint count, global float8 *totals, PARTIC
 {
     MEASURE(count, slot,
             figures_of(get_velocity(PARTICLES, slot), get_spin(PARTICLES, slot), get_mass(PARTICLES, slot),
-                       has_newborn(PARTICLES) && get_newborn(PARTICLES, slot) ? (float2)(0.0f) : get_record(PARTICLES, slot)),
+                       has_newborn(PARTICLES) && get_newborn(PARTICLES, slot) != 0.0f ? (float2)(0.0f) : get_record(PARTICLES, slot)),
             totals);
 }

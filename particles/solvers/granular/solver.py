@@ -37,13 +37,7 @@ from particles.solvers.world.world import World
 CONTACTS = 12  # that a grain remembers: as many equal spheres as can touch one
 
 _CELLS_EACH = 4
-_REWRITTEN = {
-    "spin",
-    "contacts",
-    "slack",
-    "record",
-    "remainder",
-}  # before they are read in the new order, so a sort needn't move them
+_REWRITTEN = {"spin", "contacts", "slack", "record"}  # by every sub-step, so a sort needn't move them
 _MOVED = ("position", "velocity", "spin", "contacts", "slack")  # a sub-step writes these to their spares
 _PARTING_TIME = 0.05  # seconds in which a newborn moves a diameter away from a grain that it overlaps
 
@@ -75,7 +69,9 @@ class GranularSolver(DenseSolver):
         Attribute("slack", optional=True, length=CONTACTS, interleaved=True),  # of those, while springs are hardened
         Attribute("remainder", "float3", optional=True),  # far from the origin, what `position` is rounded by
         Attribute("record", "float2"),  # its number of contacts, and their total overlap; see granular/grains.cl
-        Attribute("newborn", "uint", "1", optional=True),  # it may still overlap the grains that it was born among
+        # 1 while it may overlap the grains that it was born among. It shares a column, since on macOS a kernel takes
+        # at most 31 buffers, and one that copies particles needs each column twice.
+        Attribute("newborn", initial="1", packed_with="remainder"),
     )
     POSITION_W = "radius"
     HEALTH = {"energy": "J", "overlap": "share", "contacts": "per grain", "sub-steps": "per step"}  # noqa: RUF012
@@ -103,6 +99,7 @@ class GranularSolver(DenseSolver):
                 np.array(self._origin, np.float32),
             )
             self.particles.keep({"remainder"})
+            self.particles.upload("newborn", float(bool(system.emitter)))
             self.particles.upload("position", local + origin)
             self.particles.upload("remainder", local - ((local + origin) - origin))
         self._meter.expect(float(np.linalg.norm(start.velocity.astype(float), axis=1).max(initial=0)))
@@ -122,7 +119,7 @@ class GranularSolver(DenseSolver):
 
     @classmethod
     def optional_attributes(cls, system: System) -> frozenset[str]:
-        return super().optional_attributes(system) | ({"newborn"} if system.emitter else set())
+        return super().optional_attributes(system) | ({"remainder"} if system.emitter else set())
 
     @classmethod
     def initial_conditions(cls, system: System) -> object:
@@ -201,7 +198,7 @@ class GranularSolver(DenseSolver):
             if done < substeps:
                 yield done / substeps
         self._meter.advance(substeps)
-        if "newborn" in self.particles.columns:
+        if "remainder" in self.particles.columns:
             self.plan.programs["grains"]["grains_settle"](self.particles.count, *self.particles.arguments)
         self.emit(tick, 1.0)
         yield 1.0
@@ -286,7 +283,7 @@ class GranularSolver(DenseSolver):
 
     def _keep(self, optional: frozenset[str]) -> None:
         needs = {"slack": self.springs.hardening > 1, "remainder": self._local_world}
-        super()._keep(optional.difference(needs).union(name for name, needed in needs.items() if needed))
+        super()._keep((optional - {"slack"}).union(name for name, needed in needs.items() if needed))
 
     def _use_origin(self, origin: Vector) -> None:
         """`world` stays in the scene's coordinates, for the emitters."""

@@ -9,7 +9,7 @@ import trimesh
 from particles.bench.validation import effects
 from particles.formats.load import load_scene
 from particles.scene.model import Scene
-from particles.scene.stiffness import stiff_forces
+from particles.scene.systems import systems_of
 from particles.solvers.engine import Engine
 from tests.solvers.effects.helpers import burst, edit, read
 
@@ -212,6 +212,10 @@ def test_a_vortexs_pull_adds_no_energy(start):
     engine = start(emitter=[burst(100, shape="disc", radius=1)], force=[vortex])
     released = lengths(read(engine).position)
     assert (lengths(after(engine, 120).position) < 1.001 * released).all()
+
+
+def stiff_forces(scene):
+    return systems_of(scene)["effects"].surroundings.stiff
 
 
 def test_only_stiff_forces_compile_sub_steps():
