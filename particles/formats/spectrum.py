@@ -1,6 +1,7 @@
 """A sound's spectrum through time, in bands that are evenly spaced in pitch."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -25,7 +26,8 @@ def spectra(samples: Floats) -> Floats:
     windows = sliding_window_view(np.ascontiguousarray(samples.T), WINDOW, axis=1)[:, ::HOP]
     taper, weights = _analysis()
     bins = fft.rfft(windows * taper)
-    amplitudes: Floats = np.sqrt((bins.real**2 + bins.imag**2).mean(axis=0) @ weights)
+    powers = np.square(np.abs(bins)).mean(axis=0)
+    amplitudes: Floats = np.sqrt(weights @ powers.T).T
     return amplitudes
 
 
@@ -35,10 +37,15 @@ def shares(edges: Doubles, low: float, high: float) -> Floats:
 
 
 @cache
-def _analysis() -> tuple[Floats, Floats]:
-    """Return Hann's window, and how much of each FFT bin's power goes to each band."""
+def _analysis() -> tuple[Floats, Any]:
+    """Return Hann's window, and how much of each FFT bin's power goes to each band.
+
+    The matrix is sparse, which keeps it from BLAS, whose threads cost more than they save and may round differently.
+    """
+    from scipy.sparse import csr_array
+
     taper = np.hanning(WINDOW + 1)[:-1]
     bin_edges = (np.arange(WINDOW // 2 + 2) - 0.5) * RATE / WINDOW
     weights = np.stack([shares(bin_edges, *EDGES[band : band + 2]) for band in range(BANDS)], axis=1)
     weights[:2] = 0  # a constant offset is no sound
-    return taper.astype(np.float32), (weights * 4 / (WINDOW * (taper**2).sum())).astype(np.float32)
+    return taper.astype(np.float32), csr_array(weights.T * 4 / (WINDOW * (taper**2).sum()), dtype=np.float32)
