@@ -115,12 +115,14 @@ def _burst(scene: Scene, beat: dict[str, Any]) -> Scene:
         for key, firm in _FIRM.items():
             scene = with_value(scene, f"force.{hold}.{key}", max(getattr(scene.force[hold], key), firm))
     size = scene.camera.distance * math.tan(math.radians(scene.camera.fov) / 2)  # half of the picture's height
-    kick = (130 if holds else 9) * size  # m/s², for about a twentieth of a second
+    kick = (130 if holds else 14) * size  # m/s², for about a twentieth of a second
+    # What nothing holds would be blown out of the picture.
+    held = {key: getattr(scene.force[holds[0]], key) for key in ("emitters", "mask")} if holds else {}
     push = {"kind": "attractor", "position": scene.camera.target, "radius": _tidy(0.6 * size)}
     scatter = {"kind": "curl", "scale": _tidy(0.4 * size), "octaves": 4, "roughness": 0.8, "speed": 1}
     for name, force, strength in (("beat scatter", scatter, 0.45 * kick), ("beat push", push, -kick * size**2)):
         name = unused_name(scene, "force", name)
-        scene = add_item(scene, "force", force | {"name": name, "strength": 0})
+        scene = add_item(scene, "force", force | held | {"name": name, "strength": 0})
         pulse = {"range": (0, _tidy(strength)), "attack": 0.02, "release": 0.14}
         scene = with_binding(scene, f"force.{name}.strength", **beat | pulse)
     return scene

@@ -50,3 +50,9 @@ def test_whatever_can_be_animated_gets_a_range_that_moves_it(values):
     for path in paths:
         first, last = with_binding(scene, path, **values).binding[0].range
         assert first != last, path
+
+
+def test_a_burst_spares_the_particles_that_nothing_would_bring_back():
+    goal = {"kind": "goal", "emitters": ["dust"], "mask": {"by": "age", "curve": [[0, 0], [1, 1]]}}
+    scene = RECIPES["burst"].apply(Scene(emitter=[{"name": "dust"}, {}], force=[goal]), beat_of(None))
+    assert [(force.emitters, force.mask) for force in scene.force] == [(("dust",), scene.force[0].mask)] * 3
