@@ -200,7 +200,7 @@ class Overlay:
         bottom = self._timeline.draw(left, cramped=self._code.shows and height < px(_ROOMY))
         right = width - self._monitor.width * self._monitor.detailed
         if self._monitor.detailed or not self._workflow.offers_templates:
-            self._monitor.draw(bottom)
+            self._monitor.draw(bottom, cramped=width - left < 3 * self._monitor.width)
         free = Area(left, px(theme.BAR), right, self._code.draw(left, right, bottom))
         area = Area.whole() if controls.video_path else free  # a video is of the whole window
         self._gizmo.draw(area)

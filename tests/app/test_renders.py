@@ -3,10 +3,13 @@
 import time
 
 import av
+import numpy as np
 import pytest
 
+import particles
 from particles.errors import InputError
 from particles.scene.edit import with_value
+from tests.sounds import tone, write_sound
 
 
 def wait(condition):
@@ -53,3 +56,21 @@ def test_any_frame_of_an_earlier_sequence_counts_as_replaced(open_app, tmp_path)
     (tmp_path / "a-0030.png").touch()
     assert renders.replaced_by(tmp_path / "a.png", seconds=1) == tmp_path / "a-0030.png"
     assert renders.replaced_by(tmp_path / "a.png", seconds=0.25) is None
+
+
+def test_a_snapshot_of_arrays_is_rendered_from_its_moment_with_the_sound(open_app, tmp_path):
+    sound = write_sound(tmp_path / "a.wav", tone(440, 1))
+    group = {"shape": "points", "data": {"position": np.zeros((1, 3)), "velocity": np.array([[-2.0, 0, 0]])}}
+    keys = {"solver": "nbody", "group": [group], "look": {"size": 1}, "timeline": {"sound": str(sound)}}
+    with particles.Simulation(particles.make_scene(keys)) as sim:
+        sim.step(60)
+        sim.save(tmp_path / "a.snapshot")
+    app = open_app()
+    app.application.open_snapshot(tmp_path / "a.snapshot")
+    app.settle()
+    app.application.renders.start(app.application.document, tmp_path / "a.mp4", size="64x64", seconds=0.05)
+    wait(lambda: app.application.renders.job.finished)
+    with av.open(str(tmp_path / "a.mp4")) as film:
+        assert film.streams.audio
+        brightness = next(film.decode(video=0)).to_ndarray(format="gray")
+    assert brightness.sum(axis=0).argmax() < 16

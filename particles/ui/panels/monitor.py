@@ -36,8 +36,11 @@ class Monitor:
     def width(self) -> float:
         return px(_WIDE if self.detailed else theme.MONITOR)
 
-    def draw(self, bottom: float) -> None:
-        """The small card floats over the picture. The performance panel fills the window's side, down to `bottom`."""
+    def draw(self, bottom: float, *, cramped: bool = False) -> None:
+        """The small card floats over the picture. The performance panel fills the window's side, down to `bottom`.
+
+        Over a `cramped` picture the card has only its first line.
+        """
         if (now := time.monotonic()) >= self._next_refresh:
             self._next_refresh, self._recent_means = now + _REFRESH_SECONDS, _recent_means(self._controls.history)
             self._sample_health()
@@ -49,6 +52,9 @@ class Monitor:
             else basic.panel("monitor", (right - margin, top + margin), (self.width, 0), (1.0, 0.0)),
             basic.scrolling("figures", bottom - top - (2.5 if self.detailed else 4) * margin),
         ):
+            self._headline()
+            if cramped and not self.detailed:
+                return
             self._frame_times()
             self._machine()
             if self._health and basic.section("health", "Health"):
@@ -85,11 +91,14 @@ class Monitor:
                 if shows:
                     plots.line(times, values, theme.GOOD)
 
-    def _frame_times(self) -> None:
-        lately, history, particles = self._recent_means, self._controls.history, self._controls.particles
+    def _headline(self) -> None:
+        lately, particles = self._recent_means, self._controls.particles
         rate = f"{1000 / lately['frametime']:,.0f} fps" if lately.get("frametime") else "– fps"
         count = "" if particles is None else f"{brief(particles)} particles"
         _pair("Paused" if self._controls.paused else rate, count, bold=True)
+
+    def _frame_times(self) -> None:
+        lately, history = self._recent_means, self._controls.history
         frames = history.series("frametime")[-_FRAMES:]
         top = lately.get("top", 20.0)
         with plots.plot("frame times", px(46), (-_FRAMES + 1, 0), (0, top), f"{top:g} ms") as shows:
