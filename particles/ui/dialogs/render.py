@@ -78,6 +78,8 @@ class RenderDialog(Dialog):
             self._document, self._offered = controls.document, (0.0, 0.0)
             self._name = encodable(f"{controls.document.title}{self._format.suffix}")
         loop, first = controls.playback.loop.of(scene), controls.playback.first_time
+        if not loop and (sound := controls.inputs.sound):
+            loop = 0.0, (scene.timeline.sound_start + sound.duration) * scene.time_scale
         start, end = (round(max(time - first, 0) / scene.time_scale, 3) for time in loop or (0, 0))
         offered = (start, end) if end > start else (0.0, _USUAL_SECONDS)
         self._range, self._offered = self._range if offered == self._offered else offered, offered
