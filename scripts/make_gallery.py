@@ -23,7 +23,15 @@ OVERSAMPLING = 1.5
 MOST_BYTES = 2_450_000 // len(SCENES)  # for each picture
 
 # An effect starts in its steady state. The other scenes take a number of frames to reach their best.
-FRAMES = {"dam-break": 60, "galaxies": 400, "hourglass": 300, "murmuration": 400, "visualiser": 290, "wave-tank": 300}
+FRAMES = {
+    "logo": 135,
+    "dam-break": 60,
+    "galaxies": 400,
+    "hourglass": 300,
+    "murmuration": 400,
+    "visualiser": 290,
+    "wave-tank": 300,
+}
 
 
 def jpeg(picture: Image.Image) -> bytes:

@@ -25,7 +25,7 @@ WHOLE = 2**32 - 1
 _WEIGHED_FRAMES = 8
 _PAPER = 0.85  # linear light; what is brighter has no darkness, such as a JPEG's noise on white
 _LUMINANCE = np.array([0.2126, 0.7152, 0.0722], np.float32)
-BLACK = 0.03  # linear light; a logo that is this dark all over is a stencil, and has no colours to give
+_BLACK = 0.03  # linear light
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,10 +46,15 @@ class SpawnSurface:
     faces: NDArray[Any] | None = None  # (n, 3): then, the vertices that each entry has in the clip
 
     @property
-    def is_black(self) -> bool:
-        """Whether all but the fringe of it is."""
+    def black_share(self) -> float:
+        """Of the weight."""
         weights = np.diff(self.cumulative, prepend=np.uint32(0))
-        return bool(weights[self.colors[:, 0, :3].max(axis=1) > BLACK].sum() < 0.05 * WHOLE)
+        return float(weights[self.colors[:, 0, :3].max(axis=1) <= _BLACK].sum() / WHOLE)
+
+    @property
+    def is_black(self) -> bool:
+        """Whether all but a fringe is: then it is a stencil, and has no colours to give."""
+        return self.black_share > 0.95
 
     def sample(self, count: int, rng: np.random.Generator) -> Floats:
         """`count` random positions, spread by weight."""

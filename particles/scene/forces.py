@@ -137,7 +137,7 @@ class Goal(BaseForce, Shape):
     start: float = param(0.0, "When it begins.", **_TURN)
     duration: float = param(0.0, "How long until it lets go; 0 is for ever.", **_TURN)
     repeat: float = param(0.0, "Time from one start to the next; 0 starts once.", **_TURN | {"slider": (0, 30)})
-    transition: float = param(1.0, "Time that it takes to fade in after a start later than 0, and to let go.", **_TURN)
+    transition: float = param(1.0, "Time to fade in and to let go. A start at 0 with no stagger has no fade.", **_TURN)
     stagger: float = param(0.0, "Each particle's start and end come up to this much later.", **_TURN)
 
     @property

@@ -78,7 +78,18 @@ class Workflow:
         if path.suffix.lower() in drops.SCENE_SUFFIXES:
             self.open(path)
             return
-        self._import(*drops.choose_use(path, self._editor.scene, self._editor.page.name), path)
+        page = self._editor.page.name
+        table, kind = drops.choose_use(path, self._editor.scene, page)
+        if not drops.could_be_goal(path, page):
+            self._import(table, kind, path)
+            return
+        answers: dict[str, Answer] = {
+            "Gather on it": partial(self._import, *drops.GOAL, path),
+            "Start from it": partial(self._import, table, kind, path),
+            "Cancel": nothing,
+        }
+        text = f"Particles can gather on “{path.name}” as a goal, or be born in its shape."
+        self._dialogs.ask(Question("What is it for?", text, answers))
 
     def add(self, table: str, kind: str) -> None:
         """Add an item. One that needs a file, such as a mesh, asks for it first."""

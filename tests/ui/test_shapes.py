@@ -33,3 +33,16 @@ def test_the_overlay_borrows_a_letter_or_names_it(user, app):
     user.frame(picture=True)
     assert letters.shown("\u05d0\U0010fffd") == "\u05d0[U+10FFFD]"
     assert imgui.get_io().fonts.fonts[0].is_glyph_in_font(0x05D0)
+
+
+def test_dropped_logos_become_goals_that_follow_each_other(user, app, write):
+    logo = write("logo.svg", '<svg viewBox="0 0 9 9"><path d="M0 0H9V3Z" fill="red"/></svg>')
+    user.window.dropped.append(logo)
+    user.settle()
+    user.click("Gather on it")
+    user.wait(lambda: app.document.scene.force)
+    user.window.dropped.append(logo)  # the Forces page is open now, so nothing is asked
+    user.wait(lambda: len(app.document.scene.force) == 2)
+    scene = app.document.scene
+    assert [(goal.shape, goal.file, goal.start) for goal in scene.force] == [("svg", logo, 0), ("svg", logo, 4)]
+    assert len(scene.emitter) == 1

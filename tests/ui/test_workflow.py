@@ -123,6 +123,7 @@ def test_a_broken_file_keeps_the_scene_and_its_edits(user, app, tmp_path):
 def test_a_dropped_picture_becomes_an_emitter_and_a_snapshot_opens(user, app, tmp_path):
     Image.new("RGB", (4, 4), "red").save(tmp_path / "logo.png")
     drop(user, tmp_path / "logo.png")
+    user.click("Start from it")
     user.wait(lambda: app.document.scene.emitter)
     assert app.document.scene.emitter[0].file == tmp_path / "logo.png"
 

@@ -3,6 +3,7 @@
 from typing import get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
 from particles.compute.structs import Packed, Struct
 from particles.formats.readers.common import Floats
@@ -43,13 +44,13 @@ def pack_shape(shape: Shape, surface: SpawnSurface | None, time: float) -> Packe
     return SHAPE.pack_from(members)
 
 
-def patches_of(surface: SpawnSurface) -> Floats:
+def patches_of(surface: SpawnSurface, order: NDArray[np.intp] | slice = slice(None)) -> Floats:
     """Return three corners, three normals and three colours for each entry.
 
     An animated mesh's frames follow, and its patches begin with their vertices' numbers in those.
     """
-    patches = np.stack([surface.corners, surface.normals, surface.colors[..., :3]], axis=1)
+    patches = np.stack([surface.corners, surface.normals, surface.colors[..., :3]], axis=1)[order]
     if surface.clip is None or surface.faces is None:
         return patches
-    patches[:, 0, 0] = surface.faces.astype(np.uint32).view(np.float32)
+    patches[:, 0, 0] = surface.faces[order].astype(np.uint32).view(np.float32)
     return np.concatenate([patches.ravel(), surface.clip.frames.ravel()])

@@ -13,7 +13,7 @@ from particles.formats.readers.common import Floats
 from particles.formats.surface import WHOLE, SpawnSurface, surface_of
 from particles.scene.forces import Goal
 from particles.scene.ramps import linear_rgba
-from particles.scene.shapes import SAMPLED
+from particles.scene.shapes import SAMPLED, ShapeName
 from particles.solvers.blocks import BASIS
 from particles.solvers.shapes.block import KINDS, SHAPE, pack_shape, patches_of
 
@@ -40,6 +40,7 @@ GOAL = Struct(
 )
 
 _PIXEL_SHAPES = ("picture", "svg", "text")
+_STRIPS = 256
 _LONG_AGO = 1e9
 _TINT_SCALE = 1023  # as in kernels/tint.h
 
@@ -60,7 +61,7 @@ class GoalTable:
 def goal_table(goal: Goal) -> GoalTable:
     if goal.shape not in SAMPLED:
         return GoalTable(np.empty(0, np.float32))
-    return _table_of(surface_of(goal), goal.shape in _PIXEL_SHAPES)
+    return _table_of(surface_of(goal), goal.shape)
 
 
 def goal_members(goal: Goal, table: GoalTable, start: int, begin: float, dt: float) -> dict[str, Any]:
@@ -102,36 +103,28 @@ def goal_functions(goals: dict[str, Goal], weights: dict[str, str]) -> list[str]
 
 
 @lru_cache(maxsize=8)
-def _table_of(surface: SpawnSurface, is_pixels: bool) -> GoalTable:
-    cumulative = surface.cumulative
-    if is_pixels:
-        corners, colors = surface.corners[:, 0, :2], surface.colors[:, 0, :3]
-        side = surface.corners[0, 1, 0] - surface.corners[0, 0, 0]
-        order = np.argsort(_hilbert_indices((corners - corners.min(axis=0)) / side))
-        cumulative = np.cumsum(np.diff(cumulative, prepend=np.uint32(0))[order], dtype=np.uint32)
-        tints = np.rint(np.sqrt(np.clip(colors, 0, 1)) * _TINT_SCALE).astype(np.uint32) @ np.array(
-            [1, 2**10, 2**20], np.uint32
-        )
-        entries = np.column_stack([corners.view(np.uint32), tints])[order]
+def _table_of(surface: SpawnSurface, shape: ShapeName) -> GoalTable:
+    weights = np.diff(surface.cumulative, prepend=np.uint32(0))
+    order = np.arange(len(weights)) if shape == "curve" else _morphing_order(surface.corners.sum(axis=1), weights)
+    cumulative = np.cumsum(weights[order], dtype=np.uint32)
+    if shape in _PIXEL_SHAPES:
+        levels = np.rint(np.sqrt(np.clip(surface.colors[:, 0, :3], 0, 1)) * _TINT_SCALE).astype(np.uint32)
+        tints = levels[:, 0] | levels[:, 1] << 10 | levels[:, 2] << 20
+        entries = np.column_stack([surface.corners[:, 0, :2].view(np.uint32), tints])[order]
     else:
-        entries = patches_of(surface).view(np.uint32)
+        entries = patches_of(surface, order).view(np.uint32)
     bits = max(len(cumulative).bit_length() - 1, 1)
     guide = np.searchsorted(cumulative, np.minimum(np.arange(2**bits + 1, dtype=np.int64) << 32 - bits, WHOLE))
     values = np.concatenate([cumulative, guide.astype(np.uint32), entries.ravel()]).view(np.float32)
     return GoalTable(values, surface, bits, bool((surface.colors[..., :3] != 1).any()) and not surface.is_black)
 
 
-def _hilbert_indices(cells: Floats) -> NDArray[np.int64]:
-    """Return each cell's place along Hilbert's curve, on which neighbours in the order are neighbours in the plane.
+def _morphing_order(places: Floats, weights: NDArray[np.uint32]) -> NDArray[np.intp]:
+    """Order the entries in upright strips of equal weight, from left to right, and up and down the strips in turn.
 
-    A wide shape, such as a line of text, is cut into squares that follow each other from left to right.
+    Every shape has as many strips, so particles that are neighbours on one are neighbours on the next
+    (the Knothe–Rosenblatt rearrangement).
     """
-    x, y = np.rint(cells).astype(np.int32).T
-    side = 1 << int(y.max()).bit_length()
-    indices, x = (x // side).astype(np.int64), x % side
-    while side := side // 2:
-        right, top = x >= side, y >= side
-        indices = 4 * indices + (3 * right ^ top)
-        x, y = x % side, y % side
-        x, y = np.where(top, x, np.where(right, side - 1 - y, y)), np.where(top, y, np.where(right, side - 1 - x, x))
-    return np.asarray(indices)
+    across = np.lexsort((places[:, 1], places[:, 0]))
+    strips = (np.cumsum(weights[across], dtype=np.int64) - weights[across] // 2) * _STRIPS >> 32
+    return across[np.lexsort((np.where(strips % 2, -1, 1) * places[across, 1], strips))]

@@ -10,18 +10,22 @@ from particles.errors import InputError
 from particles.formats.readers.bodies import BODY_SUFFIXES, read_bodies
 from particles.formats.readers.field import FIELD_SUFFIXES, read_field
 from particles.formats.readers.fonts import FONT_SUFFIXES
+from particles.formats.readers.gltf_animation import clip_of
 from particles.formats.readers.mesh import MESH_SUFFIXES, read_mesh
-from particles.formats.readers.picture import PICTURE_SUFFIXES
-from particles.formats.readers.svg import SVG_SUFFIXES
+from particles.formats.readers.picture import PICTURE_SUFFIXES, read_picture
+from particles.formats.readers.svg import SVG_SUFFIXES, draw_svg
 from particles.formats.scene_file import SNAPSHOT_SUFFIX
 from particles.formats.sound import SOUND_SUFFIXES, read_sound
-from particles.formats.surface import picture_surface, svg_surface
+from particles.formats.surface import MOST_ENTRIES_FROM_PIXELS, picture_surface, svg_surface
 from particles.scene.model import Scene
+from particles.scene.playback import Playback
+from particles.scene.shapes import Weight
 from particles.scene.solvers import SOLVERS
 from particles.text import encodable
 
 SCENE_SUFFIXES = (".toml", SNAPSHOT_SUFFIX)
 IMPORTED_KINDS = ("mesh", "picture", "svg", "field", "file")
+GOAL = ("force", "goal")
 
 _SUFFIXES = {
     "mesh": MESH_SUFFIXES,
@@ -36,7 +40,9 @@ _SUFFIXES = {
     "font": FONT_SUFFIXES,
     "code": (".cl", ".c", ".h", ".txt"),
 }
+_FLAT = dict.fromkeys(PICTURE_SUFFIXES, "picture") | dict.fromkeys(SVG_SUFFIXES, "svg")
 _SHARE_OF_VIEW = 0.6  # of the picture's height that a new mesh or picture fills
+_WIDEST = 2.0  # a new goal's width, as a multiple of that
 
 
 @dataclass(frozen=True)
@@ -63,25 +69,19 @@ def choose_use(path: Path, scene: Scene, page: str) -> tuple[str, str]:
         return "timeline", "sound"
     if suffix in MESH_SUFFIXES:
         return "collider" if page == "collider" else source, "mesh"
-    if suffix in (*PICTURE_SUFFIXES, *SVG_SUFFIXES):
-        return source, "svg" if suffix in SVG_SUFFIXES else "picture"
+    if suffix in _FLAT:
+        return GOAL if page == "force" else (source, _FLAT[suffix])
     if suffix in FIELD_SUFFIXES and (page != "group" or suffix not in BODY_SUFFIXES):
         return "force", "field"
     if suffix in BODY_SUFFIXES:
         return "group", "file"
-    known = ", ".join(
-        (
-            *SCENE_SUFFIXES,
-            *MESH_SUFFIXES,
-            *PICTURE_SUFFIXES,
-            *SVG_SUFFIXES,
-            *SOUND_SUFFIXES,
-            *FIELD_SUFFIXES,
-            ".csv",
-            ".npz",
-        )
-    )
+    known = ", ".join((*SCENE_SUFFIXES, *MESH_SUFFIXES, *_FLAT, *SOUND_SUFFIXES, *FIELD_SUFFIXES, ".csv", ".npz"))
     raise InputError(f"{path.name}: isn't a kind of file that can be opened here. These are: {known}.")
+
+
+def could_be_goal(path: Path, page: str) -> bool:
+    """Whether to ask, since the open page doesn't say which of its two uses a picture or an SVG is meant for."""
+    return path.suffix.lower() in _FLAT and page not in ("force", "group")
 
 
 def read_import(path: Path, table: str, kind: str, scene: Scene) -> Import:
@@ -90,7 +90,8 @@ def read_import(path: Path, table: str, kind: str, scene: Scene) -> Import:
     height = _SHARE_OF_VIEW * 2 * camera.distance * float(np.tan(np.radians(camera.fov) / 2))
     keys: dict[str, Any] = {"file": path, "name": encodable(path.stem)}
     if kind == "mesh":
-        vertices = read_mesh(path).vertices
+        clip = clip_of(path, Playback()) if table != "group" else None
+        vertices = clip.frames[0] if clip else read_mesh(path).vertices
         low, high = vertices.min(axis=0).astype(float), vertices.max(axis=0).astype(float)
         scale = _tidy(min(max(height / (float(np.max(high - low)) or height), 1e-6), 1e6))
         position = np.clip(np.subtract(camera.target, (low + high) / 2 * scale), -1e6, 1e6)
@@ -100,11 +101,25 @@ def read_import(path: Path, table: str, kind: str, scene: Scene) -> Import:
         keys |= {"scale": _tidy(height), "position": camera.target}
     elif kind == "sound":
         keys = {"sound": read_sound(path)}
+    elif kind == "goal":
+        keys |= _goal_keys(path, height) | {"position": camera.target}
     elif kind == "field":
         read_field(path)
     else:
         read_bodies(path)
     return Import(table, kind, keys)
+
+
+def _goal_keys(path: Path, height: float) -> dict[str, Any]:
+    """A logo on white paper is found by its darkness. One with much black gives no colours, or that would vanish."""
+    shape = _FLAT[path.suffix.lower()]
+    pixels = draw_svg(path) if shape == "svg" else read_picture(path, MOST_ENTRIES_FROM_PIXELS)
+    inner = pixels[1:-1, 1:-1] if min(pixels.shape[:2]) > 2 else pixels
+    is_on_paper = np.median(np.concatenate([inner[0], inner[-1], inner[:, 0], inner[:, -1]]).min(axis=1)) > 0.9
+    weight: Weight = "darkness" if is_on_paper and inner[..., 3].min() > 0.99 and inner.min() < 0.8 else "auto"
+    surface = (svg_surface if shape == "svg" else picture_surface)(path, weight)
+    scale = _tidy(height * min(pixels.shape[1] / pixels.shape[0], _WIDEST))
+    return {"shape": shape, "weight": weight, "scale": scale, "inherit_color": surface.black_share < 0.2}
 
 
 def _tidy(number: float) -> float:

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from particles.errors import InputError
 from particles.scene.model import Scene
@@ -43,3 +44,10 @@ def test_a_field_of_the_wrong_shape_is_refused_before_it_joins_the_scene(tmp_pat
     np.save(tmp_path / "wind.npy", np.zeros(5))
     with pytest.raises(InputError, match=r"wind\.npy"):
         read_import(tmp_path / "wind.npy", "force", "field", Scene())
+
+
+def test_a_black_logo_on_white_paper_is_a_visible_goal(tmp_path):
+    Image.fromarray(np.pad(np.zeros((4, 4), np.uint8), 4, constant_values=255)).save(tmp_path / "logo.png")
+    item = read_import(tmp_path / "logo.png", *choose_use(tmp_path / "logo.png", Scene(), "force"), Scene())
+    goal = with_new_item(Scene(), item.table, item.kind, **item.keys).force[0]
+    assert (goal.shape, goal.weight, goal.tints) == ("picture", "darkness", False)
