@@ -10,6 +10,7 @@ CODECS = {
     ".ogg": "vorbis",
     ".opus": "libopus",
     ".m4a": "aac",
+    ".aiff": "pcm_s16be",
 }
 
 

@@ -1,8 +1,10 @@
+import io
 import tracemalloc
 import wave
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from particles.errors import SceneError
 from particles.formats.readers.audio import RATE, Decoder
@@ -113,3 +115,35 @@ def test_the_samples_are_never_all_in_memory(tmp_path):
     _, most = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert most < 180 * RATE * 8 / 3
+
+
+def _tagged(data):
+    """With an ID3v2 tag in front that holds a cover, and an ID3v1 tag behind."""
+    cover = io.BytesIO()
+    Image.new("RGB", (4, 4)).save(cover, "PNG")
+    picture = b"\0image/png\0\3\0" + cover.getvalue()
+    frame = b"APIC" + len(picture).to_bytes(4) + bytes(2) + picture
+    return b"ID3\3\0\0\0\0" + bytes(divmod(len(frame), 128)) + frame + data + b"TAG" + b"\xe9" * 125
+
+
+def _streamed(data):
+    """As a recorder that couldn't go back leaves a WAV: without its sizes."""
+    at = data.index(b"data") + 4
+    return data[:4] + b"\xff" * 4 + data[8:at] + b"\xff" * 4 + data[at + 4 :]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "name", "change", "seconds"),
+    [
+        (".mp3", "tagged.mp3", _tagged, 2),
+        (".wav", "streamed.wav", _streamed, 2),
+        (".mp3", "misnamed.wav", bytes, 2),
+        (".mp3", "JOINED.MP3", lambda data: data * 2, 4),
+        (".ogg", "joined.ogg", lambda data: data * 2, 4),
+    ],
+)
+def test_files_as_other_programs_leave_them(tmp_path, suffix, name, change, seconds):
+    (path := tmp_path / name).write_bytes(change(write_sound(tmp_path / f"plain{suffix}", tone(440, 2)).read_bytes()))
+    sound = read_sound(path)
+    assert sound.duration == pytest.approx(seconds, abs=0.12)
+    assert sound.lost < 0.03  # one frame, where two MP3s meet

@@ -80,16 +80,19 @@ def _opened(path: Path) -> "Iterator[av.container.InputContainer]":
 
     suffix_among(path, SOUND_SUFFIXES, "sound")
     check_readable(path, ARRAY_BYTES, SceneError)
-    with (
-        blaming(path, "a sound file"),
-        path.open("rb") as file,
-        av.open(file, "r", container_options=_CONTAINERS, metadata_errors="ignore") as container,
-    ):
-        if not container.streams.audio:
-            raise ContentError("holds no sound.")
-        if container.format.name != "mp3":  # whose length may be a guess from its first frames
-            _check_length((container.duration or 0) / av.time_base)
-        yield container
+    with blaming(path, "a sound file"), path.open("rb") as file:
+        try:
+            container = av.open(file, "r", container_options=_CONTAINERS, metadata_errors="ignore")
+        except av.FFmpegError as error:
+            raise ContentError(
+                "is damaged or isn't a sound file. Export it again, as WAV, MP3, FLAC or Ogg."
+            ) from error
+        with container:
+            if not container.streams.audio:
+                raise ContentError("holds no sound.")
+            if container.format.name != "mp3":  # whose length may be a guess from its first frames
+                _check_length((container.duration or 0) / av.time_base)
+            yield container
 
 
 def _frames(container: "av.container.InputContainer") -> "Iterator[av.AudioFrame]":
