@@ -11,6 +11,8 @@ kernel void update(DRAWABLE_PARAMETERS, WORLD_PARAMETERS, SPLAT_PARAMETERS, STEP
         // Both loads go out before either is needed: a branch between them would halve the bytes in flight.
         const float4 place = positions[slot];
         const float3 velocity = vload3(slot, velocities);
+        if (has_previous_position(PARTICLES))
+            remember_place(PARTICLES, slot);
         Particle particle;
         if (step_particle(DRAWABLE, WORLD, STEP, slot, key_in_ring(*ring, slot, look), place, velocity, &particle) && light) {
             particle.life = life_of(look, particle);

@@ -1,8 +1,8 @@
 // What only some emitters need around their step.
 #include "spawning/events.h"
 
-// Brings delayed births to life, and notes where parents start from.
-kernel void begin_step(PARTICLE_PARAMETERS, global int *counters, uint counter, float dt)
+// Brings delayed births to life.
+kernel void end_waits(PARTICLE_PARAMETERS, global int *counters, uint counter, float dt)
 {
     const uint slot = get_global_id(0);
     if (slot >= slot_count)
@@ -13,7 +13,6 @@ kernel void begin_step(PARTICLE_PARAMETERS, global int *counters, uint counter, 
         atomic_inc(alive_counter(counters, counter));
     }
     set_wait(PARTICLES, slot, wait <= dt ? INFINITY : wait - dt);
-    remember_place(PARTICLES, slot);
 }
 
 kernel void extend_history(PARTICLE_PARAMETERS, uint sample)

@@ -45,6 +45,7 @@ class Kernel:
         self.group_size: int = required or 1 << min(allowed, queue.group_size).bit_length() - 1
         self._arity: int = handle.num_args
         self._setters: Setters | None = None
+        self._unset = [False] * self._arity  # which arguments the driver holds as null
         self._operations = 0  # of one work-item, if the kernel is splittable
 
     def splittable(self, operations: int = _HEAVY) -> Self:
@@ -61,11 +62,14 @@ class Kernel:
             self._setters = self._check(arguments)
         if count == 0:
             return None
-        pointers, numbers, structs = self._setters
+        (pointers, numbers, structs), unset = self._setters, self._unset
         memory: list[Any] = []
         values: list[Any] = []
         for index in pointers:
             argument = arguments[index]
+            if argument is None and unset[index]:  # as most optional attributes are, launch after launch
+                continue
+            unset[index] = argument is None
             memory += index, argument.buffer if type(argument) is Array else argument
         for index, pack in numbers:
             values += index, pack(arguments[index])

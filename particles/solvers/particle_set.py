@@ -63,7 +63,7 @@ class ParticleSet(ABC):
     @property
     def arguments(self) -> tuple[Any, ...]:
         """For PARTICLE_PARAMETERS."""
-        return self.arguments_for(self.columns, self.count, self.capacity)
+        return self.count, self.capacity, *map(self.columns.get, self.attributes.columns)
 
     def arguments_for(self, columns: Columns, count: int, capacity: int) -> tuple[Any, ...]:
         return count, capacity, *map(columns.get, self.attributes.columns)

@@ -15,11 +15,15 @@ def suits(runtime: Runtime) -> bool:
     return not runtime.is_cpu
 
 
+def is_large(slots: int) -> bool:
+    return slots >= _FEWEST_SLOTS
+
+
 def applies_to(drawable: Drawable) -> bool:
     look = drawable.look
     simple = look.color_by == look.size_by == "life" and not (look.size_variation or look.twinkle or look.stretch)
     simple = simple and not look.is_driven
-    return simple and drawable.tint is None and drawable.ring is not None and drawable.slots >= _FEWEST_SLOTS
+    return simple and drawable.tint is None and drawable.ring is not None and is_large(drawable.slots)
 
 
 def rounds_for(*, drawn: bool) -> int:

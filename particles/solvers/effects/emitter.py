@@ -44,9 +44,8 @@ class RunningEmitter:
 
     def use(self, plan: Plan, index: int) -> None:
         self._plan, self._index, self._update = plan, index, plan.updates[index]["update"]
-        self._update_specialised = (
-            plan.specialised_updates[index]["update_specialised"] if plan.specialised_updates else None
-        )
+        program = plan.specialised_updates.get(index)
+        self._update_specialised = program["update_specialised"] if program else None
         self.spawner.use(plan.spawning, index)
 
     def ensure_room(self) -> None:
@@ -77,8 +76,8 @@ class RunningEmitter:
     def update(self, tick: Tick, end: float, world: World, liquid: LiquidField | None) -> None:
         emitter, particles, counters = tick.system.emitter[self._index], self.particles, self._counter
         columns, own = particles.columns, particles.arguments
-        if "wait" in columns or "previous_position" in columns:
-            self._plan.upkeep["begin_step"](particles.count, *own, *counters, tick.dt)
+        if "wait" in columns:
+            self._plan.upkeep["end_waits"](particles.count, *own, *counters, tick.dt)
         if "flow" in columns:
             if liquid and self._plan.flow:
                 self._plan.flow["sample_flow"](particles.count, *own, *liquid.arguments)

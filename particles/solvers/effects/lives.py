@@ -4,7 +4,7 @@ A count needs the mean, so a small trial run measures it. A ring needs the great
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from particles.scene.solvers import SolverName
 from particles.scene.systems import System
 from particles.solvers.base import Solver, Tick
 from particles.solvers.effects.plan import Plan
+from particles.solvers.effects.population import Life, Lives
 from particles.solvers.effects.ring import RingSet
 from particles.solvers.effects.warm_up import MOST_PLAIN_STEPS
 from particles.solvers.spawning.estimates import mean_life, on_average
@@ -28,16 +29,6 @@ _HEADROOM = 1.25  # of a ring, over the greatest age that has been seen
 _READINGS = 16  # of that age, in the course of it
 _MOST_SLOTS_EACH = 32  # for each living particle: a ring holds every birth since that of its oldest
 _NOTICEABLE = 0.97  # of the written lifetime; a trial can't tell smaller losses from chance
-
-
-@dataclass(frozen=True)
-class Life:
-    mean: float
-    counted: float  # the mean that the count goes by: longer, if stragglers would need too large a ring
-    longest: float  # that the ring has room for
-
-
-Lives = dict[int, Life]  # by the emitter's index; those that aren't cut short are left out
 
 
 def trial_of(system: System) -> System | None:

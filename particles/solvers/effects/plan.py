@@ -1,6 +1,6 @@
 """An effect's programs and files: everything that is slow to get."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,9 +12,10 @@ from particles.solvers import specialised
 from particles.solvers.attributes import HEADER, Attributes
 from particles.solvers.drawable import DRAWABLE_STRUCTS, SPLAT, splat_defines
 from particles.solvers.effects.launch import has_launch, launch_program
+from particles.solvers.effects.population import populations
 from particles.solvers.effects.ring import ATTRIBUTES, RingSet
 from particles.solvers.liquid_field import LiquidField
-from particles.solvers.spawning.plan import SPAWN_DEFINES, SpawnPlan
+from particles.solvers.spawning.plan import SPAWN_DEFINES, SpawnPlan, is_tinted
 from particles.solvers.world.layout import Layout
 
 
@@ -27,13 +28,13 @@ class Plan:
     flow: Program | None
     launch: Program | None
     updates: dict[int, Program]  # by the emitter's index
-    specialised_updates: dict[int, Program]  # the same, where the device suits them
+    specialised_updates: dict[int, Program]  # for the large ones, where the device suits them
 
     @classmethod
     def make(cls, runtime: Runtime, system: System, parents: Mapping[SolverName, Attributes]) -> Self:
         layout, headers = Layout(system.surroundings, by_value=True), {HEADER: ATTRIBUTES.header()}
 
-        def build_updates(name: str) -> dict[int, Program]:
+        def build_updates(name: str, indices: Collection[int]) -> dict[int, Program]:
             return {
                 index: layout.program(
                     runtime,
@@ -44,6 +45,7 @@ class Plan:
                     attributes=ATTRIBUTES,
                 )
                 for index, emitter in system.emitter.items()
+                if index in indices
             }
 
         return cls(
@@ -53,8 +55,8 @@ class Plan:
             runtime.program("effects/upkeep.cl", defines=SPAWN_DEFINES, headers=headers),
             LiquidField.program(runtime, "effects/flow.cl", ATTRIBUTES) if system.meets_liquid else None,
             launch_program(runtime) if any(map(has_launch, system.emitter.values())) else None,
-            build_updates("update"),
-            build_updates("specialised") if specialised.suits(runtime) else {},
+            build_updates("update", system.emitter),
+            build_updates("specialised", large_emitters(system) if specialised.suits(runtime) else ()),
         )
 
     def precompile(self) -> None:
@@ -62,3 +64,13 @@ class Plan:
         for program in (*self.updates.values(), self.storage, self.upkeep, self.flow, self.launch):
             if program:
                 program.precompile()
+
+
+def large_emitters(system: System) -> list[int]:
+    """Those that the specialised kernel may take. Only they get one, since it doubles the time to compile."""
+    parents = {origin.place for origin, _ in system.triggers}
+    return [
+        index
+        for index, population in populations(system).items()
+        if specialised.is_large(population.slots) and index not in parents and not is_tinted(system, index)
+    ]

@@ -11,7 +11,6 @@ import numpy as np
 from particles.scene.emitters import Emitter
 from particles.scene.paths import replaced
 from particles.scene.systems import System
-from particles.solvers.effects.lives import Lives
 from particles.solvers.spawning.estimates import (
     births_within,
     child_rate,
@@ -24,6 +23,18 @@ from particles.solvers.spawning.schedule import burst_interval
 
 _COLLISIONS = (2, 4)  # of one bouncing particle: as expected, and as there is room for
 _FEW = 1e-6
+
+
+@dataclass(frozen=True)
+class Life:
+    """Of an emitter's particles among killing colliders, in seconds, as lives.py measures it."""
+
+    mean: float
+    counted: float  # the mean that the count goes by: longer, if stragglers would need too large a ring
+    longest: float  # that the ring has room for
+
+
+Lives = dict[int, Life]  # by the emitter's index; those that aren't cut short are left out
 
 
 @dataclass(frozen=True)

@@ -21,9 +21,9 @@ from particles.solvers.driven_looks import driven_bytes
 from particles.solvers.effects import format_1
 from particles.solvers.effects.emitter import RunningEmitter
 from particles.solvers.effects.launch import has_launch
-from particles.solvers.effects.lives import AgeWatch, Life, Lives, lives_notices, measure_lives, trial_of
-from particles.solvers.effects.plan import Plan
-from particles.solvers.effects.population import expected_alive, populations, waits
+from particles.solvers.effects.lives import AgeWatch, lives_notices, measure_lives, trial_of
+from particles.solvers.effects.plan import Plan, large_emitters
+from particles.solvers.effects.population import Life, Lives, expected_alive, populations, waits
 from particles.solvers.effects.ring import ATTRIBUTES
 from particles.solvers.effects.warm_up import warm_up_notices, warm_up_times
 from particles.solvers.particle_set import ParticleSet
@@ -78,7 +78,13 @@ class EffectsSolver(Solver[Plan]):
     @classmethod
     def structure(cls, system: System) -> object:
         launches = [has_launch(emitter) for emitter in system.emitter.values()]
-        return world_structure(system.surroundings), spawn_structure(system), system.meets_liquid, launches
+        return (
+            world_structure(system.surroundings),
+            spawn_structure(system),
+            system.meets_liquid,
+            launches,
+            large_emitters(system),
+        )
 
     @classmethod
     def prepare(cls, runtime: Runtime, system: System, parents: Mapping[SolverName, Attributes]) -> Plan:
@@ -135,7 +141,7 @@ class EffectsSolver(Solver[Plan]):
             running.ensure_room()
             if index not in system.parents:
                 running.emit(tick, begin, end)
-            elif parents := tick.particles_of(system.parents[index]):
+            elif parents := self._parents_of(tick, system.parents[index]):
                 running.emit_children(tick, end, parents, self._running[running.population.root])
             if end >= 0 or self._running[running.population.root].history.actual[-1]:  # a warm-up skips the unborn
                 running.update(tick, end, self._world, liquid)
@@ -194,6 +200,10 @@ class EffectsSolver(Solver[Plan]):
 
     def from_format_1(self, saved: Saved, tick: Tick) -> Saved:
         return format_1.from_format_1(saved)
+
+    def _parents_of(self, tick: Tick, origin: Origin) -> ParticleSet | None:
+        own = self._sets.get(origin)  # spares the host a look at all of its sets, in every step
+        return own.particles if own else tick.particles_of(origin)
 
     def _use_lives(self, lives: Lives) -> None:
         self._lives, found = lives, populations(self._written, lives)

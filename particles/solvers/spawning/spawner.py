@@ -36,6 +36,8 @@ _TRIGGERS = {trigger: index for index, trigger in enumerate(get_args(Trigger))}
 
 _CHILD_ITEMS = {False: 2**18, True: 2**11}  # work-items that share a step's children, on a GPU and on a CPU
 
+_pack_child_spawn = lru_cache(maxsize=2 * MOST_ITEMS)(CHILD_SPAWN.pack)
+
 
 def source_of(origin: Origin) -> int:
     """What the attribute `source` holds for the particles of a group or an emitter."""
@@ -144,7 +146,7 @@ class Spawner:
         start = emitter.start - emitter.prewarm if emitter.start or emitter.duration else -math.inf
         scale *= start <= end and (not emitter.duration or end < start + emitter.duration)
         self._children = self._plan.children[origin.solver]
-        self._child_spawn = CHILD_SPAWN.pack(
+        self._child_spawn = _pack_child_spawn(
             trigger=_TRIGGERS[emitter.trigger],
             amount=scale * (emitter.burst if emitter.trigger in EVENTS else emitter.rate),
             distance_rate=scale * emitter.distance_rate,
