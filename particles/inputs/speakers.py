@@ -20,6 +20,7 @@ class Speakers:
         self._queue = bytearray()
         self._lock = threading.Lock()
         self._device: Any = None
+        self._last: Playhead | None = None
 
     def follow(self, playhead: Playhead | None) -> None:
         """Play from there on, or with None fall silent. The device is opened when first needed.
@@ -32,7 +33,8 @@ class Speakers:
         if self._device is None or not self._device.running:  # unplugged headphones stop it
             self.close()
             self._device = devices.open_device("speakers", self._play())
-        if self._follower.is_lost(self._after_queue(playhead)):
+        last, self._last = self._last, playhead
+        if (last and _breaks_with(last, playhead)) or self._follower.is_lost(self._after_queue(playhead)):
             self._stop()
         wanted = max(round(_AHEAD * RATE) - len(self._queue) // _SAMPLE_BYTES, 0)
         samples = self._follower.read(self._after_queue(playhead), wanted).clip(-1, 1).tobytes()
@@ -62,3 +64,8 @@ class Speakers:
             with self._lock:
                 samples = bytes(self._queue[:size]).ljust(size, b"\0")
                 del self._queue[:size]
+
+
+def _breaks_with(last: Playhead, playhead: Playhead) -> bool:
+    """Whether the user has gone back or changed the speed, so that what is queued no longer fits."""
+    return playhead.position < last.position - devices.PERIOD or not 0.8 < playhead.speed / last.speed < 1.25

@@ -43,7 +43,7 @@ def test_it_plays_in_step_through_pauses_seeks_loops_and_changes_of_speed(play):
     frames = np.arange(40) * 0.02
     assert np.abs(play(frames, 1)).max() < 1e-4
     assert play([0.8] * 3, 0).tolist() == pytest.approx([-0.8] * 3)  # silence
-    for start, speed in [(0.8, 1), (6, 1), (0, 1), (2, 0.25), (2.2, 2), (3.8, 1), (4.45, 1)]:
+    for start, speed in [(0.8, 1), (6, 1), (0, 1), (2, 0.25), (2.2, 2), (3.8, 1), (4.45, 1), (5.25, 0.5)]:
         assert np.abs(play(start + frames * speed, speed)).max() < 0.03, (start, speed)
 
 
