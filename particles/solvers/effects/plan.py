@@ -15,7 +15,7 @@ from particles.solvers.effects.launch import has_launch, launch_program
 from particles.solvers.effects.population import populations
 from particles.solvers.effects.ring import ATTRIBUTES, RingSet
 from particles.solvers.liquid_field import LiquidField
-from particles.solvers.spawning.plan import SPAWN_DEFINES, SpawnPlan, is_tinted
+from particles.solvers.spawning.plan import SPAWN_DEFINES, SpawnPlan
 from particles.solvers.world.layout import Layout
 
 
@@ -72,5 +72,5 @@ def large_emitters(system: System) -> list[int]:
     return [
         index
         for index, population in populations(system).items()
-        if specialised.is_large(population.slots) and index not in parents and not is_tinted(system, index)
+        if specialised.is_large(population.slots) and index not in parents
     ]
