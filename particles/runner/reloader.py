@@ -137,7 +137,7 @@ def _structure_of(scene: Scene) -> object:
 
 def _looks_of(scene: Scene) -> object:
     """What decides the renderer's programs and pictures."""
-    return [(look.shape, look.blend, look.texture, look.ribbon > 0) for look in looks_of(scene)]
+    return [(look.shape, look.blend, look.texture, look.ribbon > 0, look.is_driven) for look in looks_of(scene)]
 
 
 def _with_code_of(running: Scene, scene: Scene) -> Scene:

@@ -121,3 +121,12 @@ class Emitter(Shaped):
         "#ffffff", "Each particle is tinted for life by a random colour of this.", widget="gradient", section="Look"
     )
     look: Look = param({}, "How its particles look.", section="Look")
+
+    @property
+    def waits_ageless(self) -> bool:
+        """Whether its held particles don't age. Only a single burst's can wait, since no births need their slots.
+
+        A hold that goes by age would never end.
+        """
+        repeats = self.rate or self.distance_rate or self.burst_interval or self.parent
+        return bool(self.hold and self.hold.by not in ("age", "life") and not repeats)

@@ -82,3 +82,7 @@ class Look(Model):
     @property
     def is_driven(self) -> bool:
         return any(self.drivers)
+
+    @property
+    def needs_birth_place(self) -> bool:
+        return any(driver and driver.needs_birth_place for driver in self.drivers)

@@ -14,7 +14,9 @@ def _moving_part(scene: Scene) -> dict[str, object]:
     """A ribbon counts, since particles store its history."""
     bindings = [binding for binding in scene.binding if not only_shows(binding.target)]
     return {key: value for key, value in vars(scene).items() if key not in _SHOWN} | {
-        "emitter": [vars(emitter) | {"look": emitter.look.ribbon} for emitter in scene.emitter],
+        "emitter": [
+            vars(emitter) | {"look": (emitter.look.ribbon, emitter.look.needs_birth_place)} for emitter in scene.emitter
+        ],
         "group": [vars(group) | {"look": None} for group in scene.group],
         "keyframe": [keys for keys in scene.keyframe if not only_shows(keys.target)],
         "binding": (bindings, scene.time_scale, vars(scene.timeline) | {"end": None}) if bindings else None,

@@ -9,6 +9,7 @@ from particles.scene.animation import Animation, Track
 from particles.scene.emitters import Emitter
 from particles.scene.model import Scene
 from particles.scene.paths import resolve
+from particles.scene.shapes import SAMPLED
 from particles.scene.solvers import SOLVERS
 from particles.scene.systems import running_emitters, systems_of
 
@@ -46,7 +47,11 @@ def emitter_spans(scene: Scene) -> list[EmitterSpan]:
         lives = np.ravel(keyed["lifetime"].keys.values if "lifetime" in keyed else emitter.lifetime)
         if traits.interacting and not emitter.expire:
             return EmitterSpan(first, last, first, math.inf)
-        return EmitterSpan(first, last, first + float(lives.min()), last + float(lives.max()))
+        leaves = last
+        if emitter.waits_ageless and not traits.interacting:
+            bound = (resolve(scene, binding.target) for binding in scene.binding if not binding.muted)
+            leaves = math.inf if keyed or any(steps[:2] == own for steps in bound) else max(last, _release(emitter))
+        return EmitterSpan(first, last, first + float(lives.min()), leaves + float(lives.max()))
 
     return [span_of(emitter) for emitter in scene.emitter]
 
@@ -72,6 +77,24 @@ def _births(emitter: Emitter, keyed: dict[str, Track], *, flows: bool) -> tuple[
         _end_of(keyed[key]) if key in keyed else math.inf if getattr(emitter, key) else first for key in repeating
     )
     return first, min(max(last, first), first + (emitter.duration or math.inf))
+
+
+def _release(emitter: Emitter) -> float:
+    """A time by which the hold's range has swept past all of the emitter's particles."""
+    hold = emitter.hold
+    if not hold or hold.sweep <= 0 or hold.curve[0][1] > 0:
+        return math.inf
+    greatest = 1.0 if hold.by in ("noise", "random") else math.inf
+    if hold.by in ("position", "distance") and emitter.shape not in ("mesh", "curve"):
+        reach = {
+            "box": math.hypot(*emitter.size) / 2,
+            "line": emitter.length / 2,
+            "cone": emitter.radius + emitter.length,
+        }
+        # A picture's height isn't known here, so allow for one that is taller than it is wide.
+        extent = emitter.scale if emitter.shape in SAMPLED else reach.get(emitter.shape, emitter.radius)
+        greatest = math.dist(emitter.position, hold.position) + extent + emitter.thickness
+    return (greatest + hold.noise - hold.range[0]) / hold.sweep
 
 
 def _end_of(track: Track) -> float:

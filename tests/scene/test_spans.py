@@ -16,6 +16,10 @@ FADE = {"target": "emitter.0.rate", "times": [0, 0.5], "values": [2000, 0]}
         ({"emitter": [BURST, {"parent": "shell", "trigger": "trail", "lifetime": 0.3}]}, 1.2),
         ({"emitter": [{"duration": 0.5, "lifetime": 0.3}, {"muted": True}]}, 0.8),
         ({"emitter": [{"lifetime": 0.3}], "keyframe": [FADE]}, 0.8),
+        (
+            {"emitter": [BURST | {"burst": 500, "shape": "line", "hold": {"by": "position", "range": -1, "sweep": 1}}]},
+            1.9,
+        ),
     ],
 )
 def test_a_one_shot_ends_when_its_last_particle_does(keys, end):

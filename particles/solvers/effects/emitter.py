@@ -10,7 +10,6 @@ from particles.solvers.base import Tick
 from particles.solvers.drawable import HISTORY_SAMPLES, SPLAT, Drawable, Ramps, RibbonHistory, SplatTarget
 from particles.solvers.drivers import DriverRow
 from particles.solvers.effects.history import SpawnHistory
-from particles.solvers.effects.launch import waits_ageless
 from particles.solvers.effects.plan import Plan
 from particles.solvers.effects.population import Population
 from particles.solvers.effects.ring import ATTRIBUTES, RingSet
@@ -86,9 +85,7 @@ class RunningEmitter:
         drawable = self._drawable(emitter, tick.system.seed, tick.dt, end)
         if "launch" in columns and self._plan.launch:
             drivers = self._launch_drivers.at((emitter.speed_driver, emitter.hold), end)
-            self._plan.launch["launch"](
-                particles.count, *drawable.arguments, *own, drivers, int(waits_ageless(emitter))
-            )
+            self._plan.launch["launch"](particles.count, *drawable.arguments, *own, drivers, int(emitter.waits_ageless))
         splat = None if emitter.look.is_driven else tick.splat
         drawable.splatted = drawn = splat is not None
         arguments = (

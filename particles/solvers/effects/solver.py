@@ -269,14 +269,14 @@ def _optional_attributes(system: System, index: int) -> frozenset[str]:
         for force in active_forces(system.surroundings).values()
         if not force.emitters or emitter.name in force.emitters
     ]
-    drivers = *emitter.look.drivers, *(force.mask for force in forces)
+    masks = [force.mask for force in forces if force.mask]
 
     def feels(kind: type[BaseForce]) -> bool:
         return any(isinstance(force, kind) for force in forces)
 
     needs = {
         "tint": is_tinted(system, index) or any(isinstance(force, Goal) and force.tints for force in forces),
-        "home": feels(Spring) or any(driver and driver.needs_birth_place for driver in drivers),
+        "home": feels(Spring) or emitter.look.needs_birth_place or any(mask.needs_birth_place for mask in masks),
         "goal_coordinate": feels(Goal),
         "launch": has_launch(emitter),
         "flow": feels(LiquidFlow) and system.meets_liquid,

@@ -37,6 +37,7 @@ def _flies_freely(system: System) -> bool:
     """Whether all paths are parabolas, which a step of any length follows exactly."""
     around = system.surroundings
     uniform = all(force.muted or (isinstance(force, Gravity) and force.falloff == "none") for force in around.force)
+    uniform = uniform and not around.masked and not any(emitter.hold for emitter in system.emitter.values())
     keyed = any(track.steps[0] in ("emitter", "force") for track in system.tracks)
     linked = system.parents or system.triggers or any(emitter.look.ribbon for emitter in system.emitter.values())
     return uniform and not (keyed or linked) and all(collider.muted for collider in around.collider)

@@ -102,7 +102,7 @@ def goal_functions(goals: dict[str, Goal], weights: dict[str, str]) -> list[str]
     return [*lines, "return averaged(goals); }"]
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=4)
 def _table_of(surface: SpawnSurface, shape: ShapeName) -> GoalTable:
     weights = np.diff(surface.cumulative, prepend=np.uint32(0))
     order = np.arange(len(weights)) if shape == "curve" else _morphing_order(surface.corners.sum(axis=1), weights)

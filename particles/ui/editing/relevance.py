@@ -1,6 +1,7 @@
 """Which keys have no effect in a scene as it stands, so that no slider moves in vain without saying why."""
 
 from particles.scene.bindings import Binding
+from particles.scene.drivers import Driver
 from particles.scene.emitters import Emitter
 from particles.scene.groups import Group
 from particles.scene.model import Scene
@@ -16,6 +17,8 @@ _SCHEDULE = ("rate", "burst", "burst_interval", "distance_rate", "prewarm")
 
 def matters(field: Field, model: Model, scene: Scene) -> bool:
     """Whether the key is worth a row."""
+    if isinstance(model, Driver):
+        return _driver_uses(field.key, model) and field.spec.applies_to(model)
     if field.key == "position":
         return placement.is_placed(model)
     if isinstance(model, Scene) and field.key == "look":
@@ -57,6 +60,13 @@ def _binding_uses(key: str, binding: Binding) -> bool:
         "sensitivity": binding.source in ("sound", "microphone"),
     }
     return bool(uses.get(key, True))
+
+
+def _driver_uses(key: str, driver: Driver) -> bool:
+    is_noisy = driver.by == "noise" or driver.noise > 0
+    if key == "at_birth":
+        return is_noisy or driver.by in ("position", "distance")
+    return is_noisy or key not in ("noise_scale", "noise_speed")
 
 
 def _group_uses(key: str, group: Group, scene: Scene) -> bool:

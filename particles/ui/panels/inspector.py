@@ -8,6 +8,7 @@ from typing import Any
 
 from imgui_bundle import imgui
 
+from particles.scene.forces import Goal
 from particles.scene.params import FAR, Model
 from particles.ui import theme
 from particles.ui.dialogs.files import FileDialog
@@ -30,6 +31,7 @@ _HEIGHTS = {"curve": ramps.CURVE_HEIGHT, "gradient": ramps.GRADIENT_HEIGHT}
 _KEYABLE = ("number", "numbers", "color", "gradient")
 _PROSE = ("text", "description")  # these get several lines
 _PROSE_LINES = 3
+_NEW_TABLES = {"hold": {"by": "noise", "range": -0.3, "sweep": 0.3}}  # where the defaults would show nothing
 _FOLDED = ("Sprite", "Sub-emitter", "Range", "Drivers")  # sections that start shut, while all in them is at its default
 
 
@@ -130,7 +132,7 @@ class Inspector:
             self._label(path, replace(field, label=label), *imgui.get_cursor_screen_pos())
             imgui.same_line(0, 0)
             if basic.switch(path, value is not None):
-                self._editor.set(path, {} if value is None else None)
+                self._editor.set(path, _NEW_TABLES.get(field.key, {}) if value is None else None)
         if value is not None:
             self.table(path, value)
 
@@ -187,7 +189,7 @@ class Inspector:
             case "text":
                 return entry.text_box(path, value, width, lines=_PROSE_LINES if field.key in _PROSE else 1)
             case "color":
-                return ramps.color(path, value, width) if value else _first_color(path, width)
+                return ramps.color(path, value, width) if value else _first_color(path, width, owner)
             case "curve":
                 return ramps.curve(path, value, field.scale, width)
             case "gradient":
@@ -238,8 +240,9 @@ class Inspector:
         basic.put_text(words, x + px(7), y, width - px(12), theme.TEXT if value else theme.DIM)
 
 
-def _first_color(path: str, width: float) -> str | None:
-    return "#10182c" if imgui.button(f"Add a colour###{path}", (width, 0)) else None
+def _first_color(path: str, width: float, owner: Model) -> str | None:
+    color = "#ffb050" if isinstance(owner, Goal) else "#10182c"  # a tint, or a background
+    return color if imgui.button(f"Add a colour###{path}", (width, 0)) else None
 
 
 def _names(path: str, value: tuple[str, ...], names: list[str], width: float) -> tuple[str, ...] | None:

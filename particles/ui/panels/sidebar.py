@@ -246,5 +246,5 @@ def _note_on(item: object, scene: Scene) -> str:
         return f"{getattr(item, 'trigger', '')} of {parent}"
     if (solver := getattr(item, "solver", None)) and solver != scene.solver:
         return SOLVERS[solver].title.lower()
-    kind, name = getattr(item, "shape", "") or getattr(item, "kind", ""), getattr(item, "name", "")
+    kind, name = getattr(item, "kind", "") or getattr(item, "shape", ""), getattr(item, "name", "")
     return "" if name.startswith(kind) or (not name and hasattr(item, "kind")) else kind

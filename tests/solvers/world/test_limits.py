@@ -94,3 +94,8 @@ def test_a_limit_follows_a_rename_and_goes_with_its_group():
     )
     assert rename_item(scene, "group", 0, "tar").collider[0].emitters == ("tar",)
     assert remove_item(scene, "group", 0).collider[0].muted
+
+
+def test_a_warm_up_takes_plain_steps_for_a_masked_force(start):
+    engine = start(emitter=[burst(4, prewarm=90)], force=[PUSH | {"ages": [0, 0.1]}])
+    assert engine.read().position[:, 1] == pytest.approx(0.1 * 89.95, abs=2e-3)
