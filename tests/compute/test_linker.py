@@ -4,6 +4,7 @@ import pytest
 
 from particles.compute.linker import require_linker
 from particles.errors import MachineError
+from tests.systems import not_on_windows
 
 FROM_PIP = SimpleNamespace(platform=SimpleNamespace(version="OpenCL 3.0 PoCL 3.0-rc2  Linux, Release, RELOC"))
 OTHER = SimpleNamespace(platform=SimpleNamespace(version="OpenCL 3.0 PoCL 3.1+debian  Linux"))
@@ -14,6 +15,7 @@ SYSTEMS = {
 }
 
 
+@not_on_windows
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_each_missing_tool_is_named_until_all_are_there(system, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))

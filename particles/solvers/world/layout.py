@@ -32,7 +32,7 @@ OWN_SLOT = 2**32 - 1  # see kernels/world/subject.h
 AnyTable = Table | GoalTable | CurveTable | PoseTable
 
 _SUBJECT_DEFINES = {"OWN_SLOT": f"{OWN_SLOT}u", "NO_SLOT": f"{OWN_SLOT - 1}u"}
-_LARGEST_BY_VALUE = 640  # bytes; every device takes 1,024 for all of a kernel's arguments
+_LARGEST_BY_VALUE = 512  # bytes; a device need take only 1,024 for all arguments, and the others have up to 440
 _EXTRA_MEMBERS: dict[type, dict[str, str | Struct]] = {
     Curl: {"phase": "float"},
     VectorField: {"lattice": LATTICE, "low": "float3", "high": "float3"},
