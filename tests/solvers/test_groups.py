@@ -145,3 +145,9 @@ def test_a_shape_too_thin_for_the_count_says_so(start, solver, shape):
     running = start(solver=solver, group=[{"shape": shape}], count=3000).solver
     assert running.alive() < 2700
     assert f"only {running.alive():,} of the 3,000 particles asked for. Give group.0" in running.notices()[0]
+
+
+def test_a_curve_is_filled_as_a_tube():
+    tube = {"shape": "curve", "points": [[0, 0, 0], [3, 4, 0]], "thickness": 0.4}
+    places = lay_out(system_of(tube), 0.04).position
+    assert len(places) * 0.04**3 == pytest.approx(np.pi * 0.2**2 * 5 + 4 / 3 * np.pi * 0.2**3, rel=0.04)

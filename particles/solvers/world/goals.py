@@ -41,6 +41,7 @@ GOAL = Struct(
 
 _PIXEL_SHAPES = ("picture", "svg", "text")
 _STRIPS = 256
+_MOST_SPLIT = 2**18  # pixels
 _LONG_AGO = 1e9
 _TINT_SCALE = 1023  # as in kernels/tint.h
 
@@ -104,6 +105,8 @@ def goal_functions(goals: dict[str, Goal], weights: dict[str, str]) -> list[str]
 
 @lru_cache(maxsize=4)
 def _table_of(surface: SpawnSurface, shape: ShapeName) -> GoalTable:
+    if shape in _PIXEL_SHAPES:
+        surface = _finer(surface)
     weights = np.diff(surface.cumulative, prepend=np.uint32(0))
     order = np.arange(len(weights)) if shape == "curve" else _morphing_order(surface.corners.sum(axis=1), weights)
     cumulative = np.cumsum(weights[order], dtype=np.uint32)
@@ -117,6 +120,22 @@ def _table_of(surface: SpawnSurface, shape: ShapeName) -> GoalTable:
     guide = np.searchsorted(cumulative, np.minimum(np.arange(2**bits + 1, dtype=np.int64) << 32 - bits, WHOLE))
     values = np.concatenate([cumulative, guide.astype(np.uint32), entries.ravel()]).view(np.float32)
     return GoalTable(values, surface, bits, bool((surface.colors[..., :3] != 1).any()) and not surface.is_black)
+
+
+def _finer(pixels: SpawnSurface) -> SpawnSurface:
+    """Split the pixels of a small picture until no column outweighs a strip, so that each strip spans its height."""
+    weights = np.diff(pixels.cumulative, prepend=np.uint32(0))
+    columns = np.bincount(np.unique(pixels.corners[:, 0, 0], return_inverse=True)[1], weights)
+    parts = min(math.ceil(columns.max() / WHOLE * _STRIPS), math.isqrt(_MOST_SPLIT // len(weights)))
+    if parts < 2:
+        return pixels
+    edges = (pixels.corners[0] - pixels.corners[0, 0]) / np.float32(parts)
+    offsets = np.indices((parts, parts), np.float32).reshape(2, -1).T @ edges[1:]
+    corners = (pixels.corners[:, None, :1] + offsets[:, None] + edges).reshape(-1, 3, 3)
+    running = np.repeat(weights, parts**2).cumsum(dtype=np.float64)
+    cumulative = np.rint(running / running[-1] * WHOLE).astype(np.uint32)
+    normals, colors = (np.repeat(values, parts**2, axis=0) for values in (pixels.normals, pixels.colors))
+    return SpawnSurface(corners, normals, colors, cumulative, parallelograms=True)
 
 
 def _morphing_order(places: Floats, weights: NDArray[np.uint32]) -> NDArray[np.intp]:

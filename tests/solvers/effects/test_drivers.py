@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PIL import Image
 
 import particles
 from tests.solvers.effects.helpers import burst
@@ -69,3 +70,14 @@ def test_drivers_change_the_picture_where_they_apply(renderer, table):
         red, blue = halves("color_driver")
         assert red[0] > 3 * red[2]
         assert blue[2] > 3 * blue[0]
+
+
+@pytest.mark.parametrize(("driver", "value", "frames"), [("frame_driver", 1, 2), ("angle_driver", 0.5, 1)])
+def test_a_driver_picks_a_frame_or_turns_a_texture(tmp_path, driver, value, frames):
+    Image.fromarray(np.uint8([[(255, 0, 0)] * 16 + [(0, 0, 255)] * 16] * 16)).save(tmp_path / "a.png")
+    look = {"size": 3, "texture": tmp_path / "a.png", "flipbook": [frames, 1]}
+    keys = {"emitter": [burst(1, look=look)], "camera": {"target": [0, 0, 0], "pitch": 0}, "render": {"bloom": 0}}
+    with particles.Simulation(particles.make_scene(keys)) as sim:
+        assert np.asarray(sim.render((96, 54)))[27, 43, :3].argmax() == 0
+        sim.set(f"emitter.0.look.{driver}", {"curve": value})
+        assert np.asarray(sim.render((96, 54)))[27, 43, :3].argmax() == 2

@@ -110,6 +110,27 @@ def test_a_goal_that_is_added_later_is_covered_evenly_and_its_numbers_are_live(s
     assert_even(run(engine, 3).position[:, 0], -2, 2)
 
 
+@pytest.mark.parametrize(("shuffle", "likeness"), [(0, 1), (1, 0)])
+def test_neighbours_stay_neighbours_in_a_morph_unless_they_are_shuffled(start, shuffle, likeness):
+    words = [goal(shape="text", text="H"), goal(shape="text", text="O", start=3, shuffle=shuffle)]
+    engine = start(emitter=[BALL], force=words)
+    before, after = run(engine, 3).position, run(engine, 4).position
+    assert [np.corrcoef(before[:, axis], after[:, axis])[0, 1] for axis in range(2)] == pytest.approx(
+        [likeness] * 2, abs=0.2
+    )
+
+
+def test_particles_follow_the_nearest_path_of_an_svg(start, write):
+    rails = write("a.svg", '<svg viewBox="0 0 10 10"><path d="M0 0H10M10 4H0"/></svg>')
+    engine = start(
+        emitter=[burst(200, shape="box", size=[1, 3, 1])], force=[{"kind": "follow", "file": rails, "scale": 10}]
+    )
+    side = np.sign(engine.read().position[:, 1])
+    state, clear = run(engine, 2), np.abs(start(engine.scene).read().position[:, 1]) > 0.2
+    assert state.position[clear, 1] == pytest.approx(2 * side[clear], abs=0.01)
+    assert state.velocity[clear, 0] == pytest.approx(2 * side[clear], abs=0.01)
+
+
 def test_particles_keep_their_places_on_an_animated_mesh(start, write):
     mesh = goal(shape="mesh", file=write("a.gltf", sliding_cube(seconds=8).text()))
     engine = start(emitter=[BALL], force=[mesh])
