@@ -12,7 +12,8 @@
 #include "fluid/tension.h"
 #include "fluid/viscosity.h"
 
-#define RELAXATION 0.75f // of each correction: neighbours all correct the same error at once
+// Neighbours all correct the same error at once. At a relaxation of 0.75, water that has settled starts to shiver.
+#define RELAXATION 0.68f // of each correction
 #define DAMPING 0.4f     // sub-steps by which pressure looks ahead, which takes the ringing out of the liquid
 #define MOST_EXCESS 0.3f // density beyond this pushes no harder, so particles that overlap part without a blast
 #define TAME_SPEED 1e9f  // beyond any liquid's: it only keeps a broken force from making the state infinite
@@ -105,7 +106,7 @@ kernel void fluid_integrate(LIST_PARAMETERS, WORLD_PARAMETERS, float ago, global
     }
 
     float3 place = here.xyz + motion * dt;
-    if (beside_solid || colliders_move(WORLD) || length3(motion) * dt > 0.5f * liquid.spacing) { // or nothing is in reach
+    if (beside_solid || (length3(motion) + fastest_solid(WORLD, here.xyz, ago)) * dt > 0.5f * liquid.spacing) { // or none is in reach
         collide(WORLD, here.xyz, &place, &motion, radius, ago, then);
         place = within_bounds(WORLD, place, radius, then);
     }

@@ -85,6 +85,17 @@ Solids solids_near(WORLD_PARAMETERS, float3 here, float spacing, float ago)
     return solids_within(WORLD, profile, here, ago);
 }
 
+// The greatest speed at which a collider would pass `here`, if it reached that far.
+float fastest_solid(WORLD_PARAMETERS, float3 here, float ago)
+{
+    float speed = 0.0f;
+#pragma unroll 1
+    for (int collider = 0; colliders_move(WORLD) && collider < COLLIDERS; collider++)
+        if (movement_of(WORLD, collider)->moves)
+            speed = fmax(speed, length3(surface_velocity(movement_of(WORLD, collider), here, ago)));
+    return speed;
+}
+
 // Sweeps a particle from `start`, at the time `ago`, to `*end`, at the time `then`. It bounces off each collider in that
 // collider's own frame. A move that keeps touching, as in a bowl, has its end pushed out of the solids, and is taken if
 // the way there is clear. One loop serves all three questions, since each sweep is a copy of every collider's code.

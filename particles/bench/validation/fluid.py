@@ -60,10 +60,11 @@ def dam_break(runtime: Runtime, scene: Scene) -> Check:
 def still_water(runtime: Runtime) -> list[Check]:
     """The depth is twice the mean height, which no stray particle can sway."""
     scene = _water((0.3, _DEPTH, 0.2), 0.02, step=0.01, bounds={"min": (0, 0, 0), "max": (0.3, 1, 0.2)})
-    history = _history(runtime, scene, 4, 4)
+    history = _history(runtime, scene, 8, 4)
     depths = [2 * float(state.position[:, 1].mean()) / _DEPTH for state in history.values()]
     speeds = [1000 * float(np.sqrt((state.velocity**2).sum(axis=1).mean())) for state in history.values()]
-    change, final = max(abs(depth - 1) for depth in depths), max(speeds[-10:])
+    change = max(abs(depth - 1) for depth in depths)
+    final = max(speed for time, speed in zip(history, speeds, strict=True) if time >= 4)
     return [
         Check(
             "still-depth",
@@ -78,8 +79,8 @@ def still_water(runtime: Runtime) -> list[Check]:
         Check(
             "still-speed",
             "Still water comes to rest",
-            "under 5 mm/s after 4 s",
-            f"{final:.1f} mm/s",
+            "under 5 mm/s from 4 s to 8 s",
+            f"{final:.1f} mm/s at most",
             final < 5,
             "time (s)",
             "root mean square speed (mm/s)",

@@ -23,7 +23,7 @@ from particles.solvers.world.layout import active_colliders, active_forces
 
 ROUND = 4  # the most sub-steps that one neighbour search serves
 
-_SOUND = 1.3  # spacings in a sub-step
+_SOUND = 1.24  # spacings in a sub-step
 _COURANT = 0.8  # the most spacings that a particle may move in a sub-step
 _EARTH = 9.81  # planned for where there is no gravity, so that the mouse meets a liquid that is stiff already
 _CRUSH = 0.15  # the mean compression at which forces are clamped, once the sub-steps have run out

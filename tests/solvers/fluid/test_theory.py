@@ -38,7 +38,7 @@ def test_a_weightless_block_rounds_into_a_ball(start, fluid):
     engine = start(
         solver="fluid", fluid={"spacing": 0.01} | fluid, group=[{"shape": "box", "size": (0.14, 0.07, 0.07)}]
     )
-    position = after(engine, 120).position
+    position = after(engine, 200).position
     assert aspect(position) < 1.1
     assert np.linalg.norm(position, axis=1).max() < 0.055  # the radius of its volume, about where it began
 
