@@ -29,7 +29,9 @@ FRAMES = {
     "galaxies": 400,
     "hourglass": 300,
     "murmuration": 400,
+    "pour": 175,
     "visualiser": 290,
+    "waterfall": 720,
     "wave-tank": 300,
 }
 

@@ -5,6 +5,8 @@ import math
 import numpy as np
 import pytest
 
+from particles import load_scene
+from particles.scene.edit import with_values
 from particles.solvers.counts import nominal_count
 from tests.solvers.fluid.tanks import after, block, tank
 
@@ -43,3 +45,13 @@ def test_where_it_drains_a_count_plans_for_the_pool_or_the_stream():
     stream, pool = nominal_count(pouring(tap())), [block((0, 0, 0), (1, 0.4, 1))]
     assert nominal_count(pouring(tap(), group=pool)) == 50_000 > stream
     assert nominal_count(pouring(tap(), group=pool, collider=[])) == 50_000 + stream
+
+
+def test_the_bundled_glass_fills_to_its_brim_and_the_rest_drains(start):
+    engine = start(with_values(load_scene("pour"), count=1000))
+    engine.step(18 * 60)
+    water = engine.read("fluid")
+    in_glass = (np.hypot(*water.position[:, ::2].T) < 0.55) & (abs(water.position[:, 1] - 0.825) < 0.425)
+    assert water.mass[in_glass].sum() == pytest.approx(604, rel=0.15)  # litres that the bowl holds
+    assert water.mass.sum() < 0.9 * 1000 * math.pi * 0.095**2 * 1.7 * 18.6
+    assert engine.notices(wait=True) == []
