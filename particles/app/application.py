@@ -17,7 +17,7 @@ from particles.app.logs import Logs
 from particles.app.options import Options
 from particles.app.outputs import Outputs, fresh_path
 from particles.app.pacing import Pacer
-from particles.app.playback import Playback
+from particles.app.playback import WindowPlayback
 from particles.app.player import Player
 from particles.app.renders import Renders
 from particles.app.scaler import NO_MARGINS, Scaler
@@ -90,7 +90,7 @@ class Application:
             )
             stack.callback(self.logs.close)
             self.scaler = stack.enter_context(Scaler(self.player, options))
-            self.playback = Playback(self.player, self._pacer, options)
+            self.playback = WindowPlayback(self.player, self._pacer, options)
             self.inputs = stack.enter_context(closing(Inputs(self.player.runner, options, self.messages.append)))
             self.outputs = Outputs(self.player, self.scaler, self.messages.append)
             stack.callback(self.outputs.close)

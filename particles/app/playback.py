@@ -7,14 +7,14 @@ from particles.app.options import Options
 from particles.app.pacing import Pacer
 from particles.app.player import Player
 from particles.runner.loop_range import LoopRange
-from particles.solvers.engine import Prepared
+from particles.solvers.prepared import Prepared
 
 _BUDGET = 0.1  # seconds of seeking in a frame. The overlay is redrawn meanwhile, but edits wait
 _PATIENCE = 0.25  # seconds for which a seek may finish before the next replaces it, so that a drag shows pictures
 _LONGEST_HOLD = 1.0  # seconds between the pictures of a long seek, which would slow it down if it had more
 
 
-class Playback:
+class WindowPlayback:
     """A seek is only noted when it is asked for. `pursue` works on it, a little in each frame."""
 
     def __init__(self, player: Player, pacer: Pacer, options: Options) -> None:

@@ -16,7 +16,8 @@ from particles.scene.forces import Code
 from particles.scene.model import Scene
 from particles.scene.systems import looks_of
 from particles.solvers.base import Saved
-from particles.solvers.engine import Engine, Prepared
+from particles.solvers.engine import Engine
+from particles.solvers.prepared import Prepared
 
 
 class HotReloader:

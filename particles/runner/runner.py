@@ -10,12 +10,13 @@ from particles.compute.devices import describe
 from particles.compute.runtime import Runtime
 from particles.errors import MachineError
 from particles.runner.notices import Announcer
-from particles.runner.timeline import Timeline
+from particles.runner.timeline import Seeker
 from particles.scene.model import Scene
 from particles.solvers.base import Saved
 from particles.solvers.counts import count_of
 from particles.solvers.drawable import SplatTarget
-from particles.solvers.engine import Engine, Prepared
+from particles.solvers.engine import Engine
+from particles.solvers.prepared import Prepared
 
 _STEPS_BETWEEN_CHECKS = 32  # a check can cost as much as a step
 
@@ -38,7 +39,7 @@ class Runner:
         self.announcer = Announcer()
         self._drawing_bytes = drawing_bytes
         self.engine = Engine(runtime, self.prepare(scene), saved)
-        self.timeline = Timeline(self.engine)
+        self.timeline = Seeker(self.engine)
         self._counted: tuple[Scene | None, int] = None, 0
         self._checked_at: int | None = None  # the step of the last thorough check
 

@@ -12,7 +12,7 @@ from particles.solvers.engine import Engine
 _STEPS_AT_ONCE = 4  # between looks at the clock
 
 
-class Timeline:
+class Seeker:
     """Going forward carries on from the present, edits and all. Going back replays the scene as it now is."""
 
     def __init__(self, engine: Engine) -> None:

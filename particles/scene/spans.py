@@ -15,7 +15,7 @@ from particles.scene.systems import running_emitters, systems_of
 
 
 @dataclass(frozen=True)
-class EmitterSpan:
+class ActiveSpan:
     """Times in simulated seconds. An end that never comes is infinite."""
 
     first_birth: float
@@ -25,14 +25,14 @@ class EmitterSpan:
 
 
 _SCHEDULE = ("rate", "distance_rate", "burst", "burst_interval", "start", "duration")
-_ENDLESS = EmitterSpan(0.0, math.inf, 0.0, math.inf)
+_ENDLESS = ActiveSpan(0.0, math.inf, 0.0, math.inf)
 
 
-def emitter_spans(scene: Scene) -> list[EmitterSpan]:
+def emitter_spans(scene: Scene) -> list[ActiveSpan]:
     """One for each emitter, muted or not. Keyframes count with their extremes."""
     tracks = Animation(scene, scene.keyframe).tracks
 
-    def span_of(emitter: Emitter) -> EmitterSpan:
+    def span_of(emitter: Emitter) -> ActiveSpan:
         own = ("emitter", scene.emitter.index(emitter))
         keyed = {str(track.steps[2]): track for track in tracks if track.steps[:2] == own}
         parent, traits = scene.parent_of(emitter), SOLVERS[scene.solver_of(emitter)]
@@ -46,12 +46,12 @@ def emitter_spans(scene: Scene) -> list[EmitterSpan]:
                 first = min(first, -emitter.lifetime[1])  # it starts in its steady state
         lives = np.ravel(keyed["lifetime"].keys.values if "lifetime" in keyed else emitter.lifetime)
         if traits.interacting and not emitter.expire:
-            return EmitterSpan(first, last, first, math.inf)
+            return ActiveSpan(first, last, first, math.inf)
         leaves = last
         if emitter.waits_ageless and not traits.interacting:
             bound = (resolve(scene, binding.target) for binding in scene.binding if not binding.muted)
             leaves = math.inf if keyed or any(steps[:2] == own for steps in bound) else max(last, _release(emitter))
-        return EmitterSpan(first, last, first + float(lives.min()), leaves + float(lives.max()))
+        return ActiveSpan(first, last, first + float(lives.min()), leaves + float(lives.max()))
 
     return [span_of(emitter) for emitter in scene.emitter]
 
@@ -103,7 +103,7 @@ def _end_of(track: Track) -> float:
     return math.inf if keys.loop or keys.values[-1] else keys.times[-1]
 
 
-def _births_of_child(emitter: Emitter, parent: EmitterSpan) -> tuple[float, float]:
+def _births_of_child(emitter: Emitter, parent: ActiveSpan) -> tuple[float, float]:
     first = (parent.first_death if emitter.trigger == "death" else parent.first_birth) + emitter.delay
     last = parent.last_death + emitter.delay * (emitter.trigger != "trail")
     if emitter.start or emitter.duration:

@@ -195,7 +195,7 @@ def _idle_bindings(scene: Scene) -> list[str]:
         if binding.source == "sound" and not scene.timeline.sound:
             sentences.append(f"binding.{index} has no sound to follow. Name a file as timeline.sound.")
         emitter = scene.emitter[int(place)] if (table, key) == ("emitter", "rate") else None
-        if emitter and scene.solver_of(emitter) == "fluid" and not emitter.parent:
+        if emitter and "emitter.rate" in SOLVERS[scene.solver_of(emitter)].unused and not emitter.parent:
             sentences.append(f"binding.{index} does nothing: a liquid's flow follows its velocity. Bind that instead.")
     return sentences
 

@@ -1,10 +1,9 @@
 """A running scene: a solver for each of its systems, its clock and its keyframes."""
 
-import math
 import traceback
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from time import perf_counter
 from typing import Any
@@ -14,14 +13,11 @@ from numpy.typing import ArrayLike
 
 from particles.compute.runtime import Runtime
 from particles.errors import InputError, ParticlesError
-from particles.formats.inputs import font_notices
 from particles.formats.snapshot.file import Snapshot
-from particles.formats.sound import Sound, read_sound
 from particles.scene.animation import Animation
 from particles.scene.model import Scene, same_scene
-from particles.scene.motion import moves_alike
 from particles.scene.solvers import SolverName
-from particles.scene.systems import System, ignored_keys, looks_of, systems_of
+from particles.scene.systems import systems_of
 from particles.solvers import access
 from particles.solvers.base import Pointer, Solver, Tick
 from particles.solvers.copies import copied
@@ -29,28 +25,15 @@ from particles.solvers.counts import counted_systems, with_count_for
 from particles.solvers.drawable import Drawable, SplatTarget
 from particles.solvers.driven_looks import DrivenLooks
 from particles.solvers.particle_set import DeviceParticles, ParticleSet
-from particles.solvers.precision import precision_notices
+from particles.solvers.prepared import Prepared, structure_of
 from particles.solvers.registry import solver_class
 from particles.solvers.saved import LATEST, Saved, blaming_state, number, part, require, within
 from particles.solvers.state import State
+from particles.solvers.warm_up import warm_up_stages
 
 _STEPS_BETWEEN_MARKS = 16  # at most two such batches wait in the queue
 _WARM_UP_STEPS_AT_ONCE = 4
 _WARM_UP_SLICE = 0.03  # seconds of a frame
-
-
-@dataclass(frozen=True)
-class Prepared:
-    """A scene with its files read and its programs built."""
-
-    scene: Scene
-    systems: dict[SolverName, System]
-    plans: dict[SolverName, Any]
-    sound: Sound | None
-
-    def moves_like(self, other: "Prepared") -> bool:
-        """New plans may mean that a file has changed."""
-        return self.plans is other.plans and moves_alike(self.scene, other.scene)
 
 
 class Engine:
@@ -73,14 +56,7 @@ class Engine:
     @staticmethod
     def prepare(runtime: Runtime, scene: Scene, drawing_bytes: int = 0) -> Prepared:
         """The slow part of starting or restructuring a scene. Any thread may call it."""
-        sound = read_sound(scene.timeline.sound) if scene.timeline.sound else None
-        scene = with_count_for(runtime, scene, drawing_bytes)
-        systems = counted_systems(scene)
-        attributes = {name: solver_class(name).ATTRIBUTES for name in systems}
-        plans = {name: solver_class(name).prepare(runtime, system, attributes) for name, system in systems.items()}
-        if any(look.is_driven for look in looks_of(scene)):
-            DrivenLooks.program(runtime)
-        return Prepared(scene, systems, plans, sound)
+        return Prepared.make(runtime, scene, drawing_bytes)
 
     @staticmethod
     def precompile(prepared: Prepared) -> None:
@@ -91,7 +67,7 @@ class Engine:
     @staticmethod
     def structure(scene: Scene) -> object:
         """Equal for two scenes that the same compiled code serves."""
-        return _structure(systems_of(scene)), scene.timeline.sound
+        return structure_of(systems_of(scene)), scene.timeline.sound
 
     @property
     def scene(self) -> Scene:
@@ -120,14 +96,14 @@ class Engine:
             return False
         scene = with_count_for(self.runtime, scene, drawing_bytes)
         systems = counted_systems(scene)
-        if _structure(systems) != _structure(self.prepared.systems):
+        if structure_of(systems) != structure_of(self.prepared.systems):
             return False
         self.adopt(Prepared(scene, systems, self.prepared.plans, self.prepared.sound))
         return True
 
     def adopt(self, prepared: Prepared) -> None:
         """Carry on with another scene. The particles stay, unless what they started from has changed."""
-        if not _continues(self.prepared, prepared):
+        if not prepared.continues(self.prepared):
             self.restart(prepared)
             return
         self.disturbed |= not prepared.moves_like(self.prepared)
@@ -293,24 +269,17 @@ class Engine:
                 self._marks.popleft().wait()
 
     def _warming_up(self) -> Iterator[None]:
-        """Run up to time 0.
-
-        Each system joins in at its own start, and all take the steps of the one whose steps are shortest.
-        """
+        """Run up to time 0, yielding after each step."""
         own_times = {name: solver.warm_up_times(self._systems[name]) for name, solver in self.solvers.items()}
-        finest = max(own_times.values(), key=_fineness)
-        earlier = {time for times in own_times.values() for time in times if time < finest[0] - 1e-9}
         running: dict[SolverName, Solver[Any]] = {}
-        times = [*sorted(earlier), *finest]
-        for done, (time, later) in enumerate(zip(times, [*times[1:], None], strict=True)):
-            self._show(time)
+        for done, stage in enumerate(warm_up_stages(own_times)):
+            self._show(stage.end)
             if running:
-                self._advance(self._ticks(running, times[done - 1], time - times[done - 1]), done)
-            for name in self.solvers:
-                if name not in running and (later is None or own_times[name][0] < later - 1e-9):
-                    running = {other: item for other, item in self.solvers.items() if other in (name, *running)}
-                    self._join(name, running, time)
-            if later is not None:
+                self._advance(self._ticks(running, stage.begin, stage.end - stage.begin), done)
+            for name in stage.joining:
+                running = {other: item for other, item in self.solvers.items() if other in (name, *running)}
+                self._join(name, running, stage.end)
+            if not stage.is_last:
                 yield
         self.alive(wait=True)
 
@@ -335,7 +304,7 @@ class Engine:
         own = prepared
         if not same_scene(snapshot.scene, prepared.scene):
             own = self.prepare(self.runtime, snapshot.scene.with_trust(prepared.scene.trusted))
-        if not _continues(own, prepared):
+        if not prepared.continues(own):
             raise InputError(
                 f"{snapshot.path}: its particles can't carry on with another solver, count, seed or groups. "
                 "Leave those as they are, or start from a scene."
@@ -371,10 +340,7 @@ class Engine:
         return solver
 
     def _use(self, prepared: Prepared) -> None:
-        self.prepared, self._scene_notices = prepared, ignored_keys(prepared.scene) + font_notices(prepared.scene)
-        for name, system in prepared.systems.items():
-            self._scene_notices += precision_notices(system, solver_class(name).finest_length)
-        self._scene_notices += prepared.sound.notices if prepared.sound else []
+        self.prepared, self._scene_notices = prepared, prepared.notices()
         self.tracks = next(iter(prepared.systems.values())).tracks  # every system has them all
         self._animation = Animation.of_tracks(prepared.scene, self.tracks)
         self.current, self._systems = prepared.scene, prepared.systems
@@ -385,26 +351,6 @@ class Engine:
         if self._animation.tracks:
             self.current = self.scene_at(time)
             self._systems = {name: system.at(self.current) for name, system in self.prepared.systems.items()}
-
-
-def _fineness(times: list[float]) -> tuple[float, int]:
-    """Rank a warm-up by its first step, which is its longest, and then by its length."""
-    return round(times[0] - times[1], 9) if len(times) > 1 else -math.inf, len(times)
-
-
-def _structure(systems: Mapping[SolverName, System]) -> object:
-    return [(name, solver_class(name).structure(system)) for name, system in systems.items()]
-
-
-def _continues(before: Prepared, after: Prepared) -> bool:
-    """Whether the running particles can carry on. Systems may come and go beside them."""
-    kept = before.systems.keys() & after.systems.keys()
-    conditions = (
-        solver_class(name).initial_conditions(before.systems[name])
-        == solver_class(name).initial_conditions(after.systems[name])
-        for name in kept
-    )
-    return before.scene.solver == after.scene.solver and bool(kept) and all(conditions)
 
 
 def _clock_of(saved: Saved, step: float) -> tuple[int, float, int]:

@@ -12,7 +12,7 @@ from particles.tables.reader import NoHeadingsError, TableReader, open_table
 from particles.telemetry.columns import Columns, names_frametime, plain_name, read_columns
 from particles.telemetry.foreign import refuse_foreign_log
 from particles.telemetry.log import SYSTEM_COLUMNS
-from particles.telemetry.run import SETTINGS, STAGE_NAMES, Event, Run, measured_only
+from particles.telemetry.run import SETTINGS, STAGE_NAMES, LogEvent, Run, measured_only
 from particles.telemetry.sidecar import read_setup
 from particles.telemetry.statistics import Series, per_frame
 from particles.text import counted, without_controls
@@ -195,7 +195,7 @@ def _system(table: TableReader) -> dict[str, str]:
     return {}
 
 
-def _events(run: Run, columns: Columns) -> list[Event]:
+def _events(run: Run, columns: Columns) -> list[LogEvent]:
     """Return the logged events, and one for each change of a setting that wasn't logged as an event."""
     found: dict[int, str] = {}
     for key in SETTINGS:
@@ -206,4 +206,4 @@ def _events(run: Run, columns: Columns) -> list[Event]:
     if labels := columns.labels.get("event"):
         said = np.array([bool(text) for text in labels.texts])[labels.codes]
         found |= {row: labels.at(row) for row in np.flatnonzero(said).tolist()}
-    return [Event(int(run.frame[row]), float(run.seconds[row]), found[row]) for row in sorted(found)]
+    return [LogEvent(int(run.frame[row]), float(run.seconds[row]), found[row]) for row in sorted(found)]

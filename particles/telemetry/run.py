@@ -18,7 +18,7 @@ STAGE_NAMES = {"cpu": "host", "sim": "simulate", "sync": "sync", "draw": "draw",
 SETTINGS = ("scene", "interop", "sync", "renderer")  # the log's columns that the user can change in mid-run
 
 
-class Event(NamedTuple):
+class LogEvent(NamedTuple):
     """Something that the user changed."""
 
     frame: int
@@ -37,7 +37,7 @@ class Run:
     stages: dict[str, Series] = field(default_factory=dict)  # ms, by the keys of STAGE_NAMES; NaN where unmeasured
     particles: Series | None = None
     scale: Series | None = None  # the render scale; None in others' logs
-    events: list[Event] = field(default_factory=list)
+    events: list[LogEvent] = field(default_factory=list)
     setup: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     file: str | None = None
@@ -66,7 +66,9 @@ class Run:
             stages=measured_only(stages),
             particles=column("particles"),
             scale=column("scale"),
-            events=[Event(r.frame, end, r.event) for r, end in zip(frames, seconds.tolist(), strict=True) if r.event],
+            events=[
+                LogEvent(r.frame, end, r.event) for r, end in zip(frames, seconds.tolist(), strict=True) if r.event
+            ],
             setup={key: value for key, value in settings.items() if value} | flatten(setup or {}),
         )
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from particles.telemetry.blame import Stutter, name_bottleneck, worst_stutters
-from particles.telemetry.run import Event, Run
+from particles.telemetry.run import LogEvent, Run
 from particles.telemetry.statistics import average_fps, find_stutters, low_fps, measured_mean, percentile
 from particles.text import without_controls
 
@@ -33,7 +33,7 @@ class Summary:
     bottleneck: str | None
     bottleneck_stage: str | None
     worst_stutters: list[Stutter]
-    events: list[Event]
+    events: list[LogEvent]
     setup: dict[str, str]
     notes: list[str]
 
@@ -72,18 +72,18 @@ def summarise(run: Run) -> Summary:
     )
 
 
-def _without_drags(events: list[Event]) -> list[Event]:
+def _without_drags(events: list[LogEvent]) -> list[LogEvent]:
     """Merge the events of one slider drag into one, at the drag's start and with its final value."""
-    kept: list[Event] = []
+    kept: list[LogEvent] = []
     subject, seconds = None, 0.0
     for event in events:
         parameter = event.text.partition(" = ")[0]
         if parameter == subject and event.seconds - seconds <= _DRAG_SECONDS:
-            kept[-1] = Event(kept[-1].frame, kept[-1].seconds, event.text)
+            kept[-1] = LogEvent(kept[-1].frame, kept[-1].seconds, event.text)
         else:
             kept.append(event)
         subject, seconds = parameter, event.seconds
-    return [Event(frame, seconds, _abridged(text)) for frame, seconds, text in kept]
+    return [LogEvent(frame, seconds, _abridged(text)) for frame, seconds, text in kept]
 
 
 def _abridged(text: str) -> str:

@@ -9,7 +9,7 @@ from imgui_bundle import imgui
 
 from particles.ui.editing.editor import Editor
 from particles.ui.editing.placement import Tool
-from particles.ui.transport import Transport
+from particles.ui.transport import PlayButtons
 from particles.ui.workflow import Workflow
 
 _KEY_NAMES = {
@@ -67,7 +67,7 @@ class Views(Protocol):
 
 
 def build_commands(editor: Editor, workflow: Workflow, views: Views) -> dict[str, Command]:
-    controls, transport = editor.controls, Transport(editor)
+    controls, transport = editor.controls, PlayButtons(editor)
 
     def use(tool: Tool) -> None:
         editor.tool = None if editor.tool == tool else tool

@@ -83,7 +83,7 @@ class Status(Protocol):
         """The video that is being recorded."""
 
 
-class Playback(Protocol):
+class PlaybackControls(Protocol):
     """Moving through time. Times are simulated seconds."""
 
     loop: LoopRange
@@ -107,7 +107,7 @@ class Playback(Protocol):
     def stop_seeking(self) -> None: ...
 
 
-class RenderJob(Protocol):
+class RenderStatus(Protocol):
     """A render that runs beside the window."""
 
     @property
@@ -128,11 +128,11 @@ class RenderJob(Protocol):
         """End it after the present frame. With `keep`, the frames so far are written."""
 
 
-class Renders(Protocol):
+class RenderControls(Protocol):
     """The flags are those of `particles render`."""
 
     @property
-    def job(self) -> RenderJob | None:
+    def job(self) -> RenderStatus | None:
         """The latest one."""
 
     def replaced_by(self, path: Path, **flags: Any) -> Path | None:
@@ -141,7 +141,7 @@ class Renders(Protocol):
     def start(self, document: Document, path: Path, **flags: Any) -> None: ...
 
 
-class Inputs(Protocol):
+class InputControls(Protocol):
     """The scene's sound, and the live sources."""
 
     live: LiveInputs
@@ -173,13 +173,13 @@ class Controls(Status, Protocol):
     messages: list[str | ParticlesError]  # things to tell the user; the overlay takes them out
 
     @property
-    def playback(self) -> Playback: ...
+    def playback(self) -> PlaybackControls: ...
 
     @property
-    def renders(self) -> Renders: ...
+    def renders(self) -> RenderControls: ...
 
     @property
-    def inputs(self) -> Inputs: ...
+    def inputs(self) -> InputControls: ...
 
     def step_once(self) -> None: ...
 

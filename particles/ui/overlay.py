@@ -26,7 +26,7 @@ from particles.ui.panels.monitor import Monitor
 from particles.ui.panels.sidebar import Sidebar
 from particles.ui.panels.toolbar import Toolbar
 from particles.ui.theme import Icon, px
-from particles.ui.timeline.panel import Timeline
+from particles.ui.timeline.panel import TimelinePanel
 from particles.ui.toolkit import glfw
 from particles.ui.workflow import Workflow
 
@@ -54,7 +54,7 @@ class Overlay:
         self._code = CodePanel(editor)
         self._sidebar = Sidebar(editor, self._dialogs, self._workflow, self._code)
         self._monitor = Monitor(editor)
-        self._timeline = Timeline(editor, self._commands)
+        self._timeline = TimelinePanel(editor, self._commands)
         self._finder = Finder(editor, self._workflow)
         self._gallery = Gallery(editor, self._workflow, window.framebuffer.ctx)
         self._render = RenderDialog(editor, self._dialogs)

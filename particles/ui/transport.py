@@ -13,7 +13,7 @@ _SPEED = Scale(0.05, 4.0, (0.0, 100.0), log=True, unit="×")
 _USUAL_LOOP = 4.0  # seconds of the film
 
 
-class Transport:
+class PlayButtons:
     def __init__(self, editor: Editor) -> None:
         self._editor, self._controls = editor, editor.controls
 

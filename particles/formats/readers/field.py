@@ -22,28 +22,28 @@ Point = tuple[float, float, float]
 
 
 @dataclass(frozen=True, eq=False)
-class Field:
+class SampledField:
     vectors: Floats  # [z][y][x][3]
     bounds: tuple[Point, Point] | None = None  # the least and the greatest corner, if the file says
 
 
 @cached
-def read_field(path: Path) -> Field:
+def read_field(path: Path) -> SampledField:
     suffix = suffix_among(path, FIELD_SUFFIXES, "vector field")
     with blaming(path, "a vector field"):
         return _read_fga(path) if suffix == ".fga" else _read_array(path)
 
 
-def _read_array(path: Path) -> Field:
+def _read_array(path: Path) -> SampledField:
     array = read_npy(path)
     if (array.ndim, *array.shape[-1:]) not in ((4, 3), (3, 2)) or array.size == 0:
         raise ContentError(f"its shape is {array.shape}; a field is [z][y][x][3], or [y][x][2] for a flat one.")
     _check_samples(math.prod(array.shape[:-1]))
     vectors = checked_floats(array, "sample")
-    return Field(vectors if array.ndim == 4 else np.pad(vectors[None], ((0, 0), (0, 0), (0, 0), (0, 1))))
+    return SampledField(vectors if array.ndim == 4 else np.pad(vectors[None], ((0, 0), (0, 0), (0, 0), (0, 1))))
 
 
-def _read_fga(path: Path) -> Field:
+def _read_fga(path: Path) -> SampledField:
     """Numbers between commas: three counts, the two corners, then the vectors, x running fastest."""
     text = re.sub(r"#.*", "", read_text(path, FGA_BYTES, SceneError))
     numbers = parse_numbers(text.replace(",", " ").encode())
@@ -62,7 +62,7 @@ def _read_fga(path: Path) -> Field:
     if (low > high).any() or (low == high)[numbers[:3] > 1].any():
         raise ContentError("its first corner must lie below its second along x, y and z.")
     vectors = checked_floats(numbers[9:].reshape(deep, up, across, 3), "sample")
-    return Field(vectors, (tuple(numbers[3:6].tolist()), tuple(numbers[6:9].tolist())))
+    return SampledField(vectors, (tuple(numbers[3:6].tolist()), tuple(numbers[6:9].tolist())))
 
 
 def _check_samples(count: int) -> None:

@@ -21,7 +21,7 @@ MOST_VERTICES = 30_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Mesh:
+class TriangleMesh:
     """Triangles in the file's own coordinates. A point cloud has no faces."""
 
     vertices: Floats  # (n, 3)
@@ -32,12 +32,12 @@ class Mesh:
 
 def checked_mesh(
     vertices: NDArray[Any], faces: NDArray[Any], normals: NDArray[Any] | None, colors: NDArray[Any] | None
-) -> Mesh:
+) -> TriangleMesh:
     if len(vertices) == 0:
         raise ContentError("has no vertices. Export it again with the mesh selected.")
     check_size(len(vertices), len(faces))
     check_indices(faces, len(vertices), "vertex")
-    return Mesh(
+    return TriangleMesh(
         checked_floats(vertices, "vertex"),
         faces.astype(np.int32).reshape(-1, 3),
         # Exporters write NaN for the normal of a triangle without area, which is no reason to refuse a mesh.

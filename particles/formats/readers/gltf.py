@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from particles.formats.readers.common import ContentError, Doubles, Floats, Integers
-from particles.formats.readers.geometry import Mesh, check_indices, check_size, checked_mesh
+from particles.formats.readers.geometry import TriangleMesh, check_indices, check_size, checked_mesh
 from particles.formats.readers.gltf_buffers import GltfFile, Json
 
 MOST_NODES = 100_000
@@ -32,7 +32,7 @@ def open_gltf(data: bytes, folder: Path) -> GltfFile:
     return file
 
 
-def parse_gltf(data: bytes, folder: Path) -> Mesh:
+def parse_gltf(data: bytes, folder: Path) -> TriangleMesh:
     file = open_gltf(data, folder)
     uses = [
         (primitive, np.concatenate(matrices))
@@ -109,7 +109,7 @@ def local_matrices(node: Json) -> Doubles:
     return matrices
 
 
-def read_primitive(file: GltfFile, primitive: Json) -> Mesh:
+def read_primitive(file: GltfFile, primitive: Json) -> TriangleMesh:
     decoded, indices = decode_draco(file, primitive)
     positions, normals, stored_colors = (
         file.array(primitive["attributes"][name], decoded.get(name)) if name in primitive["attributes"] else None
@@ -152,7 +152,7 @@ def _triangles(indices: Integers, mode: int) -> Integers:
     return indices[np.stack([0 * at, at + 1, at + 2] if mode == _FAN else [at, at + 1 + odd, at + 2 - odd], axis=1)]
 
 
-def placed(part: Mesh, matrices: Doubles) -> Mesh:
+def placed(part: TriangleMesh, matrices: Doubles) -> TriangleMesh:
     """Return one copy of `part` for each matrix, joined."""
     if not np.isfinite(matrices).all():
         raise ContentError("a node's transform isn't finite. Export it again.")
@@ -168,7 +168,7 @@ def placed(part: Mesh, matrices: Doubles) -> Mesh:
     )
 
 
-def joined(parts: list[Mesh]) -> Mesh:
+def joined(parts: list[TriangleMesh]) -> TriangleMesh:
     if not parts:
         raise ContentError("its scene has no mesh. Export it again with the mesh selected.")
     firsts = np.cumsum([0] + [len(part.vertices) for part in parts], dtype=np.int32)
@@ -179,7 +179,7 @@ def joined(parts: list[Mesh]) -> Mesh:
         filled = [np.tile(default, (n, 1)) if a is None else a for a, n in zip(arrays, np.diff(firsts), strict=True)]
         return np.concatenate(filled, dtype=np.float32)
 
-    return Mesh(
+    return TriangleMesh(
         np.concatenate([part.vertices for part in parts]),
         np.concatenate([part.faces + first for part, first in zip(parts, firsts, strict=False)]),
         gathered([part.normals for part in parts], (0, 0, 0)),

@@ -12,7 +12,7 @@ from particles.files import read_bytes
 from particles.formats.readers import gltf
 from particles.formats.readers.cache import cached
 from particles.formats.readers.common import LARGEST_NUMBER, MIB, ContentError, Doubles, Floats, blaming
-from particles.formats.readers.geometry import MESH_BYTES, Mesh, check_size
+from particles.formats.readers.geometry import MESH_BYTES, TriangleMesh, check_size
 from particles.formats.readers.gltf_buffers import GltfFile, Json
 from particles.scene.playback import Playback
 from particles.text import printable
@@ -29,7 +29,7 @@ class Clip:
     """Evenly spaced frames, the first at time 0 and the last at the clip's end."""
 
     frames: Floats  # (frames, vertices, 3)
-    mesh: Mesh  # its faces and colours; the vertices are those of the first frame
+    mesh: TriangleMesh  # its faces and colours; the vertices are those of the first frame
     duration: float
 
     def pose(self, share: float) -> Floats:
@@ -162,7 +162,7 @@ def _pose(
     frames: Floats,
     file: GltfFile,
     primitive: Json,
-    part: Mesh,
+    part: TriangleMesh,
     node: Json,
     placements: Doubles,
     worlds: dict[int | None, Doubles],

@@ -7,19 +7,19 @@ from particles.errors import SceneError
 from particles.files import read_bytes, read_text
 from particles.formats.readers.cache import cached
 from particles.formats.readers.common import blaming, suffix_among
-from particles.formats.readers.geometry import MESH_BYTES, Mesh
+from particles.formats.readers.geometry import MESH_BYTES, TriangleMesh
 from particles.formats.readers.gltf import parse_gltf
 from particles.formats.readers.obj import parse_obj
 from particles.formats.readers.ply import parse_ply
 from particles.formats.readers.stl import parse_stl
 
-__all__ = ["MESH_SUFFIXES", "Mesh", "read_mesh"]
+__all__ = ["MESH_SUFFIXES", "TriangleMesh", "read_mesh"]
 
 MESH_SUFFIXES = (".ply", ".obj", ".stl", ".gltf", ".glb")
 
 
 @cached
-def read_mesh(path: Path) -> Mesh:
+def read_mesh(path: Path) -> TriangleMesh:
     suffix = suffix_among(path, MESH_SUFFIXES, "mesh")
     with blaming(path, f"a mesh in {suffix[1:].upper()} format"):
         if suffix == ".obj":

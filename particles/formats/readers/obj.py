@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from particles.formats.readers.common import ContentError, Doubles, Integers
-from particles.formats.readers.geometry import Mesh, check_indices, checked_mesh, linear_colors
+from particles.formats.readers.geometry import TriangleMesh, check_indices, checked_mesh, linear_colors
 from particles.formats.readers.numbers import count_by_line, line_ends, parse_numbers, pieces, starts_of, word_starts
 from particles.formats.readers.polygons import triangulate
 
@@ -57,7 +57,7 @@ def _tidied(text: bytes) -> bytes:
     return re.sub(rb"\n  *", b"\n", text.replace(b"\t", b" ")).lstrip(b" ")
 
 
-def parse_obj(text: bytes) -> Mesh:
+def parse_obj(text: bytes) -> TriangleMesh:
     statements = _Statements(text)
     vertices, stored_colors = _vectors(statements.blocks(b"v"), "vertex")
     colors = None if stored_colors is None else linear_colors(stored_colors)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from particles.formats.readers.common import ContentError, Integers
-from particles.formats.readers.geometry import Mesh, checked_mesh, linear_colors
+from particles.formats.readers.geometry import TriangleMesh, checked_mesh, linear_colors
 from particles.formats.readers.numbers import count_within, parse_numbers
 from particles.formats.readers.polygons import triangulate
 from particles.text import printable
@@ -39,7 +39,7 @@ class _Element:
     properties: list[_Property] = field(default_factory=list)
 
 
-def parse_ply(data: bytes) -> Mesh:
+def parse_ply(data: bytes) -> TriangleMesh:
     elements = parse_elements(data)
     vertex, face = elements.get("vertex", {}), elements.get("face", {})
     vertices = _stacked(vertex, "x", "y", "z")

@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from particles.formats.readers.common import ContentError
-from particles.formats.readers.geometry import Mesh, checked_mesh
+from particles.formats.readers.geometry import TriangleMesh, checked_mesh
 from particles.formats.readers.numbers import parse_numbers, pieces
 
 _HEADER_BYTES = 84
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
 
 
-def parse_stl(data: bytes) -> Mesh:
+def parse_stl(data: bytes) -> TriangleMesh:
     # Binary files often begin with "solid" too, but the top byte of their count of triangles is zero.
     is_text = b"solid" in data[:_HEADER_BYTES].lower() and b"\0" not in data[:_HEADER_BYTES]
     vertices = _text_corners(data) if is_text else _binary_corners(data)

@@ -1,4 +1,4 @@
-"""The part of a step that liquids, grains, flocks and bodies share: births, ageing, drains and storage."""
+"""The part of a step that liquids, grains, flocks and bodies share: births and storage, around their own sub-steps."""
 
 import math
 from abc import abstractmethod
@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from particles.compute.array import Array
 from particles.compute.grid import Box
-from particles.compute.readback import Readback
 from particles.compute.runtime import Runtime
 from particles.errors import MachineError
 from particles.scene.emitters import Emitter
@@ -20,8 +19,9 @@ from particles.scene.solvers import SOLVERS
 from particles.scene.systems import Origin, System
 from particles.solvers.base import Footprint, Solver, Tick
 from particles.solvers.dense.bounds import overhang
-from particles.solvers.dense.plan import DensePlan, drains_of, has_tinting_goals, looks_by_origin, needs_lifecycle
-from particles.solvers.dense.set import LIFECYCLE, REMOVED, DenseSet
+from particles.solvers.dense.lifecycle import Lifecycle
+from particles.solvers.dense.plan import DensePlan, has_tinting_goals, looks_by_origin, needs_lifecycle
+from particles.solvers.dense.set import LIFECYCLE, DenseSet
 from particles.solvers.drawable import Drawable, Ramps
 from particles.solvers.groups import Start, groups_key, planned_count, written_counts
 from particles.solvers.particle_set import ParticleSet
@@ -62,14 +62,10 @@ class DenseSolver(Solver[DensePlan]):
         written = sum(self.expected(system).values())
         by_groups = system.scene_count and len(start.mass) and not system.emitter
         self.multiplier: float = len(start.mass) / written if by_groups else system.multiplier
-        self._drains = World(runtime, plan.drains, self.particles) if plan.drains else None
-        self._removed = runtime.zeros(1, np.uint32)
-        self._late_removed = Readback(runtime, self._removed)
-        self._doomed: int | None = 0  # particles that have died and still hold slots; None until the device has said
+        self._lifecycle = Lifecycle(runtime, self.particles, plan)
         self._ramps: list[Ramps] = []
         self._spawners: dict[int, Spawner] = {}
         self._emitters: Mapping[int, Emitter] = {}
-        self._expiring = False  # some particles have been given a lifetime
         self._allocated = -1
         self._match_emitters(system)
 
@@ -190,12 +186,12 @@ class DenseSolver(Solver[DensePlan]):
     def adopt(self, system: System, plan: DensePlan) -> None:
         self.plan = plan
         self.world.use(plan.layout)
-        self._drains = World(self.runtime, plan.drains, self.particles) if plan.drains else None
+        self._lifecycle.use(plan)
         self._match_emitters(system)
 
     def retune(self, system: System) -> None:
         self._emitters = system.emitter
-        self._expiring |= any(emitter.expire for emitter in system.emitter.values())
+        self._lifecycle.retune(system)
         self._origins = list(looks_by_origin(system))
         for spawner in self._spawners.values():
             spawner.retune(system)
@@ -237,25 +233,14 @@ class DenseSolver(Solver[DensePlan]):
 
     def stepping(self, tick: Tick) -> Iterator[float]:
         """`step`, yielding the share of it that is done."""
-        if self._doomed != 0:
-            self._free_slots()
+        particles = self.particles
+        self._lifecycle.free_slots()
         self.ensure_scratch()
-        lifecycle, particles = self.plan.programs.get("lifecycle"), self.particles
-        if lifecycle:
-            lifecycle["begin_step"](particles.count, *particles.arguments)
+        self._lifecycle.begin_step()
         yield from self.substeps(tick)
         if tint := self.plan.programs.get("tint"):
             tint["tint"](particles.count, *particles.arguments, *self.world.arguments, tick.dt)
-        if lifecycle and self._drains:
-            self._drains.advance(tick, drains_of(tick.system))
-            self.runtime.fill(self._removed, 0)
-            reach = self.radius * 4 / 3  # a drain that lies in a floor still catches what rests on that
-            lifecycle["end_step"](
-                particles.count, *particles.arguments, *self._drains.arguments, reach, tick.dt, self._removed
-            )
-            if tick.system.drains or self._expiring:
-                self._late_removed.request()
-                self._doomed = None
+        self._lifecycle.end_step(tick, self.radius)
 
     def emit(self, tick: Tick, share: float) -> bool:
         """Queue the scheduled births up to that share of the step, and their flight until then. Returns whether any."""
@@ -312,9 +297,7 @@ class DenseSolver(Solver[DensePlan]):
         return float(self.multiplier**-0.5)
 
     def alive(self, *, wait: bool = False) -> int:
-        if wait and self._doomed is None:
-            self._doomed = self._read_removed()
-        return self.particles.count - (self._doomed or 0)
+        return self._lifecycle.alive(wait=wait)
 
     def read(self, particles: ParticleSet) -> Arrays:
         arrays = particles.read()
@@ -326,7 +309,7 @@ class DenseSolver(Solver[DensePlan]):
             "multiplier": self.multiplier,
             "group_ends": self._group_ends,
             "world": self.world.save(),
-            "drains": self._drains.save() if self._drains else {"phases": {}},
+            "drains": self._lifecycle.save(),
             "spawners": {str(index): spawner.save() for index, spawner in self._spawners.items()},
         }
 
@@ -337,13 +320,9 @@ class DenseSolver(Solver[DensePlan]):
         self.particles.restore(saved)
         self._keep(self.optional_attributes(tick.system))
         self.ensure_scratch()
-        if "source" in self.particles.columns:
-            self._doomed = int((self.particles.download("source") >= REMOVED).sum())
-            self._expiring |= bool((self.particles.download("lifetime") != np.inf).any())
         self.place_solids(tick)
         self.world.restore(part(saved, "world", {}))
-        if self._drains:
-            self._drains.restore(part(saved, "drains", {}))
+        self._lifecycle.restore(part(saved, "drains", {}))
         spawners = part(saved, "spawners", {str(index): {} for index in self._spawners})
         for index, spawner in self._spawners.items():
             with within(f"spawners.{index}"):
@@ -380,25 +359,11 @@ class DenseSolver(Solver[DensePlan]):
         )
         self.welcome(first)
 
-    def _read_removed(self) -> int:
-        removed = self._late_removed.wait()
-        return 0 if removed is None else int(removed[0])
-
-    def _free_slots(self) -> None:
-        """The host needs the new count, so it waits for the last step, though not for the drawing that followed it."""
-        removed, self._doomed = self._read_removed() if self._doomed is None else self._doomed, 0
-        if removed:
-            self.particles.compact(removed)
-            self.removed()
-
-    def removed(self) -> None:
-        """Catch up with the loss of some particles."""
-
     def _keep(self, optional: frozenset[str]) -> None:
         particles = self.particles
         had_lifecycle = "source" in particles.columns
         if had_lifecycle and not optional >= LIFECYCLE:
-            self._free_slots()
+            self._lifecycle.free_slots()
         particles.keep(optional)
         if "source" in particles.columns and not had_lifecycle:  # so all come from the groups
             groups = np.searchsorted(self._group_ends, particles.download("id"), side="right")
@@ -410,13 +375,7 @@ class DenseSolver(Solver[DensePlan]):
         matches = match_emitters(self._emitters, system.emitter)
         kept = {new: self._spawners[old] for new, old in matches.items()}
         if matches != {index: index for index in self._emitters}:
-            renamed = np.arange(2 * REMOVED, dtype=np.uint32)
-            renamed[MOST_ITEMS : 2 * MOST_ITEMS] |= REMOVED
-            for new, old in matches.items():
-                renamed[MOST_ITEMS + old] = MOST_ITEMS + new
-            sources = renamed[np.minimum(self.particles.download("source"), REMOVED)]
-            self.particles.upload("source", sources)
-            self._doomed = int((sources >= REMOVED).sum())
+            self._lifecycle.renumber_emitters(matches)
         for index in system.emitter:
             if index not in kept:
                 taken = {spawner.number for spawner in kept.values()}

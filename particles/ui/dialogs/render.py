@@ -11,7 +11,7 @@ from particles.editing.document import Document
 from particles.errors import ParticlesError
 from particles.text import counted, encodable
 from particles.ui import theme
-from particles.ui.controls import RenderJob
+from particles.ui.controls import RenderStatus
 from particles.ui.dialogs.files import FileDialog, typed_path
 from particles.ui.dialogs.question import answer_buttons, pressed_enter
 from particles.ui.dialogs.queue import Answer, Dialog, Dialogs, nothing
@@ -210,7 +210,7 @@ class RenderDialog(Dialog):
             self._problem, self._replacing, self._watching = "", False, True
             self._controls.paused = True  # so that the render has the device to itself
 
-    def _progress(self, job: RenderJob) -> Answer | None:
+    def _progress(self, job: RenderStatus) -> Answer | None:
         if job.finished:
             self._problem, self._watching = job.status * job.failed, False
             return None if job.failed else nothing  # a note says where it went

@@ -20,7 +20,7 @@ from particles.ui.editing.numbers import brief
 
 
 @dataclass(frozen=True)
-class Entry:
+class SearchEntry:
     """A parameter of the scene or, with `adds`, something that the scene lacks and that could be added."""
 
     path: str
@@ -41,8 +41,8 @@ class Entry:
         )
 
 
-def entries_of(scene: Scene) -> list[Entry]:
-    entries: list[Entry] = []
+def entries_of(scene: Scene) -> list[SearchEntry]:
+    entries: list[SearchEntry] = []
     for page in pages_for(scene):
         if page.keys:
             entries += _entries(scene, scene, "", [fields_of(Scene)[key] for key in page.keys])
@@ -53,7 +53,7 @@ def entries_of(scene: Scene) -> list[Entry]:
     return [*entries, *_additions(scene)]
 
 
-def matching(entries: list[Entry], text: str, near: str = "") -> list[Entry]:
+def matching(entries: list[SearchEntry], text: str, near: str = "") -> list[SearchEntry]:
     """The best first, and among equals those under the path `near`. Each typed word must begin one of an entry's."""
     typed = _words(text)
     found = _ranked(entries, typed, near)
@@ -63,7 +63,7 @@ def matching(entries: list[Entry], text: str, near: str = "") -> list[Entry]:
     return found
 
 
-def _ranked(entries: list[Entry], typed: list[str], near: str) -> list[Entry]:
+def _ranked(entries: list[SearchEntry], typed: list[str], near: str) -> list[SearchEntry]:
     ranks = []
     for order, entry in enumerate(entries):
         costs = [_cost(word, entry) for word in typed]
@@ -75,7 +75,7 @@ def _ranked(entries: list[Entry], typed: list[str], near: str) -> list[Entry]:
     return [entries[order] for *_, order in sorted(ranks)]
 
 
-def _cost(typed: str, entry: Entry) -> int | None:
+def _cost(typed: str, entry: SearchEntry) -> int | None:
     for cost, words in zip((0, 2, 6), entry.words, strict=True):
         if any(word.startswith(typed) for word in words):
             return cost + (typed not in words)
@@ -86,28 +86,28 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", text.casefold().replace("colour", "color"))
 
 
-def _entries(scene: Scene, model: Model, prefix: str, fields: list[Field]) -> Iterator[Entry]:
+def _entries(scene: Scene, model: Model, prefix: str, fields: list[Field]) -> Iterator[SearchEntry]:
     owner = keys.describe(scene, prefix) if prefix else "Scene"
     for field in fields:
         path, value, spec = f"{prefix}.{field.key}".lstrip("."), getattr(model, field.key), field.spec
         if spec.when and not spec.applies_to(model):
             needs = f"needs {spec.when[0]} {str(spec.when[1][0]).lower()}"
-            yield Entry(path, field.label, owner, spec.help, needs, f"{prefix}.{spec.when[0]}".lstrip("."))
+            yield SearchEntry(path, field.label, owner, spec.help, needs, f"{prefix}.{spec.when[0]}".lstrip("."))
         elif not relevance.matters(field, model, scene):
             continue
         elif isinstance(value, Model):
             yield from _entries(scene, value, path, list(fields_of(type(value)).values()))
         else:
-            yield Entry(path, field.label, owner, spec.help, _brief(value, field))
+            yield SearchEntry(path, field.label, owner, spec.help, _brief(value, field))
 
 
-def _code_entries(scene: Scene, item: Model, prefix: str) -> list[Entry]:
+def _code_entries(scene: Scene, item: Model, prefix: str) -> list[SearchEntry]:
     if isinstance(item, Code):
         with suppress(SceneError):
             source, owner = source_of(item), keys.describe(scene, prefix)
             values = values_of(item, source)
             return [
-                Entry(
+                SearchEntry(
                     f"{prefix}.values.{entry.name}", title_of(entry.name), owner, entry.help, brief(values[entry.name])
                 )
                 for entry in source.parameters
@@ -115,17 +115,17 @@ def _code_entries(scene: Scene, item: Model, prefix: str) -> list[Entry]:
     return []
 
 
-def _additions(scene: Scene) -> Iterator[Entry]:
+def _additions(scene: Scene) -> Iterator[SearchEntry]:
     """Each is also found by the names of the parameters that it would bring."""
     for table in ("force", "collider"):
         models, present = kinds_of(tables_of(Scene, table)), {item.kind for item in getattr(scene, table)}
         for kind in (kind for kind in templates.kinds_for(scene, table) if kind not in present):
-            yield Entry("", title_of(kind), f"Add a {table}", _brings(models[kind]), adds=(table, kind))
+            yield SearchEntry("", title_of(kind), f"Add a {table}", _brings(models[kind]), adds=(table, kind))
     running = {scene.solver, *map(scene.solver_of, (*scene.emitter, *scene.group))}
     for name, traits in SOLVERS.items():
         if traits.settings and name not in running:
             about = _brings(type(getattr(scene, traits.settings)))
-            yield Entry(name, traits.title, "Add to the scene", about, adds=("system", name))
+            yield SearchEntry(name, traits.title, "Add to the scene", about, adds=("system", name))
 
 
 def _brings(model: type[Model]) -> str:

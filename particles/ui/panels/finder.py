@@ -6,7 +6,7 @@ from particles.scene.solvers import SOLVERS
 from particles.ui import theme
 from particles.ui.editing import keys, search
 from particles.ui.editing.editor import Editor
-from particles.ui.editing.search import Entry
+from particles.ui.editing.search import SearchEntry
 from particles.ui.theme import Icon, px
 from particles.ui.widgets import basic
 from particles.ui.workflow import Workflow
@@ -21,8 +21,8 @@ class Finder:
     def __init__(self, editor: Editor, workflow: Workflow) -> None:
         self._editor, self._workflow = editor, workflow
         self._opening = self._animating = False
-        self._entries: list[Entry] = []
-        self._found: list[Entry] = []
+        self._entries: list[SearchEntry] = []
+        self._found: list[SearchEntry] = []
         self._text = ""
         self._chosen = self._first = 0  # the row that Enter takes, and the first one in view
 
@@ -109,7 +109,7 @@ class Finder:
             basic.put_text(entry.value, x + 0.7 * width, y, 0.3 * width - px(8), color, 1.0)
         return clicked
 
-    def _take(self, entry: Entry) -> None:
+    def _take(self, entry: SearchEntry) -> None:
         editor = self._editor
         if entry.adds and entry.adds[0] == "system":
             editor.add_system("emitter", next(name for name in SOLVERS if name == entry.path))

@@ -12,7 +12,7 @@ from particles.ui.timeline import key_fields, lanes, ruler
 from particles.ui.timeline.axis import Axis, Zoom
 from particles.ui.timeline.rows import Row, length_of, rows_of
 from particles.ui.timeline.waveform import Waveform
-from particles.ui.transport import Transport
+from particles.ui.transport import PlayButtons
 from particles.ui.widgets import basic
 
 _HEADER = 33
@@ -24,10 +24,10 @@ _SOUND = 34
 _USUAL_SHARE, _LARGEST_SHARE = 0.235, 0.7  # of the window's height
 
 
-class Timeline:
+class TimelinePanel:
     def __init__(self, editor: Editor, commands: dict[str, Command]) -> None:
         self.folded = False
-        self.transport = Transport(editor)
+        self.transport = PlayButtons(editor)
         self.waveform = Waveform()
         self._editor, self._commands = editor, commands
         self._zoom, self._ruler, self._lanes = Zoom(), ruler.Ruler(editor), lanes.Lanes(editor)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from particles.scene.animation import Track
 from particles.scene.model import Scene
-from particles.scene.spans import EmitterSpan, emitter_spans, one_shot_end
+from particles.scene.spans import ActiveSpan, emitter_spans, one_shot_end
 from particles.scene.systems import running_emitters
 from particles.ui.editing import keys
 
@@ -19,7 +19,7 @@ class Row:
     tracks: tuple[int, ...]  # whose keys it shows
     track: Track | None = None  # if it is one track's own row
     emitter: int | None = None
-    span: EmitterSpan | None = None
+    span: ActiveSpan | None = None
     owner: str = ""  # the name of the row that folds it away
     muted: bool = False
 

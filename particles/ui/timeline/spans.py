@@ -6,7 +6,7 @@ from imgui_bundle import imgui
 
 from particles.scene.emitters import Emitter
 from particles.scene.ramps import hex_color, srgba
-from particles.scene.spans import EmitterSpan
+from particles.scene.spans import ActiveSpan
 from particles.ui.editing import keys
 from particles.ui.editing.editor import Editor
 from particles.ui.theme import faded, packed, px
@@ -25,7 +25,7 @@ def emitter_color(emitter: Emitter) -> int:
     return packed(hex_color([0.25 + 0.75 * channel for channel in vivid]))
 
 
-def draw_span(emitter: Emitter, span: EmitterSpan, axis: Axis, top: float, bottom: float, strength: float) -> None:
+def draw_span(emitter: Emitter, span: ActiveSpan, axis: Axis, top: float, bottom: float, strength: float) -> None:
     """A sub-emitter's bar is thinner, since its parent decides it."""
     draw, color, inset = imgui.get_window_draw_list(), emitter_color(emitter), px(7 if emitter.parent else 4)
     left, right, gone = map(axis.x_of, (span.first_birth, span.last_birth, span.last_death))
@@ -48,7 +48,7 @@ class SpanDrag:
         self._part = ""
         self._held = (0.0, 0.0, 0.0)  # the start, the duration and the pointer's time, when the drag began
 
-    def update(self, index: int, span: EmitterSpan, axis: Axis) -> None:
+    def update(self, index: int, span: ActiveSpan, axis: Axis) -> None:
         """Handle the mouse on the last item, which is the emitter's lane."""
         emitter, x = self._editor.scene_now.emitter[index], imgui.get_mouse_pos().x
         if imgui.is_item_activated() or not (imgui.is_item_active() or imgui.is_item_deactivated()):
@@ -76,7 +76,7 @@ class SpanDrag:
             editor.set(f"emitter.{index}.{key}", keys.key_time(editor.scene, value), merge_as=f"emitter.{index}")
 
 
-def _part_at(emitter: Emitter, span: EmitterSpan, axis: Axis, x: float) -> str:
+def _part_at(emitter: Emitter, span: ActiveSpan, axis: Axis, x: float) -> str:
     """An endless bar has its end at the edge of the view."""
     left, right = axis.x_of(span.first_birth), axis.x_of(span.last_birth)
     right = axis.right - px(_GRIP) if span.last_birth == math.inf else right
@@ -89,7 +89,7 @@ def _part_at(emitter: Emitter, span: EmitterSpan, axis: Axis, x: float) -> str:
     return "start" if right - left > 3 * px(_GRIP) and x <= left + px(_GRIP) else "whole"
 
 
-def _bursts(emitter: Emitter, span: EmitterSpan, axis: Axis) -> list[float]:
+def _bursts(emitter: Emitter, span: ActiveSpan, axis: Axis) -> list[float]:
     start, interval = emitter.start - emitter.prewarm, emitter.burst_interval
     if emitter.parent or not emitter.burst:
         return []
