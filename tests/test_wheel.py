@@ -26,8 +26,8 @@ def test_the_wheel_runs_from_any_folder(tmp_path):
     script = (
         "import particles; particles.Simulation(particles.load_scene('fountain')).step(); print(particles.__file__)"
     )
-    environment = os.environ | {"PYTHONPATH": str(site)}
+    environment = os.environ | {"PYTHONPATH": str(site), "PYTHONIOENCODING": "utf-8"}
     result = subprocess.run(
-        [sys.executable, "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True
+        [sys.executable, "-c", script], cwd=tmp_path, env=environment, capture_output=True, encoding="utf-8"
     )
     assert result.stdout.startswith(str(site)), result.stderr
