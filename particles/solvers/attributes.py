@@ -84,6 +84,11 @@ class Attributes:
     def __iter__(self) -> Iterator[Attribute]:
         return iter(self.by_name.values())
 
+    def only(self, names: Collection[str]) -> "Attributes":
+        """The columns that hold any of these attributes, or that say whether a particle is alive."""
+        kept = {item.column for item in self if item.name in names or f"{item.name}_column" in self._alive}
+        return Attributes(*(item for item in self if item.column in kept), alive=self._alive)
+
     def row_bytes(self, optional: Collection[str] = ()) -> list[int]:
         """What one particle takes in each column, with these of the optional ones."""
         return [column.row_bytes for name, column in self.columns.items() if name in self.required or name in optional]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 from particles.compute.program import Program
@@ -52,6 +53,18 @@ CHILD_SPAWN = Struct(
 )
 
 
+_READ_FROM_PARENTS = {
+    *("position", "velocity", "id", "source", "age", "tint", "whitewater"),
+    *("events", "previous_position", "previous_age", "travelled"),
+}
+
+
+@cache
+def as_parent(attributes: Attributes) -> Attributes:
+    """What children.cl takes of a parent. Two whole sets would pass the 31 buffers that macOS binds to a kernel."""
+    return attributes.only(_READ_FROM_PARENTS)
+
+
 @dataclass(frozen=True)
 class SpawnPlan:
     emit: Program | None
@@ -68,7 +81,9 @@ class SpawnPlan:
 
         own = attributes[system.solver].header()
         children = {
-            parent.solver: build("spawning/children.cl", f"{own}\n{attributes[parent.solver].header('parent_')}")
+            parent.solver: build(
+                "spawning/children.cl", f"{own}\n{as_parent(attributes[parent.solver]).header('parent_')}"
+            )
             for parent in system.parents.values()
         }
         if children:

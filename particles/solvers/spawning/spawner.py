@@ -28,7 +28,7 @@ from particles.solvers.saved import LATEST, Saved, is_tame, number, part, requir
 from particles.solvers.shapes.block import pack_shape, patches_of
 from particles.solvers.spawning.firing import fired_batches, firing_keys, squirted_flow
 from particles.solvers.spawning.motion import EmitterSpan, spans_of
-from particles.solvers.spawning.plan import BATCH, CHILD_SPAWN, EMITTER, PALETTE_STEPS, SpawnPlan
+from particles.solvers.spawning.plan import BATCH, CHILD_SPAWN, EMITTER, PALETTE_STEPS, SpawnPlan, as_parent
 from particles.solvers.spawning.schedule import Batch, Schedule
 
 # The kernels' enum is in the same order.
@@ -159,7 +159,7 @@ class Spawner:
             self._offsets = self._runtime.empty(parents.capacity, np.uint32), Scan(self._runtime, parents.capacity)
         offsets, scan = self._offsets
         self._parent_count, self._parents_since = parents.count, end - tick.dt
-        self._children["count_children"](parents.count, self._child_spawn, parents.cursor, *parents.arguments, offsets)
+        self._children["count_children"](parents.count, *self._family_arguments(parents), offsets)
         scan(offsets, parents.count)
         return scan.total
 
@@ -173,9 +173,7 @@ class Spawner:
         self._children["emit_children"](
             min(most, _CHILD_ITEMS[self._runtime.is_cpu]),
             *self._birth_arguments(emitter, particles, tick, self._parents_since, overrides),
-            self._child_spawn,
-            parents.cursor,
-            *parents.arguments_for(parents.columns, self._parent_count, parents.capacity),
+            *self._family_arguments(parents),
             offsets,
             particles.cursor,
         )
@@ -192,6 +190,10 @@ class Spawner:
         pose = part(saved, "pose", []) and part(saved, "pose", [ORIGIN, ORIGIN])
         require(is_tame(np.array(pose)), "pose")
         self._pose = [(x, y, z) for x, y, z in pose]
+
+    def _family_arguments(self, parents: ParticleSet) -> tuple[object, ...]:
+        columns = map(parents.columns.get, as_parent(parents.attributes).columns)
+        return self._child_spawn, parents.cursor, self._parent_count, parents.capacity, *columns
 
     def _birth_arguments(
         self, emitter: Emitter, particles: ParticleSet, tick: Tick, since: float, overrides: dict[str, float]
