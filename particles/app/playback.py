@@ -7,6 +7,7 @@ from particles.app.options import Options
 from particles.app.pacing import Pacer
 from particles.app.player import Player
 from particles.runner.loop_range import LoopRange
+from particles.scene.spans import missed_birth
 from particles.solvers.prepared import Prepared
 
 _BUDGET = 0.1  # seconds of seeking in a frame. The overlay is redrawn meanwhile, but edits wait
@@ -75,12 +76,18 @@ class WindowPlayback:
         self._before_edit = self._player.engine.prepared, self.time
 
     def after_edit(self, *, paused: bool) -> None:
-        """An edit while paused shows at the same moment, as if the scene had always been so."""
-        engine = self._player.engine
-        if self._before_edit and paused and self._designing:
-            prepared, moment = self._before_edit
+        """An edit while paused shows at the same moment, as if the scene had always been so.
+
+        During play, time goes back for a new emitter whose births are over, or it would show nothing.
+        """
+        if not (self._before_edit and self._designing):
+            return
+        engine, (prepared, moment) = self._player.engine, self._before_edit
+        if paused:
             if not prepared.moves_like(engine.prepared):
                 self.seek(moment, afresh=True)
+        elif self._target is None and (missed := missed_birth(prepared.scene, engine.scene, moment)) is not None:
+            self.seek(missed, afresh=True)
 
     def limit(self, steps: int) -> int:
         """The steps of a playing frame, cut short at the loop's end."""

@@ -26,6 +26,7 @@ _WEIGHED_FRAMES = 8
 _PAPER = 0.85  # linear light; what is brighter has no darkness, such as a JPEG's noise on white
 _LUMINANCE = np.array([0.2126, 0.7152, 0.0722], np.float32)
 _BLACK = 0.03  # linear light
+_DARK = 0.25  # linear light; `lighten` leaves brighter colours as they are
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,15 +47,18 @@ class SpawnSurface:
     faces: NDArray[Any] | None = None  # (n, 3): then, the vertices that each entry has in the clip
 
     @property
-    def black_share(self) -> float:
-        """Of the weight."""
-        weights = np.diff(self.cumulative, prepend=np.uint32(0))
-        return float(weights[self.colors[:, 0, :3].max(axis=1) <= _BLACK].sum() / WHOLE)
+    def dark_share(self) -> float:
+        """The share of the weight that would hardly show on black."""
+        return self._share_below(_DARK / 2)
 
     @property
     def is_black(self) -> bool:
         """Whether all but a fringe is: then it is a stencil, and has no colours to give."""
-        return self.black_share > 0.95
+        return self._share_below(_BLACK) > 0.95
+
+    def _share_below(self, light: float) -> float:
+        weights = np.diff(self.cumulative, prepend=np.uint32(0))
+        return float(weights[self.colors[:, 0, :3].max(axis=1) <= light].sum() / WHOLE)
 
     def sample(self, count: int, rng: np.random.Generator) -> Floats:
         """`count` random positions, spread by weight."""
@@ -79,6 +83,8 @@ def surface_of(shape: Shape) -> SpawnSurface:
     if shape.shape == "mesh":
         plays = not isinstance(shape, Group) and clip_of(shape.file, shape.animation)
         return animated_surface(shape.file, shape.animation.clip) if plays else mesh_surface(shape.file)
+    if shape.lighten:
+        return _lightened_surface(shape.file, shape.shape == "svg", shape.weight)
     return (svg_surface if shape.shape == "svg" else picture_surface)(shape.file, shape.weight)
 
 
@@ -144,6 +150,17 @@ def svg_surface(path: Path, weight: Weight = "auto") -> SpawnSurface:
     has_backdrop = inner.size and inner[..., 3].min() > 0.99 and np.ptp(inner[..., :3], axis=(0, 1)).max() > 0.1
     surface = _pixel_surface(pixels, _weights(path, pixels, weight, bool(has_backdrop)))
     return replace(surface, colors=np.ones_like(surface.colors)) if surface.is_black else surface
+
+
+@cached
+def _lightened_surface(path: Path, is_svg: bool, weight: Weight) -> SpawnSurface:
+    """Black becomes white and navy a pale blue, as in the version of a logo that is meant for dark backgrounds."""
+    surface = (svg_surface if is_svg else picture_surface)(path, weight)
+    colors = surface.colors.copy()
+    light = colors[..., :3].max(axis=-1, keepdims=True)
+    hue = (colors[..., :3] + _BLACK) / (light + _BLACK)
+    colors[..., :3] += (hue - colors[..., :3]) * np.clip(2 - 2 * light / _DARK, 0, 1)
+    return replace(surface, colors=colors)
 
 
 @cached

@@ -101,6 +101,9 @@ class Shape(Item):
     weight: Weight = param(
         "auto", "What makes a pixel likely; auto takes alpha if the picture has any.", **_for("picture", "svg")
     )
+    lighten: bool = param(
+        False, "Make black white and dark colours light, so that a logo for paper glows.", **_for("picture", "svg")
+    )
     animation: Playback = param(
         {}, "How a glTF file's animation plays.", when=("shape", ("mesh",)), section="Animation"
     )
@@ -120,7 +123,7 @@ class Shape(Item):
         """Equal for two shapes that are drawn from the same table."""
         lettering = self.text, self.typeface, self.font, self.align, self.letter_spacing, self.line_spacing
         curve, clip = (self.points, self.smooth, self.closed), (self.animation.play, self.animation.clip)
-        return self.shape in SAMPLED and (self.shape, self.file, self.weight, lettering, curve, clip)
+        return self.shape in SAMPLED and (self.shape, self.file, self.weight, self.lighten, lettering, curve, clip)
 
 
 class _Solved(Item):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from particles.scene.animation import Animation, Track
-from particles.scene.emitters import Emitter
+from particles.scene.emitters import LONGEST_LIFE, Emitter
 from particles.scene.model import Scene
 from particles.scene.paths import resolve
 from particles.scene.shapes import SAMPLED
@@ -57,12 +57,25 @@ def emitter_spans(scene: Scene) -> list[ActiveSpan]:
 
 
 def one_shot_end(scene: Scene) -> float | None:
-    """When the last particle dies, for a scene that gives birth to some and then stays empty."""
+    """When the last particle dies, for a scene that gives birth to some and then stays empty.
+
+    Particles with the longest lifetime that there is are meant to stay.
+    """
     if any(system.group for system in systems_of(scene).values()):
         return None
     spans = emitter_spans(scene)
     end = max((spans[index].last_death for index in running_emitters(scene)), default=math.inf)
-    return end if 0 < end < math.inf else None
+    return end if 0 < end < LONGEST_LIFE else None
+
+
+def missed_birth(before: Scene, after: Scene, time: float) -> float | None:
+    """The first birth of the emitters that an edit has added or unmuted, and whose births are over by `time`."""
+    old, new = running_emitters(before).values(), running_emitters(after)
+    if len(new) <= len(old):
+        return None
+    spans = emitter_spans(after)
+    added = (spans[index] for index, emitter in new.items() if not emitter.parent and emitter not in old)
+    return min((span.first_birth for span in added if span.last_birth < time), default=None)
 
 
 def _births(emitter: Emitter, keyed: dict[str, Track], *, flows: bool) -> tuple[float, float]:

@@ -4,10 +4,12 @@ import subprocess
 import sys
 from contextlib import ExitStack, closing
 
+import av
 import numpy as np
 import pytest
 from PIL import Image
 
+import particles
 from particles.app.application import Application
 from particles.app.options import Options
 from particles.app.window import Window
@@ -16,6 +18,7 @@ from particles.interop import connect
 from particles.scene.edit import with_value
 from particles.scene.model import Scene
 from particles.ui.overlay import Overlay
+from tests.sounds import drums, write_sound
 from tests.ui.user import User
 
 SCENE = {"emitter": [{"rate": 600, "lifetime": 0.1}], "force": [{"kind": "code", "code": "drag = 0;"}]}
@@ -107,3 +110,44 @@ def test_the_render_dialog_writes_what_the_command_writes(running, tmp_path):
     window, command = (np.asarray(Image.open(f"{name}.sheet.png")) for name in ("window", "command"))
     assert window[..., :3].max() > 20
     assert np.array_equal(window, command)
+
+
+def test_a_logo_forms_to_music_and_is_rendered_with_its_sound(running, write, tmp_path):
+    """The job of docs/logo-to-music.md, with fewer particles."""
+    user, studio, run = running
+    user.press("ctrl+n")
+    run()
+    user.window.dropped.append(write("logo.svg", '<svg viewBox="0 0 8 2"><path d="M0 0H8V2H0Z" fill="red"/></svg>'))
+    user.click("Gather on it")
+    user.wait(lambda: studio.document.scene.force)
+    assert len(run(2)) == 100_000, "time goes back for the cloud's burst"
+    user.click("emitter tab")
+    user.fill("emitter.0.burst", "4000")
+
+    user.window.dropped.append(write_sound(tmp_path / "song.wav", drums([0.5, 3], 3.6)))
+    user.click("recipe burst")
+    user.press("space")
+    run(0)
+    spread = {}
+    for seconds in (3.15, 2.9):
+        studio.playback.seek(seconds)
+        spread[seconds] = np.ptp(run(0).position[:, 1])
+    assert spread[2.9] == pytest.approx(2.15, abs=0.05)  # the logo's height
+    assert spread[3.15] > 4
+
+    user.press("i", "ctrl+s")
+    user.fill("file name", "opener")
+    user.press("ctrl+r")
+    user.fill("render width", "96")
+    user.fill("render height", "54")
+    user.click("Render")
+    user.wait(lambda: user.sees("Rendered"))
+    assert particles.load_scene("opener.toml").timeline.sound == tmp_path / "song.wav"
+    with av.open("opener.mp4") as video:
+        frames = [frame.to_ndarray(format="rgb24").astype(int) for frame in video.decode(video=0)]
+    with av.open("opener.mp4") as video:
+        sound = np.concatenate([frame.to_ndarray()[0] for frame in video.decode(audio=0)])
+    red_rows = [np.count_nonzero((frame[..., 0] > frame[..., 2] + 15).any(axis=1)) for frame in frames]
+    assert len(frames) == 42
+    assert red_rows[15] > 1.3 * red_rows[0] > 0
+    assert np.argmax(np.abs(sound) > 0.1) / 48_000 == pytest.approx(0.1, abs=0.01)

@@ -29,11 +29,12 @@ class _Format:
     rate: str = "60"
     has_alpha: bool = True
     has_length: bool = True
+    has_sound: bool = False
 
 
 _FORMATS = (
-    _Format("MP4 video", ".mp4", has_alpha=False),
-    _Format("WebM video", ".webm"),
+    _Format("MP4 video", ".mp4", has_alpha=False, has_sound=True),
+    _Format("WebM video", ".webm", has_sound=True),
     _Format("GIF", ".gif", (640, 360), "25"),
     _Format("PNG sequence", ".png"),
     _Format("PNG still", ".png", has_length=False),
@@ -66,17 +67,20 @@ class RenderDialog(Dialog):
         self._document: Document | None = None
         self._format = _FORMATS[0]
         self._size, self._rate, self._quality = self._format.size, self._format.rate, "Standard"
-        self._name, self._problem = "", ""
+        self._name = self._title = self._problem = ""
         self._range = self._offered = 0.0, 0.0
-        self._transparent = False
+        self._transparent = self._mute = False
         self._replacing = self._watching = False
 
     def open(self) -> None:
         """The range follows the timeline's loop, whenever that has changed."""
         controls, scene = self._controls, self._editor.scene
+        title = encodable(controls.document.title)
         if controls.document is not self._document:
-            self._document, self._offered = controls.document, (0.0, 0.0)
-            self._name = encodable(f"{controls.document.title}{self._format.suffix}")
+            self._document, self._offered, self._mute, self._name = controls.document, (0.0, 0.0), False, ""
+        if self._name in ("", self._title + self._format.suffix):  # a name that the user hasn't chosen follows Save as
+            self._name = title + self._format.suffix
+        self._title = title
         loop, first = controls.playback.loop.of(scene), controls.playback.first_time
         if not loop and (sound := controls.inputs.sound):
             loop = 0.0, (scene.timeline.sound_start + sound.duration) * scene.time_scale
@@ -101,6 +105,7 @@ class RenderDialog(Dialog):
             self._file_rows()
             self._picture_rows()
             self._time_rows()
+            self._sound_row()
             self._remarks()
         if self._name != before:
             self._problem, self._replacing = "", False
@@ -157,6 +162,17 @@ class RenderDialog(Dialog):
         _label("Frame rate")
         self._rate = basic.choice("render rate", self._rate, _RATES, px(_BOX)) or self._rate
 
+    def _sound_row(self) -> None:
+        if not ((sound := self._editor.scene.timeline.sound) and self._format.has_length):
+            return
+        width = _label("Sound")
+        if self._format.has_sound:
+            self._mute ^= basic.switch("render sound", not self._mute)
+            imgui.same_line(0, px(8))
+        words = encodable(sound.name) if self._format.has_sound else "Only MP4 and WebM carry it."
+        basic.put_text(words, *basic.cursor(), width - px(40), theme.DIM)
+        imgui.dummy((1, px(theme.ROW)))
+
     def _remarks(self) -> None:
         if self._controls.navigation.moved:
             _label("Camera")
@@ -198,6 +214,7 @@ class RenderDialog(Dialog):
             "supersample": supersample,
             "motion_blur": blur,
             "transparent": self._transparent and self._format.has_alpha,
+            "mute": self._mute and self._format.has_sound,
         }
         try:
             if not self._replacing and (existing := self._controls.renders.replaced_by(self._path, **flags)):

@@ -11,16 +11,22 @@ from particles.formats.sound import Sound
 from particles.scene.animation import Track
 from particles.scene.bindings import Binding, DrivenKeys
 from particles.scene.edit import with_value
+from particles.scene.emitters import LONGEST_LIFE, Emitter
+from particles.scene.forces import Goal
 from particles.scene.model import Scene
 from particles.scene.paths import resolve, value_at
 from particles.scene.shapes import SAMPLED
 from particles.scene.signals import Ramp
 from particles.scene.solvers import SOLVERS
+from particles.scene.systems import running_emitters
+from particles.solvers.spawning.estimates import mean_life
 from particles.ui.editing import keys
+from particles.ui.editing.framing import half_height, tidy
 
 BASS = (30.0, 200.0)
 
 _FIRM = {"strength": 150.0, "damping": 22.0}  # a hold that brings particles back within half a second
+_SPRAY = {"by": "random", "curve": ((0, 0.25), (0.6, 0.8), (0.9, 1.8), (1, 4))}  # a few particles fly far
 _FEWEST_BEATS = 0.25  # a second, in the bass; with fewer, the whole sound is listened to
 
 
@@ -106,7 +112,7 @@ def _burst(scene: Scene, beat: dict[str, Any]) -> Scene:
     index = _first_source(scene)
     emitter = None if index is None else scene.emitter[index]
     if emitter and not _holds(scene):
-        if emitter.burst and not emitter.rate:
+        if emitter.burst and not emitter.rate and emitter.shape not in SAMPLED:
             return _spawn(scene, beat)
         if emitter.shape in SAMPLED and not SOLVERS[scene.solver_of(emitter)].interacting:
             scene = add_item(scene, "force", {"kind": "spring", "name": unused_name(scene, "force", "gather")})
@@ -114,18 +120,49 @@ def _burst(scene: Scene, beat: dict[str, Any]) -> Scene:
     for hold in holds:
         for key, firm in _FIRM.items():
             scene = with_value(scene, f"force.{hold}.{key}", max(getattr(scene.force[hold], key), firm))
-    size = scene.camera.distance * math.tan(math.radians(scene.camera.fov) / 2)  # half of the picture's height
+    size = half_height(scene.camera)
     kick = (130 if holds else 14) * size  # m/s², for about a twentieth of a second
-    # What nothing holds would be blown out of the picture.
-    held = {key: getattr(scene.force[holds[0]], key) for key in ("emitters", "mask")} if holds else {}
-    push = {"kind": "attractor", "position": scene.camera.target, "radius": _tidy(0.6 * size)}
-    scatter = {"kind": "curl", "scale": _tidy(0.4 * size), "octaves": 4, "roughness": 0.8, "speed": 1}
+    held = _held_by(scene, holds) if holds else {}
+    scene = _kept_alive(scene, held["emitters"]) if holds else scene
+    push = {"kind": "attractor", "position": scene.camera.target, "radius": tidy(0.6 * size)}
+    scatter = {"kind": "curl", "scale": tidy(0.4 * size), "octaves": 4, "roughness": 0.8, "speed": 1}
     for name, force, strength in (("beat scatter", scatter, 0.45 * kick), ("beat push", push, -kick * size**2)):
         name = unused_name(scene, "force", name)
         scene = add_item(scene, "force", force | held | {"name": name, "strength": 0})
-        pulse = {"range": (0, _tidy(strength)), "attack": 0.02, "release": 0.14}
+        pulse = {"range": (0, tidy(strength)), "attack": 0.02, "release": 0.14}
         scene = with_binding(scene, f"force.{name}.strength", **beat | pulse)
     return scene
+
+
+def _held_by(scene: Scene, holds: list[int]) -> dict[str, Any]:
+    """The keys that limit a force to particles that have gathered. Others would be blown out of the picture."""
+    first = min((scene.force[index] for index in holds), key=lambda force: getattr(force, "start", 0.0))
+    ages = first.ages
+    if isinstance(first, Goal) and (first.start or first.stagger):
+        emitters = _emitters_named(scene, first.emitters).values()
+        if emitters and all(map(_is_single_burst, emitters)):  # so that their age tells the time
+            gathered = first.start + first.stagger + first.transition / 2 - min(item.start for item in emitters)
+            ages = min(max(ages[0], round(gathered, 3)), ages[1]), ages[1]
+    return {"emitters": first.emitters, "mask": first.mask or _SPRAY, "ages": ages}
+
+
+def _kept_alive(scene: Scene, names: tuple[str, ...]) -> Scene:
+    """A single burst that would die before the song ends becomes a steady flow of as many particles."""
+    for index, emitter in _emitters_named(scene, names).items():
+        dies_early = emitter.start + emitter.lifetime[0] < min(scene.timeline.end or math.inf, LONGEST_LIFE)
+        is_free = not (emitter.hold or SOLVERS[scene.solver_of(emitter)].interacting)
+        if _is_single_burst(emitter) and dies_early and is_free and binding_of(scene, f"emitter.{index}.burst") is None:
+            flow = {"burst": 0, "rate": tidy(emitter.burst / mean_life(emitter)), "prewarm": emitter.lifetime[1]}
+            scene = with_value(scene, f"emitter.{index}", dict(emitter) | flow | {"duration": 0.0})
+    return scene
+
+
+def _emitters_named(scene: Scene, names: tuple[str, ...]) -> dict[int, Emitter]:
+    return {index: item for index, item in running_emitters(scene).items() if not names or item.name in names}
+
+
+def _is_single_burst(emitter: Emitter) -> bool:
+    return bool(emitter.burst) and not (emitter.rate or emitter.burst_interval or emitter.parent)
 
 
 def _spawn(scene: Scene, beat: dict[str, Any]) -> Scene:
@@ -143,16 +180,12 @@ def _flash(scene: Scene, beat: dict[str, Any]) -> Scene:
 
 def _zoom(scene: Scene, beat: dict[str, Any]) -> Scene:
     fov = scene.camera.fov
-    return with_binding(scene, "camera.fov", **beat, range=(fov, max(_tidy(0.93 * fov), 1)), attack=0.03)
+    return with_binding(scene, "camera.fov", **beat, range=(fov, max(tidy(0.93 * fov), 1)), attack=0.03)
 
 
 def _has_rate(scene: Scene) -> bool:
     index = _first_source(scene)
     return index is not None and "emitter.rate" not in SOLVERS[scene.solver_of(scene.emitter[index])].unused
-
-
-def _tidy(number: float) -> float:
-    return min(max(float(f"{number:.3g}"), -1e6), 1e6)
 
 
 RECIPES = {

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from particles.errors import InputError
 from particles.formats.readers.bodies import BODY_SUFFIXES, read_bodies
@@ -17,11 +18,14 @@ from particles.formats.readers.svg import SVG_SUFFIXES, draw_svg
 from particles.formats.scene_file import SNAPSHOT_SUFFIX
 from particles.formats.sound import SOUND_SUFFIXES, read_sound
 from particles.formats.surface import MOST_ENTRIES_FROM_PIXELS, picture_surface, svg_surface
+from particles.scene.geometry import basis
 from particles.scene.model import Scene
 from particles.scene.playback import Playback
 from particles.scene.shapes import Weight
 from particles.scene.solvers import SOLVERS
+from particles.scene.view import Camera
 from particles.text import encodable
+from particles.ui.editing.framing import facing, half_height, tidy
 
 SCENE_SUFFIXES = (".toml", SNAPSHOT_SUFFIX)
 IMPORTED_KINDS = ("mesh", "picture", "svg", "field", "file")
@@ -42,7 +46,8 @@ _SUFFIXES = {
 }
 _FLAT = dict.fromkeys(PICTURE_SUFFIXES, "picture") | dict.fromkeys(SVG_SUFFIXES, "svg")
 _SHARE_OF_VIEW = 0.6  # of the picture's height that a new mesh or picture fills
-_WIDEST = 2.0  # a new goal's width, as a multiple of that
+_WIDEST = 2.0  # a new picture's greatest width, as a multiple of that
+_MOST_DARK = 0.1  # share of a logo; with more, its dark colours are lightened
 
 
 @dataclass(frozen=True)
@@ -87,22 +92,18 @@ def could_be_goal(path: Path, page: str) -> bool:
 def read_import(path: Path, table: str, kind: str, scene: Scene) -> Import:
     """Reads the file, which may take seconds, and sizes and places the item to suit the scene's camera."""
     path, camera = path.resolve(), scene.camera
-    height = _SHARE_OF_VIEW * 2 * camera.distance * float(np.tan(np.radians(camera.fov) / 2))
+    height = _SHARE_OF_VIEW * 2 * half_height(camera)
     keys: dict[str, Any] = {"file": path, "name": encodable(path.stem)}
     if kind == "mesh":
         clip = clip_of(path, Playback()) if table != "group" else None
         vertices = clip.frames[0] if clip else read_mesh(path).vertices
         low, high = vertices.min(axis=0).astype(float), vertices.max(axis=0).astype(float)
-        scale = _tidy(min(max(height / (float(np.max(high - low)) or height), 1e-6), 1e6))
-        position = np.clip(np.subtract(camera.target, (low + high) / 2 * scale), -1e6, 1e6)
-        keys |= {"scale": scale, "position": tuple(np.round(position, 3).tolist())}
-    elif kind in ("picture", "svg"):
-        (svg_surface if kind == "svg" else picture_surface)(path, "auto")
-        keys |= {"scale": _tidy(height), "position": camera.target}
+        scale = tidy(min(max(height / (float(np.max(high - low)) or height), 1e-6), 1e6))
+        keys |= {"scale": scale, "position": _rounded(np.subtract(camera.target, (low + high) / 2 * scale))}
+    elif kind in ("picture", "svg", "goal"):
+        keys |= _logo_keys(path, camera)
     elif kind == "sound":
         keys = {"sound": read_sound(path)}
-    elif kind == "goal":
-        keys |= _goal_keys(path, height) | {"position": camera.target}
     elif kind == "field":
         read_field(path)
     else:
@@ -110,17 +111,24 @@ def read_import(path: Path, table: str, kind: str, scene: Scene) -> Import:
     return Import(table, kind, keys)
 
 
-def _goal_keys(path: Path, height: float) -> dict[str, Any]:
-    """A logo on white paper is found by its darkness. One with much black gives no colours, or that would vanish."""
-    shape = _FLAT[path.suffix.lower()]
+def _logo_keys(path: Path, camera: Camera) -> dict[str, Any]:
+    """A logo on white paper is found by its darkness. It is sized and centred by what it shows, without its margins."""
+    shape = "svg" if path.suffix.lower() in SVG_SUFFIXES else "picture"
     pixels = draw_svg(path) if shape == "svg" else read_picture(path, MOST_ENTRIES_FROM_PIXELS)
     inner = pixels[1:-1, 1:-1] if min(pixels.shape[:2]) > 2 else pixels
+    is_opaque = inner[..., 3].min() > 0.99
     is_on_paper = np.median(np.concatenate([inner[0], inner[-1], inner[:, 0], inner[:, -1]]).min(axis=1)) > 0.9
-    weight: Weight = "darkness" if is_on_paper and inner[..., 3].min() > 0.99 and inner.min() < 0.8 else "auto"
+    weight: Weight = "darkness" if is_on_paper and is_opaque and inner.min() < 0.8 else "auto"
     surface = (svg_surface if shape == "svg" else picture_surface)(path, weight)
-    scale = _tidy(height * min(pixels.shape[1] / pixels.shape[0], _WIDEST))
-    return {"shape": shape, "weight": weight, "scale": scale, "inherit_color": surface.black_share < 0.2}
+    low, high = surface.corners.min(axis=(0, 1)).astype(float), surface.corners.max(axis=(0, 1)).astype(float)
+    width, height, _ = high - low
+    scale = tidy(_SHARE_OF_VIEW * 2 * half_height(camera) / max(height, width / _WIDEST))
+    place = facing(camera)
+    position = place["position"] - scale * (low + high) / 2 @ np.array(basis(place["rotation"]))
+    is_dark = (weight == "darkness" or not is_opaque) and surface.dark_share > _MOST_DARK
+    keys = {"shape": shape, "weight": weight, "lighten": is_dark, "scale": scale}
+    return keys | place | {"position": _rounded(position)}
 
 
-def _tidy(number: float) -> float:
-    return float(f"{number:.3g}")
+def _rounded(position: NDArray[np.float64]) -> tuple[float, ...]:
+    return tuple((np.round(np.clip(position, -1e6, 1e6), 3) + 0.0).tolist())

@@ -5,8 +5,7 @@ from typing import Any
 from particles.editing.items import add_item, rename_item, unused_name
 from particles.errors import SceneError
 from particles.scene.edit import with_value
-from particles.scene.emitters import LONGEST_LIFE
-from particles.scene.forces import Goal, Gravity, LiquidFlow
+from particles.scene.forces import Gravity, LiquidFlow
 from particles.scene.model import Scene
 from particles.scene.schema import kinds_of, tables_of
 from particles.scene.solvers import EVENTS, SOLVERS, WHITEWATER, SolverName
@@ -14,6 +13,7 @@ from particles.scene.systems import Origin
 from particles.solvers.counts import expected_counts
 from particles.solvers.spawning.estimates import mean_life
 from particles.ui.editing.forms import fields_of
+from particles.ui.editing.goals import prepare_goal
 
 _SPARKS = {"size": 0.05, "brightness": 3.0, "color": ["#ffffff", "#6ab8ff", "#2a48ff00"]}
 _EMBERS = {"size": 0.04, "brightness": 4.0, "color": ["#ffffff", "#ffd9a8", "#ff5a2d00"]}
@@ -56,7 +56,6 @@ _OPENINGS = {"fluid": 7, "granular": 16}  # the width of a new emitter, in the s
 _CHILDREN: SolverName = "effects"  # of a new sub-emitter
 _DEFAULT_FOR_GROUPS: SolverName = "nbody"  # in a scene whose own solver takes none
 _MOST_CHILDREN = 50_000  # births a second of a new sub-emitter, so that one under a dense parent can't swamp the device
-_GOAL_SECONDS = 4.0  # from one new goal to the next
 
 
 def empty_scene() -> Scene:
@@ -95,28 +94,10 @@ def with_new_item(scene: Scene, table: str, kind: str, **keys: Any) -> Scene:
     elif table == "collider":
         item["visible"] = True
     elif kind == "goal":
-        scene, item = _with_particles(scene), item | _next_goal(scene)
+        scene, goal = prepare_goal(scene)
+        item |= goal
     item |= keys
     return add_item(scene, table, item | {"name": unused_name(scene, table, item.get("name", kind))})
-
-
-def _with_particles(scene: Scene) -> Scene:
-    """A goal shows nothing by itself, so an empty scene gets a cloud. It is white, to take the goal's colours."""
-    if scene.emitter or scene.group:
-        return scene
-    size = scene.camera.distance
-    look = {"size": round(size / 700, 4), "color": "#ffffff", "brightness": 1.5}
-    cloud = {"name": "cloud", "position": scene.camera.target, "radius": round(size / 2, 3), "look": look}
-    return with_new_item(
-        scene, "emitter", "sphere", solver="effects", rate=0.0, burst=100_000, lifetime=LONGEST_LIFE, **cloud
-    )
-
-
-def _next_goal(scene: Scene) -> dict[str, Any]:
-    """It starts after the scene's other goals, so that particles morph to it."""
-    starts = [force.start + _GOAL_SECONDS for force in scene.force if isinstance(force, Goal) and not force.muted]
-    place = {"position": scene.camera.target, "scale": round(scene.camera.distance / 2, 3)}
-    return {"shape": "text", "start": max(starts, default=0.0)} | place
 
 
 def triggers_for(scene: Scene, table: str, index: int) -> tuple[str, ...]:

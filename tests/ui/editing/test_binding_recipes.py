@@ -56,3 +56,10 @@ def test_a_burst_spares_the_particles_that_nothing_would_bring_back():
     goal = {"kind": "goal", "emitters": ["dust"], "mask": {"by": "age", "curve": [[0, 0], [1, 1]]}}
     scene = RECIPES["burst"].apply(Scene(emitter=[{"name": "dust"}, {}], force=[goal]), beat_of(None))
     assert [(force.emitters, force.mask) for force in scene.force] == [(("dust",), scene.force[0].mask)] * 3
+
+
+def test_a_title_that_would_die_lasts_as_long_as_the_song(song):
+    title = {"shape": "text", "text": "Hi", "rate": 0, "burst": 1000, "lifetime": 0.5}
+    scene = RECIPES["burst"].apply(with_sound(Scene(emitter=[title]), song), beat_of(song))
+    with particles.Simulation(scene) as sim:
+        assert [sim.seek(time) or len(sim.read()) for time in (0.1, 1.4)] == pytest.approx([1000, 1000], abs=40)

@@ -5,8 +5,12 @@ import pytest
 from PIL import Image
 
 from particles.errors import InputError
+from particles.formats.surface import surface_of
+from particles.render.camera import View
+from particles.scene.geometry import basis
 from particles.scene.model import Scene
-from particles.ui.editing.drops import choose_use, read_import
+from particles.scene.spans import one_shot_end
+from particles.ui.editing.drops import GOAL, choose_use, read_import
 from particles.ui.editing.templates import with_new_item
 
 
@@ -46,8 +50,28 @@ def test_a_field_of_the_wrong_shape_is_refused_before_it_joins_the_scene(tmp_pat
         read_import(tmp_path / "wind.npy", "force", "field", Scene())
 
 
-def test_a_black_logo_on_white_paper_is_a_visible_goal(tmp_path):
-    Image.fromarray(np.pad(np.zeros((4, 4), np.uint8), 4, constant_values=255)).save(tmp_path / "logo.png")
-    item = read_import(tmp_path / "logo.png", *choose_use(tmp_path / "logo.png", Scene(), "force"), Scene())
-    goal = with_new_item(Scene(), item.table, item.kind, **item.keys).force[0]
-    assert (goal.shape, goal.weight, goal.tints) == ("picture", "darkness", False)
+@pytest.mark.parametrize("use", [GOAL, ("emitter", "picture")])
+@pytest.mark.parametrize("paper", ["white", (0, 0, 0, 0)])
+def test_a_dark_logo_with_margins_is_light_and_fills_the_view(tmp_path, use, paper):
+    picture = Image.new("RGBA", (40, 40), paper)
+    picture.paste("black", (4, 4, 9, 14))
+    picture.paste("red", (9, 4, 14, 14))
+    picture.save(tmp_path / "logo.png")
+    scene = Scene(camera={"distance": 10, "fov": 90, "yaw": 40, "pitch": 25})
+    item = read_import(tmp_path / "logo.png", *use, scene)
+    logo = getattr(with_new_item(scene, item.table, item.kind, **item.keys), item.table)[-1]
+    surface, view = surface_of(logo), View.of(scene.camera, 0, (1, 1))
+    assert {tuple(color) for color in surface.colors[:, 0, :3].round(3)} == {(1, 1, 1), (1, 0, 0)}
+    corners = logo.scale * surface.corners.reshape(-1, 3) @ np.array(basis(logo.rotation)) + logo.position
+    seen = corners @ np.transpose([view.right, view.up, view.forward])
+    assert np.allclose([seen.min(axis=0), seen.max(axis=0)], [(-6, -6, 0), (6, 6, 0)], atol=0.01)
+
+
+@pytest.mark.parametrize(("lifetime", "held"), [(1, ("cloud",)), (10, ())])
+def test_a_goal_brings_a_cloud_where_particles_die_before_they_could_gather(lifetime, held):
+    scene = with_new_item(Scene(emitter=[{"lifetime": lifetime}]), *GOAL)
+    assert ({force.emitters for force in scene.force}, len(scene.emitter)) == ({held}, 1 + len(held))
+
+
+def test_the_cloud_is_no_one_shot_of_an_hour():
+    assert one_shot_end(with_new_item(Scene(), *GOAL)) is None
