@@ -1,5 +1,6 @@
 // Child emitters' births, decided on the device: count each parent's children, take a prefix sum, and give each child a
 // work-item that searches for its parent. Ids follow the parents' order, so nothing depends on scheduling.
+#include "compute/group_scan.h"
 #include "spawning/birth.h"
 
 enum Trigger { ON_DEATH, ON_COLLISION, ON_TRAIL, ON_SPRAY, ON_FOAM, ON_BUBBLES };
@@ -79,22 +80,49 @@ float children_of(FAMILY_PARAMETERS, Parent parent)
     return floor(flight.due_after) - floor(trail_start(FAMILY, parent, flight));
 }
 
-kernel void count_children(FAMILY_PARAMETERS, global uint *counts)
+uint children_at(FAMILY_PARAMETERS, uint rank)
 {
-    const uint rank = get_global_id(0);
-    if (rank >= parent_slot_count)
-        return;
     const Parent parent = parent_at(FAMILY, rank);
-    counts[rank] = parent.is_ours ? convert_uint_sat(children_of(FAMILY, parent)) : 0;
+    return parent.is_ours ? convert_uint_sat(children_of(FAMILY, parent)) : 0;
 }
 
 // `ring[1]` keeps the ring as it was before this step's births.
+void reserve(global Ring *ring, uint births, uint slots)
+{
+    ring[1] = ring[0];
+    ring[0] = after_births(ring[0], births, slots);
+}
+
+kernel void count_children(FAMILY_PARAMETERS, global uint *counts)
+{
+    const uint rank = get_global_id(0);
+    if (rank < parent_slot_count)
+        counts[rank] = children_at(FAMILY, rank);
+}
+
 kernel void reserve_children(global Ring *ring, global const uint *total, uint most, uint slots)
 {
-    if (get_global_id(0) == 0 && slots) {
-        ring[1] = ring[0];
-        ring[0] = after_births(ring[0], min(*total, most), slots);
+    if (get_global_id(0) == 0 && slots)
+        reserve(ring, min(*total, most), slots);
+}
+
+// Counting, the prefix sum and reserving in one work-group, since for few parents the launches cost more than the work.
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+void reserve_for_few_parents(FAMILY_PARAMETERS, global uint *offsets, global Ring *ring, uint slots)
+{
+    local uint sums[GROUP_SIZE];
+    const uint each = (parent_slot_count + GROUP_SIZE - 1) / GROUP_SIZE, first = get_local_id(0) * each;
+    const uint end = min(first + each, parent_slot_count);
+    uint total = 0;
+    for (uint rank = first; rank < end; rank++) {
+        offsets[rank] = total;
+        total += children_at(FAMILY, rank);
     }
+    const uint before = group_scan(total, sums);
+    for (uint rank = first; rank < end; rank++)
+        offsets[rank] += before;
+    if (get_local_id(0) == GROUP_SIZE - 1 && slots)
+        reserve(ring, min(before + total, slots), slots);
 }
 
 // The last rank whose children start at or before `index`.

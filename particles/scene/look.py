@@ -81,7 +81,8 @@ class Look(Model):
 
     @property
     def is_driven(self) -> bool:
-        return any(self.drivers)
+        multiplied = self.size_driver or self.opacity_driver or self.brightness_driver
+        return bool(multiplied or self.color_driver or self.angle_driver or self.frame_driver)
 
     @property
     def needs_birth_place(self) -> bool:

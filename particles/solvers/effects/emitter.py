@@ -65,12 +65,16 @@ class RunningEmitter:
 
     def emit_children(self, tick: Tick, end: float, parents: ParticleSet, root: "RunningEmitter") -> None:
         """Queue the births that the parents cause in this step, which they have taken already."""
-        multiplier = self.population.multiplier
-        total = self.spawner.count_children(tick, parents, end, self.population.scale)
-        births = int(self._runtime.download(total)[0]) if root is self else tick.dt * multiplier
-        self.history.add(end, births, multiplier, self.memory)
-        self._make_room(root.history, end)
-        self.spawner.emit_children(tick, parents, self.particles, self.particles.capacity)
+        spawner, scale, multiplier = self.spawner, self.population.scale, self.population.multiplier
+        if root is self:
+            births = int(self._runtime.download(spawner.count_children(tick, parents, end, scale))[0])
+            self.history.add(end, births, multiplier, self.memory)
+            self._make_room(self.history, end)
+            spawner.emit_children(tick, parents, self.particles, self.particles.capacity)
+        else:
+            self.history.add(end, tick.dt * multiplier, multiplier, self.memory)
+            self._make_room(root.history, end)
+            spawner.count_and_emit_children(tick, parents, self.particles, end, scale)
 
     def update(self, tick: Tick, end: float, world: World, liquid: LiquidField | None) -> None:
         emitter, particles, counters = tick.system.emitter[self._index], self.particles, self._counter

@@ -2,8 +2,9 @@
 
 import bisect
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import Self
+
+import numpy as np
 
 from particles.solvers.saved import LATEST, Saved, part, require
 
@@ -22,12 +23,15 @@ class SpawnHistory:
     def restored(cls, saved: Saved) -> Self:
         times, actual, nominal = (list(part(saved, name, [])) for name in ("times", "actual", "nominal"))
         require(len(times) == len(actual) == len(nominal) > 0, "times")
+        require({*map(type, times + actual + nominal)} <= {int, float}, "times")
         for column, least, most in ((times, -1e300, LATEST), (actual, 0, 2**56), (nominal, 0, 1e30)):
-            require(all(type(value) in (int, float) and least <= value <= most for value in column), "times")
-            require(all(earlier <= later for earlier, later in pairwise(column)), "times")
-        for first in range(len(times)):
-            births, written = actual[-1] - actual[first], nominal[-1] - nominal[first]
-            require(not (births and written) or 1e-30 < births / written < 1e30, "nominal")
+            require(least <= min(column) and max(column) <= most, "times")
+        columns = np.array([times, actual, nominal], float)
+        require((np.diff(columns) >= 0).all() and not np.isnan(columns).any(), "times")
+        births, written = columns[1:, -1:] - columns[1:]
+        require(
+            ((births == 0) | (written == 0) | ((1e-30 * written < births) & (births < 1e30 * written))).all(), "nominal"
+        )
         return cls(times, actual, nominal)
 
     def add(self, time: float, births: float, scale: float, memory: float) -> None:

@@ -34,6 +34,7 @@ from particles.solvers.spawning.schedule import Batch, Schedule
 # The kernels' enum is in the same order.
 _TRIGGERS = {trigger: index for index, trigger in enumerate(get_args(Trigger))}
 
+_FEW_PARENTS = 4096
 _CHILD_ITEMS = {False: 2**18, True: 2**11}  # work-items that share a step's children, on a GPU and on a CPU
 
 _pack_child_spawn = lru_cache(maxsize=2 * MOST_ITEMS)(CHILD_SPAWN.pack)
@@ -142,6 +143,47 @@ class Spawner:
 
     def count_children(self, tick: Tick, parents: ParticleSet, end: float, scale: float) -> Array:
         """Queue counting the births that the parents' step up to `end` causes. Returns their number, on the device."""
+        offsets, scan = self._meet(tick, parents, end, scale)
+        self._children["count_children"](parents.count, *self._family_arguments(parents), offsets)
+        scan(offsets, parents.count)
+        return scan.total
+
+    def emit_children(
+        self, tick: Tick, parents: ParticleSet, particles: ParticleSet, most: int, **overrides: float
+    ) -> None:
+        """Queue up to `most` of the births just counted, from where the set's cursor is on the device."""
+        assert self._offsets
+        self._children["reserve_children"](1, particles.cursor, self._offsets[1].total, most, particles.capacity)
+        self._emit_reserved(tick, parents, particles, most, overrides)
+
+    def count_and_emit_children(
+        self, tick: Tick, parents: ParticleSet, particles: ParticleSet, end: float, scale: float
+    ) -> None:
+        """Both at once, into a ring that has room already, so that the host needn't learn the number."""
+        if parents.count > _FEW_PARENTS:
+            self.count_children(tick, parents, end, scale)
+            self.emit_children(tick, parents, particles, particles.capacity)
+            return
+        offsets, _ = self._meet(tick, parents, end, scale)
+        family = self._family_arguments(parents)
+        self._children["reserve_for_few_parents"](1, *family, offsets, particles.cursor, particles.capacity)
+        self._emit_reserved(tick, parents, particles, particles.capacity, {})
+
+    def save(self) -> Saved:
+        return asdict(self.schedule) | {"number": self.number, "pose": self._pose, "next_site": self._next_site}
+
+    def restore(self, saved: Saved) -> None:
+        self.number, self._next_site = part(saved, "number", 0), part(saved, "next_site", 0)
+        require(self.number < MOST_ITEMS, "number")
+        require(self._next_site < 2**32, "next_site")
+        owed = (number(saved, name, 0, 1) for name in ("owed", "owed_burst"))
+        self.schedule = Schedule(number(saved, "head_start", 0, LATEST), *owed)
+        pose = part(saved, "pose", []) and part(saved, "pose", [ORIGIN, ORIGIN])
+        require(is_tame(np.array(pose)), "pose")
+        self._pose = [(x, y, z) for x, y, z in pose]
+
+    def _meet(self, tick: Tick, parents: ParticleSet, end: float, scale: float) -> tuple[Array, Scan]:
+        """Note what this step's kernels need to know of the parents. Returns room for an offset for each."""
         emitter, origin = tick.system.emitter[self._index], tick.system.parents[self._index]
         start = emitter.start - emitter.prewarm if emitter.start or emitter.duration else -math.inf
         scale *= start <= end and (not emitter.duration or end < start + emitter.duration)
@@ -157,19 +199,14 @@ class Spawner:
         )
         if not self._offsets or self._offsets[0].length != parents.capacity:
             self._offsets = self._runtime.empty(parents.capacity, np.uint32), Scan(self._runtime, parents.capacity)
-        offsets, scan = self._offsets
         self._parent_count, self._parents_since = parents.count, end - tick.dt
-        self._children["count_children"](parents.count, *self._family_arguments(parents), offsets)
-        scan(offsets, parents.count)
-        return scan.total
+        return self._offsets
 
-    def emit_children(
-        self, tick: Tick, parents: ParticleSet, particles: ParticleSet, most: int, **overrides: float
+    def _emit_reserved(
+        self, tick: Tick, parents: ParticleSet, particles: ParticleSet, most: int, overrides: dict[str, float]
     ) -> None:
-        """Queue up to `most` of the births just counted, from where the set's cursor is on the device."""
         assert self._offsets
-        (offsets, scan), emitter = self._offsets, tick.system.emitter[self._index]
-        self._children["reserve_children"](1, particles.cursor, scan.total, most, particles.capacity)
+        offsets, emitter = self._offsets[0], tick.system.emitter[self._index]
         self._children["emit_children"](
             min(most, _CHILD_ITEMS[self._runtime.is_cpu]),
             *self._birth_arguments(emitter, particles, tick, self._parents_since, overrides),
@@ -177,19 +214,6 @@ class Spawner:
             offsets,
             particles.cursor,
         )
-
-    def save(self) -> Saved:
-        return asdict(self.schedule) | {"number": self.number, "pose": self._pose, "next_site": self._next_site}
-
-    def restore(self, saved: Saved) -> None:
-        self.number, self._next_site = part(saved, "number", 0), part(saved, "next_site", 0)
-        require(self.number < MOST_ITEMS, "number")
-        require(self._next_site < 2**32, "next_site")
-        owed = (number(saved, name, 0, 1) for name in ("owed", "owed_burst"))
-        self.schedule = Schedule(number(saved, "head_start", 0, LATEST), *owed)
-        pose = part(saved, "pose", []) and part(saved, "pose", [ORIGIN, ORIGIN])
-        require(is_tame(np.array(pose)), "pose")
-        self._pose = [(x, y, z) for x, y, z in pose]
 
     def _family_arguments(self, parents: ParticleSet) -> tuple[object, ...]:
         columns = map(parents.columns.get, as_parent(parents.attributes).columns)
