@@ -17,7 +17,7 @@ _DRIVERS = [
 
 def run_under_oclgrind(python_source, races=True):
     """Run a program with Oclgrind as its OpenCL device, and return what Oclgrind reported."""
-    if not _DRIVERS:
+    if not _DRIVERS or sys.platform != "linux":  # Wine sees Linux's files
         pytest.skip("needs oclgrind")
     with tempfile.TemporaryDirectory() as folder:
         vendors, log = Path(folder), Path(folder, "reports.log")
