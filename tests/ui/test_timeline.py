@@ -5,6 +5,7 @@ import pytest
 
 from particles.scene.model import Scene
 from particles.ui.editing.scene_templates import scene_templates
+from particles.ui.timeline.goal_bars import turns_of
 from tests.sounds import write_sound
 from tests.ui.test_editing import use
 
@@ -91,6 +92,17 @@ def test_a_key_on_a_curve_is_dragged_in_time_and_value(user, app):
     user.drag(spot, second, -18)
     keys = app.document.scene.keyframe[0]
     assert (keys.times, keys.values) == ((1, 3, 6), (0, 100, pytest.approx(75, abs=2)))
+
+
+def test_a_goals_bar_is_dragged_and_ends_where_the_next_takes_over(user, app):
+    use(app, emitter=[{}], force=[{"kind": "goal"}, {"kind": "goal", "start": 4, "stagger": 0.5}])
+    user.drag(*at(user, "goal.1 lane", 5))
+    assert turns_of(app.document.scene, 0, 0, 10) == [(0, 0, 5, 6.5)]
+    user.press("ctrl+z")
+    assert app.document.scene.force[1].start == 4
+
+    use(app, force=[{"kind": "goal", "repeat": 6}, {"kind": "goal", "start": 2, "repeat": 6}])
+    assert turns_of(app.document.scene, 1, 0, 10) == [(2, 3, 6, 7), (8, 9, 12, 13)]
 
 
 def test_an_emitters_bar_is_moved_and_trimmed(user, app):

@@ -8,6 +8,7 @@ from particles.ui.editing.editor import Editor
 from particles.ui.theme import Icon, faded, px
 from particles.ui.timeline.axis import Axis
 from particles.ui.timeline.curves import Curves, Height
+from particles.ui.timeline.goal_bars import GoalDrag, draw_goal
 from particles.ui.timeline.key_marks import KeyMouse, marks_of
 from particles.ui.timeline.rows import Row
 from particles.ui.timeline.spans import SpanDrag, draw_span
@@ -24,7 +25,7 @@ _EMPTY = "To animate a value, point at it in the sidebar and click its diamond. 
 class Lanes:
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
-        self._keys, self._spans = KeyMouse(editor), SpanDrag(editor)
+        self._keys, self._spans, self._goals = KeyMouse(editor), SpanDrag(editor), GoalDrag(editor)
         self._curves: dict[int, Curves] = {}
         self._toggled: set[str] = set()  # the rows that the user has opened or shut
         self.revealed = ""  # the name of a row to scroll to
@@ -44,12 +45,12 @@ class Lanes:
     def draw(self, rows: list[Row], axis: Axis) -> None:
         """Draw into a scrolling window. If an edit takes rows away, those after it wait for the next frame."""
         editor, left = self._editor, imgui.get_cursor_screen_pos().x
-        counts = len(editor.scene.keyframe), len(editor.scene.emitter)
+        counts = len(editor.scene.keyframe), len(editor.scene.emitter), len(editor.scene.force)
         dragging = imgui.is_any_item_active() and imgui.is_window_focused()  # then even a row out of view must go on
         self._keys.begin()
         for row in rows:
             top, height = imgui.get_cursor_screen_pos().y, self.height_of(row)
-            current = counts == (len(editor.scene.keyframe), len(editor.scene.emitter))
+            current = counts == (len(editor.scene.keyframe), len(editor.scene.emitter), len(editor.scene.force))
             if height and current and (imgui.is_rect_visible((axis.right - left, height)) or dragging):
                 self._name(row, left, axis.left, top, height)
                 self._lane(row, axis, top, height)
@@ -90,6 +91,8 @@ class Lanes:
     def _is_chosen(self, row: Row) -> bool:
         if row.emitter is not None:
             return self._editor.selection == ("emitter", row.emitter)
+        if row.goal is not None:
+            return self._editor.selection == ("force", row.goal)
         return any(index in row.tracks for index, _ in self._editor.chosen_keys)
 
     def _name(self, row: Row, left: float, right: float, top: float, height: float) -> None:
@@ -139,6 +142,9 @@ class Lanes:
         if row.emitter is not None:
             editor.select("emitter", row.emitter)
             return
+        if row.goal is not None:
+            editor.select("force", row.goal)
+            return
         editor.reveal(editor.scene.keyframe[row.tracks[0]].target)
         editor.choose_keys((index, time) for index in row.tracks for time in editor.scene.keyframe[index].times)
 
@@ -147,6 +153,9 @@ class Lanes:
         imgui.set_cursor_screen_pos((axis.left, top))
         imgui.invisible_button(f"{row.name} lane", (axis.right - axis.left, height))
         draw.add_line_h(axis.left, axis.right, bottom - 1, faded(theme.LINE, 0.5))
+        if row.goal is not None:
+            self._goal_lane(row, row.goal, axis, top, bottom)
+            return
         curves = self._curves_of(row.tracks[0], axis) if row.track else None
         scale = None
         if curves and self._shows_curve(row):
@@ -170,6 +179,14 @@ class Lanes:
                 editor.select("emitter", row.emitter)
             if basic.is_dragged() or imgui.is_item_hovered():
                 self._spans.update(row.emitter, row.span, axis)
+
+    def _goal_lane(self, row: Row, index: int, axis: Axis, top: float, bottom: float) -> None:
+        draw, strength = imgui.get_window_draw_list(), 0.2 if row.muted else 1.0 if self._is_chosen(row) else 0.75
+        draw.push_clip_rect((axis.left, top), (axis.right, bottom), True)
+        draw_goal(self._editor.scene, index, axis, top, bottom, strength)
+        draw.pop_clip_rect()
+        if imgui.is_mouse_pos_valid():
+            self._goals.update(index, axis)
 
     def _curves_of(self, index: int, axis: Axis) -> Curves:
         source, known = self._editor.scene.keyframe[index], self._curves.get(index)

@@ -1,9 +1,10 @@
-"""The timeline's rows for a scene: each emitter, and each animated value under the item that it belongs to."""
+"""The timeline's rows for a scene: each emitter and goal, and each animated value under the item that it belongs to."""
 
 import math
 from dataclasses import dataclass
 
 from particles.scene.animation import Track
+from particles.scene.forces import Goal
 from particles.scene.model import Scene
 from particles.scene.spans import ActiveSpan, emitter_spans, one_shot_end
 from particles.scene.systems import running_emitters
@@ -22,6 +23,7 @@ class Row:
     span: ActiveSpan | None = None
     owner: str = ""  # the name of the row that folds it away
     muted: bool = False
+    goal: int | None = None  # its index among the forces
 
 
 def rows_of(scene: Scene) -> list[Row]:
@@ -53,6 +55,9 @@ def rows_of(scene: Scene) -> list[Row]:
             Row(name, title, tuple(own), emitter=index, span=span, muted=index not in running),
             *track_rows(own, name),
         ]
+    for index, force in enumerate(scene.force):
+        if isinstance(force, Goal):
+            rows.append(Row(f"goal.{index}", keys.item_title(scene, "force", index), (), muted=force.muted, goal=index))
     return rows
 
 
@@ -60,5 +65,6 @@ def length_of(scene: Scene, rows: list[Row]) -> float:
     """The time of the last thing that there is to see on the timeline."""
     spans = (row.span for row in rows if row.span and not row.muted)
     ends = [time for span in spans for time in (span.first_birth, span.last_birth) if time < math.inf]
+    ends += [force.start + force.transition for force in scene.force if isinstance(force, Goal) and not force.muted]
     usual = one_shot_end(scene) or _ENDLESS_VIEW * scene.time_scale
     return max(usual, 8 * scene.step, *ends, *(entry.times[-1] for entry in scene.keyframe))
