@@ -137,7 +137,7 @@ def test_a_sweep_reports_every_combination(cli, tmp_path):
     runs = json.loads(result.stdout)["runs"]
     names = [f"{count} {renderer} copy/finish" for count in ("500", "1,000") for renderer in ("sprites", "splat")]
     assert [(run["name"], run["frames"]) for run in runs] == [(name, 20) for name in names]
-    assert names[-1] in (tmp_path / "sweep.html").read_text()
+    assert names[-1] in (tmp_path / "sweep.html").read_text(encoding="utf-8")
 
 
 def test_nothing_grows_in_a_short_soak():
