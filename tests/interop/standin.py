@@ -6,7 +6,6 @@ wait shows as stale data. Each broken rule goes into `violations`. As a program,
 """
 
 import ctypes
-import faulthandler
 import os
 import signal
 import sys
@@ -251,7 +250,8 @@ class StandIn:
     @exported(c_void_p, c_void_p, c_void_p, STATUS)
     def clCreateEventFromGLsyncKHR(self, context, handle, _status):
         if self.name == "crashing-fence":
-            faulthandler._read_null() if sys.platform == "win32" else signal.raise_signal(signal.SIGSEGV)
+            # On Windows, ctypes would catch a real fault outside this callback, and hang on the lock that it holds.
+            os._exit(0xC0000005 - 2**32) if sys.platform == "win32" else signal.raise_signal(signal.SIGSEGV)
         if self.name == "intel":
             return None
         self.require("cl_khr_gl_event" in DRIVERS[self.name], "a fence needs cl_khr_gl_event")
