@@ -67,8 +67,11 @@ float rounded(float amount, uint key) { return floor(amount) + (unit_float(key) 
 
 float children_of(FAMILY_PARAMETERS, Parent parent)
 {
-    if (spawn.trigger < ON_TRAIL)
-        return moment_of(FAMILY, parent) ? rounded(spawn.amount, parent.key) : 0.0f;
+    if (spawn.trigger < ON_TRAIL) {
+        const uint moment = moment_of(FAMILY, parent);
+        const bool counts = moment && decode_moment(moment) >= spawn.window.x && decode_moment(moment) < spawn.window.y;
+        return counts ? rounded(spawn.amount, parent.key) : 0.0f;
+    }
 #ifdef PARENT_DECLARES_WHITEWATER
     if (spawn.trigger > ON_TRAIL) {
         const float3 potentials = parent_get_whitewater(PARENT_PARTICLES, parent.slot);

@@ -87,7 +87,7 @@ class Scene(Model):
     flock: Flock = param({}, "The birds' rules.")
     granular: Granular = param({}, "The grains.")
     bounds: Bounds | None = param(
-        None, "Solid walls around liquids, grains, flocks and bodies. An effect passes through them."
+        None, "Solid walls around liquids with their spray, grains, flocks and bodies. Other effects pass through."
     )
     look: Look = param({}, "How the particles look of the groups that have no look of their own.")
 

@@ -74,7 +74,8 @@ class System:
     # solvers/counts.py settles these.
     count: int | None  # this system's share of the scene's
     multiplier: float = 1.0  # by how much the scene's count multiplies its particles
-    parent_counts: dict[Origin, float] = field(default_factory=dict)  # alive as written, in the systems so far
+    parent_counts: dict[Origin, float] = field(default_factory=dict)  # alive as written, in any system
+    parent_lives: dict[Origin, float] = field(default_factory=dict)  # their mean, in seconds, where that is known
 
     @property
     def meets_liquid(self) -> bool:

@@ -85,6 +85,11 @@ class Solver(ABC, Generic[Plan]):
 
     @classmethod
     @abstractmethod
+    def mean_lives(cls, system: System) -> dict[Origin, float]:
+        """Seconds for which each emitter's particles live, where the scene's numbers tell."""
+
+    @classmethod
+    @abstractmethod
     def footprint(cls, system: System) -> Footprint:
         """The memory that the system will need, worked out before any is allocated."""
 

@@ -8,7 +8,7 @@ from particles.compute.runtime import Runtime
 from particles.errors import InputError
 from particles.formats.soundtrack import driven_keys
 from particles.scene.model import MOST_PARTICLES, Scene
-from particles.scene.solvers import SolverName
+from particles.scene.solvers import SOLVERS, SolverName
 from particles.scene.systems import Origin, System, systems_of
 from particles.solvers.base import Footprint
 from particles.solvers.registry import solver_class
@@ -46,7 +46,8 @@ def counted_systems(scene: Scene) -> dict[SolverName, System]:
     written = sum(expected.values())
     if not scene.count or written < 1e-6:
         return systems
-    multiplier = scene.count / written
+    fixed = sum(expected[origin] for system in systems.values() for origin in _opted_out(system))
+    multiplier = max(scene.count - fixed, scene.count / 2) / (written - fixed) if written - fixed > 1e-6 else 1.0
 
     def share(name: SolverName) -> int:
         return max(round(multiplier * sum(count for origin, count in expected.items() if origin.solver == name)), 1)
@@ -83,10 +84,27 @@ def largest_count(runtime: Runtime, scene: Scene, drawing_bytes: int = 0, share:
 
 def _estimate(scene: Scene) -> tuple[dict[SolverName, System], dict[Origin, float]]:
     systems, expected = systems_of(scene, driven_keys(scene)), dict[Origin, float]()
-    for name, system in systems.items():
-        systems[name] = replace(system, parent_counts=dict(expected))
-        expected |= solver_class(name).expected(systems[name])
+    order = list(systems)
+    parents = [(name, parent) for name, system in systems.items() for parent in system.parents.values()]
+    lives = dict[Origin, float]()
+    for name in {parent.solver for _, parent in parents}:
+        lives |= solver_class(name).mean_lives(systems[name])
+    # A parent in a later system is known only in the next round.
+    for _ in range(1 + sum(order.index(parent.solver) > order.index(name) for name, parent in parents)):
+        for name, system in systems.items():
+            systems[name] = replace(system, parent_counts=dict(expected), parent_lives=lives)
+            expected |= solver_class(name).expected(systems[name])
     return systems, expected
+
+
+def _opted_out(system: System) -> list[Origin]:
+    """The emitters of grains, birds and bodies that stay as written. An effect shares its own count out."""
+    traits, found = SOLVERS[system.solver], list[Origin]()
+    if traits.interacting and "emitter.rate" not in traits.unused:
+        for index, emitter in system.emitter.items():
+            if system.parents[index] in found if emitter.parent else not emitter.follow_count:
+                found.append(system.origin("emitter", index))
+    return found
 
 
 def _counted(scene: Scene, count: int) -> Scene:

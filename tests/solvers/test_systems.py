@@ -11,6 +11,7 @@ import particles
 from particles.capture.points import read_points
 from particles.errors import InputError
 from particles.scene.edit import with_values
+from particles.solvers.counts import nominal_count
 from particles.solvers.engine import Engine
 from tests.capture.helper import same_state
 from tests.solvers.effects.helpers import edit
@@ -206,3 +207,71 @@ def test_writing_follows_the_order_of_reading(stream):
     assert np.array_equal(stream.read().position, state.position)
     with pytest.raises(InputError, match="no particles of the solver 'flock'"):
         stream.read("flock")
+
+
+@pytest.mark.parametrize("solver", ["fluid", "granular"])
+def test_a_count_holds_for_a_stream_that_drains(start, solver):
+    stream = TAP | {"solver": solver, "rate": 300}
+    keys = {"emitter": [stream], "force": [GRAVITY], "collider": [FLOOR_DRAIN], "granular": {"radius": 0.01}}
+    engine = start(particles.make_scene(keys | {"count": 400}))
+    engine.step(20)
+    assert engine.alive(wait=True) == pytest.approx(400, rel=0.1)
+
+
+def test_what_is_poured_into_a_vessel_above_a_drain_counts_as_staying():
+    vessel = {"kind": "box", "container": True, "position": (0, 0.6, 0)}
+    kept, drained = (
+        nominal_count(particles.make_scene({"emitter": [TAP], "force": [GRAVITY], "collider": colliders}))
+        for colliders in ([vessel], [vessel, FLOOR_DRAIN])
+    )
+    assert drained == kept
+
+
+def test_foam_stays_in_the_tank_while_other_effects_fall_through(start):
+    foam = {"parent": "tap", "trigger": "foam", "rate": 50, "inherit_velocity": 1}
+    keys = {"emitter": [TAP, foam, {"position": (0, 0.5, 0)}], "force": [GRAVITY], "bounds": TANK}
+    engine = start(particles.make_scene(keys | {"fluid": {"spacing": 0.03}}))
+    engine.step(40)
+    effects = engine.read("effects")
+    foam, sparks = (effects.position[effects.id >> np.uint64(56) == number] for number in (1, 2))
+    assert len(foam) > 50
+    assert ((foam >= TANK["min"]) & (foam <= TANK["max"])).all()
+    assert sparks[:, 1].min() < -1
+
+
+def test_a_force_acts_on_the_group_that_it_names(start):
+    groups = [{"name": name, "shape": "point", "count": 1, "position": (x, 0, 0)} for x, name in enumerate("ab")]
+    keys = {"solver": "nbody", "nbody": {"g": 0}, "group": groups, "force": [GRAVITY | {"emitters": ["b"]}]}
+    engine = start(particles.make_scene(keys))
+    engine.step(30)
+    assert engine.read().velocity[:, 1] == pytest.approx([0, -4.905], abs=1e-4)
+
+
+@pytest.mark.parametrize(("sound_speed", "squashed"), [(2, True), (8, False)])
+def test_squashed_sand_is_announced(start, sound_speed, squashed):
+    column = {"shape": "box", "size": (0.1, 0.4, 0.1), "position": (0, 0.2, 0)}
+    keys = {"solver": "granular", "granular": {"radius": 0.01, "sound_speed": sound_speed}, "group": [column]}
+    tube = {"min": (-0.05, 0, -0.05), "max": (0.05, 1, 0.05)}
+    engine = start(particles.make_scene(keys | {"force": [GRAVITY], "bounds": tube}))
+    engine.step(60)
+    assert any("overlap" in notice for notice in engine.notices(wait=True)) == squashed
+
+
+@pytest.mark.parametrize(("parent", "child"), [("effects", "nbody"), ("nbody", "effects"), ("nbody", "nbody")])
+def test_a_count_holds_for_children_in_any_system(start, parent, child):
+    shared = {"shape": "sphere", "expire": True}
+    emitters = [
+        shared | {"name": "shells", "solver": parent, "rate": 20, "lifetime": 0.3},
+        shared | {"parent": "shells", "solver": child, "burst": 20, "lifetime": 0.5},
+    ]
+    engine = start(particles.make_scene({"emitter": emitters, "nbody": {"g": 0}, "count": 1000}))
+    engine.step(60)
+    assert engine.alive(wait=True) == pytest.approx(1000, rel=0.1)
+
+
+def test_the_other_emitters_make_up_the_count_for_one_that_opts_out(start):
+    bodies = {"shape": "sphere", "rate": 400, "duration": 0.25}
+    keys = {"solver": "nbody", "nbody": {"g": 0}, "emitter": [bodies, bodies | {"follow_count": False}]}
+    engine = start(particles.make_scene(keys | {"count": 1000}))
+    engine.step(20)
+    assert engine.alive(wait=True) == 1000

@@ -92,6 +92,11 @@ class DenseSolver(Solver[DensePlan]):
         """At which solid groups are filled, as the scene is written."""
         return None
 
+    @classmethod
+    def time_to_drain(cls, system: System, emitter: Emitter, limit: float) -> float:
+        """How long an emitter's particles stay among colliders that kill, if that is known to be under `limit`."""
+        return limit
+
     @property
     def radius(self) -> float:
         """By which particles keep clear of solids."""
@@ -136,12 +141,23 @@ class DenseSolver(Solver[DensePlan]):
         found = {system.origin("group", index): float(count) for index, count in counts.items()}
         for index, emitter in on_average(system).emitter.items():
             stay = mean_life(emitter) if emitter.expire else emitter.duration or HORIZON
+            stay = cls.time_to_drain(system, emitter, stay)
             if parent := system.parents.get(index):
-                births = child_rate(emitter, (system.parent_counts | found).get(parent, 0.0)) * stay
+                parents = (system.parent_counts | found).get(parent, 0.0)
+                births = child_rate(emitter, parents, system.parent_lives.get(parent)) * stay
             else:
                 births = cls.expected_births(system, emitter, stay)
             found[system.origin("emitter", index)] = births
         return found
+
+    @classmethod
+    def mean_lives(cls, system: System) -> dict[Origin, float]:
+        lives = {}
+        for index, emitter in system.emitter.items():
+            life = cls.time_to_drain(system, emitter, mean_life(emitter) if emitter.expire else HORIZON)
+            if emitter.expire or life < HORIZON:
+                lives[system.origin("emitter", index)] = life
+        return lives
 
     @classmethod
     def expected_births(cls, system: System, emitter: Emitter, seconds: float) -> float:

@@ -6,7 +6,7 @@ from typing import Self
 
 from particles.compute.program import Program
 from particles.compute.runtime import Runtime
-from particles.scene.solvers import SolverName
+from particles.scene.solvers import WHITEWATER, SolverName
 from particles.scene.systems import System
 from particles.solvers import specialised
 from particles.solvers.attributes import HEADER, Attributes
@@ -32,7 +32,8 @@ class Plan:
 
     @classmethod
     def make(cls, runtime: Runtime, system: System, parents: Mapping[SolverName, Attributes]) -> Self:
-        layout, headers = Layout(system.surroundings, by_value=True), {HEADER: ATTRIBUTES.header()}
+        held, headers = held_by_bounds(system), {HEADER: ATTRIBUTES.header()}
+        layout = Layout(system.surroundings, walls=bool(held), by_value=True)
 
         def build_updates(name: str, indices: Collection[int]) -> dict[int, Program]:
             return {
@@ -40,6 +41,7 @@ class Plan:
                     runtime,
                     f"effects/{name}.cl",
                     emitter=emitter.name,
+                    walls=index in held,
                     structs=(*DRAWABLE_STRUCTS, SPLAT),
                     defines=SPAWN_DEFINES | splat_defines(runtime) | {"HAS_LAUNCH": has_launch(emitter)},
                     attributes=ATTRIBUTES,
@@ -64,6 +66,12 @@ class Plan:
         for program in (*self.updates.values(), self.storage, self.upkeep, self.flow, self.launch):
             if program:
                 program.precompile()
+
+
+def held_by_bounds(system: System) -> list[int]:
+    """The emitters of spray, foam and bubbles, which are part of a liquid and so stay in its tank."""
+    whitewater = [index for index in system.parents if system.emitter[index].trigger in WHITEWATER]
+    return whitewater if system.surroundings.bounds else []
 
 
 def large_emitters(system: System) -> list[int]:

@@ -116,7 +116,7 @@ def _line(system: System, index: int) -> list[Emitter]:
     first, *others = _ancestors(system, index)
     root = system.emitter[first]
     if parent := system.parents.get(first):
-        rate = child_rate(root, system.parent_counts.get(parent, 0.0))
+        rate = child_rate(root, system.parent_counts.get(parent, 0.0), system.parent_lives.get(parent))
         root = root.model_copy(update={"rate": rate, "distance_rate": 0.0, "burst": 0, "burst_interval": 0.0})
     return [root, *(system.emitter[other] for other in others)]
 

@@ -22,13 +22,13 @@ from particles.solvers.effects import format_1
 from particles.solvers.effects.emitter import RunningEmitter
 from particles.solvers.effects.launch import has_launch
 from particles.solvers.effects.lives import AgeWatch, lives_notices, measure_lives, trial_of
-from particles.solvers.effects.plan import Plan, large_emitters
+from particles.solvers.effects.plan import Plan, held_by_bounds, large_emitters
 from particles.solvers.effects.population import Life, Lives, expected_alive, populations, waits
 from particles.solvers.effects.ring import ATTRIBUTES
 from particles.solvers.effects.warm_up import warm_up_notices, warm_up_times
 from particles.solvers.particle_set import ParticleSet
 from particles.solvers.saved import LATEST, Saved, number, part, require, within
-from particles.solvers.spawning.estimates import on_average, steady_rate
+from particles.solvers.spawning.estimates import mean_life, on_average, steady_rate
 from particles.solvers.spawning.matching import match_emitters
 from particles.solvers.spawning.plan import ALIVE_COUNTERS, is_tinted, spawn_structure
 from particles.solvers.spawning.schedule import burst_interval
@@ -64,6 +64,10 @@ class EffectsSolver(Solver[Plan]):
         return {system.origin("emitter", index): expected_alive(system, index) for index in system.emitter}
 
     @classmethod
+    def mean_lives(cls, system: System) -> dict[Origin, float]:
+        return {system.origin("emitter", index): mean_life(emitter) for index, emitter in system.emitter.items()}
+
+    @classmethod
     def footprint(cls, system: System) -> Footprint:
         sizes = [
             population.slots * size
@@ -84,6 +88,7 @@ class EffectsSolver(Solver[Plan]):
             system.meets_liquid,
             launches,
             large_emitters(system),
+            held_by_bounds(system),
         )
 
     @classmethod

@@ -20,6 +20,7 @@ from particles.solvers.attributes import Attribute, Attributes
 from particles.solvers.base import Tick
 from particles.solvers.dense.origin import groups_about, local_origin, rounding_notice, solids_about
 from particles.solvers.dense.plan import DensePlan
+from particles.solvers.dense.residence import residence_time
 from particles.solvers.dense.set import dense_attributes
 from particles.solvers.dense.solver import DenseSolver
 from particles.solvers.fluid.mixture import Mixture
@@ -93,6 +94,11 @@ class FluidSolver(DenseSolver):
     def expected_births(cls, system: System, emitter: Emitter, seconds: float) -> float:
         spacing = system.settings.spacing
         return min(flow_of(emitter, spacing) * min(seconds, emitter.duration or seconds), _room(system, spacing))
+
+    @classmethod
+    def time_to_drain(cls, system: System, emitter: Emitter, limit: float) -> float:
+        spacing = system.settings.spacing
+        return residence_time(system, emitter, limit, splash=0.6, flow=flow_of(emitter, spacing) * spacing**3)
 
     @classmethod
     def scratch_bytes(cls, system: System, capacity: int) -> list[int]:

@@ -21,6 +21,7 @@ from particles.solvers.base import Tick
 from particles.solvers.blocks import block_of, pack_block
 from particles.solvers.dense.origin import groups_about, local_origin, rounding_notice, solids_about
 from particles.solvers.dense.plan import DensePlan
+from particles.solvers.dense.residence import residence_time
 from particles.solvers.dense.set import dense_attributes
 from particles.solvers.dense.solver import DenseSolver
 from particles.solvers.drawable import DRAWABLE_DEFINES, DRAWABLE_STRUCTS, Drawable
@@ -39,6 +40,8 @@ CONTACTS = 12  # that a grain remembers: as many equal spheres as can touch one
 _CELLS_EACH = 4
 _REWRITTEN = {"spin", "contacts", "slack", "record"}  # by every sub-step, so a sort needn't move them
 _MOVED = ("position", "velocity", "spin", "contacts", "slack")  # a sub-step writes these to their spares
+_RUINOUS_OVERLAP = 0.06  # of a diameter, as the mean of all contacts: a bed has then lost a sixth of its volume
+_PACKED = 2.0  # contacts for each grain; with fewer, an overlap is that of a passing collision
 _PARTING_TIME = 0.05  # seconds in which a newborn moves a diameter away from a grain that it overlaps
 
 SETTINGS = block_of(
@@ -112,6 +115,10 @@ class GranularSolver(DenseSolver):
     @classmethod
     def lattice_spacing(cls, system: System) -> float:
         return float(PITCH * system.settings.radius)
+
+    @classmethod
+    def time_to_drain(cls, system: System, emitter: Emitter, limit: float) -> float:
+        return residence_time(system, emitter, limit, splash=0.2)
 
     @classmethod
     def scratch_bytes(cls, system: System, capacity: int) -> list[int]:
@@ -223,7 +230,7 @@ class GranularSolver(DenseSolver):
         }
 
     def notices(self, *, wait: bool = False) -> list[str]:
-        crushed = (self._measure(wait) or [0.0] * 4)[3]
+        _, contacts, overlaps, crushed = (self._measure(wait) or [0.0] * 4)[:4]
         notices = super().notices()
         if self._calm.sound_speed < self._system.settings.sound_speed:
             notices.append(
@@ -234,6 +241,11 @@ class GranularSolver(DenseSolver):
             notices.append(
                 f"Grains faster than {self.springs.safe_speed:.3g} m/s may pass through others, since a step takes at "
                 f"most {MOST_SUBSTEPS_FOR_SPEED:,} sub-steps. Shorten the step, or use larger grains."
+            )
+        if contacts >= _PACKED and (overlap := overlaps / contacts / 2) > _RUINOUS_OVERLAP:
+            notices.append(
+                f"Grains overlap by {overlap:.0%} of their diameter, so this sand is squashed. "
+                "Raise granular.sound_speed, or give them more room."
             )
         if crushed:
             notices.append(

@@ -18,7 +18,7 @@ TYPICAL_SPEED = 1.0  # m/s, of whatever emits by distance; its particle set grow
 
 _SAMPLES = 32
 _TYPICAL_TEMPO = 2.0  # onsets a second, of a live input
-_TYPICAL_STAY = 2.0  # seconds for which another system's particles live
+_TYPICAL_STAY = 2.0  # seconds for which parents live, where that isn't known
 _TYPICAL_WHITEWATER = 0.02  # a liquid's mean potential
 
 
@@ -64,10 +64,10 @@ def births_within(emitter: Emitter, seconds: float) -> float:
     return steady_rate(emitter) * span + emitter.burst * (span / interval if interval else 1)
 
 
-def child_rate(emitter: Emitter, parents: float) -> float:
-    """Roughly the births a second of a child emitter, from that many living parents about which little is known."""
+def child_rate(emitter: Emitter, parents: float, parent_life: float | None) -> float:
+    """Roughly the births a second of a child emitter, from that many living parents."""
     if emitter.trigger in EVENTS:
-        return parents * emitter.burst / _TYPICAL_STAY
+        return parents * emitter.burst / (parent_life or _TYPICAL_STAY)
     return parents * (emitter.rate * _TYPICAL_WHITEWATER if emitter.trigger in WHITEWATER else steady_rate(emitter))
 
 

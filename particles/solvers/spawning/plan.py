@@ -47,6 +47,7 @@ CHILD_SPAWN = Struct(
     amount="float",  # for each event, or each second
     distance_rate="float",
     delay="float",
+    window="float2",  # the shares of the step between which an event counts
     source="uint",  # of the parents, where their set has several
     seed="uint",
     dt="float",

@@ -1,10 +1,13 @@
 """When an emitter's particles are born."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from particles.scene.animation import Track
 from particles.scene.emitters import Emitter
-from particles.solvers.spawning.motion import EmitterSpan
+from particles.scene.solvers import EVENTS
+from particles.solvers.spawning.motion import EmitterSpan, spans_of
 
 SLACK = 1e-9  # seconds: a burst that rounding puts just after a step's end still belongs to that step
 _FEWEST_IN_ORDER_OF_PLACE = 512  # births in a step; see `main_coordinate` in kernels/spawning/shapes.h
@@ -79,6 +82,35 @@ class Schedule:
         self.owed_burst += amount - count
         first = (start + before * interval - begin) / (end - begin)
         return Batch(span, count, max(-(-count // bursts), 1), first, min(interval / (end - begin), 1))
+
+
+def child_amounts(emitter: Emitter, tracks: Sequence[Track], begin: float, end: float) -> tuple[float, float]:
+    """A child emitter's births from one parent particle: for each event or second, and for each metre.
+
+    Rates are the means from `begin` to `end`, so that a pulse counts however short it is.
+    """
+    if emitter.trigger in EVENTS:
+        return emitter.burst, 0.0
+    start, stop = _child_times(emitter)
+    opens, closes = max(begin, start), min(end, stop)
+    if closes <= opens:
+        return 0.0, 0.0
+    rate = distance_rate = 0.0
+    for span in spans_of(emitter, tracks, (), opens, closes):
+        share = (span.end - span.begin) / (end - begin)
+        rate, distance_rate = rate + share * span.rate, distance_rate + share * span.emitter.distance_rate
+    return rate, distance_rate
+
+
+def event_window(emitter: Emitter, begin: float, end: float) -> tuple[float, float]:
+    """The shares of a step between which an event gives a child emitter births. The whole step is from −1 to 2."""
+    first, last = ((time - begin) / max(end - begin, SLACK) for time in _child_times(emitter))
+    return -1.0 if first <= 0 else min(first, 2.0), 2.0 if last > 1 else max(last, -1.0)
+
+
+def _child_times(emitter: Emitter) -> tuple[float, float]:
+    start = emitter.start - emitter.prewarm if emitter.start or emitter.duration else -math.inf
+    return start, start + emitter.duration if emitter.duration else math.inf
 
 
 def burst_interval(emitter: Emitter) -> float:

@@ -19,7 +19,7 @@ from particles.scene.emitters import Emitter
 from particles.scene.model import MOST_ITEMS
 from particles.scene.params import ORIGIN, Gradient, Vector
 from particles.scene.ramps import sample_gradient
-from particles.scene.solvers import EVENTS, Trigger
+from particles.scene.solvers import Trigger
 from particles.scene.systems import Origin, System
 from particles.solvers.base import Tick
 from particles.solvers.blocks import pack_basis, pack_block
@@ -29,7 +29,7 @@ from particles.solvers.shapes.block import pack_shape, patches_of
 from particles.solvers.spawning.firing import fired_batches, firing_keys, squirted_flow
 from particles.solvers.spawning.motion import EmitterSpan, spans_of
 from particles.solvers.spawning.plan import BATCH, CHILD_SPAWN, EMITTER, PALETTE_STEPS, SpawnPlan, as_parent
-from particles.solvers.spawning.schedule import Batch, Schedule
+from particles.solvers.spawning.schedule import Batch, Schedule, child_amounts, event_window
 
 # The kernels' enum is in the same order.
 _TRIGGERS = {trigger: index for index, trigger in enumerate(get_args(Trigger))}
@@ -185,14 +185,14 @@ class Spawner:
     def _meet(self, tick: Tick, parents: ParticleSet, end: float, scale: float) -> tuple[Array, Scan]:
         """Note what this step's kernels need to know of the parents. Returns room for an offset for each."""
         emitter, origin = tick.system.emitter[self._index], tick.system.parents[self._index]
-        start = emitter.start - emitter.prewarm if emitter.start or emitter.duration else -math.inf
-        scale *= start <= end and (not emitter.duration or end < start + emitter.duration)
+        amount, distance_rate = child_amounts(emitter, self._tracks, end - tick.dt, end)
         self._children = self._plan.children[origin.solver]
         self._child_spawn = _pack_child_spawn(
             trigger=_TRIGGERS[emitter.trigger],
-            amount=scale * (emitter.burst if emitter.trigger in EVENTS else emitter.rate),
-            distance_rate=scale * emitter.distance_rate,
+            amount=scale * amount,
+            distance_rate=scale * distance_rate,
             delay=emitter.delay,
+            window=event_window(emitter, end - tick.dt, end),
             source=source_of(origin),
             seed=self.seed(tick.system.seed + 1),
             dt=tick.dt,

@@ -83,16 +83,21 @@ class Layout:
         file: str,
         *,
         emitter: str | None = None,
+        walls: bool = True,
         structs: Iterable[Struct] = (),
         defines: Mapping[str, object] | None = None,
         attributes: Attributes | None = None,
     ) -> Program:
-        """Build a file that includes world/world.h, with the forces that act on `emitter`; by default, all."""
+        """Build a file that includes world/world.h, with the forces that act on `emitter`; by default, all.
+
+        Without `walls`, its particles pass through the bounds, even if the layout has those.
+        """
+        colliders = {member: item for member, item in self.colliders.items() if walls or member != "walls"}
         animated = [member for member, table in self.tables.items() if isinstance(table, PoseTable)]
         if animated:
             pose_program(runtime)
         code = SceneCode(
-            self._forces_on(emitter), self.colliders, self._stiff, self.masked, animated, self._conditions(emitter)
+            self._forces_on(emitter), colliders, self._stiff, self.masked, animated, self._conditions(emitter)
         )
         headers = {
             "world/scene.h": scene_header(code),

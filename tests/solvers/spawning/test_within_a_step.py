@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 
+from particles.scene.model import Scene
 from particles.solvers.counts import footprint
 from tests.solvers.effects.helpers import of_emitter
 
@@ -95,3 +96,22 @@ def test_a_lone_flash_and_an_emitter_that_opts_out_never_multiply(start):
     state = engine.read()
     assert [of_emitter(state, number).sum() for number in range(3)] == pytest.approx([4899, 1, 100], abs=2)
     assert [drawable.size_scale for drawable in engine.drawables()][1:] == [1, 1]
+
+
+@pytest.mark.parametrize("keyed", [True, False])
+def test_a_trail_gives_the_integral_of_a_pulse_shorter_than_a_step(start, keyed):
+    pulse = {"target": "emitter.1.rate", "times": (0, 0.503, 0.508), "values": (0, 10_000, 0), "ease": "step"}
+    trail = {"parent": "two", "trigger": "trail"} | (
+        {} if keyed else {"rate": 10_000, "start": 0.503, "duration": 0.005}
+    )
+    engine = start(Scene(emitter=[{"name": "two", "rate": 0, "burst": 2}, trail], keyframe=[pulse] * keyed))
+    engine.step(40)
+    assert len(engine.read()) == pytest.approx(2 + 100, abs=2)
+
+
+def test_a_child_answers_just_the_deaths_within_its_duration(start):
+    parents = {"name": "parents", "rate": 10_000, "lifetime": 0.1, "duration": 0.5}
+    child = {"parent": "parents", "burst": 1, "start": 0.503, "duration": 0.005}
+    engine = start(Scene(emitter=[parents, child]))
+    engine.step(40)
+    assert len(engine.read()) == pytest.approx(50, abs=1)
