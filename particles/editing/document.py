@@ -66,9 +66,16 @@ class Document:
         self._named_on_disk: set[Path] = set()  # watched too, so that supplying a missing file completes a reload
 
     @classmethod
-    def open(cls, source: str | PathLike[str], *, trust: bool = False, settings: Sequence[str] = ()) -> Self:
+    def open(
+        cls,
+        source: str | PathLike[str],
+        *,
+        trust: bool = False,
+        settings: Sequence[str] = (),
+        allow_missing: bool = False,
+    ) -> Self:
         """Open a bundled scene or a file. `settings` (PATH=VALUE) apply at each reload too, and aren't edits."""
-        file = read_scene_file(source, trust=trust)
+        file = read_scene_file(source, trust=trust, allow_missing=allow_missing)
         document = cls(file.scene, file.path.stem)
         document._settings = settings
         document._revision = document._drafted = document._revision_of(file)

@@ -49,12 +49,18 @@ def is_snapshot(source: str | PathLike[str]) -> bool:
     return fspath(source).lower().endswith(SNAPSHOT_SUFFIX)
 
 
-def read_scene_file(source: str | PathLike[str], *, trust: bool = False, thorough: bool = False) -> SceneFile:
-    """Read a scene file, or a bundled scene by name. The files that it names must exist; `thorough` reads them too."""
+def read_scene_file(
+    source: str | PathLike[str], *, trust: bool = False, thorough: bool = False, allow_missing: bool = False
+) -> SceneFile:
+    """Read a scene file, or a bundled scene by name.
+
+    Unless `allow_missing`, the files that it names must exist; `thorough` reads them too.
+    """
     path = _find(source)
     text = read_text(path, SCENE_BYTES, SceneError)
     scene = _parse(text, path.parent, str(path)).with_trust(trust or is_bundled(path))
-    if problems := _escapes_in_paths(scene) or (unreadable_files if thorough else missing_files)(scene):
+    check = unreadable_files if thorough else missing_files
+    if problems := _escapes_in_paths(scene) or ([] if allow_missing else check(scene)):
         raise located_error(problems, str(path), text)
     return SceneFile(path, text, scene)
 

@@ -14,6 +14,7 @@ from particles.formats.scene_file import is_snapshot
 from particles.ui.dialogs.files import FileDialog
 from particles.ui.dialogs.question import Question, TrustQuestion
 from particles.ui.dialogs.queue import Answer, Dialogs, nothing
+from particles.ui.dialogs.relink import Relinker
 from particles.ui.editing import drops
 from particles.ui.editing.bindings import with_sound
 from particles.ui.editing.editor import Editor
@@ -71,7 +72,7 @@ class Workflow:
         if is_snapshot(source):
             self._when_saved(partial(self._open_snapshot, Path(source)))
         else:
-            self._when_saved(lambda: self._replace(Document.open(source)))
+            self._when_saved(Relinker(source, self._dialogs, self._replace).open)
 
     def drop(self, path: Path) -> None:
         """Open a dropped scene. Any other file is read on another thread, and then added to the open scene."""
@@ -160,7 +161,8 @@ class Workflow:
             self._editor.add(item.table, item.kind, **item.keys)
         elif self._editor.change("Add a sound", lambda scene: with_sound(scene, item.keys["sound"])):
             self._editor.select("binding")
-            self._controls.playback.seek(0.0)
+            if not self._controls.paused:
+                self._controls.playback.seek(0.0)
 
     def _recover(self, draft: Draft) -> None:
         self._replace(Document.recover(draft))

@@ -75,3 +75,12 @@ def test_random_input_on_the_page_raises_nothing(user, app, song):
     user.click("binding tab", *(f"binding.{index}" for index in range(4)))
     assert "binding.3.range.1" in user.places
     play(user, 1, 25)
+
+
+def test_the_timeline_ends_with_the_song_when_that_is_moved(editor, app, song):
+    app.document = Document(Scene(timeline={"sound": song, "end": 1.5}))
+    editor.set("timeline.sound_start", -0.5)
+    assert editor.scene.timeline.end == 1
+    editor.set("timeline.end", 0.7)
+    editor.set("timeline.sound_start", 0)
+    assert editor.scene.timeline.end == 0.7

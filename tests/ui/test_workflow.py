@@ -120,6 +120,20 @@ def test_a_broken_file_keeps_the_scene_and_its_edits(user, app, tmp_path):
     assert (app.document.scene.seed, app.document.scene.emitter, app.document.dirty) == (5, (), True)
 
 
+def test_a_scene_whose_files_have_moved_opens_with_or_without_them(user, app, write):
+    logo = write("art/logo.svg", '<svg viewBox="0 0 9 9"><path d="M0 0H9V3Z"/></svg>')
+    mark = write("art/mark.svg", logo.read_text())
+    emitters = "".join(f'[[emitter]]\nshape = "svg"\nfile = "{name}.svg"\n' for name in ("logo", "mark", "lost"))
+    text = f'format = 2\n{emitters}[timeline]\nsound = "song.mp3"\n'
+    drop(user, file := write("opener.toml", text))
+    user.click("Find it")
+    user.fill("file name", "art/logo.svg")
+    user.click("Open without it", "Open without it")
+    scene = app.document.scene
+    assert [emitter.muted or emitter.file for emitter in scene.emitter] == [logo, mark, True]
+    assert (scene.timeline.sound, app.document.dirty, file.read_text()) == (None, True, text)
+
+
 def test_a_dropped_picture_becomes_an_emitter_and_a_snapshot_opens(user, app, tmp_path):
     Image.new("RGB", (4, 4), "red").save(tmp_path / "logo.png")
     drop(user, tmp_path / "logo.png")

@@ -44,6 +44,16 @@ def with_sound(scene: Scene, sound: Sound) -> Scene:
     return with_value(scene, "timeline", dict(scene.timeline) | {"sound": sound.path, "sound_start": 0, "end": end})
 
 
+def with_end_following(before: Scene, after: Scene, sound: Sound | None) -> Scene:
+    """A timeline that ended with its sound still does after an edit that moves the sound, or slows the scene."""
+    if not (sound and before.timeline.end) or after.timeline.end != before.timeline.end:
+        return after
+    old, new = ((scene.timeline.sound_start + sound.duration) * scene.time_scale for scene in (before, after))
+    if new == old or new <= 0 or abs(before.timeline.end - old) > 0.001 * max(before.time_scale, 1):
+        return after
+    return with_value(after, "timeline.end", max(round(new, 3), 0.001))
+
+
 def beat_of(sound: Sound | None) -> dict[str, Any]:
     """The keys that follow a sound's beat: its kick drum, if it has one."""
     has_kick = not sound or len(find_onsets(sound.spectrum, BASS, 0.5)[0]) >= _FEWEST_BEATS * sound.duration

@@ -15,7 +15,7 @@ from particles.scene.model import Scene
 from particles.scene.paths import Step, resolve
 from particles.scene.solvers import SolverName
 from particles.ui.controls import Controls
-from particles.ui.editing import keys, systems, templates
+from particles.ui.editing import bindings, keys, systems, templates
 from particles.ui.editing.forms import Page, pages_for
 from particles.ui.editing.placement import Tool
 
@@ -149,7 +149,12 @@ class Editor:
         if playing and path in self.animated:  # from where the drag began, so that a limit can't flatten the curve
             scene = scene.model_copy(update={"keyframe": self._gesture_keys[1]})
         topic = merge_as or path
-        self.change(f"Change {topic}", lambda _: keys.with_value_at(scene, path, value, time, playing=playing), topic)
+
+        def changed(_: Scene) -> Scene:
+            edited = keys.with_value_at(scene, path, value, time, playing=playing)
+            return bindings.with_end_following(scene, edited, self.controls.inputs.sound)
+
+        self.change(f"Change {topic}", changed, topic)
         if key := self.key_here(path):
             self.choose_keys([key])
 

@@ -52,7 +52,7 @@ def _with_cloud(scene: Scene, name: str, only: dict[str, Any]) -> Scene:
         "rate": 0.0,
         "burst": 100_000,
         "lifetime": LONGEST_LIFE,
-        "look": look | {"opacity_driver": {"by": "age", "range": (0.0, 0.7)}},
+        "look": look | {"opacity_driver": {"by": "age", "range": (-0.1, 0.7)}},
     }
     swirl = {"kind": "curl", "strength": tidy(2.2 * size), "scale": tidy(1.4 * size), "ages": (0.0, 1.8)}
     scene = add_item(scene, "emitter", cloud)
