@@ -12,6 +12,7 @@ import pyopencl as cl
 
 from particles.app.changes import describe_change
 from particles.app.count_governor import CountGovernor
+from particles.app.full_count import FullCountWrites
 from particles.app.inputs import Inputs
 from particles.app.logs import Logs
 from particles.app.options import Options
@@ -91,6 +92,7 @@ class Application:
             stack.callback(self.logs.close)
             self.scaler = stack.enter_context(Scaler(self.player, options))
             self.playback = WindowPlayback(self.player, self._pacer, options)
+            self._writes = FullCountWrites(self.playback)
             self.inputs = stack.enter_context(closing(Inputs(self.player.runner, options, self.messages.append)))
             self.outputs = Outputs(self.player, self.scaler, self.messages.append)
             stack.callback(self.outputs.close)
@@ -131,6 +133,7 @@ class Application:
         if self.playback.finishing or not self._reloader.follow():
             return reread
         self.playback.after_edit(paused=self.paused)
+        self._writes.after_edit()
         if self.failure:
             self.player.timer.restart()  # raises if the device is lost for good
             self.failure = ""
@@ -170,6 +173,7 @@ class Application:
             still = self.paused or self.playback.reached is not None
             self.inputs.play(0.0 if still else self.time_scale, self._pacer.extrapolation)
             self.outputs.after_frame(framebuffer, self.inputs.playhead)
+            self._postponed += self._writes.take_ready()
             if (frame := player.timer.record.frame) % _FRAMES_BETWEEN_CHECKS == 0:
                 player.runner.check(wait=False)
                 if frame == _FRAMES_BETWEEN_CHECKS and not self._options.headless:
@@ -196,6 +200,7 @@ class Application:
     def at_rest(self) -> bool:
         """Whether the picture would stay the same without input."""
         waiting = self._requested_steps or self.playback.reached is not None or self.inputs.live.any_on
+        waiting = waiting or bool(self._writes.waiting)
         return bool((self.paused and not waiting) or self.failure) and not (
             self.video_path or self._postponed or (self.player.engine.warming_up and not self.failure)
         )
@@ -303,13 +308,13 @@ class Application:
         self._request(self._toggle_log)
 
     def save_screenshot(self) -> None:
-        self._request(lambda: self.outputs.save_screenshot(self.document.title))
+        self._write(lambda: self.outputs.save_screenshot(self.document.title))
 
     def toggle_video(self) -> None:
-        self._request(lambda: self.outputs.toggle_video(self.document.title))
+        self._write(lambda: self.outputs.toggle_video(self.document.title))
 
     def save_snapshot(self) -> None:
-        self._request(lambda: self.outputs.save_snapshot(self.document.title))
+        self._write(lambda: self.outputs.save_snapshot(self.document.title))
 
     def open_snapshot(self, path: Path) -> None:
         self.document, self._opened_at = open_source(path)
@@ -325,6 +330,13 @@ class Application:
             return
         with device_errors(self.player.link.device):
             action()
+
+    def _write(self, write: Callable[[], None]) -> None:
+        if self._count_governor.restore(self.document.scene) or self._writes.waiting:
+            self.messages.append("Replaying with all of the scene's particles, for the file.")
+            self._writes.wait_for_full_count(write)
+        else:
+            self._request(write)
 
     def _restart(self) -> None:
         self._reloader.want(self._count_governor.apply(self.document.scene), restart=True)

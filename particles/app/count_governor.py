@@ -33,6 +33,12 @@ class CountGovernor:
             self._adapted = scene, scene.model_copy(update={"budget": scene.budget.model_copy(update=counts)})
         return self._adapted[1]
 
+    def restore(self, scene: Scene) -> bool:
+        """Go back to the whole budget for good. Returns whether that changes what `scene` runs with."""
+        adapted = self.apply(scene) is not scene
+        self.share, self._samples_left = 1.0, 0
+        return adapted
+
     def add(self, record: FrameRecord, *, drawing_counts: bool) -> bool:
         """Take in a typical frame, and return whether the share fell.
 

@@ -1,5 +1,6 @@
 import pytest
 
+from particles import Simulation, load_scene
 from particles.app.count_governor import CountGovernor
 from particles.app.options import Options
 from particles.editing.document import Document
@@ -60,3 +61,20 @@ def test_the_window_runs_fewer_particles_and_the_document_stays_as_it_is(open_ap
     app.play(12)
     assert (app.application.count, app.application.document.scene) == (10, scene)
     assert "2% of the scene's particles" in app.application.messages[0]
+
+
+def test_a_file_gets_the_whole_count_at_the_same_moment(open_app, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    scene = Scene(solver="nbody", group=[{"scatter": 1}], budget={"cpu": 400, "gpu": 400})
+    app = open_app(Document(scene))
+    app.application._count_governor.share = 0.25
+    app.settle()
+    app.play(6)
+    moment = app.application.time
+    assert (len(app.read()), moment > 0) == (100, True)
+    app.application.save_snapshot()
+    app.settle()
+    app.play(30)
+    app.application.outputs.close()
+    with Simulation(load_scene(next(tmp_path.glob("*.snapshot")))) as saved:
+        assert (len(saved.read()), saved.time) == (400, pytest.approx(moment, abs=0.02))
