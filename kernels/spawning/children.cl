@@ -5,8 +5,14 @@
 
 enum Trigger { ON_DEATH, ON_COLLISION, ON_TRAIL, ON_SPRAY, ON_FOAM, ON_BUBBLES };
 
+// A dense set has no use for its ring, and between two of them, macOS has no buffer to spare for it.
+#ifdef PARENT_DECLARES_ID
+#define FAMILY_PARAMETERS ChildSpawn spawn, PARENT_PARTICLE_PARAMETERS
+#define FAMILY spawn, PARENT_PARTICLES
+#else
 #define FAMILY_PARAMETERS ChildSpawn spawn, global const Ring *parent_ring, PARENT_PARTICLE_PARAMETERS
 #define FAMILY spawn, parent_ring, PARENT_PARTICLES
+#endif
 
 typedef struct {
     uint slot;

@@ -169,6 +169,15 @@ def test_an_effects_deaths_can_feed_another_solver(start):
     assert bodies.mass.sum() == 30
 
 
+def test_a_liquids_deaths_can_feed_grains(start):
+    tap = TAP | {"expire": True, "lifetime": 0.05, "duration": 0.03}
+    engine = start(fluid={"spacing": 0.025}, emitter=[tap, {"solver": "granular", "parent": "tap", "burst": 1}])
+    engine.step(2)
+    born = len(engine.read("fluid"))
+    engine.step(5)
+    assert (len(engine.read("fluid")), len(engine.read("granular")) == born > 0) == (0, True)
+
+
 def test_systems_come_and_go_beside_running_particles(start):
     engine = start(particles.load_scene(POUR))
     engine.step(5)

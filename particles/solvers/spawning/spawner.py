@@ -217,7 +217,8 @@ class Spawner:
 
     def _family_arguments(self, parents: ParticleSet) -> tuple[object, ...]:
         columns = map(parents.columns.get, as_parent(parents.attributes).columns)
-        return self._child_spawn, parents.cursor, self._parent_count, parents.capacity, *columns
+        ring = () if "id" in parents.columns else (parents.cursor,)
+        return self._child_spawn, *ring, self._parent_count, parents.capacity, *columns
 
     def _birth_arguments(
         self, emitter: Emitter, particles: ParticleSet, tick: Tick, since: float, overrides: dict[str, float]
