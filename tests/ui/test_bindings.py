@@ -3,6 +3,7 @@ import pytest
 from particles.editing.document import Document
 from particles.scene.edit import with_values
 from particles.scene.model import Scene
+from particles.ui.editing.bindings import RECIPES, beat_of
 from tests.sounds import drums, write_sound
 from tests.ui.test_monkey import play
 
@@ -84,3 +85,10 @@ def test_the_timeline_ends_with_the_song_when_that_is_moved(editor, app, song):
     editor.set("timeline.end", 0.7)
     editor.set("timeline.sound_start", 0)
     assert editor.scene.timeline.end == 0.7
+
+
+def test_a_later_logo_keeps_its_cloud_swirling_and_the_beat_waits_for_it(editor):
+    editor.add("force", "goal")
+    editor.change("Burst", lambda scene: RECIPES["burst"].apply(scene, beat_of(None)))
+    editor.set("force.2.start", 5.3)
+    assert [force.ages for force in editor.scene.force] == [(0, 6.9), (0, 6.9), (0, 1e6), (6.9, 1e6), (6.9, 1e6)]

@@ -42,7 +42,7 @@ def test_dropped_logos_become_goals_that_follow_each_other(user, app, write):
     user.click("Gather on it")
     user.wait(lambda: app.document.scene.force)
     user.window.dropped.append(logo)  # the Forces page is open now, so nothing is asked
-    user.wait(lambda: len(app.document.scene.force) == 3)
+    user.wait(lambda: len(app.document.scene.force) == 4)
     scene = app.document.scene
-    assert [(goal.file, goal.start) for goal in scene.force[1:]] == [(logo, 0.3), (logo, 4.3)]
+    assert [(goal.file, goal.start) for goal in scene.force[2:]] == [(logo, 0.3), (logo, 4.3)]
     assert len(scene.emitter) == 1

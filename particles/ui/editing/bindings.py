@@ -22,6 +22,7 @@ from particles.scene.systems import running_emitters
 from particles.solvers.spawning.estimates import mean_life
 from particles.ui.editing import keys
 from particles.ui.editing.framing import half_height, tidy
+from particles.ui.editing.goals import gathered_time
 
 BASS = (30.0, 200.0)
 
@@ -151,7 +152,7 @@ def _held_by(scene: Scene, holds: list[int]) -> dict[str, Any]:
     if isinstance(first, Goal) and (first.start or first.stagger):
         emitters = _emitters_named(scene, first.emitters).values()
         if emitters and all(map(_is_single_burst, emitters)):  # so that their age tells the time
-            gathered = first.start + first.stagger + first.transition / 2 - min(item.start for item in emitters)
+            gathered = gathered_time(first) - min(item.start for item in emitters)
             ages = min(max(ages[0], round(gathered, 3)), ages[1]), ages[1]
     return {"emitters": first.emitters, "mask": first.mask or _SPRAY, "ages": ages}
 

@@ -15,7 +15,7 @@ from particles.scene.model import Scene
 from particles.scene.paths import Step, resolve
 from particles.scene.solvers import SolverName
 from particles.ui.controls import Controls
-from particles.ui.editing import bindings, keys, systems, templates
+from particles.ui.editing import bindings, goals, keys, systems, templates
 from particles.ui.editing.forms import Page, pages_for
 from particles.ui.editing.placement import Tool
 
@@ -151,7 +151,7 @@ class Editor:
         topic = merge_as or path
 
         def changed(_: Scene) -> Scene:
-            edited = keys.with_value_at(scene, path, value, time, playing=playing)
+            edited = goals.with_ages_following(scene, keys.with_value_at(scene, path, value, time, playing=playing))
             return bindings.with_end_following(scene, edited, self.controls.inputs.sound)
 
         self.change(f"Change {topic}", changed, topic)

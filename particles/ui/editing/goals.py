@@ -3,9 +3,11 @@
 from typing import Any
 
 from particles.editing.items import add_item, unused_name
+from particles.scene.edit import with_value
 from particles.scene.emitters import LONGEST_LIFE, Emitter
 from particles.scene.forces import Goal
 from particles.scene.model import Scene
+from particles.scene.params import FAR
 from particles.scene.solvers import SOLVERS
 from particles.scene.systems import running_emitters
 from particles.solvers.spawning.estimates import mean_life
@@ -34,6 +36,28 @@ def prepare_goal(scene: Scene) -> tuple[Scene, dict[str, Any]]:
     return _with_cloud(scene, name, only), keys | only | _ENTRANCE
 
 
+def gathered_time(goal: Goal) -> float:
+    """When a goal has a grip on all of its particles."""
+    return round(goal.start + goal.stagger + goal.transition / 2, 3)
+
+
+def with_ages_following(before: Scene, after: Scene) -> Scene:
+    """Forces whose `ages` begin or end when the first goal has gathered still do after an edit to its timing."""
+    was, goal = _first_goal(before), _first_goal(after)
+    if not (was and goal and gathered_time(was)) or gathered_time(was) == gathered_time(goal):
+        return after
+    old, new = gathered_time(was), min(gathered_time(goal), FAR)
+    for index, force in enumerate(after.force):
+        if old in force.ages:
+            after = with_value(after, f"force.{index}.ages", sorted(new if age == old else age for age in force.ages))
+    return after
+
+
+def _first_goal(scene: Scene) -> Goal | None:
+    goals = (force for force in scene.force if isinstance(force, Goal) and not force.muted)
+    return min(goals, key=lambda goal: goal.start, default=None)
+
+
 def _can_gather(scene: Scene, emitter: Emitter) -> bool:
     is_fine = emitter.look.size <= _COARSEST * half_height(scene.camera)
     return SOLVERS[scene.solver_of(emitter)].interacting or (is_fine and mean_life(emitter) >= _SHORTEST_LIFE)
@@ -54,6 +78,9 @@ def _with_cloud(scene: Scene, name: str, only: dict[str, Any]) -> Scene:
         "lifetime": LONGEST_LIFE,
         "look": look | {"opacity_driver": {"by": "age", "range": (-0.1, 0.7)}},
     }
-    swirl = {"kind": "curl", "strength": tidy(2.2 * size), "scale": tidy(1.4 * size), "ages": (0.0, 1.8)}
+    swirl = {"kind": "curl", "strength": tidy(3 * size), "scale": tidy(1.4 * size)}
+    until = {"ages": (0.0, gathered_time(Goal.model_validate(_ENTRANCE)))}
     scene = add_item(scene, "emitter", cloud)
-    return add_item(scene, "force", swirl | only | {"name": unused_name(scene, "force", "swirl")})
+    for title, force in (("swirl", swirl), ("air", {"kind": "drag", "strength": 4.0})):
+        scene = add_item(scene, "force", force | until | only | {"name": unused_name(scene, "force", title)})
+    return scene
