@@ -184,7 +184,22 @@ def ignored_keys(scene: Scene) -> list[str]:
             sentences.append(
                 f"emitter.{index}'s delay is ignored: only an effect's particles can wait for their birth."
             )
-    return sentences + _idle_bindings(scene)
+    return sentences + _idle_bindings(scene) + _emitters_outside(scene)
+
+
+def _emitters_outside(scene: Scene) -> list[str]:
+    """Only where no keyframe or binding may bring the two together."""
+    targets = [keys.target for keys in scene.keyframe] + [binding.target for binding in scene.binding]
+    bounds, moved = scene.bounds, [resolve(scene, target) for target in targets]
+    if not bounds or any(steps[0] == "bounds" for steps in moved):
+        return []
+    return [
+        f"emitter.{index} lies outside the bounds, so its particles are moved into them. Move it, or widen the bounds."
+        for index, emitter in running_emitters(scene).items()
+        if SOLVERS[scene.solver_of(emitter)].interacting
+        and not (emitter.parent or emitter.file or any(steps[:3] == ("emitter", index, "position") for steps in moved))
+        and not all(low <= at <= high for low, at, high in zip(bounds.min, emitter.position, bounds.max, strict=True))
+    ]
 
 
 def _idle_bindings(scene: Scene) -> list[str]:

@@ -11,6 +11,7 @@ import particles
 from particles.capture.points import read_points
 from particles.errors import InputError
 from particles.scene.edit import with_values
+from particles.scene.systems import ignored_keys
 from particles.solvers.counts import nominal_count
 from particles.solvers.engine import Engine
 from tests.capture.helper import same_state
@@ -284,3 +285,10 @@ def test_the_other_emitters_make_up_the_count_for_one_that_opts_out(start):
     engine = start(particles.make_scene(keys | {"count": 1000}))
     engine.step(20)
     assert engine.alive(wait=True) == 1000
+
+
+@pytest.mark.parametrize(("x", "keyed", "announced"), [(0, False, False), (5, False, True), (5, True, False)])
+def test_an_emitter_that_stays_outside_the_bounds_is_announced(x, keyed, announced):
+    keys = [{"target": "emitter.tap.position.0", "times": (0, 1), "values": (0, 0.1)}] * keyed
+    scene = particles.make_scene({"emitter": [TAP | {"position": (x, 0.4, 0)}], "bounds": TANK, "keyframe": keys})
+    assert any("outside the bounds" in sentence for sentence in ignored_keys(scene)) == announced

@@ -44,7 +44,7 @@ def test_a_warm_up_keeps_the_liquids_steps_beside_a_long_lived_effect(start):
 def test_where_it_drains_a_count_plans_for_the_pool_or_the_stream():
     stream, pool = nominal_count(pouring(tap())), [block((0, 0, 0), (1, 0.4, 1))]
     assert nominal_count(pouring(tap(), group=pool)) == 50_000 > stream
-    assert nominal_count(pouring(tap(), group=pool, collider=[])) == 50_000 + stream
+    assert nominal_count(pouring(tap(), group=pool, collider=[])) == 50_000 + nominal_count(pouring(tap(), collider=[]))
 
 
 def test_the_bundled_glass_fills_to_its_brim_and_the_rest_drains(start):
