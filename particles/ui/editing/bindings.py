@@ -110,7 +110,11 @@ def _range_for(scene: Scene, track: Track, current: Any, binding: Binding) -> tu
 
 
 def _first_source(scene: Scene) -> int | None:
-    return next((index for index, item in enumerate(scene.emitter) if not (item.parent or item.muted)), None)
+    """The first emitter whose births a sound could drive. One whose particles stay for good would pile them up."""
+    for index, item in enumerate(scene.emitter):
+        if not (item.parent or item.muted) and item.lifetime[0] < LONGEST_LIFE:
+            return index
+    return None
 
 
 def _holds(scene: Scene) -> list[int]:

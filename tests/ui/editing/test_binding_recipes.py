@@ -7,6 +7,7 @@ from particles.formats.sound import read_sound
 from particles.scene.model import Scene, same_scene
 from particles.ui.editing import keys, search
 from particles.ui.editing.bindings import RECIPES, beat_of, with_binding, with_sound
+from particles.ui.editing.templates import with_new_item
 from tests.sounds import drums, tone, write_sound
 
 
@@ -63,3 +64,8 @@ def test_a_title_that_would_die_lasts_as_long_as_the_song(song):
     scene = RECIPES["burst"].apply(with_sound(Scene(emitter=[title]), song), beat_of(song))
     with particles.Simulation(scene) as sim:
         assert [sim.seek(time) or len(sim.read()) for time in (0.1, 1.4)] == pytest.approx([1000, 1000], abs=40)
+
+
+def test_a_logos_lasting_cloud_is_not_offered_more_births():
+    scene = with_new_item(Scene(), "force", "goal")
+    assert [name for name, recipe in RECIPES.items() if recipe.offered(scene)] == ["burst", "flash", "zoom"]
