@@ -12,6 +12,7 @@ from particles.scene.model import Scene
 # The most radians of a swing that one plain step may cover. A linear spring's energy stays bounded however long it
 # swings; an attractor's core is passed in a few steps, and the error there scales with the whole depth of its well.
 _LARGEST_PHASE = {Attractor: 0.1, Vortex: 0.25, Spring: 0.35, Goal: 0.5, Follow: 0.35}
+_MOST_SPRING_PHASE = 16 * 0.25  # that sub-steps follow in one step, as in kernels/world/advance.h
 
 
 def stiff_forces(scene: Scene, tracks: Sequence[Track], *, springs: bool = True) -> tuple[int, ...]:
@@ -26,6 +27,16 @@ def stiff_forces(scene: Scene, tracks: Sequence[Track], *, springs: bool = True)
         if math.sqrt(stiffness) * scene.step > phase and (springs or kind is not Spring):
             stiff += forces
     return tuple(sorted(stiff))
+
+
+def stiffness_notices(scene: Scene, tracks: Sequence[Track]) -> list[str]:
+    """A sentence for each spring or goal that even sub-steps can't follow."""
+    return [
+        f"force.{index} swings too quickly for the step, so it is slowed. Shorten step, or lower its strength."
+        for index, force in enumerate(scene.force)
+        if isinstance(force, Spring | Goal) and not force.muted
+        if math.sqrt(_stiffness(tracks, index, force)) * scene.step > _MOST_SPRING_PHASE
+    ]
 
 
 def _stiffness(tracks: Sequence[Track], index: int, force: Force) -> float:

@@ -10,6 +10,7 @@ from particles.formats.sound import Sound, read_sound
 from particles.scene.model import Scene
 from particles.scene.motion import moves_alike
 from particles.scene.solvers import SolverName
+from particles.scene.stiffness import stiffness_notices
 from particles.scene.systems import System, ignored_keys, looks_of
 from particles.solvers.counts import counted_systems, with_count_for
 from particles.solvers.driven_looks import DrivenLooks
@@ -54,7 +55,8 @@ class Prepared:
 
     def notices(self) -> list[str]:
         """Those that are known before the first step."""
-        sentences = ignored_keys(self.scene) + font_notices(self.scene)
+        tracks = next(iter(self.systems.values())).tracks
+        sentences = ignored_keys(self.scene) + font_notices(self.scene) + stiffness_notices(self.scene, tracks)
         for name, system in self.systems.items():
             sentences += precision_notices(system, solver_class(name).finest_length)
         return sentences + list(self.sound.notices if self.sound else ())

@@ -162,3 +162,17 @@ def test_each_solvers_format_1_state_opens_whole(solver, runtime):
         engine.step(2)
         later = noted[f"{solver}-later"]
         np.testing.assert_allclose(engine.read().position[: len(later) // 2], later[: len(later) // 2], atol=5e-3)
+
+
+def test_the_format_2_samples_open_whole(runtime):
+    """The snapshot is of the scene after 12 steps. Beside it are its particles then, and their places a step later."""
+    path = SAMPLE.with_name("format-2.snapshot")
+    scene = particles.load_scene(Path(__file__).parents[1] / "scene/samples/format-2.toml")
+    engine = resume(runtime, path)
+    assert (read_snapshot(path).format, len(engine.solvers), vars(engine.scene)) == (2, 5, vars(scene))
+    with np.load(SAMPLE.with_name("format-2-state.npz")) as noted:
+        for name in ("position", "velocity", "id", "age", "mass"):
+            np.testing.assert_array_equal(getattr(engine.read(), name), noted[name])
+        engine.step(1)
+        later = engine.read()
+        np.testing.assert_allclose(later.position[np.isin(later.id, noted["id"])], noted["later"], atol=5e-3)

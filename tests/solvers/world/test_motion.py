@@ -202,6 +202,12 @@ def test_a_spring_of_any_strength_keeps_its_energy(start, strength, step):
     np.testing.assert_allclose(swing, speeds, rtol=0.002)
 
 
+@pytest.mark.parametrize("strength", [1e4, 1e6])
+def test_a_spring_that_is_slowed_says_so(start, strength):
+    engine = start(emitter=[burst(1)], force=[{"kind": "spring", "strength": strength}])
+    assert ["force.0 swings too quickly" in notice for notice in engine.notices()] == [True] * (strength > 1e5)
+
+
 def test_a_stiff_spring_swings_at_its_own_frequency(start):
     engine = start(emitter=[burst(1, velocity=(1, 0, 0))], force=[{"kind": "spring", "strength": 1e4, "damping": 0}])
     assert after(engine, 6).position[0, 0] == pytest.approx(math.sin(10) / 100, abs=5e-4)
