@@ -377,6 +377,8 @@ class Application:
         if governor.add(record, drawing_counts=not self.scaler.can_shrink):
             self._typical_from = self.player.timer.record.frame + _SETTLING_FRAMES
             news = f"Running {governor.share:.0%} of the scene's particles, to stay interactive. Set a count to choose."
+            if governor.share == 1:
+                news = "Fewer particles were no faster, so all of them are running again."
             self.messages.append(news)
             _log.warning(news)
 

@@ -12,6 +12,7 @@ _SAMPLE_MS = 1000.0  # the frames of about this long are judged together
 _FEWEST_FRAMES = 3
 _SAMPLES = 8  # judged at a scene's start. Later, a new count would restart something that the user is watching
 _LEAST_SAVING = 0.2  # of the count
+_LEAST_GAIN = 0.1  # of the frame time; a cut that gains less is taken back
 _LEAST_SHARE = 1 / 64
 
 
@@ -22,6 +23,7 @@ class CountGovernor:
         self.share = 1.0  # of the budget
         self._samples_left = _SAMPLES
         self._sample: list[tuple[float, float]] = []  # each frame's time, and the part of it that goes with the count
+        self._before_cut: tuple[float, float] | None = None  # the share and the frame time
         self._adapted: tuple[Scene, Scene] | None = None
 
     def apply(self, scene: Scene) -> Scene:
@@ -40,7 +42,7 @@ class CountGovernor:
         return adapted
 
     def add(self, record: FrameRecord, *, drawing_counts: bool) -> bool:
-        """Take in a typical frame, and return whether the share fell.
+        """Take in a typical frame, and return whether the share changed.
 
         `drawing_counts` says that the picture can get no smaller, so that fewer particles must speed up drawing too.
         """
@@ -53,10 +55,15 @@ class CountGovernor:
             return False
         self._sample, self._samples_left = [], self._samples_left - 1
         frame_ms, cost_ms = median(frames), median(costs)
+        if self._before_cut and frame_ms > self._before_cut[1] * (1 - _LEAST_GAIN):  # the count isn't to blame
+            self.share, self._adapted, self._samples_left = self._before_cut[0], None, 0
+            return True
+        self._before_cut = None
         # A picture that can still shrink will, so the particles needn't make up for all of its cost.
         room_ms = max(_AIM_MS - (frame_ms - cost_ms), _LEAST_ROOM_MS if drawing_counts else _AIM_MS / 1.5)
         share = max(self.share * room_ms / max(cost_ms, room_ms), _LEAST_SHARE)
         if frame_ms <= _SLOW_MS or share > self.share * (1 - _LEAST_SAVING):
             return False
+        self._before_cut = self.share, frame_ms
         self.share, self._adapted = share, None
         return True

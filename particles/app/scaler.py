@@ -41,7 +41,7 @@ class Scaler(Owner):
     @property
     def can_shrink(self) -> bool:
         """Whether a smaller picture is still to be had."""
-        return bool(self._governor and self._governed and self.scale > smallest_scale(self._area[3]))
+        return bool(self._governor and self._governed and self.scale > smallest_scale(self.size[1]))
 
     def frame(
         self, framebuffer: moderngl.Framebuffer, size: Size, steps: int, extrapolation: float, *, kept: bool
@@ -52,7 +52,7 @@ class Scaler(Owner):
         self._governed = bool(self._governor) and not (kept or has_trails(player.engine.scene))
         self.size, self._extrapolation, self._area = size, extrapolation, self._area_in(size)
         width, height = self._area[2:]
-        self.scale = self._governor.scale_for(height) if self._governor and self._governed else self._fixed
+        self.scale = self._governor.scale_for(size[1]) if self._governor and self._governed else self._fixed
         player.viewport.resize((max(round(width * self.scale), 1), max(round(height * self.scale), 1)))
         player.timer.record.scale = self.scale
         if self._small and (self._small.size != player.viewport.size or player.viewport.size == size):
@@ -107,7 +107,7 @@ class Scaler(Owner):
 
     def learn(self, record: FrameRecord) -> None:
         """Take in a finished frame that is typical of the running scene."""
-        governor, height = self._governor, self._area[3]
+        governor, height = self._governor, self.size[1]
         if governor and self._governed and record.draw_ms and record.scale == governor.scale_for(height):
             governor.add(height, record.frametime_ms, record.draw_ms)
 

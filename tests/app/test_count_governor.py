@@ -31,6 +31,15 @@ def test_the_count_stays_if_it_is_fast_enough_or_not_to_blame(step_ms, other_ms)
     assert governor.share == 1
 
 
+def test_a_cut_that_gains_nothing_is_taken_back():
+    governor, record, shares = CountGovernor(), FrameRecord(0, 0.0, 0), []
+    record.steps, record.sim_ms, record.draw_ms, record.frametime_ms = 1, 5, 65, 70
+    for _ in range(200):
+        if governor.add(record, drawing_counts=True):
+            shares.append(governor.share)
+    assert shares == [pytest.approx(0.53, abs=0.01), 1]
+
+
 def test_a_scene_that_slows_down_later_is_not_restarted():
     governor = CountGovernor()
     play(governor, 10, 10)
