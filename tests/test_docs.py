@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from particles.formats.scene_file import scene_from_text
+from particles.solvers.counts import count_of
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -47,6 +48,12 @@ def test_every_flag_of_run_is_on_its_page(cli):
 
 
 @pytest.mark.parametrize("text", blocks("toml", "format = "))
+def test_scenes_are_valid_and_have_particles(text):
+    assert count_of(scene_from_text(text, trust=True)) > 0
+
+
+@pytest.mark.parametrize("text", blocks("toml", "format = "))
+@pytest.mark.slow
 def test_scenes_run(start, text):
     engine = start(scene_from_text(text, trust=True))
     engine.step(40)

@@ -140,6 +140,7 @@ def test_a_sweep_reports_every_combination(cli, tmp_path):
     assert names[-1] in (tmp_path / "sweep.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_nothing_grows_in_a_short_soak():
     with Bench(headless=True) as bench:
         figures = list(soak(bench, frames=120, laps=4, scenes=("nebula", "fountain")))

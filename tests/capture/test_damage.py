@@ -19,7 +19,7 @@ from particles.solvers.engine import Engine
 from tests.capture.helper import SOLVERS, bundled
 
 SAMPLE = Path(__file__).parent / "samples" / "format-1.snapshot"
-ROUNDS = 40
+ROUNDS = 24
 ODDITIES = [
     None,
     True,

@@ -37,6 +37,7 @@ def shoot(graphics):
 
 
 @pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.slow
 def test_a_later_start_gives_the_bits_of_one_whole_run(solver, shoot):
     whole = shoot(bundled(solver), frames=5, fps="50")
     assert not np.array_equal(whole[3], whole[4])

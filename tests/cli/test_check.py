@@ -1,3 +1,5 @@
+import pytest
+
 from particles.cli.main import expand_wildcards
 from particles.formats.scene_file import bundled_scenes
 from tests.systems import symlink
@@ -5,6 +7,7 @@ from tests.systems import symlink
 NO_OPENCL = {"PYOPENCL_CTX": "none", "OCL_ICD_VENDORS": "none", "DISPLAY": None}
 
 
+@pytest.mark.slow
 def test_every_bundled_scene_is_listed_and_valid(cli):
     names = [line.split()[0] for line in cli("scenes", env=NO_OPENCL).stdout.splitlines()]
     assert names == list(bundled_scenes())

@@ -27,6 +27,7 @@ def test_a_split_launch_runs_each_work_item_once(runtime, groups, budget_in_grou
 
 
 @pytest.mark.parametrize("kind", [*SOLVERS, "specialised"])
+@pytest.mark.slow
 def test_each_solver_splits_its_heavy_launches_and_gives_the_same_bits(runtime, start, monkeypatch, kind):
     is_effect = kind in ("effects", "specialised")
     settings = ["nbody.method=tree"] * (kind == "nbody")

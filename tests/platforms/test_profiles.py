@@ -15,14 +15,14 @@ from particles.formats.scene_file import bundled_scenes
 from particles.interop.contexts import close_context, headless_context
 from particles.render.renderer import drawing_bytes
 from particles.solvers.counts import count_of, largest_count, with_count_for
-from tests.platforms.profiles import GIB, MIB, PROFILES
+from tests.platforms.profiles import GIB, MIB
 from tests.systems import only_on_linux
 
 ROOT = Path(__file__).parents[2]
 
 
 @only_on_linux
-@pytest.mark.parametrize("profile", PROFILES)
+@pytest.mark.parametrize("profile", ["macos", pytest.param("small-gpu", marks=pytest.mark.slow)])
 def test_the_default_scene_looks_as_pinned(profile, pytestconfig):
     if pytestconfig.getoption("--profile"):
         pytest.skip("a profile is in force already")

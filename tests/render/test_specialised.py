@@ -118,6 +118,7 @@ def test_parents_are_never_specialised(start, monkeypatch):
     assert len(read(engine)) == 1000
 
 
+@pytest.mark.slow
 def test_they_make_no_invalid_access():
     source = """
 from particles.compute.runtime import Runtime

@@ -38,6 +38,7 @@ def test_a_moving_mesh_hands_on_its_speed(start, write, bounce, speed):
 @pytest.mark.parametrize(
     ("solver", "settings"), [("effects", {}), ("granular", {"radius": 0.02}), ("fluid", {"spacing": 0.05})]
 )
+@pytest.mark.slow
 def test_a_skinned_mesh_lifts_what_lies_on_it(start, write, solver, settings):
     rig = skinned_cube("translation", [0, 0.5], [(0, 0.5, 0), (0, 0.8, 0)])
     heap = {"shape": "box", "size": [0.2, 0.04, 0.2], "position": [0, 0.54, 0]}

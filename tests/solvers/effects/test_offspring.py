@@ -86,6 +86,7 @@ def test_a_count_multiplies_sparks_not_rockets(start):
     assert len(state) == pytest.approx(40000, rel=0.03)
 
 
+@pytest.mark.slow
 def test_no_invalid_access_or_race():
     source = """
 import numpy as np

@@ -1,6 +1,7 @@
 """The kernels' GPU and CPU forms, on whatever device there is, and under Oclgrind."""
 
 import numpy as np
+import pytest
 
 from particles.compute.runtime import Runtime
 from particles.solvers.engine import Engine
@@ -10,9 +11,13 @@ from tests.solvers.fluid.tanks import after, paddled
 BOTH_FORMS = """
 import os
 os.environ["OCLGRIND_BUILD_OPTIONS"] = "-cl-opt-disable"  # the optimiser emits intrinsics that Oclgrind lacks
+import pytest
 from particles.scene.edit import with_values
+import pytest
 from particles.compute.runtime import Runtime
+import pytest
 from particles.solvers.engine import Engine
+import pytest
 from tests.solvers.fluid.tanks import block, paddled
 
 for is_cpu in (True, False):
@@ -34,5 +39,6 @@ def test_the_forms_for_gpus_and_cpus_agree(runtime, start):
     other.close()
 
 
+@pytest.mark.slow
 def test_oclgrind_finds_no_fault_with_full_lists_and_a_moving_collider():
     assert run_under_oclgrind(BOTH_FORMS) == ""

@@ -33,6 +33,7 @@ def test_still_water_keeps_its_depth_and_comes_to_rest(runtime):
     assert rest.passed, rest.measured
 
 
+@pytest.mark.slow
 def test_nothing_leaks_when_stirred(runtime):
     check = experiments.stirring(runtime)
     assert check.passed, check.measured

@@ -47,6 +47,7 @@ def test_where_it_drains_a_count_plans_for_the_pool_or_the_stream():
     assert nominal_count(pouring(tap(), group=pool, collider=[])) == 50_000 + nominal_count(pouring(tap(), collider=[]))
 
 
+@pytest.mark.slow
 def test_the_bundled_glass_fills_to_its_brim_and_the_rest_drains(start):
     engine = start(with_values(load_scene("pour"), count=1000))
     engine.step(18 * 60)

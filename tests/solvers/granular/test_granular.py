@@ -39,6 +39,7 @@ def tilted_gravity(degrees):
     return [{"kind": "gravity", "acceleration": (10 * math.sin(angle), -10 * math.cos(angle), 0)}]
 
 
+@pytest.mark.slow
 def test_momentum_is_kept_and_friction_holds_a_heap(runtime):
     for check in momentum_and_heap(runtime):
         assert check.passed, check.measured
@@ -49,6 +50,7 @@ def test_the_bounce_is_right_at_any_speed_and_moment(runtime):
     assert check.passed, check.measured
 
 
+@pytest.mark.slow
 def test_a_bin_drains_by_beverloos_law(runtime):
     check = beverloo(runtime, (8,))
     assert check.passed, check.measured

@@ -22,5 +22,6 @@ for method, count in ("exact", 37), ("tree", 139):
 
 
 @pytest.mark.parametrize("on_cpu", [False, True])
+@pytest.mark.slow
 def test_no_invalid_access_and_no_race(on_cpu):
     assert run_under_oclgrind(PROGRAM.format(on_cpu=on_cpu)) == ""

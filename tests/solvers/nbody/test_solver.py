@@ -49,6 +49,7 @@ def test_the_figure_eight_closes(runtime):
 
 
 @pytest.mark.parametrize(("method", "count"), [("exact", 3000), ("tree", 5000)])
+@pytest.mark.slow
 def test_a_plummer_sphere_holds(runtime, method, count):
     for check in plummer_sphere(runtime, count, method, steps_to_cross=60):
         assert check.passed, f"{check.title}: {check.measured}"

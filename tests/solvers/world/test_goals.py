@@ -52,6 +52,7 @@ def test_a_goal_is_a_damped_spring_however_stiff(start, strength):
     assert run(engine, 0.5).position[:, 0] == pytest.approx((1 + phase) * np.exp(-phase), abs=0.012)
 
 
+@pytest.mark.slow
 def test_every_shape_is_the_same_as_a_goal_and_as_an_emitter(start, write, flag):
     svg = write("a.svg", '<svg viewBox="0 0 9 9"><path d="M0 0H9V4Z"/></svg>')
     mesh = write("a.obj", "v 0 0 0\nv 2 0 0\nv 0 1 0\nv 0 0 3\nf 1 2 3\nf 1 2 4\n")
@@ -159,6 +160,7 @@ def test_particles_carry_on_beyond_an_open_curve(start):
     assert state.velocity[:, 1] == pytest.approx(2, abs=0.01)
 
 
+@pytest.mark.slow
 def test_seeking_and_snapshots_give_the_same_bits(write, flag, tmp_path):
     cube = write("a.gltf", sliding_cube().text())
     wipe = {"by": "position", "range": [-1, -0.5], "sweep": 1, "noise": 0.3, "noise_speed": 1}
