@@ -11,13 +11,9 @@ from tests.solvers.fluid.tanks import after, paddled
 BOTH_FORMS = """
 import os
 os.environ["OCLGRIND_BUILD_OPTIONS"] = "-cl-opt-disable"  # the optimiser emits intrinsics that Oclgrind lacks
-import pytest
 from particles.scene.edit import with_values
-import pytest
 from particles.compute.runtime import Runtime
-import pytest
 from particles.solvers.engine import Engine
-import pytest
 from tests.solvers.fluid.tanks import block, paddled
 
 for is_cpu in (True, False):
