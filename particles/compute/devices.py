@@ -7,7 +7,7 @@ import sys
 import pyopencl as cl
 
 from particles.compute.kernel_cache import bypass_unusable_caches, heal_pocl_cache
-from particles.compute.linker import require_linker
+from particles.compute.pip_driver import name_unknown_cpu, require_linker
 from particles.errors import MachineError
 
 _OLDEST_VERSION = (1, 2)
@@ -42,6 +42,8 @@ def list_devices() -> list[cl.Device]:
             devices += platform.get_devices()
         except cl.Error:  # a driver that is installed without its hardware
             continue
+    for device in devices:
+        name_unknown_cpu(device)
     return sorted(devices, key=_rank)
 
 

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from particles.compute.linker import require_linker
+from particles.compute.pip_driver import require_linker
 from particles.errors import MachineError
 from tests.systems import not_on_windows
 
