@@ -26,7 +26,7 @@ def name_unknown_cpu(device: cl.Device) -> None:
     """
     if _PIP_DRIVER not in getattr(device.platform, "version", ""):
         return
-    with suppress(OSError, ValueError), open("/proc/self/mem", "r+b", buffering=0) as memory:
+    with suppress(OSError, ValueError), Path("/proc/self/mem").open("r+b", buffering=0) as memory:
         memory.seek(device.int_ptr + _CPU_NAME_OFFSET)
         address = memory.seek(int.from_bytes(memory.read(8), sys.byteorder))
         if memory.read(len(_UNKNOWN_CPU)) == _UNKNOWN_CPU:
