@@ -3,9 +3,9 @@
 uniform vec3 to_lamp;
 uniform vec3 to_sky;
 
-const vec3 LAMP = vec3(1.12, 1.04, 0.92);
-const vec3 SKY = vec3(0.40, 0.45, 0.55);
-const vec3 GROUND = vec3(0.13, 0.115, 0.10);
+uniform vec3 LAMP;
+uniform vec3 SKY;
+uniform vec3 GROUND;
 
 vec3 ambient(vec3 normal) { return mix(GROUND, SKY, 0.5 + 0.5 * dot(normal, to_sky)); }
 

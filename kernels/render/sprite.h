@@ -13,6 +13,7 @@ typedef struct {
     float4 place; // pixel x and y, depth, and 1 over the softness
     float4 shape; // half its length as a vector, its width over its length, and its profile's edge
     float4 light; // premultiplied, at the profile's peak
+    float4 extra;
 } Sprite;
 
 // A round sprite that pixels can sample evenly.
@@ -24,16 +25,21 @@ typedef struct {
 
 Sprite no_sprite(void)
 {
-    const Sprite nothing = {(float4)(0.0f), (float4)(0.0f), (float4)(0.0f)};
+    const Sprite nothing = {(float4)(0.0f), (float4)(0.0f), (float4)(0.0f), (float4)(0.0f)};
     return nothing;
 }
+
+bool is_orthographic(Lens view) { return view.foreshortening.x == 0.0f; }
+
+// Pixels for each metre.
+float scale_at(Lens view, float depth) { return view.focal / (view.foreshortening.x * fmax(depth, view.near) + view.foreshortening.y); }
 
 // Pixel x and y from the picture's bottom left, and depth.
 float3 on_screen(Lens view, float3 point)
 {
     const float depth = dot3(view.forward.xyz, point) + view.forward.w;
     const float2 across = (float2)(dot3(view.right.xyz, point) + view.right.w, dot3(view.up.xyz, point) + view.up.w);
-    return (float3)(0.5f * convert_float2(view.size) + across * (view.focal / fmax(depth, view.near)), depth);
+    return (float3)(0.5f * convert_float2(view.size) + across * scale_at(view, depth), depth);
 }
 
 // False for NaN too.
@@ -43,7 +49,7 @@ bool in_view(Lens view, float3 spot, float reach)
            spot.x < view.size.x + reach && spot.y < view.size.y + reach;
 }
 
-float pixel_radius(Lens view, float size, float depth) { return fmin(0.5f * size * view.focal / depth, LONGEST); }
+float pixel_radius(Lens view, float size, float depth) { return fmin(0.5f * size * scale_at(view, depth), LONGEST); }
 
 // A glow's mean is 1/4, so a small disc becomes a glow of twice its radius. What one pixel can hold becomes a tent,
 // whose sum is constant too, and which costs a third as many fragments.

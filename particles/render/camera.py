@@ -21,7 +21,7 @@ def dot(a: Vector, b: Vector) -> float:
 
 @dataclass(frozen=True, slots=True)
 class View:
-    """A perspective view. View space is x right, y up, and depth forward, in metres."""
+    """View space is x right, y up, and depth forward, in metres."""
 
     size: tuple[int, int]
     eye: Vector
@@ -30,6 +30,7 @@ class View:
     forward: Vector
     focal: float  # pixels for each metre, at a depth of 1 m
     distance: float  # from the eye to the camera's target
+    orthographic: bool = False  # everything has the scale that the target has
 
     @classmethod
     def of(cls, camera: Camera, time: float, size: tuple[int, int]) -> "View":
@@ -45,7 +46,13 @@ class View:
             forward=(-back[0], -back[1], -back[2]),
             focal=size[1] / 2 / math.tan(math.radians(camera.fov) / 2),
             distance=distance,
+            orthographic=camera.projection == "orthographic",
         )
+
+    @property
+    def foreshortening(self) -> tuple[float, float]:
+        """(a, b), such that a metre at some depth covers focal / (a × depth + b) pixels."""
+        return (0.0, self.distance) if self.orthographic else (1.0, 0.0)
 
     @property
     def near(self) -> float:
@@ -70,6 +77,14 @@ class View:
     @property
     def projection_matrix(self) -> Matrix:
         near, far = self.near, self.far
+        if self.orthographic:
+            scale = 2 * self.focal / self.distance
+            return (
+                *(scale / self.size[0], 0.0, 0.0, 0.0),
+                *(0.0, scale / self.size[1], 0.0, 0.0),
+                *(0.0, 0.0, 2 / (near - far), 0.0),
+                *(0.0, 0.0, (near + far) / (near - far), 1.0),
+            )
         return (
             *(2 * self.focal / self.size[0], 0.0, 0.0, 0.0),
             *(0.0, 2 * self.focal / self.size[1], 0.0, 0.0),
@@ -80,6 +95,12 @@ class View:
     def ray(self, x: float, y: float) -> tuple[Vector, Vector]:
         """The origin and unit direction of the ray through a point of the picture, from 0 to 1 from its top left."""
         across, above = (x - 0.5) * self.size[0] / self.focal, (0.5 - y) * self.size[1] / self.focal
+        if self.orthographic:
+            x, y, z = (
+                eye + (right * across + up * above) * self.distance
+                for eye, right, up in zip(self.eye, self.right, self.up, strict=True)
+            )
+            return (x, y, z), self.forward
         scale = 1 / math.hypot(across, above, 1.0)
         dx, dy, dz = (
             (forward + right * across + up * above) * scale

@@ -19,7 +19,7 @@ _MOST_PRECISE = 400_000
 
 
 def is_solid(look: Look) -> bool:
-    return look.shape in ("sphere", "liquid")
+    return look.shape in ("sphere", "mesh", "liquid")
 
 
 def covers(look: Look) -> bool:

@@ -7,13 +7,19 @@ import moderngl
 import numpy as np
 
 from particles.compute.array import Array
+from particles.compute.runtime import Runtime
+from particles.compute.structs import Struct
 from particles.interop import Shared
 from particles.render.context import SOLID_DEPTHS_UNIT, SOLIDS_UNIT, Canvas, Frame, RenderContext
 from particles.render.graphics import Owner
-from particles.render.programs import GRID, program_for
-from particles.render.uniforms import background_uniforms, lens_uniforms, lighting_uniforms, pack_lens
+from particles.render.lighting import lighting_uniforms
+from particles.render.programs import program_for
+from particles.render.uniforms import background_uniforms, lens_uniforms, pack_lens
 from particles.render.vertices import Vertices
+from particles.scene.look import Look
 from particles.solvers.drawable import Drawable
+
+GRID = Struct("Grid", diameter="float", cell="float", columns="int")
 
 _MOST_ROWS = {True: 400, False: 1440}  # at which the surface is found, by `Runtime.is_cpu`
 _RUN = {True: 8, False: 1}  # as in kernels/render/depths.h
@@ -40,7 +46,7 @@ class Liquid(Owner):
         runtime, (width, height) = context.runtime, context.size
         self._reduction = math.ceil(height / _MOST_ROWS[runtime.is_cpu])
         self._size = width, height = -(-width // self._reduction), -(-height // self._reduction)
-        self._program = program_for(runtime, self.name)
+        self._program = program_for(runtime, self.name, GRID)
         self._workers = min(runtime.device.max_compute_units, _MOST_WORKERS)
         self._depths = [runtime.empty(width * height, np.float32) for _ in range(2)]
         self._sums = runtime.empty(math.prod(self._cells(_SMALLEST_CELL)), np.uint32, _SUMS)
@@ -49,6 +55,10 @@ class Liquid(Owner):
         # llvmpipe runs all of a shader even for the pixels that it discards, so it is given only those near the liquid.
         self._bands = -(-height // _BAND_ROWS)
         self._spans = self.own(Vertices(context, self._bands)) if context.graphics.software else None
+
+    @classmethod
+    def prepare(cls, runtime: Runtime, look: Look) -> None:
+        program_for(runtime, cls.name, GRID)
 
     def plan(self, drawables: list[Drawable]) -> list[Shared]:
         return [part.shared for part in (self._surface, self._tints, self._spans) if part]
@@ -102,7 +112,7 @@ class Liquid(Owner):
             ),
             clarity=_CLARITY * frame.scene.camera.distance,
             **lens_uniforms(frame.view),
-            **lighting_uniforms(frame.view, settings.light),
+            **lighting_uniforms(frame.view, settings),
             **background_uniforms(settings.background, settings.horizon),
         )
         if self._spans:

@@ -12,10 +12,10 @@ from particles.render.context import Canvas, Frame, RenderContext
 from particles.render.direct import Direct
 from particles.render.graphics import Graphics, Owner, RenderTarget, Size, check_size
 from particles.render.post import Post
-from particles.render.programs import prepare_drawing
+from particles.render.preparation import prepare_drawing
+from particles.render.raster import SpritePasses
 from particles.render.solids import Solids, drawn_colliders
 from particles.render.splat import Splatter
-from particles.render.sprites import SpritePasses
 from particles.render.trails import Trails
 from particles.scene.colliders import Collider
 from particles.scene.model import Scene

@@ -12,7 +12,8 @@ from particles.render import models
 from particles.render.camera import View, dot
 from particles.render.context import Frame, RenderContext
 from particles.render.graphics import Owner, RenderTarget, Shader
-from particles.render.uniforms import lens_uniforms, lighting_uniforms, seen_direction, seen_point
+from particles.render.lighting import lighting_uniforms
+from particles.render.uniforms import lens_uniforms, seen_direction, seen_point
 from particles.scene.colliders import Box, Collider, Mesh, Plane, Sphere
 from particles.scene.geometry import Basis, basis, unit
 from particles.scene.model import Scene
@@ -109,7 +110,7 @@ class Solids(Owner):
         self._drawn: object = None
 
     def draw(self, colliders: list[Collider], frame: Frame) -> None:
-        view, light = frame.view, frame.scene.render.light
+        view, light = frame.view, lighting_uniforms(frame.view, frame.scene.render)
         clips = {key: clip for key in map(_model_key, colliders) if isinstance(key, tuple) and (clip := clip_of(*key))}
         time = frame.time if clips else None
         if self._drawn == (colliders, view, light, time):
@@ -126,7 +127,7 @@ class Solids(Owner):
         target.clear()
         depths.clear(_NO_SOLID)
         target.use()
-        self._draw_models(placed, lens_uniforms(view) | lighting_uniforms(view, light))
+        self._draw_models(placed, lens_uniforms(view) | light)
         if samples:
             self._graphics.gl.copy_framebuffer(self.picture.framebuffer, picture)
             self._graphics.gl.copy_framebuffer(self.depths.framebuffer, depths)

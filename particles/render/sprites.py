@@ -1,96 +1,99 @@
-"""The sprites renderer: each drawable goes to the pass that suits its look, and the passes draw in order."""
+"""Sprites and ribbons, packed into a vertex buffer for OpenGL."""
 
 import moderngl
+import numpy as np
 
+from particles.compute.sort import Sort
+from particles.compute.structs import Packed
 from particles.interop import Shared
-from particles.render.batches import Ribbons, Spheres, Sprites, write_depth
-from particles.render.context import SOLID_DEPTHS_UNIT, SOLIDS_UNIT, Canvas, Frame, RenderContext
-from particles.render.graphics import OVER, Owner, RenderTarget
-from particles.render.liquid import Liquid
-from particles.render.solids import Solids
+from particles.render.atlas import AtlasEntry, FlipbookFile, SpriteAtlas
+from particles.render.batch import DrawBatch
+from particles.render.context import Frame, RenderContext
+from particles.render.programs import KEY_BITS, PAST, STYLE
+from particles.render.uniforms import pack_lens
+from particles.render.vertices import KNOTS, SPRITE_BYTES
+from particles.scene.look import Look
 from particles.solvers.drawable import Drawable
 
-Pass = Spheres | Liquid | Ribbons | Sprites
-
-_ORDER: tuple[type[Pass], ...] = (Spheres, Liquid, Ribbons, Sprites)
-_BY_SHAPE: dict[str, type[Pass]] = {"sphere": Spheres, "liquid": Liquid, "glow": Sprites, "disc": Sprites}
+_NO_PICTURE = AtlasEntry(0, 0, (1.0, 1.0))
 
 
-class SpritePasses(Owner):
-    def __init__(self, context: RenderContext, precise: bool) -> None:
-        super().__init__()
-        self._context = context
-        self.precise = precise
-        self.canvas = self.own(Canvas(context, "read", precise))
-        self._with_depth: moderngl.Framebuffer | None = None
-        self._depth_alone: moderngl.Framebuffer | None = None
-        self._passes: dict[type[Pass], Pass] = {}
-        self._work: list[tuple[Pass, list[Drawable]]] = []
+class Sprites(DrawBatch):
+    """Glows, discs and pictures. If any of them covers what is behind it, all are sorted together."""
+
+    name = "sprites"
+
+    def __init__(self, context: RenderContext) -> None:
+        super().__init__(context)
+        self._atlas: SpriteAtlas | None = None
+        self._flipping = False
+        self._sorting: _Sorting | None = None
 
     def plan(self, drawables: list[Drawable]) -> list[Shared]:
-        """Make room for these drawables, and return the shared objects that `pack` writes."""
-        sorted_: dict[type[Pass], list[Drawable]] = {kind: [] for kind in _ORDER}
+        written = super().plan(drawables)
+        looks = [drawable.look for drawable in drawables]
+        self._load_atlas([(look.texture, look.flipbook) for look in looks if look.texture])
+        self._flipping = any(look.texture and look.flipbook != (1, 1) and look.flipbook_cycles for look in looks)
+        if not any(look.blend == "alpha" for look in looks):
+            self._sorting = None
+        elif self._sorting is None or self._sorting.keys.length != self._vertices.capacity:
+            self._sorting = _Sorting(self._context, self._vertices.capacity)
+        return written
+
+    def pack(self, drawables: list[Drawable], frame: Frame) -> None:
+        sorting, count, sprites = self._sorting, self._count, self._vertices.shared.cl
+        lens, first = pack_lens(frame.view, frame.extrapolation), 0
+        into = (sorting.unsorted, sorting.keys, sorting.order) if sorting else (sprites, None, None)
         for drawable in drawables:
-            sorted_[_BY_SHAPE[drawable.look.shape]].append(drawable)
-            if drawable.history and drawable.look.ribbon:
-                sorted_[Ribbons].append(drawable)
-        self._work = []
-        for kind, chosen in sorted_.items():
-            if not chosen:
-                self.drop(self._passes.pop(kind, None))
-                continue
-            if kind not in self._passes:
-                self._passes[kind] = self.own(kind(self._context))
-            self._work.append((self._passes[kind], chosen))
-        return [shared for each, chosen in self._work for shared in each.plan(chosen)]
+            look = drawable.look
+            entry = self._atlas.entries[look.texture, look.flipbook] if self._atlas and look.texture else _NO_PICTURE
+            self._program["pack_sprites"](drawable.slots, *drawable.arguments, lens, _style(look, entry), first, *into)
+            first += drawable.slots
+        if sorting:
+            sorting.sorter.sort(sorting.keys, sorting.order, count, KEY_BITS)
+            self._program["reorder_sprites"](count, count, sorting.order, sorting.unsorted, sprites)
 
-    def pack(self, frame: Frame) -> None:
-        for each, drawables in self._work:
-            each.pack(drawables, frame)
-        self._work = [(each, []) for each, _ in self._work]  # a drawable would keep its solver's memory alive
+    def draw(self, frame: Frame, target: moderngl.Framebuffer, solids: bool) -> None:
+        shader = self._shader("sprite", frame, SOLIDS=solids, TEXTURES=bool(self._atlas), FLIPBOOKS=self._flipping)
+        if self._atlas:
+            self._atlas.texture.use(0)
+            shader.set(atlas_side=self._atlas.side)
+        self._vertices.draw(shader, self._count)
 
-    def draw(self, frame: Frame, solids: Solids | None, points: RenderTarget | None, over_solids: bool) -> None:
-        """`points` is light that is there already. With `over_solids`, the canvas gets the colliders' picture too."""
-        ground = solids.picture if solids and over_solids else None
-        graphics, gl = self._context.graphics, self._context.graphics.gl
-        deep = Spheres in self._passes or Liquid in self._passes
-        target = self._depth_target() if deep else self.canvas.framebuffer
-        for index, (each, _) in enumerate(self._work):
-            graphics.start(each.name)
-            if index == 0:
-                self._start(target, points, ground)
-                gl.enable_only(moderngl.BLEND | moderngl.DEPTH_TEST * deep)
-                gl.blend_func = OVER
-                if solids:
-                    solids.depths.texture.use(SOLID_DEPTHS_UNIT)
-                    solids.picture.texture.use(SOLIDS_UNIT)
-            write_depth(target, isinstance(each, Spheres | Liquid))
-            each.draw(frame, target, solids is not None)
-        if not self._work:
-            self._start(target, points, ground)
+    def _load_atlas(self, wanted: list[FlipbookFile]) -> None:
+        """Files are read when the set of them changes, not in every frame."""
+        if set(wanted) != (self._atlas.entries.keys() if self._atlas else set()):
+            atlas = self.own(SpriteAtlas(self._graphics, wanted)) if wanted else None
+            self.drop(self._atlas)
+            self._atlas = atlas
 
-    def _start(self, target: moderngl.Framebuffer, points: RenderTarget | None, ground: RenderTarget | None) -> None:
-        graphics, under = self._context.graphics, points or ground
-        graphics.gl.enable_only(moderngl.NOTHING)
-        write_depth(target, True)
-        if not (under and graphics.software):
-            target.clear()
-        elif self._depth_alone and target is self._with_depth:
-            self._depth_alone.clear()  # llvmpipe clears single floats several times slower than it copies them
-        if under and graphics.software and not (points and ground):
-            graphics.gl.copy_framebuffer(self.canvas.framebuffer, under.framebuffer)
-        elif points:
-            points.texture.use(0)
-            layers = graphics.shader("post/layers.frag", TRAILS=False, SOLIDS=bool(ground))
-            if ground:
-                ground.texture.use(SOLIDS_UNIT)
-                layers.set(solids=SOLIDS_UNIT)
-            layers.cover()
 
-    def _depth_target(self) -> moderngl.Framebuffer:
-        if self._with_depth is None:
-            gl = self._context.graphics.gl
-            nearest = self.own(gl.depth_renderbuffer(self._context.size))
-            self._with_depth = self.own(gl.framebuffer(self.canvas.texture, nearest))
-            self._depth_alone = self.own(gl.framebuffer(depth_attachment=nearest))
-        return self._with_depth
+class Ribbons(DrawBatch):
+    name = "ribbons"
+    sprites_each = KNOTS
+
+    def pack(self, drawables: list[Drawable], frame: Frame) -> None:
+        lens, first, knots = pack_lens(frame.view, frame.extrapolation), 0, self._vertices.shared.cl
+        for drawable in drawables:
+            history, count, style = drawable.history, KNOTS * drawable.slots, _style(drawable.look, _NO_PICTURE)
+            assert history
+            phase = min(max((history.age + frame.extrapolation) / history.interval, 0.0), 1.0)
+            # More particles are narrower but no shorter, so only a second `size_scale` keeps the ribbons' light.
+            past = PAST.pack(newest=history.newest, phase=phase, gain=drawable.size_scale)
+            self._program["pack_ribbons"](count, *drawable.arguments, lens, style, history.places, past, first, knots)
+            first += count
+
+    def draw(self, frame: Frame, target: moderngl.Framebuffer, solids: bool) -> None:
+        self._vertices.draw(self._shader("ribbon", frame, SOLIDS=solids), self._count - 1)
+
+
+class _Sorting:
+    def __init__(self, context: RenderContext, capacity: int) -> None:
+        runtime = context.runtime
+        self.unsorted = runtime.empty(capacity, np.float32, SPRITE_BYTES // 4)
+        self.keys, self.order = runtime.empty(capacity, np.uint32), runtime.empty(capacity, np.uint32)
+        self.sorter = Sort(runtime, capacity)
+
+
+def _style(look: Look, entry: AtlasEntry) -> Packed:
+    return STYLE.pack(disc=look.shape != "glow", covers=look.blend == "alpha", **vars(entry))

@@ -4,7 +4,6 @@ from functools import lru_cache
 
 from particles.compute.structs import Packed, Struct
 from particles.render.camera import View, dot
-from particles.scene.geometry import unit
 from particles.scene.params import Color, Vector
 from particles.scene.ramps import linear_rgba
 
@@ -14,6 +13,7 @@ LENS = Struct(
     up="float4",
     forward="float4",
     size="uint2",
+    foreshortening="float2",
     focal="float",
     near="float",
     extrapolation="float",
@@ -27,6 +27,7 @@ def pack_lens(view: View, extrapolation: float) -> Packed:
         up=up,
         forward=forward,
         size=view.size,
+        foreshortening=view.foreshortening,
         focal=view.focal,
         near=view.near,
         extrapolation=extrapolation,
@@ -34,12 +35,12 @@ def pack_lens(view: View, extrapolation: float) -> Packed:
 
 
 def lens_uniforms(view: View) -> dict[str, object]:
-    return {"half_size": (view.size[0] / 2, view.size[1] / 2), "focal": view.focal, "near": view.near}
-
-
-def lighting_uniforms(view: View, light: Vector) -> dict[str, object]:
-    x, y, z = to_lamp = seen_direction(view, unit(light))
-    return {"to_lamp": to_lamp, "to_sky": seen_direction(view, (0.0, 1.0, 0.0)), "halfway": unit((x, y, z - 1))}
+    return {
+        "half_size": (view.size[0] / 2, view.size[1] / 2),
+        "focal": view.focal,
+        "near": view.near,
+        "foreshortening": view.foreshortening,
+    }
 
 
 @lru_cache(maxsize=8)

@@ -7,11 +7,11 @@ from particles.render.context import RenderContext
 from particles.render.graphics import Owner, Shader
 from particles.solvers.drawable import HISTORY_SAMPLES
 
-SPRITE_BYTES = 48
+SPRITE_BYTES = 64
 SORTING_BYTES = SPRITE_BYTES + 16  # an unsorted copy, and two of each key and index
 KNOTS = HISTORY_SAMPLES + 1
 
-_ATTRIBUTES = ("place", "shape", "light")
+_ATTRIBUTES = ("place", "shape", "light", "extra")
 _MOST_BYTES = 2**31 - 1  # moderngl counts a buffer's bytes in 32 bits in places
 _HEADROOM = 1.125
 

@@ -9,7 +9,7 @@ from typing import Any
 import pyopencl as cl
 
 from particles.errors import ParticlesError, SceneError
-from particles.render.programs import precompile_drawing
+from particles.render.preparation import precompile_drawing
 from particles.render.renderer import prepare_drawing
 from particles.runner.runner import Runner
 from particles.scene.forces import Code
@@ -138,7 +138,9 @@ def _structure_of(scene: Scene) -> object:
 
 def _looks_of(scene: Scene) -> object:
     """What decides the renderer's programs and pictures."""
-    return [(look.shape, look.blend, look.texture, look.ribbon > 0, look.is_driven) for look in looks_of(scene)]
+    return [
+        (look.shape, look.mesh, look.blend, look.texture, look.ribbon > 0, look.is_driven) for look in looks_of(scene)
+    ]
 
 
 def _with_code_of(running: Scene, scene: Scene) -> Scene:

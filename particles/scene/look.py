@@ -6,6 +6,10 @@ from particles.scene.drivers import Driver
 from particles.scene.params import FAR, VAST, Curve, File, Gradient, Interval, Model, param
 
 Along = Literal["life", "speed", "value"]
+Shape = Literal["glow", "disc", "puff", "flame", "flare", "star", "ring", "sphere", "mesh", "liquid"]
+
+GENERATED_SHAPES = ("puff", "flame", "flare", "star", "ring")  # sprites whose pictures are built in
+SPRITE_SHAPES = ("glow", "disc", *GENERATED_SHAPES)
 
 _ALONG = "life, speed, or value: a random number in an effect, and the solver's own quantity elsewhere."
 _DRIVERS = {"section": "Drivers"}
@@ -28,14 +32,23 @@ class Look(Model):
     stretch: float = param(
         0.0, "Draws each particle along this much of its motion.", unit="s", limits=(0, 10), slider=(0, 0.3)
     )
-    shape: Literal["glow", "disc", "sphere", "liquid"] = param(
-        "glow", "A soft glow, a flat disc, a lit solid sphere, or part of one refracting surface.", section="Sprite"
+    shape: Shape = param(
+        "glow",
+        "A soft glow, a flat disc, a built-in picture, a solid sphere or mesh, or part of one refracting surface.",
+        section="Sprite",
+    )
+    mesh: File = param(
+        None, "The mesh that each particle is.", widget="file", section="Sprite", when=("shape", ("mesh",))
     )
     blend: Literal["additive", "alpha"] = param(
         "additive",
         "Light adds up, or nearer particles cover farther ones.",
         section="Sprite",
-        when=("shape", ("glow", "disc")),
+        when=("shape", SPRITE_SHAPES),
+    )
+    lit: bool = param(False, "The lamp and nearby fire light it, and it casts and takes shadows.", section="Sprite")
+    distortion: float = param(
+        0.0, "How much it bends the picture behind it, as hot air does.", limits=(0, 1), section="Sprite"
     )
     texture: File = param(None, "A picture to draw in place of the shape.", widget="file", section="Sprite")
     flipbook: tuple[int, int] = param(

@@ -18,22 +18,40 @@ class Camera(Model):
     pitch: float = param(15.0, "Above the horizon.", unit="°", limits=(-90, 90))
     fov: float = param(40.0, "Vertical field of view.", unit="°", limits=(1, 150), slider=(10, 100))
     orbit: float = param(0.0, "Adds to the yaw as time passes.", unit="°/s", limits=(-3600, 3600), slider=(-30, 30))
+    projection: Literal["perspective", "orthographic"] = param(
+        "perspective", "Orthographic draws everything at the scale that it would have at the target."
+    )
+    aperture: float = param(
+        0.0, "The lens's diameter. At 0, all is sharp.", unit="m", limits=(0, VAST), slider=(0, 0.5), section="Lens"
+    )
+    focus: float = param(
+        0.0,
+        "The distance that is in focus. At 0, it is the target's.",
+        unit="m",
+        limits=(0, VAST),
+        slider=(0, 30),
+        section="Lens",
+    )
+    shutter: float = param(
+        0.0, "Motion blurs over this time.", unit="s", limits=(0, 1), slider=(0, 0.05), section="Lens"
+    )
 
 
 class Render(Model):
-    """The picture: linear light, then bloom, then a filmic tone map."""
+    """The picture: linear light, then bloom, then the tone map."""
 
     renderer: RendererChoice = param("auto", "Sprites are textured quads; splat adds up points of light, much faster.")
     exposure: float = param(0.0, "Each stop doubles the light.", unit="stops", limits=(-20, 20), slider=(-5, 5))
     bloom: float = param(0.15, "Share of the light that spreads into a glow.", limits=(0, 1))
+    tone_map: Literal["film", "none"] = param(
+        "film", "Film rolls strong light off to white. With none, colours come out exactly as they are written."
+    )
     trails: float = param(
         0.0, "Time for left-behind light to fade to a third.", unit="s", limits=(0, 60), slider=(0, 2)
     )
     background: Color = param("#020308", "Behind everything, at the top of the picture.", widget="color")
     horizon: Color | None = param(None, "The background's colour at the bottom, if it differs.", widget="color")
-    light: Direction = param(
-        (0.4, 0.8, 0.45), "Towards the lamp that lights spheres and colliders.", slider=(-1, 1), widget="direction"
-    )
+    light: Direction = param((0.4, 0.8, 0.45), "Towards the lamp.", slider=(-1, 1), widget="direction", section="Light")
 
 
 class Mouse(Model):

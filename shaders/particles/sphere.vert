@@ -17,7 +17,7 @@ flat out vec3 shade; // its shares of the lamp and the sky, and its rim's edge
 
 void main()
 {
-    float radius = place.w * place.z / focal;
+    float radius = place.w / scale_at(place.z);
 #if RIM
     float reach = shape.x, depth = place.z;
     tint = light;

@@ -1,4 +1,5 @@
 // A matt surface with, unless it is a PLANE, a little sheen. The largest colliders shade the others as rounded boxes would.
+#include "lens.glsl"
 #include "lighting.glsl"
 
 struct Blocker {
@@ -61,7 +62,7 @@ vec3 seen_normal()
     return outward;
 #else
     vec3 face = normalize(cross(dFdx(point), dFdy(point)));
-    face = faceforward(face, point, face);
+    face = faceforward(face, ray_to(point), face);
     vec3 normal = dot(outward, outward) > 1e-12 ? normalize(outward) : face;
     return faceforward(normal, -face, normal);
 #endif
@@ -72,7 +73,7 @@ vec3 seen_normal()
 float hiding_depth(vec3 normal)
 {
     float slope = min(fwidth(point.z), 0.05 * point.z), rounding = 1e-5 * point.z;
-    return point.z + slope + rounding + slack / max(abs(dot(normal, normalize(point))), 0.3);
+    return point.z + slope + rounding + slack / max(abs(dot(normal, ray_to(point))), 0.3);
 }
 
 void main()
@@ -87,7 +88,7 @@ void main()
     float square = dot(local, local) / (extent.x * extent.x), fade = max(1.0 - square, 0.0);
     color = vec4(light, 1.0) * (fade * fade / (1.0 + 14.0 * square));
 #else
-    vec3 to_eye = -normalize(point);
+    vec3 to_eye = -ray_to(point);
     light += 0.05 * LAMP * lamp * highlight(dot(normal, normalize(to_lamp + to_eye)), 14.0);
     color = vec4(light + (0.08 + albedo) * SKY * (fresnel(dot(normal, to_eye)) - 0.03) * lit.y, 1.0);
 #endif

@@ -16,5 +16,5 @@ void main()
     local = extent * position;
     point = centre + turn * local;
     outward = turn * normal;
-    gl_Position = perspective_position(point);
+    gl_Position = clip_position(point);
 }

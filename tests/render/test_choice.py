@@ -60,7 +60,7 @@ def test_only_a_covering_crowd_on_a_gpu_gives_up_precision():
 
 def test_drawing_bytes():
     assert drawing_bytes(effect(POINT)) == drawing_bytes(effect(SMOKE, renderer="splat")) == drawing_bytes(Scene()) == 0
-    assert drawing_bytes(effect(POINT, renderer="sprites")) == 48
-    assert drawing_bytes(effect(POINT, SMOKE)) == 112
-    assert drawing_bytes(effect(POINT, RIBBON)) == 48 * 34 // 2
+    assert drawing_bytes(effect(POINT, renderer="sprites")) == 64
+    assert drawing_bytes(effect(POINT, SMOKE)) == 144
+    assert drawing_bytes(effect(POINT, RIBBON)) == 64 * 34 // 2
     assert drawing_bytes(Scene(solver="fluid", look={"shape": "liquid"})) == 0

@@ -172,7 +172,7 @@ class TestSolidParticles:
         assert total(light) == pytest.approx(area(pixels), rel=0.35)
 
     def test_spheres_as_points_look_as_quads_do(self, studio, monkeypatch):
-        monkeypatch.setattr("particles.render.batches._MOST_RIMS", {True: 0, False: 0})
+        monkeypatch.setattr("particles.render.spheres._MOST_RIMS", {True: 0, False: 0})
         places = np.random.default_rng(0).uniform(-0.5, 0.5, (3000, 3))
         drawables = (
             studio.drawable(places[:30], size=0.1, shape="sphere"),
@@ -180,7 +180,7 @@ class TestSolidParticles:
         )
         lights = []
         for limit in (12, 0):
-            monkeypatch.setattr("particles.render.batches._LARGEST_POINT", limit)
+            monkeypatch.setattr("particles.render.spheres._LARGEST_POINT", limit)
             studio.start()
             lights.append(studio.light(*drawables))
         assert 0 < np.abs(lights[0] - lights[1]).sum() < 0.03 * lights[1].sum()

@@ -46,6 +46,7 @@ class Gizmo:
     def _handles(self, path: str, item: Any, tool: placement.Tool, view: View) -> None:
         io, area = imgui.get_io(), self._area
         _gizmo.begin_frame()
+        _gizmo.set_orthographic(view.orthographic)
         _gizmo.set_rect(area.left, area.top, area.width, area.height)
         _gizmo.set_gizmo_size_clip_space(2 * px(_ARM) / max(area.width, area.height))
         style = _gizmo.get_style()
@@ -104,4 +105,5 @@ def _on_screen(points: placement.Points, view: View, area: Area) -> list[Any]:
     if seen[:, 2].min() < view.near:
         return []
     focal = view.focal * area.height / view.size[1]
-    return list(map(tuple, (seen[:, :2] / seen[:, 2:] * (focal, -focal) + area.middle).tolist()))
+    slope, offset = view.foreshortening
+    return list(map(tuple, (seen[:, :2] / (slope * seen[:, 2:] + offset) * (focal, -focal) + area.middle).tolist()))

@@ -1,0 +1,7 @@
+"""Particles as tumbling meshes."""
+
+from particles.render.spheres import Spheres
+
+
+class Meshes(Spheres):
+    pass
