@@ -25,11 +25,11 @@ void splat_accumulated(SPLAT_PARAMETERS, DRAWABLE_PARAMETERS, local Accumulator 
     const float3 spot = project(splat, particle.position + particle.velocity * splat.extrapolation);
     const uint step = ramp_step(look, BY_LIFE, particle, true);
     const float4 color = ((global const float4 *)ramps)[step];
-    const float diameter = look.size * splat.focal * ramps[4 * RAMP_STEPS + step] * reciprocal(spot.z);
+    const float diameter = look.size * ramps[4 * RAMP_STEPS + step] * splat_scale(splat, spot.z);
     const float white = look.brightness * look.coverage * (UNITS * TAU / 8.0f) * color.w * diameter * diameter;
     const uint x = convert_int_sat_rtn(spot.x), y = convert_int_sat_rtn(spot.y);
     if (!(diameter < POINT_DIAMETER && white < ACCUMULATOR_UNITS))
-        add_spot(SPLAT, splat_particle(SPLAT, DRAWABLE, slot, particle));
+        add_spot(SPLAT, splat_particle(SPLAT, DRAWABLE, slot, particle, (float3)(1.0f)));
     else if (spot.z > splat.near && x < splat.size.x && y < splat.size.y)
         accumulate_light(SPLAT, accumulator, x, y, convert_uint3(color.xyz * white + dither_of(particle)));
 }

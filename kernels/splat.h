@@ -1,21 +1,22 @@
-// Drawing a particle by adding its light to the pixels that it falls on.
+// Drawing a particle by adding its light to the pixel that it falls on. One that is larger than that only leaves a mark
+// on its block of slots, for render/splat_large.cl, so that the kernels that step and splat at once stay small.
 #include "drawable.h"
 #include "light.h"
 
-#define SPLAT_PARAMETERS Splat splat, global Light *light, global uint *carries, global const float *depths
-#define SPLAT splat, light, carries, depths
+#define SPLAT_PARAMETERS Splat splat, global Light *light, global uint *carries, global const float *depths, global uint *marks
+#define SPLAT splat, light, carries, depths, marks
 
 #define POINT_DIAMETER 1.5f  // pixels; a smaller particle is one spot
-#define ROUND_DIAMETER 12.0f // up to this, a particle with little or no streak is drawn pixel by pixel
-#define MOST_SPOTS 64        // for any other, however large
 
 float coordinate(float4 row, float3 position) { return row.x * position.x + (row.y * position.y + (row.z * position.z + row.w)); }
+
+// Pixels for each metre.
+float splat_scale(Splat splat, float depth) { return splat.focal * reciprocal(splat.foreshortening.x * depth + splat.foreshortening.y); }
 
 // Pixel coordinates from the bottom left, and view depth.
 float3 project(Splat splat, float3 position)
 {
-    const float depth = coordinate(splat.forward, position);
-    const float scale = splat.focal * reciprocal(depth);
+    const float depth = coordinate(splat.forward, position), scale = splat_scale(splat, depth);
     return (float3)(coordinate(splat.right, position) * scale + splat.centre.x,
                     coordinate(splat.up, position) * scale + splat.centre.y, depth);
 }
@@ -74,66 +75,24 @@ void add_spots_together(SPLAT_PARAMETERS, Spot spot)
     add_spot(SPLAT, spot);
 }
 
-// A glow's or a disc's weight at a square distance from its centre, as in shaders/particles/profile.glsl.
-float profile(Look look, float square, float reach)
-{
-    const float inside = fmax(1.0f - square * reciprocal(reach * reach), 0.0f);
-    return look.coverage < 1.0f ? inside * inside * inside : saturate(0.5f * reach * inside);
-}
+// It holds the frame's stamp if the block of GROUP_SIZE slots has a large particle. Blocks may share a mark.
+global uint *mark_of(global uint *marks, uint block) { return marks + block % MARKS; }
 
-// The first pass sums the pixels' weights, so that the second gives out all of the light wherever the centre lies.
-void splat_round(SPLAT_PARAMETERS, Look look, float3 head, float diameter, float3 amount, float dither)
-{
-    const float reach = 0.5f * diameter + 0.5f;
-    const float2 low = floor(head.xy - reach + 0.5f) + 0.5f, high = head.xy + reach;
-    float total = 0.0f;
-#pragma unroll 1
-    for (int pass = 0; pass < 2; pass++)
-        for (float y = low.y; y < high.y; y++)
-#pragma unroll 1
-            for (float x = low.x; x < high.x; x++) {
-                const float weight = profile(look, (x - head.x) * (x - head.x) + (y - head.y) * (y - head.y), reach);
-                if (pass == 0)
-                    total += weight;
-                else if (weight > 0.0f)
-                    add_spot(SPLAT, spot_at(SPLAT, (float3)(x, y, head.z), amount * (weight * reciprocal(total)), look.softness, dither));
-            }
-}
+bool is_point(Splat splat, Look look, float size, float depth) { return size * splat_scale(splat, depth) < POINT_DIAMETER && look.stretch == 0.0f; }
 
-// A streak, or a very large particle, shares its light among spots on a sunflower spiral, drawn out along the streak.
-void splat_spread(SPLAT_PARAMETERS, Look look, float3 head, float2 streak, float diameter, float3 amount, float dither)
+// The spot of a small particle, for the caller to add. `illumination` multiplies its colour.
+Spot splat_particle(SPLAT_PARAMETERS, DRAWABLE_PARAMETERS, uint slot, Particle particle, float3 illumination)
 {
-    const float length = sqrt(streak.x * streak.x + streak.y * streak.y);
-    if (!in_picture(splat, head, diameter + length))
-        return;
-    if (diameter >= POINT_DIAMETER && diameter <= ROUND_DIAMETER && length < 0.5f * diameter) {
-        splat_round(SPLAT, look, head + (float3)(0.5f * streak, 0.0f), diameter, amount, dither);
-        return;
-    }
-    const int spots = (int)fmin(1.0f + (diameter + length) * fmax(diameter, 1.0f), MOST_SPOTS);
-    const float share = reciprocal(spots), radius = diameter * (look.coverage < 1.0f ? 0.32f : 0.5f);
-    for (int index = 0; index < spots; index++) {
-        const float turns = index * 0.381966f, along = index * 0.754878f + dither;
-        const float2 around = (float2)(quick_sine(turns), quick_sine(turns + 0.25f)) * (radius * sqrt((index + 0.5f) * share));
-        const float2 offset = around + streak * (diameter < 1.0f ? (index + dither) * share : along - (int)along);
-        add_spot(SPLAT, spot_at(SPLAT, head + (float3)(offset, 0.0f), amount * share, look.softness, dither));
-    }
-}
-
-// Draws a large particle. Of a small one it returns the spot, for the caller to add.
-Spot splat_particle(SPLAT_PARAMETERS, DRAWABLE_PARAMETERS, uint slot, Particle particle)
-{
-    const float3 position = particle.position + particle.velocity * splat.extrapolation;
-    const float3 head = project(splat, position);
-    if (!(head.z > splat.near))
+    const float3 spot = project(splat, particle.position + particle.velocity * splat.extrapolation);
+    if (!(spot.z > splat.near))
         return NO_SPOT;
     const Appearance appearance = appearance_of(DRAWABLE, slot, particle);
-    const float diameter = fmin(appearance.size * splat.focal * reciprocal(head.z), 1e6f);
-    const float3 amount = appearance.color.xyz * (appearance.color.w * look.coverage * (TAU / 8.0f) * diameter * diameter);
-    const float dither = dither_of(particle);
-    if (diameter < POINT_DIAMETER && look.stretch == 0.0f)
-        return spot_at(SPLAT, head, amount, look.softness, dither);
-    const float3 tail = project(splat, position - particle.velocity * (ring ? fmin(look.stretch, particle.age) : look.stretch));
-    splat_spread(SPLAT, look, head, tail.z > splat.near ? tail.xy - head.xy : (float2)(0.0f), diameter, amount, dither);
-    return NO_SPOT;
+    const float diameter = appearance.size * splat_scale(splat, spot.z);
+    if (!is_point(splat, look, appearance.size, spot.z)) {
+        if (look.stretch > 0.0f || in_picture(splat, spot, diameter + 2.0f))
+            *mark_of(marks, slot / GROUP_SIZE) = splat.stamp;
+        return NO_SPOT;
+    }
+    const float3 amount = appearance.color.xyz * illumination * (appearance.color.w * look.coverage * (TAU / 8.0f) * diameter * diameter);
+    return spot_at(SPLAT, spot, amount, look.softness, dither_of(particle));
 }

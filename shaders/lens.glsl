@@ -18,7 +18,7 @@ float window_depth(float depth)
     return is_orthographic() ? (depth - near) / (FAR_DISTANCES * foreshortening.y) : 1.0 - near / max(depth, near);
 }
 
-float view_depth(float window) { return is_orthographic() ? near + window * FAR_DISTANCES * foreshortening.y : near / (1.0 - window); }
+float view_depth(float window) { return is_orthographic() ? near + window * FAR_DISTANCES * foreshortening.y : near / max(1.0 - window, 1e-12); }
 
 // The unit direction from the camera to a point.
 vec3 ray_to(vec3 point) { return is_orthographic() ? vec3(0.0, 0.0, 1.0) : normalize(point); }

@@ -16,7 +16,7 @@ kernel void update(DRAWABLE_PARAMETERS, WORLD_PARAMETERS, SPLAT_PARAMETERS, STEP
         Particle particle;
         if (step_particle(DRAWABLE, WORLD, STEP, slot, key_in_ring(*ring, slot, look), place, velocity, &particle) && light) {
             particle.life = life_of(look, particle);
-            spot = splat_particle(SPLAT, DRAWABLE, slot, particle);
+            spot = splat_particle(SPLAT, DRAWABLE, slot, particle, (float3)(1.0f));
         }
     }
     add_spots_together(SPLAT, spot);

@@ -1,6 +1,12 @@
 // A picture in linear light that kernels share with OpenGL, bottom row first: an image, or a buffer of float4 on a
 // device whose images are slow or missing.
 
+// A pixel of a texture that OpenGL drew, shared as a buffer of floats or, with `halves`, of half floats.
+float4 read_drawn(global const float4 *drawn, uint halves, uint pixel)
+{
+    return halves ? vload_half4(pixel, (global const half *)drawn) : drawn[pixel];
+}
+
 #if !USE_IMAGES
 #define CANVAS_IN global const float4 *
 #define CANVAS_OUT global float4 *

@@ -1,131 +1,126 @@
-// From the splat's sums straight to the finished picture, as shaders/post/ would make it.
+// From the kernels' layers straight to the finished picture, with the arithmetic of shaders/common/.
 //
-// Bloom's pyramid is one buffer. Level 0 is a quarter of the picture's size, and each later level half the one before.
-// The picture is kept in runs of four pixels, each run as a float4 of red, of green and of blue, for a CPU's vector unit.
-#include "light.h"
+// Bloom's pyramid is one buffer. The picture is kept in runs of four pixels, each run as a float4 of red, of green, of
+// blue and of alpha, for a CPU's vector unit. A block is 4 x 4 pixels, and has a texel of level 0 at each corner.
+#include "render/canvas.h"
+#include "render/glsl.h"
+#include "render/layers.h"
 
-#define vec3 float4
-#define vec4 float4
-#define inversesqrt native_rsqrt
-#include "post/film.glsl"
-
+typedef float4 Channels;
 typedef struct {
+    global float4 *texels;
     int2 size;
-    uint first;
 } Level;
+
+float4 tap(Level level, float2 place)
+{
+    const float across = clamp(place.x - 0.5f, 0.0f, level.size.x - 1.001f), up = clamp(place.y - 0.5f, 0.0f, level.size.y - 1.001f);
+    const int x = across, y = up;
+    global const float4 *row = level.texels + y * level.size.x + x, *next = row + level.size.x;
+    const float4 below = row[0] + (row[1] - row[0]) * (across - x), above = next[0] + (next[1] - next[0]) * (across - x);
+    return below + (above - below) * (up - y);
+}
+
+#include "common/bloom.glsl"
+#include "common/film.glsl"
+
+#define RISING (float4)(0.125f, 0.375f, 0.625f, 0.875f) // for each pixel of a run, its way across the block
+
+int2 blocks_of(uint2 size) { return (int2)((size.x + 3) / 4, (size.y + 3) / 4); }
 
 Level next_level(Level level)
 {
-    const Level next = {(level.size + 1) / 2, level.first + level.size.x * level.size.y};
+    const Level next = {level.texels + level.size.x * level.size.y, (level.size + 1) / 2 + (int)MARGIN};
     return next;
 }
 
-Level level_of(uint2 size, uint number)
+Level level_of(global float4 *pyramid, uint2 size, uint number)
 {
-    Level level = {(int2)((size.x + 3) / 4, (size.y + 3) / 4), 0};
+    Level level = {pyramid, blocks_of(size) + 1 + 2 * (int)MARGIN};
     while (number--)
         level = next_level(level);
     return level;
 }
 
-float4 texel(global const float4 *pyramid, Level level, int x, int y)
+// Each work-item takes a block, and notes what it gives to each of its corners.
+kernel void take_light(LAYER_PARAMETERS, global const float4 *solids, uint halves, Film film, global float4 *picture, global float4 *corners)
 {
-    return pyramid[level.first + clamp(y, 0, level.size.y - 1) * level.size.x + clamp(x, 0, level.size.x - 1)];
-}
-
-// Each work-item takes a block of 4 x 4 pixels, and makes one texel of level 0.
-kernel void take_light(uint2 size, uint layers, global Light *light, global uint *carries, float exposure,
-                       global float4 *picture, global float4 *pyramid)
-{
-    const int2 blocks = level_of(size, 0).size;
+    const int2 blocks = blocks_of(size);
     const uint block = get_global_id(0), bottom = block / blocks.x * 4, left = block % blocks.x * 4;
     if (bottom >= size.y)
         return;
-    float3 sum = 0.0f;
-    const uint columns = min(size.x - left, 4u), top = min(bottom + 4, size.y);
-    for (uint y = bottom; y < top; y++) {
-        float3 run[4];
+    float4 total = 0.0f, right = 0.0f, top = 0.0f, top_right = 0.0f;
+    for (uint y = bottom; y < min(bottom + 4, size.y); y++) {
+        float4 run[4], row = 0.0f, row_right = 0.0f;
 #pragma unroll
         for (uint x = 0; x < 4; x++) {
-            run[x] = x < columns ? take_pixel(light, carries, y * size.x + left + x, size.x * size.y, layers) : (float3)(0.0f);
-            sum += run[x];
+            run[x] = 0.0f;
+            if (left + x < size.x) {
+                run[x] = take_particles(LAYERS, y * size.x + left + x);
+                if (solids)
+                    run[x] += read_drawn(solids, halves, y * size.x + left + x) * (1.0f - run[x].w);
+                const float4 glow = (float4)(blooming(run[x], film.exposure, film.filmic).xyz, 1.0f);
+                row += glow, row_right += glow * (0.125f + 0.25f * x);
+            }
         }
-        global float4 *channels = picture + 3 * (y * blocks.x + left / 4);
+        const float up = 0.125f + 0.25f * (y - bottom);
+        total += row, right += row_right, top += row * up, top_right += row_right * up;
+        global float4 *channels = picture + 4 * (y * blocks.x + left / 4);
         channels[0] = (float4)(run[0].x, run[1].x, run[2].x, run[3].x);
         channels[1] = (float4)(run[0].y, run[1].y, run[2].y, run[3].y);
         channels[2] = (float4)(run[0].z, run[1].z, run[2].z, run[3].z);
+        channels[3] = (float4)(run[0].w, run[1].w, run[2].w, run[3].w);
     }
-    pyramid[block] = (float4)(fmin(sum * (exposure / (columns * (top - bottom))), BRIGHTEST), 0.0f);
+    corners[4 * block] = total - right - top + top_right;
+    corners[4 * block + 1] = right - top_right;
+    corners[4 * block + 2] = top - top_right;
+    corners[4 * block + 3] = top_right;
 }
 
-// Makes the levels from `first` to `last`, weighting texels 1, 3, 3, 1. For more than one, launch a single work-group.
+kernel void first_level(uint2 size, global const float4 *corners, global float4 *pyramid)
+{
+    const Level level = level_of(pyramid, size, 0);
+    const int index = get_global_id(0);
+    if (index >= level.size.x * level.size.y)
+        return;
+    const int2 blocks = blocks_of(size);
+    float4 sum = 0.0f;
+#pragma unroll
+    for (int corner = 0; corner < 4; corner++) {
+        const int x = index % level.size.x - (int)MARGIN - (corner & 1), y = index / level.size.x - (int)MARGIN - (corner >> 1);
+        if ((uint)x < blocks.x && (uint)y < blocks.y)
+            sum += corners[4 * (y * blocks.x + x) + corner];
+    }
+    pyramid[index] = sum * (1.0f / 16.0f);
+}
+
+float2 place_of(Level level, int index) { return (float2)(index % level.size.x, index / level.size.x) + 0.5f; }
+
+// Makes the levels from `first` to `last`. For more than one, launch a single work-group.
 kernel void halve(uint2 size, uint first, uint last, global float4 *pyramid)
 {
     for (uint number = first; number <= last; number++) {
-        const Level fine = level_of(size, number - 1), coarse = next_level(fine);
-        for (int index = get_global_id(0); index < coarse.size.x * coarse.size.y; index += get_global_size(0)) {
-            const int x = index % coarse.size.x * 2, y = index / coarse.size.x * 2;
-            float4 sum = 0.0f;
-#pragma unroll
-            for (int row = -1; row <= 2; row++) {
-                const float4 inner = texel(pyramid, fine, x, y + row) + texel(pyramid, fine, x + 1, y + row);
-                const float4 outer = texel(pyramid, fine, x - 1, y + row) + texel(pyramid, fine, x + 2, y + row);
-                sum += (3.0f * inner + outer) * (row == 0 || row == 1 ? 3.0f : 1.0f);
-            }
-            pyramid[coarse.first + index] = sum * (1.0f / 64.0f);
-        }
+        const Level fine = level_of(pyramid, size, number - 1), coarse = next_level(fine);
+        for (int index = get_global_id(0); index < coarse.size.x * coarse.size.y; index += get_global_size(0))
+            coarse.texels[index] = halved(fine, place_of(coarse, index));
         barrier(CLK_GLOBAL_MEM_FENCE);
     }
 }
 
-// Three texels of a row around column x, weighted for a place `share` of the way across the middle one.
-float4 smooth_row(global const float4 *pyramid, Level level, int x, int y, float share)
+// A level becomes the weighted sum of `count` levels, from itself on.
+kernel void gather_glow(uint2 size, uint first, uint count, global const float *weights, global float4 *pyramid)
 {
-    return texel(pyramid, level, x - 1, y) * (1.0f - share) + texel(pyramid, level, x, y) + texel(pyramid, level, x + 1, y) * share;
-}
-
-// Level 0 becomes the glow: the weighted sum of all levels.
-kernel void gather_glow(uint2 size, uint levels, global const float *weights, global float4 *pyramid)
-{
-    Level level = level_of(size, 0);
+    const Level target = level_of(pyramid, size, first);
     const int index = get_global_id(0);
-    if (index >= level.size.x * level.size.y)
+    if (index >= target.size.x * target.size.y)
         return;
-    float2 place = (float2)(index % level.size.x, index / level.size.x) + 0.5f;
-    float4 sum = pyramid[index] * weights[0];
-    for (uint number = 1; number < levels; number++) {
+    float4 sum = target.texels[index] * weights[0];
+    Level level = target;
+    for (uint number = 1; number < count; number++) {
         level = next_level(level);
-        place *= 0.5f;
-        const int x = place.x, y = place.y;
-        const float2 share = place - (float2)(x, y);
-        sum += 0.25f * weights[number] *
-               (smooth_row(pyramid, level, x, y - 1, share.x) * (1.0f - share.y) + smooth_row(pyramid, level, x, y, share.x) +
-                smooth_row(pyramid, level, x, y + 1, share.x) * share.y);
+        sum += weights[number] * enlarged(level, place_of(target, index), 1.0f / (1 << number));
     }
-    pyramid[index] = sum;
-}
-
-// The glow in one column of level 0, at the height of a row of pixels.
-float4 glow_at(global const float4 *pyramid, Level level, int column, int y)
-{
-    const int below = (y + 2) / 4 - 1;
-    const float up = (y + 2) % 4 * 0.25f + 0.125f;
-    return texel(pyramid, level, column, below) * (1.0f - up) + texel(pyramid, level, column, below + 1) * up;
-}
-
-// One channel of a run, from that channel of the glow in the columns around it.
-float4 light_of(Film film, float4 sharp, float left, float middle, float right)
-{
-    const float4 glow = left * (float4)(0.375f, 0.125f, 0.0f, 0.0f) + middle * (float4)(0.625f, 0.875f, 0.875f, 0.625f) +
-                        right * (float4)(0.0f, 0.0f, 0.125f, 0.375f);
-    return fmin(sharp * film.sharp_gain, BRIGHTEST) + glow * film.glow_gain;
-}
-
-// `root` is the background's square root, as in shaders/background.glsl.
-float4 finish(float4 light, float4 peak, float root, uint x, uint y)
-{
-    const float4 shown = tone(light, peak);
-    return steps_of(encode(shown + (1.0f - shown) * (root * root)), (float)x + (float4)(0.5f, 1.5f, 2.5f, 3.5f), y + 0.5f);
+    target.texels[index] = sum;
 }
 
 #if !USE_IMAGES
@@ -145,23 +140,36 @@ void show(SCREEN screen, uint width, uint x, uint y, float red, float green, flo
 #endif
 }
 
-// Each work-item takes one run.
-kernel void tone_map(uint2 size, Film film, global const float4 *picture, global const float4 *pyramid, SCREEN screen)
+// The glow on a block's left edge, at the height of a row of pixels.
+float4 glow_at(Level level, uint column, uint y)
 {
-    const Level level = level_of(size, 0);
-    const uint run = get_global_id(0), y = run / level.size.x, column = run - y * level.size.x, x = 4 * column;
+    global const float4 *below = level.texels + (y / 4 + (int)MARGIN) * level.size.x + column + (int)MARGIN;
+    return below[0] + (below[level.size.x] - below[0]) * (y % 4 * 0.25f + 0.125f);
+}
+
+Channels across(float left, float right) { return left + (right - left) * RISING; }
+
+// Each work-item takes one run.
+kernel void tone_map(uint2 size, Film film, global const float4 *picture, global float4 *pyramid, SCREEN screen)
+{
+    const Level level = level_of(pyramid, size, 0);
+    const uint run = get_global_id(0), y = run / blocks_of(size).x, column = run - y * blocks_of(size).x, x = 4 * column;
     if (y >= size.y)
         return;
-    const float4 left = glow_at(pyramid, level, (int)column - 1, y), middle = glow_at(pyramid, level, column, y),
-                 right = glow_at(pyramid, level, column + 1, y);
-    float4 red = light_of(film, picture[3 * run], left.x, middle.x, right.x);
-    float4 green = light_of(film, picture[3 * run + 1], left.y, middle.y, right.y);
-    float4 blue = light_of(film, picture[3 * run + 2], left.z, middle.z, right.z);
-    const float4 peak = fmax(red, fmax(green, blue));
+    const float4 left = glow_at(level, column, y), right = glow_at(level, column + 1, y);
+    const Channels spread = across(left.w, right.w);
+    Channels red = with_glow(picture[4 * run], across(left.x, right.x), spread, film.exposure, film.bloom, film.filmic);
+    Channels green = with_glow(picture[4 * run + 1], across(left.y, right.y), spread, film.exposure, film.bloom, film.filmic);
+    Channels blue = with_glow(picture[4 * run + 2], across(left.z, right.z), spread, film.exposure, film.bloom, film.filmic);
+    const Channels peak = max(red, max(green, blue));
+    red = tone(red, peak, film.filmic), green = tone(green, peak, film.filmic), blue = tone(blue, peak, film.filmic);
+    const Channels clear = 1.0f - opacity_of(picture[4 * run + 3], max(red, max(green, blue)));
+    // The background is given as square roots, as in shaders/background.glsl.
     const float3 root = film.background_bottom + (film.background_top - film.background_bottom) * ((y + 0.5f) / size.y);
-    red = finish(red, peak, root.x, x, y);
-    green = finish(green, peak, root.y, x, y);
-    blue = finish(blue, peak, root.z, x, y);
+    const Channels columns = (float)x + 4.0f * RISING;
+    red = steps_of(encode(red + clear * (root.x * root.x)), columns, y + 0.5f);
+    green = steps_of(encode(green + clear * (root.y * root.y)), columns, y + 0.5f);
+    blue = steps_of(encode(blue + clear * (root.z * root.z)), columns, y + 0.5f);
     show(screen, size.x, x, y, red.x, green.x, blue.x);
     show(screen, size.x, x + 1, y, red.y, green.y, blue.y);
     show(screen, size.x, x + 2, y, red.z, green.z, blue.z);

@@ -1,12 +1,16 @@
-// The splat renderer: particles into sums of light, and the sums into the shared texture.
-#include "render/canvas.h"
+// The splat renderer: particles that are no larger than a pixel, into sums of light.
+#include "render/lighting.h"
 #include "specialised.h"
 
-kernel void splat(SPLAT_PARAMETERS, DRAWABLE_PARAMETERS)
+kernel void splat(SPLAT_PARAMETERS, DRAWABLE_PARAMETERS, LIGHTING_PARAMETERS)
 {
     Particle particle;
-    const bool alive = load_particle(DRAWABLE, get_global_id(0), &particle);
-    add_spots_together(SPLAT, alive ? splat_particle(SPLAT, DRAWABLE, get_global_id(0), particle) : NO_SPOT);
+    Spot spot = NO_SPOT;
+    if (load_particle(DRAWABLE, get_global_id(0), &particle)) {
+        const float3 illumination = look.lit && lamp_shares ? light_on_point(LIGHTING, particle.position, particle.key) : (float3)(1.0f);
+        spot = splat_particle(SPLAT, DRAWABLE, get_global_id(0), particle, illumination);
+    }
+    add_spots_together(SPLAT, spot);
 }
 
 SPECIALISED_KERNEL void splat_specialised(SPLAT_PARAMETERS, DRAWABLE_PARAMETERS)
@@ -19,14 +23,6 @@ SPECIALISED_KERNEL void splat_specialised(SPLAT_PARAMETERS, DRAWABLE_PARAMETERS)
         if (load_particle(DRAWABLE, slot, &particle))
             splat_accumulated(SPLAT, DRAWABLE, &accumulator, slot, particle);
     flush_accumulator(SPLAT, &accumulator);
-}
-
-kernel void resolve(uint2 size, uint layers, global Light *light, global uint *carries, CANVAS_OUT canvas)
-{
-    const uint pixel = get_global_id(0), y = pixel / size.x, x = pixel - y * size.x;
-    if (y >= size.y)
-        return;
-    write_canvas(canvas, size.x, x, y, (float4)(take_pixel(light, carries, pixel, size.x * size.y, layers), 0.0f));
 }
 
 // Each work-item counts, among every `stride`th slot from its own, the particles alive and those in the picture.

@@ -26,6 +26,7 @@ class RenderRun:
         self._frame = 0  # the next one
         self._gl, self._shot = gl, shot
         self._viewport = Viewport(runner, gl, link, shot.drawn_size, transparent=shot.transparent)
+        self._viewport.blurs_motion = shot.blur_samples == 1  # or the samples do it
         self._began, self._first_step = runner.engine.time, runner.engine.steps
         self._time_scale = Fraction(runner.engine.scene.time_scale)
         self._leaves_trails = has_trails(runner.engine.scene)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 
 from particles.compute.structs import Struct
-from particles.resources import KERNELS
+from particles.resources import KERNELS, SHADERS
 
 _INCLUDE = re.compile(r'#include "([^"]+)"')
 _LINE = re.compile(r'#line (\d+) "([^"]*)"')
@@ -18,7 +18,7 @@ _LINE = re.compile(r'#line (\d+) "([^"]*)"')
 def assemble(
     files: Iterable[str], structs: Iterable[Struct], defines: Mapping[str, object], headers: Mapping[str, str]
 ) -> str:
-    """The files' text after the `defines` and `structs`. Each include comes once, from `headers` or from kernels/."""
+    """The files' text after `defines` and `structs`. Each include comes once, from `headers`, kernels/ or shaders/."""
     lines = [f"#define {name} {int(value) if isinstance(value, bool) else value}" for name, value in defines.items()]
     declarations: dict[str, str] = {}
     for struct in structs:
@@ -44,7 +44,7 @@ def assemble(
 
 @cache
 def _read(name: str) -> str:
-    return (KERNELS / name).read_text(encoding="utf-8")
+    return ((SHADERS if name.endswith(".glsl") else KERNELS) / name).read_text(encoding="utf-8")
 
 
 def place_messages(log: str, text: str) -> str:

@@ -5,11 +5,12 @@ import moderngl
 from particles.compute.runtime import Runtime
 from particles.compute.structs import Struct
 from particles.interop import Shared
+from particles.render.choice import SPRITE_BYTES
 from particles.render.context import SOLID_DEPTHS_UNIT, Frame, RenderContext
 from particles.render.graphics import Owner, Shader
 from particles.render.programs import program_for
 from particles.render.uniforms import lens_uniforms
-from particles.render.vertices import SPRITE_BYTES, Vertices
+from particles.render.vertices import Vertices
 from particles.scene.look import Look
 from particles.solvers.drawable import Drawable
 
@@ -36,7 +37,10 @@ class DrawBatch(Owner):
 
     def plan(self, drawables: list[Drawable]) -> list[Shared]:
         """Make room for these drawables, and return the shared objects that `pack` writes."""
-        self._count = self.sprites_each * sum(drawable.slots for drawable in drawables)
+        return self._make_room(self.sprites_each * sum(drawable.slots for drawable in drawables))
+
+    def _make_room(self, count: int) -> list[Shared]:
+        self._count = count
         if not self._vertices.holds(self._count):
             old, self._vertices = self._vertices, self.own(Vertices(self._context, self._count))
             self.drop(old)

@@ -1,13 +1,16 @@
 """The camera: the user's moves on top of the scene's own, and the view that results. Plain floats, for speed."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from particles.scene.params import VAST, Vector
 from particles.scene.view import Camera
 
 Matrix = tuple[float, ...]  # 16 numbers, column after column, as OpenGL and ImGuizmo take them
 
+Rows = tuple[tuple[float, float, float, float], ...]
+
+_AT_REST: Rows = ((0.0, 0.0, 0.0, 0.0),) * 3
 _DEGREES_PER_HEIGHT = 200.0  # turned by a drag as long as the picture is high
 _ZOOM_PER_NOTCH = 0.88
 _NEAR_SHARE = 0.01  # of the distance to the target
@@ -31,6 +34,10 @@ class View:
     focal: float  # pixels for each metre, at a depth of 1 m
     distance: float  # from the eye to the camera's target
     orthographic: bool = False  # everything has the scale that the target has
+    aperture: float = 0.0  # the lens's diameter
+    focus: float = 1.0  # the depth that is sharp
+    shutter: float = 0.0  # simulated seconds over which motion blurs
+    rates: Rows = _AT_REST  # how fast `rows` change, for each simulated second
 
     @classmethod
     def of(cls, camera: Camera, time: float, size: tuple[int, int]) -> "View":
@@ -47,7 +54,21 @@ class View:
             focal=size[1] / 2 / math.tan(math.radians(camera.fov) / 2),
             distance=distance,
             orthographic=camera.projection == "orthographic",
+            aperture=camera.aperture,
+            focus=camera.focus or distance,
         )
+
+    def moving_to(self, later: "View", time: float, shutter: float) -> "View":
+        """This view with its shutter open, on its way to being `later` after a very short `time`."""
+        rates = [
+            [(end - start) / time for start, end in zip(*rows, strict=True)]
+            for rows in zip(self.rows, later.rows, strict=True)
+        ]
+        return replace(self, shutter=shutter, rates=tuple((x, y, z, w) for x, y, z, w in rates))
+
+    @property
+    def blurs(self) -> bool:
+        return bool(self.aperture or self.shutter)
 
     @property
     def foreshortening(self) -> tuple[float, float]:
@@ -64,7 +85,7 @@ class View:
         return self.distance * _FAR_SHARE
 
     @property
-    def rows(self) -> tuple[tuple[float, float, float, float], ...]:
+    def rows(self) -> Rows:
         """Right, up and forward. Each gives one coordinate of view space, as dot(xyz, position) + w."""
         return tuple((*axis, -dot(axis, self.eye)) for axis in (self.right, self.up, self.forward))
 

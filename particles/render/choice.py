@@ -1,21 +1,41 @@
 """Which renderer draws a scene, and how much memory that takes."""
 
 import math
+from dataclasses import dataclass
 
 from particles.render.camera import View
-from particles.render.vertices import KNOTS, SORTING_BYTES, SPRITE_BYTES
+from particles.render.flipbooks import flipbook_key
+from particles.scene.colliders import Collider
 from particles.scene.look import Look
 from particles.scene.model import Scene
 from particles.scene.systems import look_of, looks_of
 from particles.solvers.counts import expected_counts, nominal_count
+from particles.solvers.drawable import HISTORY_SAMPLES
 
+SPRITE_BYTES = 64
+SORTING_BYTES = SPRITE_BYTES + 16  # for OpenGL an unsorted copy, or for tiles their bits; and two of each key and index
 # Splat draws a particle of up to this many pixels across as well as a sprite does.
-_POINT_DIAMETER = 1.5
+POINT_DIAMETER = 1.5
 # The most sprites that leave time for a frame, and the fewest at which splat gains anything: by OpenGL's kind.
 _MOST_SPRITES = {"software": 30_000, "hardware": 2_000_000}
 _FEWEST_POINTS = {"software": 5_000, "hardware": 300_000}
 _HYSTERESIS = 1.25
-_MOST_PRECISE = 400_000
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """The ways in which a frame is drawn."""
+
+    splat: bool  # the looks that allow it are splatted
+    only_splat: bool  # and so are all others
+    raster: bool  # OpenGL draws the rest, where otherwise kernels blend it in tiles
+    solids: bool  # there are drawn colliders
+    lit: bool
+    haze: bool
+    direct: bool  # kernels finish the picture, and OpenGL only shows it
+
+    def splats(self, look: Look) -> bool:
+        return self.only_splat or (self.splat and can_splat(look))
 
 
 def is_solid(look: Look) -> bool:
@@ -29,7 +49,7 @@ def covers(look: Look) -> bool:
 
 def can_splat(look: Look) -> bool:
     """Whether splat can show all of it."""
-    return not (covers(look) or look.texture or look.ribbon)
+    return not (covers(look) or flipbook_key(look) or look.ribbon)
 
 
 def wants_splat(scene: Scene, view: View, count: int, software: bool, splatting: bool) -> bool:
@@ -46,15 +66,32 @@ def wants_splat(scene: Scene, view: View, count: int, software: bool, splatting:
     if count * leaning < _FEWEST_POINTS[kind]:
         return False
     size_scale = math.sqrt(nominal_count(scene) / count) if scene.count else 1.0
-    return max(look.size for look in splattable) * size_scale * view.focal / view.distance < _POINT_DIAMETER * leaning
+    return max(look.size for look in splattable) * size_scale * view.focal / view.distance < POINT_DIAMETER * leaning
 
 
-def wants_precision(scene: Scene, count: int, software: bool) -> bool:
-    """Whether sprites blend in single floats. In half floats a sum stops growing once each adds under 1/2048 of it.
+def plan_for(scene: Scene, view: View, splat: bool, tiles: bool, direct: bool) -> Plan:
+    """`tiles` and `direct` are wishes, which are granted where the scene allows."""
+    looks = looks_of(scene)
+    only_splat = splat and (scene.render.renderer == "splat" or all(map(can_splat, looks)))
+    raster = not only_splat and (not tiles or any(map(is_solid, looks)))
+    solids, haze = bool(drawn_colliders(scene)), any(look.distortion for look in looks)
+    return Plan(
+        splat=splat,
+        only_splat=only_splat,
+        raster=raster,
+        solids=solids,
+        lit=any(look.lit for look in looks),
+        haze=haze,
+        direct=direct and not (raster or haze or scene.render.trails or (solids and view.blurs)),
+    )
 
-    But GPUs blend those twice as fast, and a crowd that covers what is behind it has no splat to turn to.
-    """
-    return software or count <= _MOST_PRECISE or not any(map(covers, looks_of(scene)))
+
+def drawn_colliders(scene: Scene) -> list[Collider]:
+    return [
+        collider
+        for collider in scene.collider
+        if collider.visible and not collider.muted and (collider.kind != "mesh" or collider.file)
+    ]
 
 
 def drawing_bytes(scene: Scene) -> int:
@@ -68,7 +105,9 @@ def drawing_bytes(scene: Scene) -> int:
     def bytes_of(look: Look) -> int:
         if look.shape == "liquid" or (splat and can_splat(look)):
             return 0
-        return SPRITE_BYTES * (1 + KNOTS * bool(look.ribbon)) + SORTING_BYTES * (sorted_ and not is_solid(look))
+        return SPRITE_BYTES * (1 + HISTORY_SAMPLES * bool(look.ribbon)) + SORTING_BYTES * (
+            sorted_ and not is_solid(look)
+        )
 
     total = sum(share for _, share in shares)
     return math.ceil(sum(bytes_of(look) * share for look, share in shares) / total) if total else 0

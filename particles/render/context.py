@@ -1,11 +1,17 @@
 """What the renderer's parts work with: both APIs, the link between them, and the current frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
+import moderngl
+
+from particles.compute.array import Array
 from particles.compute.runtime import Runtime
-from particles.interop import Link
+from particles.interop import Link, Shared
 from particles.render.camera import View
+from particles.render.choice import Plan
 from particles.render.graphics import Graphics, RenderTarget, Size
+from particles.render.programs import NO_LIGHTING
 from particles.scene.model import Scene
 
 SOLID_DEPTHS_UNIT, SOLIDS_UNIT = 1, 2  # where the drawn colliders' textures are bound while particles are drawn
@@ -20,16 +26,6 @@ class RenderContext:
     transparent: bool
 
 
-@dataclass(slots=True)
-class Frame:
-    scene: Scene
-    view: View
-    count: int
-    extrapolation: float  # seconds by which drawing runs ahead of the last step
-    elapsed: float  # simulated seconds since the frame before
-    time: float = 0.0  # that the picture shows
-
-
 class Canvas(RenderTarget):
     """A texture that kernels see as kernels/render/canvas.h describes. `access` is what they do with it."""
 
@@ -37,3 +33,47 @@ class Canvas(RenderTarget):
         as_buffer = not context.runtime.uses_images
         super().__init__(context.graphics.gl, size or context.size, "f4" if precise or as_buffer else "f2")
         self.shared = self.own(context.link.share_texture(self.texture, access, as_buffer=as_buffer))
+
+
+class Layer(RenderTarget):
+    """A texture that kernels see as a buffer. It is shared only once one of them needs it."""
+
+    def __init__(self, context: RenderContext, dtype: str, components: int = 4, access: str = "read") -> None:
+        super().__init__(context.graphics.gl, context.size, dtype, components)
+        self.halves = dtype == "f2"
+        self.redrawn = True  # since kernels last saw it
+        self._link, self._access = context.link, access
+        self._shared: Shared | None = None
+
+    @property
+    def shared(self) -> Shared:
+        self._shared = self._shared or self.own(self._link.share_texture(self.texture, self._access, as_buffer=True))
+        return self._shared
+
+
+@dataclass(slots=True)
+class Targets:
+    """What a frame's passes leave for later ones. All light is linear and premultiplied."""
+
+    solid_depths: Layer | None = None  # the view depths beyond which drawn colliders hide particles
+    solids: Layer | None = None  # their picture
+    materials: Layer | None = None  # their albedo, and how much of the lamp's light they show
+    lit_solids: Array | None = None  # their picture with the particles' shadows, where only kernels need it
+    lighting: tuple[Any, ...] = NO_LIGHTING  # for LIGHTING_PARAMETERS
+    sums: tuple[int, Array | None, Array | None] = (0, None, None)  # the splat's: copies, light and carries
+    blended: Array | None = None  # the tiles' picture of the sprites
+    particles: Canvas | None = None  # all of the particles, alone
+    trails: tuple[moderngl.Texture, float] | None = None  # and their share of the light
+    light: moderngl.Texture | None = None  # everything but the background
+
+
+@dataclass(slots=True)
+class Frame:
+    scene: Scene
+    view: View
+    plan: Plan
+    count: int
+    extrapolation: float  # seconds by which drawing runs ahead of the last step
+    elapsed: float  # simulated seconds since the frame before
+    time: float = 0.0  # that the picture shows
+    targets: Targets = field(default_factory=Targets)

@@ -62,7 +62,7 @@ class Shader(Owner):
 
     def __init__(self, gl: moderngl.Context, vertex: str, fragment: str, **defines: int) -> None:
         super().__init__()
-        header = f"#version 330 core\n#define BRIGHTEST {BRIGHTEST}\n"
+        header = f"#version 330 core\n#define BRIGHTEST {BRIGHTEST}\n#define magnitude abs\n"
         header += "".join(f"#define {name} {value:d}\n" for name, value in defines.items())
         try:
             self.program = self.own(gl.program(header + _source(vertex), header + _source(fragment)))

@@ -1,9 +1,12 @@
-"""From linear light to the screen: exposure, bloom, the tone map and the background."""
+"""From linear light to the screen, in OpenGL: exposure, bloom, the tone map and the background.
+
+The arithmetic is in shaders/common/, which `kernel_post.py` runs too.
+"""
 
 import moderngl
 
-from particles.render.bloom import Bloom
-from particles.render.graphics import Graphics, Owner, Size, check_size
+from particles.render.bloom import gatherings, level_sizes
+from particles.render.graphics import Graphics, Owner, RenderTarget, Size, check_size
 from particles.render.uniforms import background_uniforms
 from particles.scene.view import Render
 
@@ -16,35 +19,57 @@ class Post(Owner):
 
     def __init__(self, gl: moderngl.Context | Graphics, size: Size, transparent: bool = False) -> None:
         super().__init__()
-        self._graphics = gl if isinstance(gl, Graphics) else self.own(Graphics(gl))
-        self._size = check_size(self._graphics.gl, size)
+        self._graphics = graphics = gl if isinstance(gl, Graphics) else self.own(Graphics(gl))
+        self._size = check_size(graphics.gl, size)
         self._transparent = transparent
-        self._bloom = self.own(Bloom(self._graphics, self._size))
-        self._glow: moderngl.Texture | None = None
+        self._levels = [self.own(RenderTarget(graphics.gl, each, "f2")) for each in level_sizes(self._size)]
+        self._gatherings = gatherings(self._size[1])
+        self._glows = {
+            each.level: self.own(RenderTarget(graphics.gl, self._levels[each.level].size, "f2"))
+            for each in self._gatherings
+        }
 
     def draw(
         self, picture: moderngl.Texture, settings: Render, framebuffer: moderngl.Framebuffer, again: bool = False
     ) -> None:
         """`again` says that the picture and settings are those of the last call, so that its bloom still holds."""
-        graphics, exposure = self._graphics, 2.0**settings.exposure
+        graphics, exposure, filmic = self._graphics, 2.0**settings.exposure, settings.tone_map == "film"
         graphics.gl.enable_only(moderngl.NOTHING)
-        if not again:
-            self._glow = None
-            if settings.bloom:
-                graphics.start("bloom")
-                self._glow = self._bloom.spread(picture, exposure)
+        if settings.bloom and not again:
+            graphics.start("bloom")
+            self._spread(picture, exposure, filmic)
         graphics.start("tone map")
         framebuffer.viewport = 0, 0, *self._size
         framebuffer.use()
         picture.use(0)
-        if self._glow:
-            self._glow.use(1)
-        tone = graphics.shader("post/tone.frag", BLOOM=bool(self._glow), TRANSPARENT=self._transparent)
+        self._glows[0].texture.use(1)
+        tone = graphics.shader(
+            "post/tone.frag", BLOOM=bool(settings.bloom), FILMIC=filmic, TRANSPARENT=self._transparent
+        )
         tone.set(
             glow=1,
-            glow_scale=self._bloom.scale,
-            glow_gain=settings.bloom,
-            sharp_gain=exposure * (1 - settings.bloom * self._bloom.share),
+            exposure=exposure,
+            bloom=settings.bloom,
             **background_uniforms(settings.background, settings.horizon),
         )
         tone.cover()
+
+    def _spread(self, picture: moderngl.Texture, exposure: float, filmic: bool) -> None:
+        graphics = self._graphics
+        quarter, halve = graphics.shader("post/quarter.frag"), graphics.shader("post/halve.frag")
+        quarter.set(exposure=exposure, filmic=filmic)
+        for level in self._levels:
+            level.framebuffer.use()
+            picture.use(0)
+            (quarter if level is self._levels[0] else halve).cover()
+            picture = level.texture
+        sources = list(self._levels)
+        for each in self._gatherings:
+            gather = graphics.shader("post/gather.frag", LEVELS=len(each.weights))
+            for unit, source in enumerate(sources[each.level : each.level + len(each.weights)]):
+                source.texture.use(unit)
+                gather.set(**{f"level{unit}": unit})
+            gather.set(weights=list(each.weights))
+            sources[each.level] = self._glows[each.level]
+            sources[each.level].framebuffer.use()
+            gather.cover()

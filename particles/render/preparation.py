@@ -8,10 +8,11 @@ import pyopencl as cl
 
 from particles.compute.runtime import Runtime
 from particles.compute.sort import Sort
-from particles.formats.readers.picture import read_picture
-from particles.render.programs import post_process_program, program_for
-from particles.render.raster import pass_for
-from particles.render.splat import Splatter
+from particles.render.flipbooks import frames_of
+from particles.render.programs import program_for
+from particles.render.raster import batch_for
+from particles.render.sprite_list import pictures_of
+from particles.render.tiles import tiles_program
 from particles.scene.model import Scene
 from particles.scene.systems import looks_of
 
@@ -24,14 +25,15 @@ def prepare_drawing(runtime: Runtime, scene: Scene) -> None:
     Any thread may call it. A picture that can't be read raises its error here, before the scene is drawn.
     """
     looks = looks_of(scene)
+    pictures = [frames_of(key, 1) for look in looks for key in pictures_of(look)]
+    names = {"splat", "splat_large", "resolve", "trails", "post_process"}
     for look in looks:
-        pass_for(look).prepare(runtime, look)
-        if look.texture:
-            read_picture(look.texture)
-    for name in {"trails", *("ribbons" for look in looks if look.ribbon)}:
+        batch_for(look).prepare(runtime, look)
+        wanted = {"ribbons": look.ribbon, "sprites": look.ribbon, "light_grid": look.lit, "haze": look.distortion}
+        names |= {name for name, needed in wanted.items() if needed}
+    for name in names:
         program_for(runtime, name)
-    Splatter(runtime, (1, 1))
-    post_process_program(runtime)
+    tiles_program(runtime, bool(pictures))
     if any(look.blend == "alpha" for look in looks):
         Sort(runtime, 1)
 
@@ -45,6 +47,8 @@ def precompile_drawing(runtime: Runtime) -> None:
         return
     for name in ("trails", "sprites"):
         program_for(runtime, name).precompile()
-    # Splat's kernels need real arguments. A runtime of their own keeps them out of the frame's queue and its times.
+    # This one needs real arguments. A runtime of its own keeps it out of the frame's queue and its times.
     with closing(Runtime(cl.CommandQueue(runtime.context, runtime.device))) as aside:
-        Splatter(aside, _SAMPLE_SIZE).resolve(aside.empty(math.prod(_SAMPLE_SIZE), np.float32, 4))
+        pixels = math.prod(_SAMPLE_SIZE)
+        resolve = program_for(aside, "resolve")["resolve"]
+        resolve(pixels, _SAMPLE_SIZE, 0, None, None, None, aside.empty(pixels, np.float32, 4))

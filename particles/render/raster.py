@@ -1,104 +1,115 @@
-"""The sprites renderer: each drawable goes to the pass that suits its look, and the passes draw in order."""
+"""The particles that OpenGL draws: solid ones first, then the sprites, which those hide."""
 
 import moderngl
 
-from particles.interop import Shared
 from particles.render.batch import write_depth
+from particles.render.choice import is_solid
 from particles.render.context import SOLID_DEPTHS_UNIT, SOLIDS_UNIT, Canvas, Frame, RenderContext
-from particles.render.graphics import OVER, Owner, RenderTarget
+from particles.render.graphics import OVER, RenderTarget
 from particles.render.liquid import Liquid
 from particles.render.meshes import Meshes
-from particles.render.solids import Solids
+from particles.render.passes import HandOver, Pass
 from particles.render.spheres import Spheres
-from particles.render.sprites import Ribbons, Sprites
+from particles.render.sprite_list import has_ribbon
+from particles.render.sprites import OPAQUE_DEPTHS_UNIT, Sprites
 from particles.scene.look import Look
 from particles.solvers.drawable import Drawable
 
-Pass = Spheres | Meshes | Liquid | Ribbons | Sprites
+Batch = Spheres | Meshes | Liquid | Sprites
 
-_ORDER: tuple[type[Pass], ...] = (Spheres, Meshes, Liquid, Ribbons, Sprites)
-_BY_SHAPE: dict[str, type[Pass]] = {"sphere": Spheres, "liquid": Liquid, "mesh": Meshes}
+_BY_SHAPE: dict[str, type[Batch]] = {"sphere": Spheres, "mesh": Meshes, "liquid": Liquid}
 
 
-def pass_for(look: Look) -> type[Pass]:
+def batch_for(look: Look) -> type[Batch]:
     return _BY_SHAPE.get(look.shape, Sprites)
 
 
-class SpritePasses(Owner):
-    def __init__(self, context: RenderContext, precise: bool) -> None:
-        super().__init__()
-        self._context = context
-        self.precise = precise
-        self.canvas = self.own(Canvas(context, "read", precise))
-        self._with_depth: moderngl.Framebuffer | None = None
-        self._depth_alone: moderngl.Framebuffer | None = None
-        self._passes: dict[type[Pass], Pass] = {}
-        self._work: list[tuple[Pass, list[Drawable]]] = []
+class RasterPass(Pass):
+    """Reads the colliders' layers, `lighting`, and any splatted `particles`. It writes `particles` or `light`."""
 
-    def plan(self, drawables: list[Drawable]) -> list[Shared]:
-        """Make room for these drawables, and return the shared objects that `pack` writes."""
-        sorted_: dict[type[Pass], list[Drawable]] = {kind: [] for kind in _ORDER}
-        for drawable in drawables:
-            sorted_[pass_for(drawable.look)].append(drawable)
-            if drawable.history and drawable.look.ribbon:
-                sorted_[Ribbons].append(drawable)
-        self._work = []
-        for kind, chosen in sorted_.items():
+    def __init__(self, context: RenderContext) -> None:
+        super().__init__(context)
+        self._canvas = self.own(Canvas(context, "read"))
+        self._depths: moderngl.Texture | None = None
+        self._batches: dict[type[Batch], Batch] = {}
+
+    def prepare(self, frame: Frame, drawables: list[Drawable], hand_over: HandOver) -> None:
+        if frame.view.aperture:
+            hand_over.reads(frame.targets.solid_depths)
+        for kind, chosen in _sorted(frame, drawables).items():
             if not chosen:
-                self.drop(self._passes.pop(kind, None))
+                self.drop(self._batches.pop(kind, None))
                 continue
-            if kind not in self._passes:
-                self._passes[kind] = self.own(kind(self._context))
-            self._work.append((self._passes[kind], chosen))
-        return [shared for each, chosen in self._work for shared in each.plan(chosen)]
+            if kind not in self._batches:
+                self._batches[kind] = self.own(kind(self._context))
+            hand_over.changes(*self._batches[kind].plan(chosen))
 
-    def pack(self, frame: Frame) -> None:
-        for each, drawables in self._work:
-            each.pack(drawables, frame)
-        self._work = [(each, []) for each, _ in self._work]  # a drawable would keep its solver's memory alive
+    def compute(self, frame: Frame, drawables: list[Drawable]) -> None:
+        for kind, chosen in _sorted(frame, drawables).items():
+            if chosen:
+                self._batches[kind].pack(chosen, frame)
 
-    def draw(self, frame: Frame, solids: Solids | None, points: RenderTarget | None, over_solids: bool) -> None:
-        """`points` is light that is there already. With `over_solids`, the canvas gets the colliders' picture too."""
-        ground = solids.picture if solids and over_solids else None
-        graphics, gl = self._context.graphics, self._context.graphics.gl
-        deep = any(kind in self._passes for kind in _BY_SHAPE.values())
-        target = self._depth_target() if deep else self.canvas.framebuffer
-        for index, (each, _) in enumerate(self._work):
-            graphics.start(each.name)
+    def draw(self, frame: Frame) -> None:
+        graphics, gl, targets = self._context.graphics, self._context.graphics.gl, frame.targets
+        # Drawing straight over the colliders saves a pass, but trails need the particles alone.
+        ground = targets.solids if graphics.software and not targets.trails else None
+        batches = [self._batches[kind] for kind in (*_BY_SHAPE.values(), Sprites) if kind in self._batches]
+        deep = any(not isinstance(batch, Sprites) for batch in batches)
+        for index, batch in enumerate(batches or [None]):
+            graphics.start(batch.name if batch else "sprites")
             if index == 0:
-                self._start(target, points, ground)
-                gl.enable_only(moderngl.BLEND | moderngl.DEPTH_TEST * deep)
+                self._start(deep, targets.particles, ground)
                 gl.blend_func = OVER
-                if solids:
-                    solids.depths.texture.use(SOLID_DEPTHS_UNIT)
-                    solids.picture.texture.use(SOLIDS_UNIT)
-            write_depth(target, isinstance(each, Spheres | Meshes | Liquid))
-            each.draw(frame, target, solids is not None)
-        if not self._work:
-            self._start(target, points, ground)
+                if targets.solids and targets.solid_depths:
+                    targets.solid_depths.texture.use(SOLID_DEPTHS_UNIT)
+                    targets.solids.texture.use(SOLIDS_UNIT)
+            if isinstance(batch, Sprites):
+                gl.enable_only(moderngl.BLEND)
+                self._canvas.framebuffer.use()
+                if deep and self._depths:
+                    self._depths.use(OPAQUE_DEPTHS_UNIT)
+                batch.draw(frame, frame.plan.solids, deep)
+            elif batch:
+                gl.enable_only(moderngl.BLEND | moderngl.DEPTH_TEST)
+                write_depth(self._with_depth, True)
+                batch.draw(frame, self._with_depth, frame.plan.solids)
+        targets.particles, targets.light = None if ground else self._canvas, self._canvas.texture
 
-    def _start(self, target: moderngl.Framebuffer, points: RenderTarget | None, ground: RenderTarget | None) -> None:
+    def _start(self, deep: bool, points: RenderTarget | None, ground: RenderTarget | None) -> None:
+        """Fill the canvas with what lies under all that is drawn here."""
         graphics, under = self._context.graphics, points or ground
         graphics.gl.enable_only(moderngl.NOTHING)
-        write_depth(target, True)
-        if not (under and graphics.software):
-            target.clear()
-        elif self._depth_alone and target is self._with_depth:
-            self._depth_alone.clear()  # llvmpipe clears single floats several times slower than it copies them
-        if under and graphics.software and not (points and ground):
-            graphics.gl.copy_framebuffer(self.canvas.framebuffer, under.framebuffer)
-        elif points:
-            points.texture.use(0)
-            layers = graphics.shader("post/layers.frag", TRAILS=False, SOLIDS=bool(ground))
+        if deep:
+            self._clear_depths()
+        self._canvas.framebuffer.use()
+        if not under:
+            self._canvas.framebuffer.clear()
+        elif graphics.software and not (points and ground):
+            graphics.gl.copy_framebuffer(self._canvas.framebuffer, under.framebuffer)
+        else:
+            under.texture.use(0)
+            layers = graphics.shader("post/layers.frag", TRAILS=False, SOLIDS=bool(points and ground))
             if ground:
                 ground.texture.use(SOLIDS_UNIT)
                 layers.set(solids=SOLIDS_UNIT)
             layers.cover()
 
-    def _depth_target(self) -> moderngl.Framebuffer:
-        if self._with_depth is None:
+    def _clear_depths(self) -> None:
+        if self._depths is None:
             gl = self._context.graphics.gl
-            nearest = self.own(gl.depth_renderbuffer(self._context.size))
-            self._with_depth = self.own(gl.framebuffer(self.canvas.texture, nearest))
-            self._depth_alone = self.own(gl.framebuffer(depth_attachment=nearest))
-        return self._with_depth
+            self._depths = depths = self.own(gl.depth_texture(self._context.size))
+            depths.compare_func, depths.filter = "", (moderngl.NEAREST, moderngl.NEAREST)
+            self._with_depth = self.own(gl.framebuffer(self._canvas.texture, depths))
+            self._depth_alone = self.own(gl.framebuffer(depth_attachment=depths))
+        self._depth_alone.clear()
+
+
+def _sorted(frame: Frame, drawables: list[Drawable]) -> dict[type[Batch], list[Drawable]]:
+    """Each batch's drawables. A solid particle's ribbon goes with the sprites."""
+    chosen: dict[type[Batch], list[Drawable]] = {kind: [] for kind in (*_BY_SHAPE.values(), Sprites)}
+    for drawable in drawables:
+        if not frame.plan.splats(drawable.look):
+            chosen[batch_for(drawable.look)].append(drawable)
+            if is_solid(drawable.look) and has_ribbon(drawable):
+                chosen[Sprites].append(drawable)
+    return chosen

@@ -10,16 +10,18 @@ import moderngl
 from particles.formats.readers.gltf_animation import clip_of
 from particles.render import models
 from particles.render.camera import View, dot
-from particles.render.context import Frame, RenderContext
-from particles.render.graphics import Owner, RenderTarget, Shader
+from particles.render.choice import drawn_colliders
+from particles.render.context import Frame, Layer, RenderContext
+from particles.render.graphics import Owner, Shader
 from particles.render.lighting import lighting_uniforms
+from particles.render.passes import HandOver, Pass
 from particles.render.uniforms import lens_uniforms, seen_direction, seen_point
 from particles.scene.colliders import Box, Collider, Mesh, Plane, Sphere
 from particles.scene.geometry import Basis, basis, unit
-from particles.scene.model import Scene
 from particles.scene.params import ORIGIN, Vector
 from particles.scene.playback import Playback
 from particles.scene.ramps import linear_rgba
+from particles.solvers.drawable import Drawable
 
 _NO_SOLID = 1e30  # the depth where there is none
 _MOST_BLOCKERS = 4
@@ -32,14 +34,6 @@ _BUILT_IN = {"plane": models.square, "sphere": models.ball, "box": models.cube}
 ModelKey = str | tuple[Path, Playback]
 
 _albedo = lru_cache(maxsize=128)(lambda color: linear_rgba(color)[:3])
-
-
-def drawn_colliders(scene: Scene) -> list[Collider]:
-    return [
-        collider
-        for collider in scene.collider
-        if collider.visible and not collider.muted and (collider.kind != "mesh" or collider.file)
-    ]
 
 
 class SolidModel(Owner):
@@ -93,29 +87,29 @@ class Placed:
 
 
 class Solids(Owner):
-    """Draws the colliders, and does so again only when they, the lamp or the view have changed."""
+    """Draws colliders, and does so again only when they, the lamp or the view have changed."""
 
-    def __init__(self, context: RenderContext) -> None:
+    def __init__(self, context: RenderContext, materials: bool = False) -> None:
         super().__init__()
         self._graphics = graphics = context.graphics
-        gl, size = graphics.gl, context.size
         # In software the picture is copied under the sprites, which is fast only between equal formats.
-        self.picture = self.own(RenderTarget(gl, size, "f4" if graphics.software else "f2"))
-        self.depths = self.own(RenderTarget(gl, size, "f4", 1))
+        dtype = "f4" if graphics.software else "f2"
+        self.picture = self.own(Layer(context, dtype))
+        self.depths = self.own(Layer(context, "f4", 1))
         self.depths.texture.filter = moderngl.NEAREST, moderngl.NEAREST
-        self.shared_depths = self.own(context.link.share_texture(self.depths.texture, "read", as_buffer=True))
-        self.depths_changed = True  # since kernels last saw them
+        self.materials = self.own(Layer(context, dtype)) if materials else None
+        self._layers = [layer for layer in (self.picture, self.depths, self.materials) if layer]
         self._targets: dict[int, list[moderngl.Framebuffer]] = {}
         self._models: dict[ModelKey, SolidModel] = {}
         self._drawn: object = None
 
-    def draw(self, colliders: list[Collider], frame: Frame) -> None:
-        view, light = frame.view, lighting_uniforms(frame.view, frame.scene.render)
+    def draw(self, colliders: list[Collider], frame: Frame, view: View) -> None:
+        light = lighting_uniforms(view, frame.scene.render)
         clips = {key: clip for key in map(_model_key, colliders) if isinstance(key, tuple) and (clip := clip_of(*key))}
         time = frame.time if clips else None
         if self._drawn == (colliders, view, light, time):
             return
-        self._drawn, self.depths_changed = (colliders, view, light, time), True
+        self._drawn = colliders, view, light, time
         self._graphics.start("colliders")
         self._load(colliders)
         for key, clip in clips.items():
@@ -123,14 +117,15 @@ class Solids(Owner):
         # Planes come last, when most of what hides them is there.
         placed = [self._place(each, view) for each in sorted(colliders, key=lambda each: each.kind == "plane")]
         samples = self._samples(colliders)
-        target, picture, depths = self._target(samples)
+        target, *singles = self._target(samples)
         target.clear()
-        depths.clear(_NO_SOLID)
+        singles[self._layers.index(self.depths)].clear(_NO_SOLID)
         target.use()
         self._draw_models(placed, lens_uniforms(view) | light)
-        if samples:
-            self._graphics.gl.copy_framebuffer(self.picture.framebuffer, picture)
-            self._graphics.gl.copy_framebuffer(self.depths.framebuffer, depths)
+        for layer, single in zip(self._layers, singles, strict=True):
+            layer.redrawn = True
+            if samples:
+                self._graphics.gl.copy_framebuffer(layer.framebuffer, single)
 
     def _draw_models(self, placed: list[Placed], uniforms: dict[str, object]) -> None:
         gl = self._graphics.gl
@@ -145,7 +140,11 @@ class Solids(Owner):
             gl.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE * culled)
             gl.cull_face = "back" if plane or each in solid else "front"
             shader = self._graphics.shader(
-                "solids/solid.frag", "solids/solid.vert", PLANE=plane, BLOCKERS=len(blockers)
+                "solids/solid.frag",
+                "solids/solid.vert",
+                PLANE=plane,
+                BLOCKERS=len(blockers),
+                MATERIALS=bool(self.materials),
             )
             shader.set(
                 **uniforms,
@@ -192,16 +191,29 @@ class Solids(Owner):
         return min(_SAMPLES, graphics.gl.max_samples) * (affordable and any(each.kind != "plane" for each in colliders))
 
     def _target(self, samples: int) -> list[moderngl.Framebuffer]:
-        """The framebuffer to draw into, then one for its picture and one for its depths, to clear and resolve them."""
+        """The framebuffer to draw into, then one for each of its layers, to clear and resolve them."""
         if samples not in self._targets:
             gl, size = self._graphics.gl, self.picture.size
-            layers: list[moderngl.Texture | moderngl.Renderbuffer] = [self.picture.texture, self.depths.texture]
+            layers: list[moderngl.Texture | moderngl.Renderbuffer] = [each.texture for each in self._layers]
             if samples:
-                layers = [self.own(gl.renderbuffer(size, *kind)) for kind in ((4, samples, "f2"), (1, samples, "f4"))]
+                layers = [self.own(gl.renderbuffer(size, each.components, samples, each.dtype)) for each in layers]
             nearest = self.own(gl.depth_renderbuffer(size, samples=samples))
             singles = [self.own(gl.framebuffer(layer)) for layer in layers]
             self._targets[samples] = [self.own(gl.framebuffer(layers, nearest)), *singles]
         return self._targets[samples]
+
+
+class SolidsPass(Pass):
+    """Writes `solids` and `solid_depths`, and with `lit` their `materials`."""
+
+    def __init__(self, context: RenderContext, lit: bool) -> None:
+        super().__init__(context)
+        self._solids = self.own(Solids(context, materials=lit))
+
+    def prepare(self, frame: Frame, drawables: list[Drawable], hand_over: HandOver) -> None:
+        solids, targets = self._solids, frame.targets
+        solids.draw(drawn_colliders(frame.scene), frame, frame.view)
+        targets.solids, targets.solid_depths, targets.materials = solids.picture, solids.depths, solids.materials
 
 
 def _model_key(collider: Collider) -> ModelKey:

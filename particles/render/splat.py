@@ -1,4 +1,4 @@
-"""The splat renderer's device side: particles add their light to sums, which are resolved into a texture."""
+"""The splat renderer: particles add their light to sums, which a later pass takes."""
 
 import numpy as np
 import pyopencl as cl
@@ -7,53 +7,82 @@ from particles.compute.array import Array
 from particles.compute.runtime import Runtime
 from particles.compute.structs import Packed
 from particles.render.camera import View
+from particles.render.choice import POINT_DIAMETER
+from particles.render.context import Frame, RenderContext
+from particles.render.passes import HandOver, Pass, buffer_of
+from particles.render.programs import NO_LIGHTING, program_for
+from particles.render.sprite_list import pack_style
+from particles.render.uniforms import pack_lens
 from particles.solvers import specialised
-from particles.solvers.drawable import DRAWABLE_STRUCTS, SPLAT, Drawable, SplatTarget, splat_defines
+from particles.solvers.drawable import MARKS, SPLAT, Drawable, SplatTarget, splat_defines
 
 _CENSUS_ITEMS = 2**16
 _MOST_CELLS = 2**23  # more copies of the sums than this would no longer stay in a GPU's cache
 _PARTICLES_A_LAYER = 20_000_000
+# By `Runtime.is_cpu`: how many times over one look's large particles may cover the picture, and still be drawn whole.
+_MOST_OVERDRAW = {True: 24, False: 200}
+_FEWEST_PIXELS = 2**18  # that this is reckoned for, so that a small picture is drawn whole
+_WORKERS = {True: 64, False: 2048}  # that share the large particles
 
 
 class Splatter:
     def __init__(self, runtime: Runtime, size: tuple[int, int]) -> None:
         self._runtime, self._size = runtime, size
-        defines = splat_defines(runtime)
-        self._program = runtime.program("render/splat.cl", structs=(*DRAWABLE_STRUCTS, SPLAT), defines=defines)
+        self._program, self._large = program_for(runtime, "splat"), program_for(runtime, "splat_large")
         width, height = size
         self._layers = (
             1 if runtime.is_cpu else next(n for n in (4, 2, 1) if n == 1 or n * width * height <= _MOST_CELLS)
         )
         self._most_layers, cells = self._layers, self._layers * width * height
-        self._light = runtime.zeros(cells, np.uint64) if defines["WIDE_ATOMICS"] else runtime.zeros(cells, np.uint32, 3)
+        wide = splat_defines(runtime)["WIDE_ATOMICS"]
+        self._light = runtime.zeros(cells, np.uint64) if wide else runtime.zeros(cells, np.uint32, 3)
         self._carries = runtime.zeros(width * height, np.uint32, 3)
+        self._marks, self._stamp = runtime.zeros(MARKS, np.uint32), 0
+        self._density = runtime.empty(1, np.float32)
 
     @property
-    def sums(self) -> tuple[tuple[int, int], int, Array, Array]:
-        """The first arguments of a kernel that takes the light."""
-        return self._size, self._layers, self._light, self._carries
+    def sums(self) -> tuple[int, Array, Array]:
+        return self._layers, self._light, self._carries
 
     def expect(self, count: int) -> None:
         """Choose how many copies of the sums to use. Each eases contention, but costs a pass over the picture."""
         self._layers = min(self._most_layers, 1 << (count // _PARTICLES_A_LAYER).bit_length())
 
     def target(self, view: View, extrapolation: float, depth: cl.Buffer | Array | None = None) -> SplatTarget:
-        """`depth` has each pixel's view depth of the nearest solid, bottom row first; 0 where there is none."""
-        return SplatTarget(self._pack(view, extrapolation), self._light, self._carries, depth)
+        """One frame's. `depth` has each pixel's view depth of the nearest solid, bottom row first."""
+        self._stamp = self._stamp % (2**32 - 1) + 1
+        self._view, self._lens = view, pack_lens(view, extrapolation)
+        return SplatTarget(self._pack(view, extrapolation), self._light, self._carries, self._marks, depth)
 
-    def add(self, drawable: Drawable, target: SplatTarget) -> None:
-        if target.depth is None and specialised.suits(self._runtime) and specialised.applies_to(drawable):
+    def add(self, drawable: Drawable, target: SplatTarget, lighting: tuple[object, ...] = NO_LIGHTING) -> None:
+        """Draw the particles that are no larger than a pixel. `add_large` draws the rest."""
+        if self._view.blurs:
+            return
+        simple = target.depth is None and not drawable.look.lit
+        if simple and specialised.suits(self._runtime) and specialised.applies_to(drawable):
             splat = self._program["splat_specialised"].splittable(
                 specialised.rounds_for(drawn=True) * specialised.OPERATIONS
             )
             splat(specialised.work_items(drawable), *target.arguments, *drawable.arguments)
         else:
-            self._program["splat"].splittable()(drawable.slots, *target.arguments, *drawable.arguments)
+            self._program["splat"].splittable()(drawable.slots, *target.arguments, *drawable.arguments, *lighting)
 
-    def resolve(self, canvas: cl.Image | cl.Buffer | Array) -> None:
-        """Write the light that has added up to a canvas, as kernels/render/canvas.h describes, and start afresh."""
-        width, height = self._size
-        self._program["resolve"](width * height, *self.sums, canvas)
+    def add_large(self, drawable: Drawable, target: SplatTarget, lighting: tuple[object, ...] = NO_LIGHTING) -> None:
+        runtime, look, view = self._runtime, drawable.look, self._view
+        arguments = *target.arguments, *drawable.arguments, *lighting, self._lens, pack_style(look), int(view.blurs)
+        # Where they are points at the target, the few that come nearer can't cover much.
+        diameter = (
+            look.size * drawable.size_scale * max(size for _, size in look.size_curve) * view.focal / view.distance
+        )
+        surveyed = bool(view.blurs or look.stretch or look.size_driver or diameter >= POINT_DIAMETER)
+        if surveyed:
+            budget = _MOST_OVERDRAW[runtime.is_cpu] * max(self._size[0] * self._size[1], _FEWEST_PIXELS)
+            self._large["survey_fill"](1, *arguments, budget, self._density)
+        workers = min(_WORKERS[runtime.is_cpu], -(-drawable.slots // runtime.group_size))
+        group = 1 if runtime.is_cpu else runtime.group_size
+        self._large["splat_large"](
+            workers * group, *arguments, workers, self._density if surveyed else None, group_size=group
+        )
 
     def census(self, drawables: list[Drawable], view: View) -> tuple[int, int]:
         """Count the particles that are alive, and those of them in the picture. This waits for the device."""
@@ -72,8 +101,40 @@ class Splatter:
             forward=forward,
             size=self._size,
             centre=(self._size[0] / 2, self._size[1] / 2),
+            foreshortening=view.foreshortening,
             focal=view.focal,
             near=view.near,
             extrapolation=extrapolation,
             layers=self._layers,
+            stamp=self._stamp,
         )
+
+
+class SplatPass(Pass):
+    """Reads `solid_depths` and `lighting`, and writes `sums`."""
+
+    def __init__(self, context: RenderContext) -> None:
+        super().__init__(context)
+        self._splatter = Splatter(context.runtime, context.size)
+        self._target: SplatTarget | None = None
+
+    def begin(self, frame: Frame) -> SplatTarget | None:
+        """Where the frame needs nothing that comes later, return a target for the last step to draw into."""
+        plan = frame.plan
+        self._splatter.expect(frame.count)
+        early = plan.only_splat and not (plan.solids or plan.lit or frame.view.blurs)
+        self._target = self._splatter.target(frame.view, frame.extrapolation) if early else None
+        return self._target
+
+    def prepare(self, frame: Frame, drawables: list[Drawable], hand_over: HandOver) -> None:
+        hand_over.reads(frame.targets.solid_depths)
+
+    def compute(self, frame: Frame, drawables: list[Drawable]) -> None:
+        splatter, targets = self._splatter, frame.targets
+        target = self._target or splatter.target(frame.view, frame.extrapolation, buffer_of(targets.solid_depths))
+        for drawable in drawables:
+            if frame.plan.splats(drawable.look):
+                if not (self._target and drawable.splatted):
+                    splatter.add(drawable, target, targets.lighting)
+                splatter.add_large(drawable, target, targets.lighting)
+        targets.sums = splatter.sums

@@ -7,16 +7,25 @@ from particles.render.camera import View, dot
 from particles.scene.params import Color, Vector
 from particles.scene.ramps import linear_rgba
 
+WIDEST_BLUR = 0.05  # the largest radius over which the lens spreads a point, in heights of the picture
+
 LENS = Struct(
     "Lens",
     right="float4",
     up="float4",
     forward="float4",
+    right_rate="float4",
+    up_rate="float4",
+    forward_rate="float4",
     size="uint2",
     foreshortening="float2",
     focal="float",
     near="float",
     extrapolation="float",
+    aperture="float",
+    focus="float",
+    widest_blur="float",
+    shutter="float",
 )
 
 
@@ -26,11 +35,18 @@ def pack_lens(view: View, extrapolation: float) -> Packed:
         right=right,
         up=up,
         forward=forward,
+        right_rate=view.rates[0],
+        up_rate=view.rates[1],
+        forward_rate=view.rates[2],
         size=view.size,
         foreshortening=view.foreshortening,
         focal=view.focal,
         near=view.near,
         extrapolation=extrapolation,
+        aperture=view.aperture,
+        focus=view.focus,
+        widest_blur=WIDEST_BLUR * view.size[1],
+        shutter=view.shutter,
     )
 
 

@@ -3,13 +3,10 @@
 import moderngl
 
 from particles.errors import MachineError
+from particles.render.choice import SPRITE_BYTES
 from particles.render.context import RenderContext
 from particles.render.graphics import Owner, Shader
 from particles.solvers.drawable import HISTORY_SAMPLES
-
-SPRITE_BYTES = 64
-SORTING_BYTES = SPRITE_BYTES + 16  # an unsorted copy, and two of each key and index
-KNOTS = HISTORY_SAMPLES + 1
 
 _ATTRIBUTES = ("place", "shape", "light", "extra")
 _MOST_BYTES = 2**31 - 1  # moderngl counts a buffer's bytes in 32 bits in places
@@ -17,19 +14,19 @@ _HEADROOM = 1.125
 
 
 class Vertices(Owner):
-    """Room for `capacity` sprites, and one more, which the last joint of a ribbon reads."""
+    """Room for `capacity` sprites."""
 
     def __init__(self, context: RenderContext, count: int) -> None:
         super().__init__()
-        most = min(_MOST_BYTES, context.runtime.device.max_mem_alloc_size) // SPRITE_BYTES - 1
+        most = min(_MOST_BYTES, context.runtime.device.max_mem_alloc_size) // SPRITE_BYTES
         if count > most:
             raise MachineError(
-                f"{count:,} sprites are more than the {most:,} that a vertex buffer holds (a ribbon is {KNOTS})."
-                " Lower the count, or use --renderer splat."
+                f"{count:,} sprites are more than the {most:,} that a vertex buffer holds"
+                f" (a ribbon is {HISTORY_SAMPLES}). Lower the count, or use --renderer splat."
             )
         self.capacity = min(int(count * _HEADROOM), most)
         self._gl = context.graphics.gl
-        self._buffer = self.own(self._gl.buffer(reserve=(self.capacity + 1) * SPRITE_BYTES, dynamic=True))
+        self._buffer = self.own(self._gl.buffer(reserve=max(self.capacity, 1) * SPRITE_BYTES, dynamic=True))
         self.shared = self.own(context.link.share_buffer(self._buffer, "write"))
         self._arrays: dict[Shader, moderngl.VertexArray] = {}
 
@@ -48,7 +45,7 @@ class Vertices(Owner):
 
     def _bind(self, program: moderngl.Program, divisor: int) -> moderngl.VertexArray:
         array = self.own(self._gl.vertex_array(program, []))
-        for index, name in enumerate((*_ATTRIBUTES, *(f"next_{name}" for name in _ATTRIBUTES))):
+        for index, name in enumerate(_ATTRIBUTES):
             attribute = program.get(name, None)
             if isinstance(attribute, moderngl.Attribute):
                 array.bind(attribute.location, "f", self._buffer, "4f", 16 * index, SPRITE_BYTES, divisor)

@@ -139,7 +139,8 @@ def _structure_of(scene: Scene) -> object:
 def _looks_of(scene: Scene) -> object:
     """What decides the renderer's programs and pictures."""
     return [
-        (look.shape, look.mesh, look.blend, look.texture, look.ribbon > 0, look.is_driven) for look in looks_of(scene)
+        (look.shape, look.blend, look.lit, look.is_driven, look.ribbon > 0, look.distortion > 0, look.files)
+        for look in looks_of(scene)
     ]
 
 

@@ -12,6 +12,8 @@ from particles.render.renderer import Renderer
 from particles.runner.runner import Runner
 from particles.solvers.drawable import SplatTarget
 
+_INSTANT = 1e-5  # seconds over which the camera's motion is measured: too short to meet a cut
+
 
 class Viewport:
     """One frame is `advance`, `gather`, and then the renderer's `draw` or `light`.
@@ -35,6 +37,7 @@ class Viewport:
         # If set, it is handed each call that may wait for the device or its compiler, to run on another thread.
         self.wait_for: Callable[[Callable[[], None]], None] | None = None
         self.navigation = Navigation()
+        self.blurs_motion = True  # over the camera's shutter time
         self.solo: frozenset[int] = frozenset()  # if any, only these emitters' particles are drawn
         self.renderer = Renderer(gl, link, runner.runtime, size, transparent, direct=direct)
         self.view = View.of(runner.engine.scene.camera, 0.0, size)  # of the latest frame
@@ -57,6 +60,10 @@ class Viewport:
         scene = engine.scene_at(time)
         orbit_time = time / scene.time_scale if orbit_time is None else orbit_time
         self.view = View.of(self.navigation.apply(scene.camera), orbit_time, self.size)
+        if scene.camera.shutter and self.blurs_motion:
+            camera = self.navigation.apply(engine.scene_at(time + _INSTANT * scene.time_scale).camera)
+            later = View.of(camera, orbit_time + _INSTANT, self.size)
+            self.view = self.view.moving_to(later, _INSTANT * scene.time_scale, scene.camera.shutter * scene.time_scale)
         passed = max(time - self._shown, 0.0) / scene.time_scale
         target = self.renderer.begin(scene, self.view, runner.count, extrapolation, passed, time)
         target = None if self.solo else target  # a step would splat every emitter

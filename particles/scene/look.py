@@ -79,6 +79,9 @@ class Look(Model):
         slider=(0, 4),
         section="Sprite",
     )
+    ribbon_texture: File = param(
+        None, "A picture along the ribbon, whose right end is the particle.", widget="file", section="Sprite"
+    )
     size_driver: Driver | None = param(None, "Multiplies the size.", **_DRIVERS)
     opacity_driver: Driver | None = param(None, "Multiplies the opacity.", **_DRIVERS)
     brightness_driver: Driver | None = param(None, "Multiplies the brightness.", **_DRIVERS)
@@ -91,6 +94,10 @@ class Look(Model):
         """In the order of kernels/drawable.h's enum Driven."""
         multipliers = self.size_driver, self.opacity_driver, self.brightness_driver
         return *multipliers, self.color_driver, self.angle_driver, self.frame_driver
+
+    @property
+    def files(self) -> tuple[File, ...]:
+        return self.mesh, self.texture, self.ribbon_texture
 
     @property
     def is_driven(self) -> bool:

@@ -18,6 +18,7 @@ RAMP_STEPS = 1024
 HISTORY_SAMPLES = 32
 DRIVEN_VALUES = 6  # for each particle whose look has drivers; see Look.drivers
 SPECIALISED_ROUNDS = 16
+MARKS = 2**19  # for blocks of slots that have particles too large for a point
 
 RING = Struct("Ring", born="ulong", head="uint", fresh="uint")
 LOOK = block_of(
@@ -37,10 +38,12 @@ SPLAT = Struct(
     forward="float4",
     size="uint2",  # of the picture, in pixels
     centre="float2",
+    foreshortening="float2",  # as in `View`
     focal="float",  # pixels for each metre, at a depth of 1 m
     near="float",
     extrapolation="float",  # seconds by which drawing runs ahead of the last step
     layers="uint",  # copies of the sums; a power of two
+    stamp="uint",  # differs from frame to frame, so that the marks never need clearing
 )
 
 DRAWABLE_STRUCTS = (RING, LOOK)
@@ -52,6 +55,7 @@ def splat_defines(runtime: Runtime) -> dict[str, object]:
     return {
         **DRAWABLE_DEFINES,
         "SPECIALISED_ROUNDS": SPECIALISED_ROUNDS,
+        "MARKS": MARKS,
         "WIDE_ATOMICS": "cl_khr_int64_base_atomics" in runtime.device.extensions,
     }
 
@@ -67,11 +71,12 @@ class SplatTarget:
     view: Packed
     light: Array | None
     carries: Array | None
+    marks: Array | None
     depth: cl.Buffer | Array | None = None  # for each pixel, the view depth of the nearest solid
 
     @property
     def arguments(self) -> tuple[Any, ...]:
-        return self.view, self.light, self.carries, self.depth
+        return self.view, self.light, self.carries, self.depth, self.marks
 
 
 @dataclass(slots=True)

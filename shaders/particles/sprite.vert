@@ -1,31 +1,28 @@
 // One instance for each Sprite of kernels/render/sprite.h.
 #include "lens.glsl"
-#include "particles/profile.glsl"
 
-uniform float atlas_side;
+uniform vec2 lamp_side;
 
 in vec4 place;
 in vec4 shape;
 in vec4 light;
+in vec4 extra;
 
 out vec2 corner;
+out float towards_lamp;
 flat out vec4 tint;
 flat out vec2 depth;
-flat out float edge;
-flat out vec3 frame; // the layer, the share of the next one, and the mip level
+flat out vec4 form;
+flat out vec4 details;
 
 void main()
 {
     corner = 2.0 * vec2(gl_VertexID & 1, gl_VertexID >> 1) - 1.0;
-    vec2 along = shape.xy, across = abs(shape.z) * vec2(-along.y, along.x);
-    gl_Position = flat_position(place.xy + corner.x * along + corner.y * across, place.z);
+    vec2 offset = corner.x * shape.xy + corner.y * abs(shape.z) * vec2(-shape.y, shape.x);
+    gl_Position = vec4((place.xy + offset) / half_size - 1.0, 0.0, 1.0);
+    towards_lamp = dot(offset, lamp_side);
     tint = light;
     depth = place.zw;
-    edge = shape.w;
-#if TEXTURES
-    bool speck = shape.z < 0.0;
-    float layer = max(-shape.w, 0.0), narrowest = 2.0 * length(along) * min(shape.z, 1.0);
-    frame = vec3(floor(layer), fract(layer), speck || layer == 0.0 ? 16.0 : log2(atlas_side / max(narrowest, 1.0)));
-    edge = !speck ? edge : length(across) < 1.5 ? TENT : 0.0;
-#endif
+    form = shape;
+    details = extra;
 }

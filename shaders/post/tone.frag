@@ -1,35 +1,34 @@
 // The picture with its glow, tone-mapped, over the background.
+#define Channels vec3
 #include "background.glsl"
-#include "post/film.glsl"
+#include "common/film.glsl"
+#include "post/level.glsl"
 
 uniform sampler2D picture;
 uniform sampler2D glow;
-uniform float sharp_gain;
-uniform float glow_gain;
-uniform vec2 glow_scale;
+uniform float exposure;
+uniform float bloom;
 
 in vec2 spot;
 out vec4 color;
 
-float largest(vec3 channels) { return max(channels.r, max(channels.g, channels.b)); }
+vec3 largest(vec3 channels) { return vec3(max(channels.r, max(channels.g, channels.b))); }
 
-vec4 quantised(vec4 channels) { return steps_of(channels, gl_FragCoord.xxxx, gl_FragCoord.y) / 255.0; }
+vec3 quantised(vec3 linear) { return steps_of(encode(linear), gl_FragCoord.xxx, gl_FragCoord.y) / 255.0; }
 
 void main()
 {
     vec4 sharp = texelFetch(picture, ivec2(gl_FragCoord.xy), 0);
-    vec3 light = min(sharp.rgb * sharp_gain, BRIGHTEST);
-#if BLOOM
-    light += textureLod(glow, gl_FragCoord.xy * glow_scale, 0.0).rgb * glow_gain;
-#endif
-    vec3 shown = tone(light, vec3(largest(light)));
-    float cover = min(sharp.a, 1.0);
+    vec4 spread = BLOOM == 1 ? tap(glow, 0.25 * gl_FragCoord.xy + MARGIN + 0.5) : vec4(0.0);
+    vec3 light = with_glow(sharp.rgb, spread.rgb, spread.aaa, exposure, bloom, FILMIC == 1);
+    vec3 shown = tone(light, largest(light), FILMIC == 1), peak = largest(shown);
+    float alpha = opacity_of(sharp.aaa, peak).r;
 #if TRANSPARENT
-    // Light has no opacity of its own, so it gets the least that carries it. Over black, this is the opaque picture.
-    vec3 encoded = encode(shown);
-    float alpha = max(cover, largest(encoded));
-    color = alpha < 0.5 / 255.0 ? vec4(0.0) : quantised(vec4(encoded / alpha, alpha));
+    // Faint light would lose its digits in a rounded alpha, so that is rounded up, and the colour makes up for it.
+    alpha = peak.r > 1.001 * sharp.a ? ceil(255.0 * alpha) / 255.0 : alpha;
+    bool clear = max(sharp.a, encode(peak).r) < 0.5 / 255.0;
+    color = clear ? vec4(0.0) : vec4(quantised(shown / alpha), floor(255.0 * alpha + 0.5) / 255.0);
 #else
-    color = quantised(vec4(encode(shown + (1.0 - shown) * (1.0 - cover) * background(spot.y)), 1.0));
+    color = vec4(quantised(shown + (1.0 - alpha) * background(spot.y)), 1.0);
 #endif
 }

@@ -21,6 +21,9 @@ centroid in vec3 local;
 
 layout(location = 0) out vec4 color;
 layout(location = 1) out vec4 depth;
+#if MATERIALS
+layout(location = 2) out vec4 material; // for `light_solids` in kernels/render/light_grid.cl
+#endif
 
 // `from` is in the blocker's own axes.
 float distance_to(Blocker blocker, vec3 from)
@@ -93,4 +96,7 @@ void main()
     color = vec4(light + (0.08 + albedo) * SKY * (fresnel(dot(normal, to_eye)) - 0.03) * lit.y, 1.0);
 #endif
     depth = vec4(hiding_depth(normal), 0.0, 0.0, 1.0);
+#if MATERIALS
+    material = vec4(albedo * color.a, 0.8 * lamp);
+#endif
 }

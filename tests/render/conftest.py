@@ -11,6 +11,13 @@ def open_studio():
     studio.close()
 
 
+@pytest.fixture(params=[True, False], ids=["tiles", "opengl"])
+def each_rasteriser(request, open_studio):
+    open_studio.tiles = request.param
+    yield
+    open_studio.tiles = True
+
+
 @pytest.fixture
 def studio(open_studio):
     open_studio.start()

@@ -8,7 +8,7 @@ from PIL import Image
 
 from tests.render.studio import SIZE
 
-both_renderers = pytest.mark.parametrize("renderer", ["sprites", "splat"])
+every_way = pytest.mark.parametrize("renderer", ["sprites", "opengl", "splat"])  # sprites are blended in tiles
 
 ORIGIN = (0, 0, 0)
 MIDDLE = SIZE[1] // 2, SIZE[0] // 2

@@ -16,6 +16,8 @@ FACING = {"distance": 6.0, "pitch": 0.0, "fov": 2 * np.degrees(np.arctan(0.1))} 
 
 
 class Studio:
+    tiles = True  # or OpenGL blends the sprites, as it also does for `renderer="opengl"`
+
     def __init__(self):
         self.gl = headless_context()
         self.link = connect(self.gl)
@@ -44,7 +46,10 @@ class Studio:
         upload = self.runtime.upload
         return Drawable(look, Ramps(self.runtime).of(look), len(places), upload(places), upload(motions))
 
-    def gather(self, *drawables, camera=FACING, collider=(), extrapolation=0.0, elapsed=1 / 60, **render):
+    def gather(self, *drawables, camera=FACING, collider=(), extrapolation=0.0, elapsed=1 / 60, shutter=0.0, **render):
+        self.renderer.tiles = self.tiles and render.get("renderer") != "opengl"
+        if render.get("renderer") == "opengl":
+            render["renderer"] = "sprites"
         scene = Scene(
             emitter=[{"look": drawable.look} for drawable in drawables],
             collider=[{"visible": True} | each for each in collider],
@@ -52,6 +57,7 @@ class Studio:
             render={"renderer": "sprites"} | render,
         )
         view = View.of(scene.camera, 0.0, self.renderer.size)
+        view = view.moving_to(View.of(scene.camera, 1e-5, view.size), 1e-5, shutter)
         self.renderer.begin(scene, view, sum(drawable.slots for drawable in drawables), extrapolation, elapsed)
         self.renderer.gather(list(drawables))
 

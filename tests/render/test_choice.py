@@ -1,7 +1,7 @@
 import pytest
 
 from particles.render.camera import View
-from particles.render.choice import drawing_bytes, wants_precision, wants_splat
+from particles.render.choice import drawing_bytes, wants_splat
 from particles.scene.model import Scene
 
 POINT, BLOB, SMOKE, RIBBON = {"size": 0.002}, {"size": 0.2}, {"blend": "alpha"}, {"ribbon": 1}
@@ -38,7 +38,7 @@ def test_a_count_that_shrinks_the_particles_makes_them_points():
 
 
 def test_software_opengl_gives_up_sprites_sooner():
-    assert splats(effect(BLOB), 100_000, software=True)
+    assert splats(effect(BLOB), 500_000, software=True)
 
 
 def test_a_named_renderer_is_used():
@@ -51,16 +51,9 @@ def test_near_a_threshold_the_last_choice_stays(look, count):
     assert [splats(effect(look), count, splatting) for splatting in (False, True)] == [False, True]
 
 
-def test_only_a_covering_crowd_on_a_gpu_gives_up_precision():
-    assert not wants_precision(effect(POINT, SMOKE), 10**6, software=False)
-    assert wants_precision(effect(POINT, SMOKE), 10**5, software=False)
-    assert wants_precision(effect(POINT, SMOKE), 10**6, software=True)
-    assert wants_precision(effect(POINT, RIBBON), 10**6, software=False)
-
-
 def test_drawing_bytes():
     assert drawing_bytes(effect(POINT)) == drawing_bytes(effect(SMOKE, renderer="splat")) == drawing_bytes(Scene()) == 0
     assert drawing_bytes(effect(POINT, renderer="sprites")) == 64
     assert drawing_bytes(effect(POINT, SMOKE)) == 144
-    assert drawing_bytes(effect(POINT, RIBBON)) == 64 * 34 // 2
+    assert drawing_bytes(effect(POINT, RIBBON)) == 64 * 33 // 2
     assert drawing_bytes(Scene(solver="fluid", look={"shape": "liquid"})) == 0

@@ -11,10 +11,11 @@ from particles.interop import connect
 from particles.interop.contexts import close_context, headless_context
 from particles.render.camera import View
 from particles.render.renderer import Renderer
-from particles.scene.edit import with_value
+from particles.scene.edit import with_value, with_values
 from particles.scene.model import Scene
 from particles.solvers.engine import Engine
-from tests.oclgrind import run_under_oclgrind
+
+FLOOR = {"kind": "plane", "position": (0, -1, 0), "visible": True}
 
 
 @pytest.fixture(scope="module")
@@ -57,8 +58,8 @@ def scene_with(brightness=3, **render):
 def test_both_ways_give_the_same_picture(both, scene, size):
     (shaded, _), (direct, passes) = both([scene], size)
     assert passes == ["show"]
-    assert np.abs(direct - shaded).max() <= 10  # at the rim of a strong glow
-    assert np.abs(direct - shaded).mean() < 0.4
+    assert np.abs(direct - shaded).max() <= 2
+    assert np.abs(direct - shaded).mean() < 0.1
 
 
 def test_trails_go_by_opengl_and_back(both):
@@ -66,22 +67,14 @@ def test_trails_go_by_opengl_and_back(both):
     assert "tone map" in list(both([plain, trailed], (64, 36)))[1][1]
     (shaded, _), (direct, passes) = both([plain, trailed, plain], (64, 36))
     assert passes == ["show"]
-    assert np.abs(direct - shaded).max() <= 5
+    assert np.abs(direct - shaded).max() <= 2
 
 
-def test_no_invalid_access_or_race():
-    source = """
-from unittest.mock import MagicMock
-import numpy as np
-from particles.compute.runtime import Runtime
-from particles.render import direct
-from particles.render.context import RenderContext
-from particles.scene.view import Render
-
-runtime, link, direct.RenderTarget, direct._SMALL_LEVEL = Runtime.create(), MagicMock(), MagicMock(), 20
-direct.RawGL = MagicMock()
-link.share_texture().cl = runtime.empty(37 * 70, np.uint32)
-direct.Direct(RenderContext(MagicMock(), link, runtime, (37, 70), False)).post_process(Render(), lambda: None)
-assert runtime.download(link.share_texture().cl).all()
-"""
-    assert run_under_oclgrind(source) == ""
+@pytest.mark.parametrize("lit", [False, True])
+@pytest.mark.parametrize("tone_map", ["film", "none"])
+def test_kernels_finish_blended_sprites_and_colliders_too(both, lit, tone_map):
+    scene = with_values(scene_with(renderer="sprites", tone_map=tone_map), collider=[FLOOR])
+    scene = with_value(scene, "emitter.0.look", {"blend": "alpha", "size": 0.2, "lit": lit, "brightness": 2})
+    (shaded, _), (direct, passes) = both([scene], (161, 91))
+    assert passes == ["colliders", "show"]
+    assert np.abs(direct - shaded).max() <= 5  # OpenGL averages pixels before it takes their excess

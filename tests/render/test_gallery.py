@@ -26,5 +26,8 @@ def test_the_picture_matches_its_reference(studio, tmp_path, scene):
     assert np.percentile(errors, 99) < 12
 
 
-def test_the_kernels_are_clean_under_oclgrind():
-    assert run_under_oclgrind("from tests.render.without_opengl import run_every_kernel; run_every_kernel()") == ""
+@pytest.mark.slow
+@pytest.mark.parametrize("is_cpu", [True, False])
+def test_the_kernels_are_clean_under_oclgrind(is_cpu):
+    source = f"from tests.render.without_opengl import run_every_kernel; run_every_kernel({is_cpu})"
+    assert run_under_oclgrind(source) == ""

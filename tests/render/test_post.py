@@ -28,10 +28,14 @@ def post_process(open_studio):
     return run
 
 
+def linear(steps):
+    encoded = steps / 255
+    return np.where(encoded <= 0.04045, encoded / 12.92, (np.abs(encoded + 0.055) / 1.055) ** 2.4)
+
+
 def decoded(picture):
     """The linear light behind a dim grey picture."""
-    encoded = picture[..., 1] / 255
-    shown = np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
+    shown = linear(picture[..., 1])
     return shown / np.sqrt(1 - shown**2)
 
 
@@ -91,11 +95,48 @@ def test_infinite_light_blooms_white(post_process):
     assert (post_process(light)[28:36, 28:36] >= 254).all()
 
 
-def test_a_transparent_picture_over_black_is_the_opaque_one(post_process):
+def test_a_blinding_glow_is_round_and_centred(post_process):
+    light = np.zeros((270, 480, 3))
+    light[130, 233] = 60_000
+    picture = post_process(light)[..., 1]
+    rows, columns = np.indices(picture.shape)
+    distance = np.hypot(columns - 233, rows - 130).round()
+    for radius in (35, 60, 90, 125):
+        ring = picture[distance == radius]
+        assert 5 < ring.min() <= ring.max() < 250
+        assert np.ptp(ring) <= 3 + 0.08 * ring.mean(), radius
+
+
+@pytest.mark.parametrize("column", [100, 101, 102, 103])
+def test_a_glow_moves_with_its_pixel(post_process, column):
+    light = np.zeros((200, 200, 3))
+    light[100, column] = 10
+    glow = decoded(post_process(light, bloom=1))[:, column - 20 : column + 21].sum(axis=0)
+    assert glow @ np.arange(-20, 21) / glow.sum() == pytest.approx(0, abs=0.1)
+
+
+def test_without_a_tone_map_every_colour_is_exact(post_process):
+    steps = np.stack([np.arange(256), np.arange(256)[::-1], np.arange(256) * 7 % 256], axis=1)[None].repeat(8, axis=0)
+    assert (post_process(linear(steps).astype(np.float16), tone_map="none")[..., :3] == steps).all()
+
+
+def test_a_transparent_picture_keeps_its_colour_at_every_alpha(post_process):
+    alpha = np.geomspace(0.002, 1, 500)[None, :, None]
+    picture = post_process(alpha * (*[linear(96)] * 3, 1), transparent=True, bloom=0)
+    assert np.abs(picture[..., :3] - 96).max() <= 1
+    assert np.abs(picture[..., 3:] - 255 * alpha).max() <= 0.51
+
+
+@pytest.mark.parametrize("background", [(0, 0, 0), (80, 96, 120), (255, 255, 255)])
+def test_a_transparent_picture_over_a_background_is_the_picture_on_it(post_process, background):
     light = np.zeros((64, 256, 4))
-    light[20:30, 20:30], light[40:50, 20:30] = (0.2, 0.1, 0.02, 0), (0.01, 0.02, 0.03, 1)
-    clear, opaque = post_process(light, transparent=True, background="#ff00ff"), post_process(light)
-    assert np.abs(clear[..., :3] * clear[..., 3:] / 255 - opaque[..., :3]).max() < 2
+    light[20:30, 20:30], light[40:50, 20:30] = (2, 0.4, 0.02, 0), (0.01, 0.02, 0.03, 1)
+    light[10:30, 50:60], light[40:50, 50:60] = (0.2, 0.2, 0.2, 0.4), (0.9, 0.3, 0.1, 0.3)
+    clear = post_process(light, transparent=True, background="#ff00ff")
+    opaque = post_process(light, background="#" + bytes(background).hex())
+    alpha = clear[..., 3:] / 255
+    laid_over = linear(clear[..., :3]) * alpha + linear(np.array(background)) * (1 - alpha)
+    assert (laid_over >= linear(opaque[..., :3] - 2)).all()
+    assert (laid_over <= linear(opaque[..., :3] + 2)).all()
     assert (clear[:, 200:] == 0).all()
     assert (clear[40:50, 20:30, 3] == 255).all()
-    assert 100 < clear[25, 25, 3] < 150

@@ -10,7 +10,7 @@ from tests.render.gallery import GALLERY
 from tests.render.measures import (
     ORIGIN,
     WALL,
-    both_renderers,
+    every_way,
     total,
 )
 
@@ -18,13 +18,13 @@ from tests.render.measures import (
 def test_a_second_framebuffer_repeats_only_the_tone_map(studio):
     passes = []
     studio.renderer.on_pass = passes.append
-    first = studio.picture(studio.drawable(ORIGIN), collider=[WALL])
+    first = studio.picture(studio.drawable(ORIGIN), collider=[WALL], renderer="opengl")
     assert (studio.shown() == first).all()
     assert [name for name in passes if name != "layers"] == ["colliders", "sprites", "bloom", "tone map", "tone map"]
 
 
 @pytest.mark.parametrize("size", [(0, 0), (1, 1), (7, 3), (7680, 5), (3, 4320)])
-@both_renderers
+@every_way
 def test_any_size(studio, size, renderer):
     studio.picture(studio.drawable(ORIGIN), renderer=renderer, trails=1)
     studio.renderer.resize(size)
@@ -49,7 +49,7 @@ def test_memory_follows_the_scene(studio):
     few, many = studio.drawable(ORIGIN), studio.drawable(np.full((10_000, 3), 50))
     sizes = []
     for drawable in (few, many, few):
-        studio.picture(drawable)
+        studio.picture(drawable, renderer="opengl")
         sizes.append(studio.renderer.device_bytes)
     assert sizes[0] == sizes[2] < sizes[1] - 480_000
     studio.renderer.close()

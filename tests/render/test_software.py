@@ -35,7 +35,7 @@ def both_ways(studio, start_as, *drawables, size=(160, 120), **keys):
 )
 def test_drawing_over_the_colliders_equals_layering(studio, start_as, look):
     drawable = studio.drawable(SCATTERED, (3, 0, 0), size=0.2, **look)
-    (over, few), (layered, many) = both_ways(studio, start_as, drawable, collider=[LIT_WALL])
+    (over, few), (layered, many) = both_ways(studio, start_as, drawable, collider=[LIT_WALL], renderer="opengl")
     assert ("layers" in few, "layers" in many) == (False, True)
     assert over == pytest.approx(layered, abs=0.01)
 

@@ -4,11 +4,11 @@ import pytest
 from particles.scene.model import Scene
 from particles.solvers.engine import Engine
 from tests.render.gallery import write_torus
-from tests.render.measures import MIDDLE, ORIGIN, WALL, area, both_renderers, total
+from tests.render.measures import MIDDLE, ORIGIN, WALL, area, every_way, total
 from tests.render.studio import FACING
 
 
-@both_renderers
+@every_way
 @pytest.mark.parametrize("kind", ["plane", "sphere", "box", "mesh"])
 def test_colliders_hide_what_is_behind_them(studio, tmp_path, renderer, kind):
     mesh = {"file": write_torus(tmp_path / "torus.obj"), "position": (1, 0, 0), "rotation": (90, 0, 0)}
@@ -23,11 +23,11 @@ def test_colliders_hide_what_is_behind_them(studio, tmp_path, renderer, kind):
 
 @pytest.mark.parametrize("shape", ["sphere", "liquid"])
 def test_colliders_hide_solid_particles_too(studio, shape):
-    bare = studio.light(collider=[WALL])
+    bare = studio.light(collider=[WALL], renderer="opengl")
     assert (studio.light(studio.drawable((0, 0, -1), size=0.3, shape=shape), collider=[WALL]) == bare).all()
 
 
-@both_renderers
+@every_way
 def test_a_soft_particle_fades_into_them(studio, renderer):
     bare = studio.light(collider=[WALL], renderer=renderer)
     drawable = studio.drawable((0, 0, 0.01), size=0.01, softness=0.04, brightness=40)
@@ -67,7 +67,7 @@ def test_those_that_are_not_to_be_seen_draw_nothing(studio):
     assert not studio.light(collider=[WALL | {"visible": False}, WALL | {"muted": True}, {"kind": "mesh"}]).any()
 
 
-@both_renderers
+@every_way
 def test_colliders_follow_the_view(studio, renderer):
     drawable, ball = studio.drawable((0, 0, -1), color="#00ff00", brightness=1000, size=0.01), [{"kind": "sphere"}]
     peaks = [
@@ -77,7 +77,7 @@ def test_colliders_follow_the_view(studio, renderer):
     assert [peak > 10 for peak in peaks] == [False, False, True, True, False]
 
 
-@both_renderers
+@every_way
 @pytest.mark.parametrize("kind", ["plane", "sphere", "box", "mesh"])
 def test_particles_that_stick_to_one_are_seen_from_their_side_alone(studio, tmp_path, renderer, kind):
     shapes = {"sphere": {"radius": 3, "position": (0, -3, 0)}, "box": {"size": (4, 0.2, 4)}, "plane": {}}

@@ -134,7 +134,7 @@ engine = Engine(runtime, Engine.prepare(runtime, Scene(emitter=[burst(4501, shap
 splatter = Splatter(runtime, SIZE)
 engine.step(1, splatter.target(VIEW, 0))
 splatter.add(engine.drawables()[0], splatter.target(VIEW, 0))
-assert runtime.download(splatter.sums[2]).any()
+assert runtime.download(splatter.sums[1]).any()
 """
     # An accumulator reads its claims while others make them, on purpose.
     assert run_under_oclgrind(source, races=False) == ""

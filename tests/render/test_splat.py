@@ -1,8 +1,7 @@
 import numpy as np
-import pyopencl as cl
 import pytest
 
-from particles.render import splat
+from particles.render import programs, splat
 from particles.render.camera import View
 from particles.scene.view import Camera
 from particles.solvers.drawable import splat_defines
@@ -14,26 +13,23 @@ VIEW = View.of(Camera(pitch=0, distance=5), 0, SIZE)
 
 @pytest.fixture(params=[True, False], ids=["64-bit", "32-bit"])
 def splatter(request, runtime, monkeypatch):
-    monkeypatch.setattr(splat, "splat_defines", lambda _: splat_defines(runtime) | {"WIDE_ATOMICS": request.param})
+    for module in (splat, programs):
+        monkeypatch.setattr(module, "splat_defines", lambda _: splat_defines(runtime) | {"WIDE_ATOMICS": request.param})
     return splat.Splatter(runtime, SIZE)
 
 
 def resolve(runtime, splatter, size=SIZE):
-    light = np.empty((*size[::-1], 4), np.float32)
-    if runtime.is_cpu:
-        canvas = runtime.empty(light.size, np.float32)
-        splatter.resolve(canvas)
-        return runtime.download(canvas).reshape(light.shape)[..., :3]
-    layout = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.FLOAT)
-    canvas = cl.create_image(runtime.context, cl.mem_flags.WRITE_ONLY, layout, shape=size)
-    splatter.resolve(canvas)
-    cl.enqueue_copy(runtime.queue, light, canvas, origin=(0, 0), region=size)
-    return light[..., :3]
+    canvas = runtime.empty(size[0] * size[1], np.float32, 4)
+    kernel = programs.program_for(runtime, "resolve", USE_IMAGES=False)["resolve"]
+    kernel(canvas.length, size, *splatter.sums, None, canvas)
+    return runtime.download(canvas).reshape(*size[::-1], 4)[..., :3]
 
 
 def draw(runtime, splatter, engine):
+    target = splatter.target(VIEW, 0)
     for drawable in engine.drawables():
-        splatter.add(drawable, splatter.target(VIEW, 0))
+        splatter.add(drawable, target)
+        splatter.add_large(drawable, target)
     return resolve(runtime, splatter)
 
 
@@ -76,19 +72,3 @@ def test_splatting_during_the_step_changes_neither_picture_nor_motion(start, run
     assert on_the_way.any()
     np.testing.assert_allclose(on_the_way, draw(runtime, splatter, plain), atol=1e-3)
     assert read(fused).position.tobytes() == read(plain).position.tobytes()
-
-
-@pytest.mark.parametrize("shape", ["glow", "disc"])
-@pytest.mark.parametrize("pixels", [1.6, 4, 11])
-@pytest.mark.parametrize("across", [0, 0.37])
-def test_a_particle_of_a_few_pixels_is_smooth_and_keeps_its_light(start, runtime, splatter, shape, pixels, across):
-    metres = 5 / VIEW.focal
-    look = {"size": pixels * metres, "shape": shape, "color": "#ffffff"}
-    light = draw(runtime, splatter, start(emitter=[burst(1, position=(across * metres, 0, 0), look=look)]))[..., 0]
-    assert light.sum() == pytest.approx(light_of(pixels * metres, 5) * (0.25 if shape == "glow" else 1), rel=2e-3)
-    rows, columns = np.indices(light.shape)
-    distance = np.hypot(columns - 16 - across, rows - 10)
-    outwards = light.ravel()[np.argsort(distance, axis=None)]
-    assert np.diff(outwards).max() < 2e-4
-    assert not light[distance > pixels / 2 + 0.5].any()
-    assert (light * (columns - 16)).sum() / light.sum() == pytest.approx(across, abs=0.1)

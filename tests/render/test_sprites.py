@@ -17,13 +17,13 @@ from tests.render.measures import (
     RED,
     WHITE,
     area,
-    both_renderers,
     centre,
     picture_file,
     total,
 )
 
 
+@pytest.mark.usefixtures("each_rasteriser")
 class TestLightModel:
     @pytest.mark.parametrize(("shape", "coverage"), [("glow", 0.25), ("disc", 1)])
     @pytest.mark.parametrize("pixels", [0.05, 1, 1.2, 1.7, 2.3, 2.5, 3, 4.5, 30])
@@ -34,7 +34,7 @@ class TestLightModel:
             )
             assert total(light) == pytest.approx(3 * 128 / 255 * coverage * area(pixels), rel=0.05)
 
-    @both_renderers
+    @pytest.mark.parametrize("renderer", ["sprites", "splat"])
     @pytest.mark.parametrize("count", [100, 40_000])
     @pytest.mark.parametrize("size", [(80, 60), (320, 240)])
     def test_brightness_holds_with_count_and_resolution(self, studio, renderer, count, size):
@@ -43,7 +43,7 @@ class TestLightModel:
         light = studio.light(replace(drawable, size_scale=math.sqrt(100 / count)), renderer=renderer)
         assert light[..., 1].mean() == pytest.approx(100 * area(0.1) / 4 / (1.6 * 1.2), rel=0.02)
 
-    @both_renderers
+    @pytest.mark.parametrize("renderer", ["sprites", "splat"])
     def test_a_particle_is_drawn_ahead_by_its_velocity(self, studio, renderer):
         light = studio.light(
             studio.drawable((0.105, 0.205, 0), (2, -1, 0), size=0.01), extrapolation=0.1, renderer=renderer
@@ -72,13 +72,14 @@ class TestLightModel:
         strays = [(0, 0, 7), (0, 0, 6), (np.nan, 0, 0), (np.inf, 0, 0), (0, 0, -np.inf), (1e30, 1e30, 0)]
         assert not studio.light(studio.drawable(strays, size=0.5, shape=shape)).any()
 
-    @both_renderers
+    @pytest.mark.parametrize("renderer", ["sprites", "splat"])
     def test_nothing_at_all_can_be_drawn(self, studio, renderer):
         studio.light(studio.drawable(ORIGIN), renderer=renderer)
         assert not studio.light(renderer=renderer).any()
         assert not studio.light(studio.drawable(np.zeros((0, 3))), renderer=renderer).any()
 
 
+@pytest.mark.usefixtures("each_rasteriser")
 class TestBlending:
     @pytest.mark.parametrize("order", [1, -1])
     def test_drawables_interleave_by_depth(self, studio, order):
@@ -101,10 +102,9 @@ class TestBlending:
         )
         assert studio.light(drawable)[MIDDLE] == pytest.approx((0, 1, 0, 1))
 
-    def test_half_floats_overflow_into_white(self, studio, monkeypatch):
+    def test_half_floats_overflow_into_white(self, studio):
         drawable = studio.drawable(np.zeros((100, 3)), size=0.1, color="#0020ff", brightness=1e6)
         studio.picture(drawable, trails=1)
-        monkeypatch.setattr("particles.render.renderer.wants_precision", lambda *_: False)
         for _ in range(3):
             assert tuple(studio.picture(drawable, trails=1)[MIDDLE]) == WHITE
 
@@ -117,6 +117,7 @@ class TestBlending:
         assert light.sum(axis=(0, 1))[:2] == pytest.approx((400, count * area(0.1) / 4), rel=0.02)
 
 
+@pytest.mark.usefixtures("each_rasteriser")
 class TestPictures:
     def test_a_texture_stands_upright_and_turns_anticlockwise(self, studio, tmp_path):
         look = {"size": 0.8, "texture": picture_file(tmp_path, [[RED, GREEN], [BLUE, WHITE]])}
@@ -216,6 +217,7 @@ class TestSolidParticles:
         assert np.argmax(bent[:, 0] - bent[:, 1]) > np.flatnonzero(plain[:, 0] > 0.1).max()
 
 
+@pytest.mark.usefixtures("each_rasteriser")
 def test_a_ribbon_follows_the_history_and_fades(studio):
     path = np.outer(np.arange(-HISTORY_SAMPLES, 0) + 0.5, (0.02, 0, 0))
     light = studio.light(with_history(studio, studio.drawable(ORIGIN, size=0.04, ribbon=3), path))[..., 1]

@@ -6,7 +6,7 @@ from tests.render.measures import (
     MIDDLE,
     ORIGIN,
     area,
-    both_renderers,
+    every_way,
     total,
 )
 from tests.render.studio import FACING
@@ -30,7 +30,7 @@ def test_trails_hold_some_of_the_light_and_add_none(studio, renderers):
     assert left + right == pytest.approx(1, rel=0.02)
 
 
-@both_renderers
+@every_way
 @pytest.mark.parametrize("frames", [4, 16])
 def test_trails_fade_to_a_third_in_their_time_at_any_frame_rate(studio, renderer, frames):
     keys = {"renderer": renderer, "trails": 0.5}
@@ -40,7 +40,7 @@ def test_trails_fade_to_a_third_in_their_time_at_any_frame_rate(studio, renderer
     assert totals[-1] / totals[0] == pytest.approx(1 / math.e, rel=0.01)
 
 
-@both_renderers
+@every_way
 def test_a_pause_keeps_them_until_the_view_moves(studio, renderer):
     left, _, drawable = jump(studio, (renderer, renderer), 3)
     paused = {"renderer": renderer, "trails": 0.5, "elapsed": 0}

@@ -28,7 +28,7 @@ def read_picture(path: Path, most_pixels: int = MOST_PIXELS) -> Floats:
 
     with blaming(path, "a PNG or JPEG picture"):
         data = read_bytes(path, PICTURE_BYTES, SceneError)
-        rgba, linear = decode_levels(_open(data), data)
+        rgba, linear = decode_levels(open_picture(data), data)
         alpha = rgba[..., 3] / np.float32(len(linear) - 1)
         if (excess := alpha.size / most_pixels) <= 1:
             pixels: Floats = linear[rgba]
@@ -47,7 +47,7 @@ def _reduced(channel: Floats, width: int, height: int) -> Floats:
     return np.asarray(Image.fromarray(channel).resize((width, height), Image.Resampling.BOX))
 
 
-def _open(data: bytes) -> "Image.Image":
+def open_picture(data: bytes) -> "Image.Image":
     """Reads only the header, so a small file that would unpack to gigabytes is refused before it does."""
     from PIL import Image, UnidentifiedImageError
 

@@ -21,7 +21,7 @@ from particles.solvers.spawning.spawner import Spawner
 from particles.solvers.world.world import World
 
 _GROWTH = 1.25
-_NO_SPLAT = SplatTarget(SPLAT.blank(), None, None)
+_NO_SPLAT = SplatTarget(SPLAT.blank(), None, None, None)
 
 
 class RunningEmitter:
