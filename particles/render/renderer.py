@@ -93,6 +93,12 @@ class Renderer(Owner):
         return self._context.size
 
     @property
+    def way(self) -> str:
+        """How the latest frame's particles were drawn, other than those that `name` says were splatted."""
+        plan = self._current().plan
+        return "points" if plan.only_splat else "OpenGL" if plan.raster else "tiles"
+
+    @property
     def on_pass(self) -> Callable[[str], None] | None:
         """Called with each OpenGL pass's name as it starts."""
         return self._graphics.on_pass

@@ -223,10 +223,12 @@ def test_the_systems_dialog_saves_opens_and_cancels(zenity, user, app, write, tm
     user.press("ctrl+o")
     zenity("")
     user.wait(lambda: "Cancel" not in user.places)
+    asked = write("asked", "")
     user.press("ctrl+o")
+    user.wait(asked.read_text)
     user.click("Cancel")
     with pytest.raises(ProcessLookupError):
-        os.kill(int((tmp_path / "asked").read_text().split()[0]), 0)
+        os.kill(int(asked.read_text().split()[0]), 0)
 
 
 @pytest.mark.parametrize(("mac", "name", "other"), [(False, "Ctrl", "Cmd"), (True, "Cmd", "Ctrl")])
