@@ -7,6 +7,12 @@ float depth_at(global const float *depths, uint2 size, int2 pixel)
     return (uint)pixel.x < size.x && (uint)pixel.y < size.y ? depths[pixel.y * size.x + pixel.x] : INFINITY;
 }
 
+// As if the picture's edges went on.
+float clamped_at(global const float *depths, uint2 size, int2 pixel)
+{
+    return depths[clamp(pixel.y, 0, (int)size.y - 1) * size.x + clamp(pixel.x, 0, (int)size.x - 1)];
+}
+
 // To the nearest pixel, alike in opposite directions.
 int2 rounded(float2 offset)
 {
@@ -33,6 +39,16 @@ Run run_at(global const float *depths, uint2 size, int2 pixel)
     return run;
 }
 
+Run clamped_run_at(global const float *depths, uint2 size, int2 pixel)
+{
+    if (pixel.x >= 0 && pixel.x + RUN <= size.x && (uint)pixel.y < size.y)
+        return run_at(depths, size, pixel);
+    Run run;
+    for (int lane = 0; lane < RUN; ++lane)
+        ((float *)&run)[lane] = clamped_at(depths, size, pixel + (int2)(lane, 0));
+    return run;
+}
+
 void write_run(global float *depths, uint2 size, int2 pixel, Run run)
 {
     global float *row = depths + pixel.y * size.x + pixel.x;
@@ -54,6 +70,7 @@ float nearest_in(Run run)
 typedef float Run;
 
 Run run_at(global const float *depths, uint2 size, int2 pixel) { return depth_at(depths, size, pixel); }
+Run clamped_run_at(global const float *depths, uint2 size, int2 pixel) { return clamped_at(depths, size, pixel); }
 void write_run(global float *depths, uint2 size, int2 pixel, Run run) { depths[pixel.y * size.x + pixel.x] = run; }
 float nearest_in(Run run) { return run; }
 #endif

@@ -1,8 +1,10 @@
 // A liquid's surface, found in screen space (after van der Laan, Green and Sainz, 2009): the nearest depth of the
-// particles' spheres, smoothed. Thickness and colour are summed on a coarser grid, in integers, so that order is no matter.
+// particles' spheres, smoothed. Thickness, colour and velocity are summed on a coarser grid, in integers, so that order
+// is no matter.
 #include "render/canvas.h"
 #include "render/depths.h"
 #include "render/sprite.h"
+#include "render/view_axes.h"
 
 #define SWELL 1.45f       // spheres are drawn larger, so that packed ones leave no gaps
 #define WIDEST 48.0f      // pixels; bounds one work-item's loop
@@ -11,11 +13,19 @@
 #define COLOR_RANGE 16.0f // the brightest colour that the sums hold
 #define BLEED 2           // texels from a wet one, within which enlarging the surface may show it
 #define TAPS (ON_CPU ? 3 : 8)
+#define FASTEST 16.0f     // times `grid.brisk_speed`: the most that the sums hold
+#define STREAK 0.02f      // seconds of its motion by which a ball is drawn out, so that spray joins up into threads
+#define MOST_STRETCH 1.6f
+#define OUTLINE_TAPS 16   // opposite pairs
+#define OUTLINE_REACH 0.9f // diameters
+#define OUTLINE 0.56f     // the share of wet taps at the liquid's edge
+#define STEP 2.5f         // diameters of depth that part one body of liquid from another behind it
 
-enum Sum { SUM_VOLUME, SUM_WEIGHT, SUM_COLOR, SUMS = SUM_COLOR + 3 };
+enum Sum { SUM_VOLUME, SUM_WEIGHT, SUM_COLOR, SUM_VELOCITY = SUM_COLOR + 3, SUMS = SUM_VELOCITY + 3 };
 
 typedef struct {
     float3 spot;
+    float3 velocity; // in view space
     Appearance appearance;
 } Drop;
 
@@ -25,6 +35,7 @@ bool load_drop(DRAWABLE_PARAMETERS, uint slot, Lens view, Drop *drop)
     if (!load_particle(DRAWABLE, slot, &particle))
         return false;
     drop->spot = on_screen(view, particle.position + view.extrapolation * particle.velocity);
+    drop->velocity = in_view_axes(view, particle.velocity);
     drop->appearance = appearance_of(DRAWABLE, slot, particle);
     drop->appearance.size *= sqrt(drop->appearance.color.w);
     return in_view(view, drop->spot, WIDEST) && drop->appearance.size > 0.0f;
@@ -32,16 +43,26 @@ bool load_drop(DRAWABLE_PARAMETERS, uint slot, Lens view, Drop *drop)
 
 typedef struct {
     float3 spot;
-    float size;  // in metres
-    float scale; // 1 over the square of its radius in pixels
+    float size;   // in metres
+    float scale;  // 1 over the square of its half width in pixels
+    float2 along; // the direction in which it is stretched, times its eccentricity
     int2 low, high;
 } Ball;
 
 Ball ball_of(Lens view, Drop drop)
 {
     const float size = SWELL * drop.appearance.size, radius = clamp(pixel_radius(view, size, drop.spot.z), 0.75f, WIDEST);
-    const Ball ball = {drop.spot, size, 1.0f / (radius * radius), max(convert_int2(ceil(drop.spot.xy - radius - 0.5f)), 0),
-                       min(convert_int2(floor(drop.spot.xy + radius - 0.5f)), convert_int2(view.size) - 1)};
+    const float3 motion = (float3)(drop.velocity.xy, 0.0f);
+    const float2 heading = unit_or(motion, (float3)(0.0f)).xy;
+    const float stretch = fmin(1.0f + STREAK * length3(motion) / size, MOST_STRETCH);
+    const float width = radius * (1.3f - 0.3f * stretch), length = radius * stretch;
+    const float2 reach = sqrt(width * width + (length * length - width * width) * heading * heading);
+    const Ball ball = {drop.spot,
+                       size,
+                       1.0f / (width * width),
+                       heading * sqrt(fmax(1.0f - width * width / (length * length), 0.0f)),
+                       max(convert_int2(ceil(drop.spot.xy - reach - 0.5f)), 0),
+                       min(convert_int2(floor(drop.spot.xy + reach - 0.5f)), convert_int2(view.size) - 1)};
     return ball;
 }
 
@@ -50,7 +71,8 @@ Run front_of(Lens view, Ball ball, int2 pixel)
 {
     const Run across = (float)pixel.x + LANES + 0.5f - ball.spot.x;
     const float up = (float)pixel.y + 0.5f - ball.spot.y;
-    const Run inside = 1.0f - (across * across + up * up) * ball.scale;
+    const Run along = across * ball.along.x + up * ball.along.y;
+    const Run inside = 1.0f - (across * across + up * up - along * along) * ball.scale;
     return inside > 0.0f ? fmax(ball.spot.z - 0.5f * ball.size * sqrt(inside), view.near) : INFINITY;
 }
 
@@ -98,6 +120,7 @@ kernel void liquid_sums(DRAWABLE_PARAMETERS, Lens view, Grid grid, global const 
     const float buried = (drop.spot.z - depths[pixel.y * view.size.x + pixel.x]) / (SKIN * grid.diameter);
     const float share = fmin(drop.appearance.size / grid.diameter, 4.0f), weight = saturate(1.5f - buried);
     const float3 color = fmin(drop.appearance.color.xyz, COLOR_RANGE) * weight * COLOR_RANGE;
+    const float3 velocity = clamp(drop.velocity / grid.brisk_speed, -FASTEST, FASTEST) * weight * COLOR_RANGE;
     const float2 place = drop.spot.xy / grid.cell + 2.0f, corner = floor(place), part = place - corner;
     for (int index = 0; index < 4; ++index) {
         const int2 side = (int2)(index & 1, index >> 1);
@@ -109,8 +132,41 @@ kernel void liquid_sums(DRAWABLE_PARAMETERS, Lens view, Grid grid, global const 
             atomic_add(cell + SUM_COLOR, (uint)(amount * color.x + 0.5f));
             atomic_add(cell + SUM_COLOR + 1, (uint)(amount * color.y + 0.5f));
             atomic_add(cell + SUM_COLOR + 2, (uint)(amount * color.z + 0.5f));
+            atomic_add(cell + SUM_VELOCITY, (uint)(int)(amount * velocity.x));
+            atomic_add(cell + SUM_VELOCITY + 1, (uint)(int)(amount * velocity.y));
+            atomic_add(cell + SUM_VELOCITY + 2, (uint)(int)(amount * velocity.z));
         }
     }
+}
+
+// Wears away the bumps that single balls make in outlines, and leaves a lone ball a small drop. `wetness` gets the
+// share of a disc around each pixel that is wet, whose contour is the outline against what is dry. Where the outline
+// lies over more liquid, the pixels outside it take that liquid's depth.
+kernel void liquid_outline(Lens view, Grid grid, global const float *depths, global float *worn, global float *wetness)
+{
+    const uint index = get_global_id(0), columns = (view.size.x + RUN - 1) / RUN;
+    if (index >= columns * view.size.y)
+        return;
+    const int2 pixel = (int2)(index % columns * RUN, index / columns);
+    const Run depth = run_at(depths, view.size, pixel), limit = depth + STEP * grid.diameter;
+    const float nearest = nearest_in(depth);
+    Run wet = 0.0f, behind = 0.0f, behind_depths = 0.0f;
+    if (nearest < INFINITY) {
+        const float reach = fmin(OUTLINE_REACH * grid.diameter * scale_at(view, nearest), 1.2f * WIDEST);
+        float2 arm = (float2)(reach, 0.0f);
+        for (int tap = 0; tap < OUTLINE_TAPS; ++tap) {
+            const int2 offset = rounded(arm * sqrt((tap + 0.5f) / OUTLINE_TAPS));
+            for (int side = -1; side <= 1; side += 2) {
+                const Run other = clamped_run_at(depths, view.size, pixel + side * offset);
+                wet += other < INFINITY ? (Run)(1.0f) : (Run)(0.0f);
+                behind += other < INFINITY && other > limit ? (Run)(1.0f) : (Run)(0.0f);
+                behind_depths += other < INFINITY && other > limit ? other : (Run)(0.0f);
+            }
+            arm = (float2)(0.3624f * arm.x - 0.9320f * arm.y, 0.9320f * arm.x + 0.3624f * arm.y); // half the golden angle
+        }
+    }
+    write_run(worn, view.size, pixel, behind > (1.0f - OUTLINE) * 2 * OUTLINE_TAPS ? behind_depths / behind : depth);
+    write_run(wetness, view.size, pixel, wet / (2 * OUTLINE_TAPS));
 }
 
 // Blurs along a line. Taps count in opposite pairs, by how nearly straight the surface runs between them: so a slope
@@ -125,7 +181,7 @@ kernel void liquid_smooth(Lens view, Grid grid, float2 direction, global const f
     const float nearest = nearest_in(depth);
     Run change = 0.0f, total = 1.0f;
     if (nearest < INFINITY) {
-        const float stride = clamp(grid.diameter * view.focal / nearest, 1.0f, 2.0f * WIDEST) / TAPS;
+        const float stride = clamp(grid.diameter * scale_at(view, nearest), 1.0f, 2.0f * WIDEST) / TAPS;
         const float strictness = 1.0f / (12.0f * grid.diameter);
         for (int tap = 1; tap <= TAPS; ++tap) {
             const int2 offset = rounded(direction * (stride * tap));
@@ -149,28 +205,25 @@ float slope_at(global const float *depths, uint2 size, int2 pixel, int2 step, fl
     return isfinite(gentler) ? gentler : 0.0f;
 }
 
-// The liquid goes on beyond the picture's edge.
-bool is_wet(global const float *depths, uint2 size, int2 pixel)
+// The wetness around a pixel, less that of the outline, and its change towards the right and the top for each pixel.
+float3 outline_at(global const float *wetness, uint2 size, int2 pixel, int step)
 {
-    return depth_at(depths, size, clamp(pixel, (int2)(0), convert_int2(size) - 1)) < INFINITY;
+    const float middle = wetness[pixel.y * size.x + pixel.x];
+    if (middle == 1.0f)
+        return (float3)(1.0f - OUTLINE, 0.0f, 0.0f);
+    float3 sum = 0.0f;
+    for (int y = -1; y <= 1; ++y)
+        for (int x = -1; x <= 1; ++x) {
+            // Dry pixels have none of their own, but lie just outside the balls.
+            const float wet = fmax(clamped_at(wetness, size, pixel + step * (int2)(x, y)), OUTLINE - 0.25f);
+            sum += (2 - x * x) * (2 - y * y) * wet * (float3)(1.0f / 16.0f, x / 8.0f, y / 8.0f);
+        }
+    return (float3)(sum.x - OUTLINE, sum.yz / (float)step);
 }
 
-// How far inside the outline a pixel is, from 0 to 1. It rounds off the bumps that single spheres make there.
-float cover_at(global const float *depths, uint2 size, int2 pixel, float reach)
-{
-    int inside = 0;
-    float2 arm = (float2)(reach, 0.0f);
-    for (int tap = 0; tap < 2 * TAPS + 4; ++tap) {
-        const int2 offset = rounded(arm);
-        inside += is_wet(depths, size, pixel + offset) + is_wet(depths, size, pixel - offset);
-        // Inwards, turning by the golden angle.
-        arm = (float2)(-0.737f * arm.x - 0.675f * arm.y, 0.675f * arm.x - 0.737f * arm.y) * (1.0f - 0.25f / TAPS);
-    }
-    return smoothstep(0.4f, 0.7f, inside / (4.0f * TAPS + 8.0f));
-}
-
-// The colour, and the number of particles in a cell, through a quadratic B-spline.
-float4 sums_at(global const uint *sums, Grid grid, float2 spot)
+// Three sums from `first` on, as a mean over the particles near the surface, and the number of all particles in a
+// cell. Cells are blended by a quadratic B-spline.
+float4 sums_at(global const uint *sums, Grid grid, float2 spot, enum Sum first)
 {
     const float2 place = spot / grid.cell + 2.0f, nearest = floor(place + 0.5f), part = place - nearest;
     const float2 weights[3] = {0.5f * (0.5f - part) * (0.5f - part), 0.75f - part * part, 0.5f * (0.5f + part) * (0.5f + part)};
@@ -178,16 +231,28 @@ float4 sums_at(global const uint *sums, Grid grid, float2 spot)
     float weight = 1e-6f;
     for (int y = 0; y < 3; ++y)
         for (int x = 0; x < 3; ++x) {
-            global const uint *cell = sums + SUMS * (((int)nearest.y + y - 1) * grid.columns + (int)nearest.x + x - 1);
+            global const int *cell = (global const int *)sums + SUMS * (((int)nearest.y + y - 1) * grid.columns + (int)nearest.x + x - 1);
             const float share = weights[x].x * weights[y].y;
-            total += share * convert_float4((uint4)(cell[SUM_COLOR], cell[SUM_COLOR + 1], cell[SUM_COLOR + 2], cell[SUM_VOLUME]));
+            total += share * convert_float4((int4)(cell[first], cell[first + 1], cell[first + 2], cell[SUM_VOLUME]));
             weight += share * cell[SUM_WEIGHT];
         }
     return (float4)(total.xyz / weight, total.w / UNITS);
 }
 
-kernel void liquid_surface(Lens view, Grid grid, global const float *depths, global const uint *sums, CANVAS_OUT surface,
-                           CANVAS_OUT tints)
+// The normal's two parts that lie across the ray.
+float2 normal_at(Lens view, Grid grid, global const float *depths, int2 pixel, float depth)
+{
+    const float2 tangent = view.foreshortening.x * (convert_float2(pixel) + 0.5f - 0.5f * convert_float2(view.size)) / view.focal;
+    const float2 slope = scale_at(view, depth) * (float2)(slope_at(depths, view.size, pixel, (int2)(1, 0), depth, grid.diameter),
+                                                          slope_at(depths, view.size, pixel, (int2)(0, 1), depth, grid.diameter));
+    const float3 ray = unit_or((float3)(tangent, 1.0f), (float3)(0, 0, 1));
+    const float3 normal = unit_or((float3)(slope, -1.0f - slope.x * tangent.x - slope.y * tangent.y), -ray);
+    const float3 right = unit_or((float3)(ray.z, 0.0f, -ray.x), (float3)(1, 0, 0));
+    return (float2)(dot3(normal, right), dot3(normal, cross(ray, right)));
+}
+
+kernel void liquid_surface(Lens view, Grid grid, global const float *depths, global const float *wetness, global const uint *sums,
+                           CANVAS_OUT surface, CANVAS_OUT tints)
 {
     const uint index = get_global_id(0);
     if (index >= view.size.x * view.size.y)
@@ -196,22 +261,28 @@ kernel void liquid_surface(Lens view, Grid grid, global const float *depths, glo
     const float depth = depths[index];
     float4 found = 0.0f, tint = 0.0f;
     if (depth < INFINITY) {
-        const float2 spot = convert_float2(pixel) + 0.5f, tangent = (spot - 0.5f * convert_float2(view.size)) / view.focal;
-        const float2 slope = view.focal / depth *
-                             (float2)(slope_at(depths, view.size, pixel, (int2)(1, 0), depth, grid.diameter),
-                                      slope_at(depths, view.size, pixel, (int2)(0, 1), depth, grid.diameter));
-        const float3 ray = unit_or((float3)(tangent, 1.0f), (float3)(0, 0, 1));
-        const float3 normal = unit_or((float3)(slope, -1.0f - slope.x * tangent.x - slope.y * tangent.y), -ray);
-        const float3 right = unit_or((float3)(ray.z, 0.0f, -ray.x), (float3)(1, 0, 0));
-        const float4 summed = sums_at(sums, grid, spot);
-        const float across = grid.diameter * view.focal / (depth * grid.cell); // a particle's width, in cells
-        const float thickness = grid.diameter * (0.5f + summed.w * across * across);
-        const float cover = cover_at(depths, view.size, pixel, fmin(0.65f * across * grid.cell, WIDEST));
-        found = cover * (float4)(dot3(normal, right), dot3(normal, cross(ray, right)), depth, thickness);
+        const float diameter = grid.diameter * scale_at(view, depth), across = diameter / grid.cell; // in pixels, and in cells
+        const float4 summed = sums_at(sums, grid, convert_float2(pixel) + 0.5f, SUM_COLOR);
+        const float3 outline = outline_at(wetness, view.size, pixel, 1 + (int)fmin(0.08f * diameter, 4.0f));
+        const float steepness = length3((float3)(outline.yz, 1e-6f)), inside = outline.x / steepness; // pixels
+        // The surface turns away at its outline, as a drop's does.
+        const float rim = saturate(1.0f - inside / (0.3f * diameter + 0.5f)), cover = saturate(0.5f + inside);
+        const float2 normal = mix(normal_at(view, grid, depths, pixel, depth), -0.97f * outline.yz / steepness, rim * rim);
+        found = cover * (float4)(normal, depth, grid.diameter * (0.3f + summed.w * across * across));
         tint = cover * (float4)(summed.xyz, 1.0f);
     }
     write_canvas(surface, view.size.x, pixel.x, pixel.y, found);
     write_canvas(tints, view.size.x, pixel.x, pixel.y, tint);
+}
+
+// The velocity near the surface, in a picture of `size` whose texels are `reduction` pixels wide.
+kernel void liquid_flows(Lens view, Grid grid, uint2 size, float reduction, global const uint *sums, CANVAS_OUT flows)
+{
+    const uint x = get_global_id(0) % size.x, y = get_global_id(0) / size.x;
+    if (y >= size.y)
+        return;
+    const float2 spot = fmin(((float2)(x, y) + 0.5f) * reduction, convert_float2(view.size));
+    write_canvas(flows, size.x, x, y, (float4)(grid.brisk_speed * sums_at(sums, grid, spot, SUM_VELOCITY).xyz, 0.0f));
 }
 
 // For each band of rows, the rectangle of texels outside which no liquid shows: its left, bottom, right and top.

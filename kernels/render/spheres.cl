@@ -1,88 +1,35 @@
-// Lit spheres, which shade each other through a coarse grid of how crowded space is. Without that, a heap of small
-// ones would look flat. A sphere's `place.w` is its radius in pixels, and `shape.yz` its share of the lamp and the sky.
+// Lit spheres. A sphere's `place.w` is its radius in pixels, `shape.y` its `packed_shade`, and `shape.z` its `packed_sides`.
 #include "render/sprite.h"
+#include "render/view_axes.h"
+#include "render/contacts.h"
+#include "render/crowding.h"
 
-#define FULL 4096.0f // a cell that is packed solid; sums are integers, so that their order is no matter
-#define LAMP_STEPS 7
-
-float3 cell_place(Crowd crowd, float3 point) { return (point - crowd.corner) / crowd.cell; }
-
-bool in_crowd(Crowd crowd, float3 place)
-{
-    const float last = crowd.side - 1;
-    return place.x >= 0.0f && place.y >= 0.0f && place.z >= 0.0f && place.x < last && place.y < last && place.z < last;
-}
-
-// One of the eight cells around a place, and its trilinear weight.
-int cell_around(Crowd crowd, float3 place, int which, float *weight)
-{
-    const int x = (int)place.x + (which & 1), y = (int)place.y + (which >> 1 & 1), z = (int)place.z + (which >> 2);
-    *weight = (1.0f - fabs(place.x - x)) * (1.0f - fabs(place.y - y)) * (1.0f - fabs(place.z - z));
-    return (z * crowd.side + y) * crowd.side + x;
-}
-
-// From 0 for empty space to 1 for solid.
-float crowding_at(Crowd crowd, global const uint *cells, float3 place)
-{
-    if (!in_crowd(crowd, place))
-        return 0.0f;
-    float sum = 0.0f, weight;
-    for (int which = 0; which < 8; ++which) {
-        const int cell = cell_around(crowd, place, which, &weight);
-        sum += weight * cells[cell];
-    }
-    return saturate(sum / FULL);
-}
-
-// A solid fades by shrinking.
-float solid_size(Appearance appearance) { return appearance.size * sqrt(appearance.color.w); }
-
-kernel void crowd_spheres(DRAWABLE_PARAMETERS, Lens view, Crowd crowd, global uint *cells)
+kernel void crowd_spheres(DRAWABLE_PARAMETERS, Lens view, Crowd crowd, global uint *cells, Contacts contacts, global uint *table)
 {
     const uint slot = get_global_id(0);
     Particle particle;
     if (!load_particle(DRAWABLE, slot, &particle))
         return;
-    const float3 place = cell_place(crowd, particle.position + view.extrapolation * particle.velocity);
-    if (!in_crowd(crowd, place))
-        return;
-    const float size = fmin(solid_size(appearance_of(DRAWABLE, slot, particle)) / crowd.cell, 1.0f);
-    const float dither = trait(particle.key, TRAIT_SPOT);
-    for (int which = 0; which < 8; ++which) {
-        float weight;
-        const int cell = cell_around(crowd, place, which, &weight);
-        atomic_add(cells + cell, (uint)(FULL * size * size * size * weight + dither));
-    }
-}
-
-// The steps lengthen, so near neighbours give a heap its form and far ones cast its shadow.
-float lamp_share(Crowd crowd, global const uint *cells, float3 place)
-{
-    float way = 1.2f, share = 1.0f;
-    for (int step = 0; step < LAMP_STEPS; ++step, way *= 1.55f)
-        share *= 1.0f - 0.6f * crowding_at(crowd, cells, place + way * crowd.to_lamp);
-    return share;
-}
-
-float sky_share(Crowd crowd, global const uint *cells, float3 place)
-{
-    float hidden = crowding_at(crowd, cells, place + (float3)(0.0f, 3.5f, 0.0f));
-    for (int which = 0; which < 4; ++which)
-        hidden += crowding_at(crowd, cells, place + (float3)(which & 1 ? 1.3f : -1.3f, 1.0f, which & 2 ? 1.3f : -1.3f));
-    return 1.0f - 0.15f * hidden;
+    const float3 position = particle.position + view.extrapolation * particle.velocity;
+    const float size = solid_size(appearance_of(DRAWABLE, slot, particle));
+    add_to_crowd(crowd, cells, position, size, particle.key);
+    if (size > 0.5f * contacts.diameter)
+        enter_sphere(contacts, table, position);
 }
 
 // Behind five diameters or more of packed spheres, one can't be seen, and OpenGL is spared most of a heap's pixels.
-bool is_buried(Crowd crowd, global const uint *cells, float3 place)
+bool is_buried(Lens view, Crowd crowd, global const uint *cells, float3 place, float depth)
 {
-    const float3 to_eye = cell_place(crowd, crowd.eye) - place, ray = unit_or(to_eye, to_eye);
+    const float3 to_eye = is_orthographic(view) ? -view.forward.xyz * (depth / crowd.cell) : cell_place(crowd, crowd.eye) - place;
+    const float3 ray = unit_or(to_eye, to_eye);
     bool buried = dot3(to_eye, ray) > 16.0f;
     for (int step = 1; step <= 4 && buried; ++step)
         buried = crowding_at(crowd, cells, place + (float)step * ray) > 0.97f;
     return buried;
 }
 
-Sprite sphere_of(DRAWABLE_PARAMETERS, uint slot, Lens view, Crowd crowd, global const uint *cells)
+Sprite sphere_of(DRAWABLE_PARAMETERS, uint slot, Lens view, Crowd crowd, global const uint *cells, Contacts contacts,
+                 global const uint *table)
 {
     Particle particle;
     if (!load_particle(DRAWABLE, slot, &particle))
@@ -92,17 +39,19 @@ Sprite sphere_of(DRAWABLE_PARAMETERS, uint slot, Lens view, Crowd crowd, global 
     const float radius = pixel_radius(view, solid_size(appearance), spot.z);
     const Footprint rim = footprint_of(radius, true);
     const float3 place = cell_place(crowd, position);
-    if (!in_view(view, spot, rim.radius) || is_buried(crowd, cells, place))
+    if (!in_view(view, spot, rim.radius) || is_buried(view, crowd, cells, place, spot.z))
         return no_sprite();
-    const Sprite sphere = {(float4)(spot, radius),
-                           (float4)(rim.radius, lamp_share(crowd, cells, place), sky_share(crowd, cells, place), rim.edge),
+    const Contact contact = contact_at(contacts, table, view, crowd.to_lamp, position);
+    const float shade = packed_shade(contact.lamp * lamp_share(crowd, cells, place), sky_share(crowd, cells, place), particle.key);
+    const Sprite sphere = {(float4)(spot, radius), (float4)(rim.radius, shade, packed_sides(contact.sides), rim.edge),
                            premultiplied((float4)(appearance.color.xyz, 1.0f), rim.gain, true)};
     return sphere;
 }
 
-kernel void pack_spheres(DRAWABLE_PARAMETERS, Lens view, Crowd crowd, global const uint *cells, uint first, global Sprite *sprites)
+kernel void pack_spheres(DRAWABLE_PARAMETERS, Lens view, Crowd crowd, global const uint *cells, Contacts contacts,
+                         global const uint *table, uint first, global Sprite *sprites)
 {
     const uint slot = get_global_id(0);
     if (slot < look.slots)
-        sprites[first + slot] = sphere_of(DRAWABLE, slot, view, crowd, cells);
+        sprites[first + slot] = sphere_of(DRAWABLE, slot, view, crowd, cells, contacts, table);
 }

@@ -11,15 +11,18 @@ from particles.formats.distance import bake_distance
 from particles.formats.readers.arrays import ARRAY_BYTES
 from particles.formats.readers.bodies import read_bodies
 from particles.formats.readers.common import stamp_of
+from particles.formats.readers.environment import read_environment
 from particles.formats.readers.field import read_field
 from particles.formats.readers.gltf_animation import clip_of
 from particles.formats.readers.lettering import text_notices
+from particles.formats.readers.mesh import read_faces
 from particles.formats.readers.picture import read_picture
 from particles.formats.readers.svg import trace_svg
 from particles.formats.sound import read_sound
 from particles.formats.surface import surface_of
 from particles.scene import colliders
 from particles.scene.forces import Code, Follow, VectorField
+from particles.scene.look import Look
 from particles.scene.model import Scene
 from particles.scene.params import Item, Model, specs
 from particles.scene.paths import Step
@@ -27,6 +30,7 @@ from particles.scene.problems import Problem
 from particles.scene.schema import tables_of
 from particles.scene.shapes import SAMPLED, Shape
 from particles.scene.timeline import Timeline
+from particles.scene.view import Render
 
 
 def named_files(scene: Scene) -> dict[tuple[Step, ...], Path]:
@@ -70,11 +74,11 @@ def unreadable_files(scene: Scene) -> list[Problem]:
     """The full check, which reads every file as the solvers will, and so fills the readers' cache. It runs no code."""
     problems = []
     for steps, model in _tables_in_use(scene, ()):
-        key = _input_key(model)
-        try:
-            _read_input(model, key)
-        except SceneError as error:
-            problems.append(Problem((*steps, key), str(error)))
+        for key in _input_keys(model):
+            try:
+                _read_input(model, key)
+            except SceneError as error:
+                problems.append(Problem((*steps, key), str(error)))
     return problems
 
 
@@ -91,14 +95,19 @@ def _tables_in_use(model: Model, steps: tuple[Step, ...]) -> Iterator[tuple[tupl
                     yield from _tables_in_use(item, (*steps, key, index))
 
 
-def _input_key(model: Model) -> str:
-    if isinstance(model, Shape) and model.shape == "text":
-        return "font" if model.font else "text"
-    if isinstance(model, Code) and not model.file:
-        return "code"
-    if isinstance(model, Timeline):
-        return "sound"
-    return "texture" if "texture" in type(model).model_fields else "file"
+def _input_keys(model: Model) -> tuple[str, ...]:
+    match model:
+        case Shape(shape="text"):
+            return ("font" if model.font else "text",)
+        case Code(file=None):
+            return ("code",)
+        case Timeline():
+            return ("sound",)
+        case Look():
+            return "texture", "mesh"
+        case Render():
+            return ("environment",)
+    return ("file",)
 
 
 def _read_input(model: Model, key: str) -> None:
@@ -121,5 +130,9 @@ def _read_input(model: Model, key: str) -> None:
             bake_distance(file, model.resolution)
         case Shape(shape="file") | VectorField() | colliders.Mesh():
             raise SceneError('is missing. Name a file, as in file = "folder/name".')
-        case _ if key == "texture" and (texture := getattr(model, key)):
-            read_picture(texture)
+        case Look(texture=Path() as file) if key == "texture":
+            read_picture(file)
+        case Look(shape="mesh", mesh=Path() as file) if key == "mesh":
+            read_faces(file)
+        case Render(environment=Path() as file):
+            read_environment(file)

@@ -1,8 +1,10 @@
 """What lights a scene from outside: a lamp, the sky and the ground."""
 
+import math
 from dataclasses import dataclass
 
 from particles.render.camera import View
+from particles.render.environment import environment_of
 from particles.render.uniforms import seen_direction
 from particles.scene.geometry import unit
 from particles.scene.params import UP, Vector
@@ -20,7 +22,17 @@ class Lighting:
 
 
 def lighting_of(settings: Render) -> Lighting:
-    return Lighting(unit(settings.light))
+    if not settings.environment:
+        return Lighting(unit(settings.light))
+    found, gain = environment_of(settings.environment), settings.environment_strength
+    lamp, sky, ground = ((r * gain, g * gain, b * gain) for r, g, b in (found.lamp, found.sky, found.ground))
+    return Lighting(turned(found.to_lamp, settings.environment_rotation), lamp, sky, ground)
+
+
+def turned(direction: Vector, degrees: float) -> Vector:
+    """About the vertical, from +z towards +x."""
+    (x, y, z), sine, cosine = direction, math.sin(math.radians(degrees)), math.cos(math.radians(degrees))
+    return x * cosine + z * sine, y, z * cosine - x * sine
 
 
 def lighting_uniforms(view: View, settings: Render) -> dict[str, object]:

@@ -10,26 +10,39 @@ from particles.compute.array import Array
 from particles.compute.runtime import Runtime
 from particles.compute.structs import Struct
 from particles.interop import Shared
+from particles.render.camera import dot
 from particles.render.context import SOLID_DEPTHS_UNIT, SOLIDS_UNIT, Canvas, Frame, RenderContext
+from particles.render.environment import cloudy_sky
 from particles.render.graphics import Owner
 from particles.render.lighting import lighting_uniforms
+from particles.render.liquid_detail import SIDE, detail_texels
 from particles.render.programs import program_for
+from particles.render.surroundings import Surroundings
 from particles.render.uniforms import background_uniforms, lens_uniforms, pack_lens
 from particles.render.vertices import Vertices
+from particles.scene.geometry import basis
 from particles.scene.look import Look
 from particles.solvers.drawable import Drawable
 
-GRID = Struct("Grid", diameter="float", cell="float", columns="int")
+GRID = Struct("Grid", diameter="float", cell="float", brisk_speed="float", columns="int")
 
 _MOST_ROWS = {True: 400, False: 1440}  # at which the surface is found, by `Runtime.is_cpu`
 _RUN = {True: 8, False: 1}  # as in kernels/render/depths.h
 _MOST_WORKERS = 8  # that find the nearest depths on a CPU; each of them projects every particle
-_SUMS = 5  # for each cell; kernels/render/liquid.cl names them
+_SUMS = 8  # for each cell; kernels/render/liquid.cl names them
 _SMALLEST_CELL = 3.0  # pixels
 _CELL_DIAMETERS = 1.6
 _BAND_ROWS = 8  # of the surface, in each rectangle that is shaded in software
 _MARGIN = 6  # cells, of both sides together
 _CLARITY = 0.07  # of the scene's camera distance, which stands for the scene's scale
+_FLOW_REDUCTION = 4  # the surface's texels along each side of a velocity's
+_DETAIL_SIZES = 26.0  # the side of the block of ripples and bubbles, in the look's `size`, which no count changes
+_DETAIL_REPEAT = 5  # blocks after which the shader's staggered restarts repeat too
+_DETAIL_AXES = basis((27.0, 38.0, 14.0))  # askew, so that the block doesn't repeat along a level surface or a wall
+# Water moves alike at any scale if its times and speeds go with the root of its lengths. These are for a block of 1 m.
+_FLOW_PERIOD = 0.35
+_BRISK_SPEED = 0.4
+_TINTS_UNIT, _FLOWS_UNIT, _DETAIL_UNIT, _SURROUNDINGS_UNIT = 3, 4, 5, 6
 # The lines along which depth is blurred, each as long as its reach in particle diameters. Each pair fills the gaps
 # between the taps of the pair before.
 _BLURS = ((3.5, 0.0), (0.0, 3.5), (1.7, 1.7), (1.7, -1.7), (1.1, 0.0), (0.0, 1.1), (0.3, 0.3), (0.3, -0.3))
@@ -49,9 +62,15 @@ class Liquid(Owner):
         self._program = program_for(runtime, self.name, GRID)
         self._workers = min(runtime.device.max_compute_units, _MOST_WORKERS)
         self._depths = [runtime.empty(width * height, np.float32) for _ in range(2)]
+        self._wetness = runtime.empty(width * height, np.float32)
         self._sums = runtime.empty(math.prod(self._cells(_SMALLEST_CELL)), np.uint32, _SUMS)
         self._surface = self.own(Canvas(context, "write", size=self._size))
         self._tints = self.own(Canvas(context, "write", precise=False, size=self._size))
+        flow_size = -(-width // _FLOW_REDUCTION), -(-height // _FLOW_REDUCTION)
+        self._flows = self.own(Canvas(context, "write", precise=False, size=flow_size))
+        self._detail = self.own(context.graphics.gl.texture3d((SIDE, SIDE, SIDE), 4, detail_texels()))
+        self._detail_size = 1.0
+        self._surroundings = self.own(Surroundings(context.graphics.gl))
         # llvmpipe runs all of a shader even for the pixels that it discards, so it is given only those near the liquid.
         self._bands = -(-height // _BAND_ROWS)
         self._spans = self.own(Vertices(context, self._bands)) if context.graphics.software else None
@@ -59,9 +78,11 @@ class Liquid(Owner):
     @classmethod
     def prepare(cls, runtime: Runtime, look: Look) -> None:
         program_for(runtime, cls.name, GRID)
+        detail_texels()
+        cloudy_sky()
 
     def plan(self, drawables: list[Drawable]) -> list[Shared]:
-        return [part.shared for part in (self._surface, self._tints, self._spans) if part]
+        return [part.shared for part in (self._surface, self._tints, self._flows, self._spans) if part]
 
     def pack(self, drawables: list[Drawable], frame: Frame) -> None:
         runtime, program, pixels = self._context.runtime, self._program, math.prod(self._size)
@@ -69,7 +90,9 @@ class Liquid(Owner):
         diameter = max(1e-9, *(drawable.look.size * drawable.size_scale for drawable in drawables))
         cell = max(_CELL_DIAMETERS * diameter * view.focal / view.distance, _SMALLEST_CELL)
         columns, rows = self._cells(cell)
-        lens, grid = pack_lens(view, frame.extrapolation), GRID.pack(diameter=diameter, cell=cell, columns=columns)
+        self._detail_size = _DETAIL_SIZES * max(1e-9, *(drawable.look.size for drawable in drawables))
+        lens = pack_lens(view, frame.extrapolation)
+        grid = GRID.pack(diameter=diameter, cell=cell, brisk_speed=self._brisk_speed, columns=columns)
         depths, spare = self._depths
         runtime.fill(depths, math.inf)
         runtime.fill(Array(self._sums.buffer, columns * rows, _SUMS, self._sums.dtype), 0)
@@ -81,11 +104,17 @@ class Liquid(Owner):
         for drawable in drawables:
             program["liquid_sums"](drawable.slots, *drawable.arguments, lens, grid, depths, self._sums)
         runs = -(-self._size[0] // _RUN[runtime.is_cpu]) * self._size[1]
+        program["liquid_outline"](runs, lens, grid, depths, spare, self._wetness)
+        depths, spare = spare, depths
         for direction in _BLURS:
             program["liquid_smooth"](runs, lens, grid, direction, depths, spare)
             depths, spare = spare, depths
         program["liquid_surface"](
-            pixels, lens, grid, depths, self._sums, self._surface.shared.cl, self._tints.shared.cl
+            pixels, lens, grid, depths, self._wetness, self._sums, self._surface.shared.cl, self._tints.shared.cl
+        )
+        flows = self._flows
+        program["liquid_flows"](
+            math.prod(flows.size), lens, grid, flows.size, _FLOW_REDUCTION, self._sums, flows.shared.cl
         )
         if self._spans:
             program["liquid_spans"](self._bands, lens, _BAND_ROWS, depths, self._spans.shared.cl)
@@ -97,12 +126,19 @@ class Liquid(Owner):
             "particles/liquid.frag", vertex, SOLIDS=solids, TRANSPARENT=context.transparent
         )
         self._surface.texture.use(0)
-        self._tints.texture.use(3)
+        self._tints.texture.use(_TINTS_UNIT)
+        self._flows.texture.use(_FLOWS_UNIT)
+        self._detail.use(_DETAIL_UNIT)
         scale = 1 / (width * self._reduction), 1 / (height * self._reduction)
         # Reading between texels smooths the outline, even where nothing was reduced.
         between = 0.35 if self._reduction == 1 else 0.0
         shader.set(
-            tints=3,
+            tints=_TINTS_UNIT,
+            flows=_FLOWS_UNIT,
+            detail=_DETAIL_UNIT,
+            flow_scale=tuple(
+                side / (_FLOW_REDUCTION * few) for side, few in zip(self._size, self._flows.size, strict=True)
+            ),
             solids=SOLIDS_UNIT,
             solid_depths=SOLID_DEPTHS_UNIT,
             surface_scale=scale,
@@ -111,6 +147,8 @@ class Liquid(Owner):
                 0.5 - context.size[1] / 2 * scale[1] + between / height,
             ),
             clarity=_CLARITY * frame.scene.camera.distance,
+            **self._detail_uniforms(frame),
+            **self._surroundings.use(_SURROUNDINGS_UNIT, frame.view, settings),
             **lens_uniforms(frame.view),
             **lighting_uniforms(frame.view, settings),
             **background_uniforms(settings.background, settings.horizon),
@@ -120,6 +158,25 @@ class Liquid(Owner):
             self._spans.draw(shader, self._bands)
         else:
             shader.cover()
+
+    @property
+    def _brisk_speed(self) -> float:
+        return _BRISK_SPEED * math.sqrt(self._detail_size)
+
+    def _detail_uniforms(self, frame: Frame) -> dict[str, object]:
+        """The detail is fixed in the world, so that it stays put as the view moves."""
+        view, size = frame.view, self._detail_size
+        period = _FLOW_PERIOD * math.sqrt(size)
+        return {
+            "to_detail": tuple(
+                dot(axis, seen) for seen in (view.right, view.up, view.forward) for axis in _DETAIL_AXES
+            ),
+            "detail_origin": tuple(dot(axis, view.eye) / size % _DETAIL_REPEAT for axis in _DETAIL_AXES),
+            "detail_size": size,
+            "flow_period": period,
+            "flow_phase": frame.time / period % 1,
+            "brisk_speed": self._brisk_speed,
+        }
 
     def _cells(self, cell: float) -> tuple[int, int]:
         return math.ceil(self._size[0] / cell) + _MARGIN, math.ceil(self._size[1] / cell) + _MARGIN

@@ -1,26 +1,18 @@
-"""Particles as solid, lit spheres."""
-
-import math
+"""Particles as solid, lit spheres, matt and rough like grains of sand."""
 
 import moderngl
-import numpy as np
 
-from particles.compute.structs import Packed, Struct
 from particles.render.batch import DrawBatch, write_depth
 from particles.render.context import Frame, RenderContext
-from particles.render.lighting import lighting_of, lighting_uniforms
+from particles.render.crowding import CONTACTS, CROWD, ContactTable, CrowdGrid
+from particles.render.lighting import lighting_uniforms
 from particles.render.uniforms import pack_lens
 from particles.solvers.drawable import Drawable
-
-CROWD = Struct("Crowd", corner="float3", eye="float3", to_lamp="float3", cell="float", side="int")
 
 _MOST_RIMS = {True: 2_000, False: 400_000}  # spheres that are few enough to draw twice, by `Graphics.software`
 # Drivers cap a point's size, some at 64 pixels, and may drop one whose centre has left the picture.
 _POINT_HEADROOM = 12
 _LARGEST_POINT = 12  # pixels, at the camera's target
-_CROWD_SIDE = {True: 64, False: 160}  # cells, by `Runtime.is_cpu`
-_CROWD_DISTANCES = 1.5  # the grid's side, in distances of the scene's camera
-_CROWD_DIAMETERS = 1.3  # the smallest cell, so that a sphere doesn't shade itself
 
 
 class Spheres(DrawBatch):
@@ -30,19 +22,21 @@ class Spheres(DrawBatch):
     """
 
     name = "spheres"
-    structs = (CROWD,)
+    structs = (CROWD, CONTACTS)
 
     def __init__(self, context: RenderContext) -> None:
         super().__init__(context)
         self._largest_point = min(context.graphics.gl.info["GL_POINT_SIZE_RANGE"][1] / _POINT_HEADROOM, _LARGEST_POINT)
         self._diameter = 0.0
-        self._side = _CROWD_SIDE[context.runtime.is_cpu]
-        self._cells = context.runtime.empty(self._side**3, np.uint32)
+        self._crowd, self._contacts = CrowdGrid(context.runtime), ContactTable(context.runtime)
 
     def pack(self, drawables: list[Drawable], frame: Frame) -> None:
         self._diameter = max(drawable.look.size * drawable.size_scale for drawable in drawables)
-        shading = pack_lens(frame.view, frame.extrapolation), self._crowd(frame), self._cells
-        self._context.runtime.fill(self._cells, 0)
+        crowd, contacts = (
+            self._crowd.start(frame, self._diameter),
+            self._contacts.start(frame, self._diameter, self._count),
+        )
+        shading = pack_lens(frame.view, frame.extrapolation), *crowd, *contacts
         for drawable in drawables:
             self._program["crowd_spheres"](drawable.slots, *drawable.arguments, *shading)
         first = 0
@@ -67,12 +61,3 @@ class Spheres(DrawBatch):
             rim.set(**lighting)
             write_depth(target, False)
             self._vertices.draw(rim, self._count)
-
-    def _crowd(self, frame: Frame) -> Packed:
-        """The grid lies around the scene's own target, in whole cells, so that shading stays put as the view moves."""
-        camera, side = frame.scene.camera, self._side
-        cell = max(_CROWD_DISTANCES * camera.distance / side, _CROWD_DIAMETERS * self._diameter)
-        corner = [(math.floor(middle / cell) - side // 2) * cell for middle in camera.target]
-        return CROWD.pack(
-            corner=corner, eye=frame.view.eye, to_lamp=lighting_of(frame.scene.render).to_lamp, cell=cell, side=side
-        )

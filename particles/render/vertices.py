@@ -40,16 +40,17 @@ class Vertices(Owner):
     def draw(self, shader: Shader, count: int, as_points: bool = False) -> None:
         """Each sprite is an instance of a quad, or with `as_points` one vertex."""
         if shader not in self._arrays:
-            self._arrays[shader] = self._bind(shader.program, divisor=0 if as_points else 1)
+            self._arrays[shader] = self.own(self._gl.vertex_array(shader.program, []))
+            self.attach(self._arrays[shader], shader.program, divisor=0 if as_points else 1)
         if as_points:
             self._arrays[shader].render(moderngl.POINTS, count, 0, 1)
         else:
             self._arrays[shader].render(moderngl.TRIANGLE_STRIP, 4, 0, count)
 
-    def _bind(self, program: moderngl.Program, divisor: int) -> moderngl.VertexArray:
-        array = self.own(self._gl.vertex_array(program, []))
+    def attach(self, array: moderngl.VertexArray, program: moderngl.Program, first: int = 0, divisor: int = 1) -> None:
+        """Have `array` read the sprites from `first` on, one for each instance or, with a `divisor` of 0, each vertex."""
         for index, name in enumerate((*_ATTRIBUTES, *(f"next_{name}" for name in _ATTRIBUTES))):
             attribute = program.get(name, None)
             if isinstance(attribute, moderngl.Attribute):
-                array.bind(attribute.location, "f", self._buffer, "4f", 16 * index, SPRITE_BYTES, divisor)
-        return array
+                offset = first * SPRITE_BYTES + 16 * index
+                array.bind(attribute.location, "f", self._buffer, "4f", offset, SPRITE_BYTES, divisor)

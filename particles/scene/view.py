@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from particles.scene.params import FAR, ORIGIN, VAST, Color, Direction, Model, Vector, param
+from particles.scene.params import FAR, ORIGIN, VAST, Color, Direction, File, Model, Vector, param
 
 RendererChoice = Literal["auto", "sprites", "splat"]
 
@@ -52,6 +52,22 @@ class Render(Model):
     background: Color = param("#020308", "Behind everything, at the top of the picture.", widget="color")
     horizon: Color | None = param(None, "The background's colour at the bottom, if it differs.", widget="color")
     light: Direction = param((0.4, 0.8, 0.45), "Towards the lamp.", slider=(-1, 1), widget="direction", section="Light")
+    environment: File = param(
+        None,
+        "A panorama (equirectangular) that lights the scene in place of the lamp, and shows in liquids.",
+        widget="file",
+        section="Light",
+    )
+    environment_strength: float = param(
+        1.0, "Multiplies the panorama's light.", limits=(0, FAR), slider=(0, 4), section="Light"
+    )
+    environment_rotation: float = param(
+        0.0,
+        "Turns the panorama about the vertical, as yaw turns the camera.",
+        unit="°",
+        slider=(-180, 180),
+        section="Light",
+    )
 
 
 class Mouse(Model):

@@ -16,8 +16,19 @@ in vec2 corner;
 flat in vec4 tint;
 flat in vec3 ball;
 flat in vec3 shade;
+flat in vec4 sides;
+flat in vec4 grain;
 
 out vec4 color;
+
+// Four random numbers from -0.5 to 0.5 for the speck at a place on the sphere.
+vec4 speck_at(vec2 offset)
+{
+    uvec2 cell = uvec2(ivec2(floor(mat2(grain.x, grain.y, -grain.y, grain.x) * offset)) + 65536);
+    uint bits = cell.x * 0x9e3779b9u ^ (cell.y + (uint(grain.z + 0.5) << 18)) * 0x85ebca6bu;
+    bits = (bits ^ bits >> 15) * 0x846ca68bu;
+    return grain.w * (vec4(ivec4(uvec4(bits ^ bits >> 16) >> uvec4(0u, 8u, 16u, 24u) & 255u)) / 255.0 - 0.5);
+}
 
 void main()
 {
@@ -40,9 +51,13 @@ void main()
         discard;
     gl_FragDepth = window_depth(depth);
 #endif
-    vec3 normal = vec3(offset, -facing);
-    // Its neighbours shade a sphere's flanks, which also sets it off from those behind.
-    float lamp = shade.x * (diffuse(normal) + 0.6 * highlight(dot(normal, halfway), 24.0));
-    vec3 lit = (LAMP * lamp + 1.4 * shade.y * ambient(normal)) * (0.55 + 0.55 * facing);
-    color = vec4(tint.rgb * lit, tint.a) * cover;
+    vec4 speck = speck_at(offset);
+    // A rough ball is lit more evenly than a smooth one, as the full moon is. Each speck is a facet with a tilt of its own.
+    vec3 normal = normalize(vec3(0.7 * offset + 0.7 * speck.xy, -0.3 - 0.7 * facing));
+    float open = max(1.0 - 0.75 * dot(sides, max(vec4(offset.x, -offset.x, offset.y, -offset.y), 0.0)) * (1.0 - 0.6 * facing), 0.2);
+    // A few specks are crystals, which flash when they mirror the lamp.
+    float glint = speck.w > 0.46 ? 5.0 * highlight(dot(normal, halfway), 25.0) : 0.0;
+    vec3 lit = (LAMP * shade.x * (0.15 + diffuse(normal)) + 1.3 * shade.y * ambient(normal)) * (0.95 + 0.45 * speck.z);
+    vec3 light = open * (tint.rgb * lit + mix(tint.rgb, vec3(tint.g), 0.7) * LAMP * (shade.x * glint));
+    color = vec4(light, tint.a) * cover;
 }

@@ -1,6 +1,7 @@
 // A sphere's quad stands at its nearest point. The solid core is drawn first, and then perhaps a blended RIM.
 // With POINTS, the quad is one vertex.
 #include "lens.glsl"
+#include "particles/shade.glsl"
 
 uniform bool rimmed; // then the core ends where the rim starts to fade
 
@@ -14,6 +15,10 @@ out vec2 corner;
 flat out vec4 tint;
 flat out vec3 ball; // the depth of its centre, its radius in metres, and the quad's size in radii
 flat out vec3 shade; // its shares of the lamp and the sky, and its rim's edge
+flat out vec4 sides; // how much its neighbours darken its right, left, top and bottom
+flat out vec4 grain; // turns and scales a place on it to its specks' cells; its own number; and the specks' contrast
+
+const float SPECK = 1.1; // pixels, at least
 
 void main()
 {
@@ -34,5 +39,14 @@ void main()
     gl_Position = flat_position(place.xy + corner * reach, depth);
 #endif
     ball = vec3(place.z, radius, reach / max(place.w, 1e-6));
-    shade = shape.yzw;
+    vec3 own = unpacked_shade(shape.y);
+    shade = vec3(own.xy, shape.w);
+    sides = vec4(ivec4(int(shape.z)) >> ivec4(0, 6, 12, 18) & 63) / 63.0;
+
+    // No two grains are quite the same colour, and a few are much darker.
+    vec3 chance = fract(own.z * vec3(1.0, 13.7, 59.3));
+    tint.rgb *= (chance.y < 0.06 ? 0.55 : 0.88 + 0.3 * chance.x) * (1.0 + (chance.z - 0.5) * vec3(0.12, 0.0, -0.16));
+    // The cells halve as the sphere grows, rather than sliding over it.
+    float cells = exp2(floor(log2(max(place.w / SPECK, 1.0))));
+    grain = vec4(cells * normalize(chance.xz - 0.499), 255.0 * own.z, clamp(place.w - 1.0, 0.0, 1.0));
 }

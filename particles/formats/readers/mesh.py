@@ -13,7 +13,7 @@ from particles.formats.readers.obj import parse_obj
 from particles.formats.readers.ply import parse_ply
 from particles.formats.readers.stl import parse_stl
 
-__all__ = ["MESH_SUFFIXES", "TriangleMesh", "read_mesh"]
+__all__ = ["MESH_SUFFIXES", "TriangleMesh", "read_faces", "read_mesh"]
 
 MESH_SUFFIXES = (".ply", ".obj", ".stl", ".gltf", ".glb")
 
@@ -30,3 +30,11 @@ def read_mesh(path: Path) -> TriangleMesh:
         if suffix == ".ply":
             return parse_ply(data)
         return parse_stl(data) if suffix == ".stl" else parse_gltf(data, path.parent)
+
+
+def read_faces(path: Path) -> TriangleMesh:
+    """A mesh that is to be drawn, which a point cloud can't be."""
+    mesh = read_mesh(path)
+    if not len(mesh.faces):
+        raise SceneError(f"{path}: has points but no faces, so there is nothing to draw. Export it with its faces.")
+    return mesh

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from particles.errors import InputError
 from particles.formats.readers.bodies import BODY_SUFFIXES, read_bodies
+from particles.formats.readers.environment import ENVIRONMENT_SUFFIXES
 from particles.formats.readers.field import FIELD_SUFFIXES, read_field
 from particles.formats.readers.fonts import FONT_SUFFIXES
 from particles.formats.readers.gltf_animation import clip_of
@@ -38,6 +39,7 @@ _SUFFIXES = {
     "curve": SVG_SUFFIXES,
     "follow": SVG_SUFFIXES,
     "texture": PICTURE_SUFFIXES,
+    "environment": ENVIRONMENT_SUFFIXES,
     "field": FIELD_SUFFIXES,
     "file": BODY_SUFFIXES,
     "sound": SOUND_SUFFIXES,
