@@ -17,7 +17,7 @@
 #define STREAK 0.02f      // seconds of its motion by which a ball is drawn out, so that spray joins up into threads
 #define MOST_STRETCH 1.6f
 #define OUTLINE_TAPS 16   // opposite pairs
-#define OUTLINE_REACH 0.9f // diameters
+#define OUTLINE_REACH 1.1f // diameters
 #define OUTLINE 0.56f     // the share of wet taps at the liquid's edge
 #define STEP 2.5f         // diameters of depth that part one body of liquid from another behind it
 
@@ -139,9 +139,14 @@ kernel void liquid_sums(DRAWABLE_PARAMETERS, Lens view, Grid grid, global const 
     }
 }
 
-// Wears away the bumps that single balls make in outlines, and leaves a lone ball a small drop. `wetness` gets the
-// share of a disc around each pixel that is wet, whose contour is the outline against what is dry. Where the outline
-// lies over more liquid, the pixels outside it take that liquid's depth.
+// The share of the taps in a disc that are inside a shape. A drop that is smaller than the disc would vanish by that
+// measure, so its middle counts as inside too: there, the taps that are inside come in opposite pairs.
+Run insideness(Run taps, Run pairs) { return fmax(taps / (2 * OUTLINE_TAPS), (2.0f * pairs + 1.0f) / (taps + 1.0f)); }
+
+Run one_if_under(Run depth, Run limit) { return depth < limit ? (Run)(1.0f) : (Run)(0.0f); }
+
+// Wears away the bumps that single balls make in outlines, and leaves a lone ball a small drop. A contour of `wetness`
+// is the outline against what is dry. Where an outline lies over more liquid, the pixels outside it take that one's depth.
 kernel void liquid_outline(Lens view, Grid grid, global const float *depths, global float *worn, global float *wetness)
 {
     const uint index = get_global_id(0), columns = (view.size.x + RUN - 1) / RUN;
@@ -150,23 +155,26 @@ kernel void liquid_outline(Lens view, Grid grid, global const float *depths, glo
     const int2 pixel = (int2)(index % columns * RUN, index / columns);
     const Run depth = run_at(depths, view.size, pixel), limit = depth + STEP * grid.diameter;
     const float nearest = nearest_in(depth);
-    Run wet = 0.0f, behind = 0.0f, behind_depths = 0.0f;
+    Run wet = 0.0f, wet_pairs = 0.0f, own = 0.0f, own_pairs = 0.0f, behind_depths = 0.0f;
     if (nearest < INFINITY) {
-        const float reach = fmin(OUTLINE_REACH * grid.diameter * scale_at(view, nearest), 1.2f * WIDEST);
+        const float reach = fmin(OUTLINE_REACH * grid.diameter * scale_at(view, nearest), 1.5f * WIDEST);
         float2 arm = (float2)(reach, 0.0f);
         for (int tap = 0; tap < OUTLINE_TAPS; ++tap) {
             const int2 offset = rounded(arm * sqrt((tap + 0.5f) / OUTLINE_TAPS));
-            for (int side = -1; side <= 1; side += 2) {
-                const Run other = clamped_run_at(depths, view.size, pixel + side * offset);
-                wet += other < INFINITY ? (Run)(1.0f) : (Run)(0.0f);
-                behind += other < INFINITY && other > limit ? (Run)(1.0f) : (Run)(0.0f);
-                behind_depths += other < INFINITY && other > limit ? other : (Run)(0.0f);
-            }
+            const Run a = clamped_run_at(depths, view.size, pixel + offset), b = clamped_run_at(depths, view.size, pixel - offset);
+            const Run a_wet = one_if_under(a, INFINITY), b_wet = one_if_under(b, INFINITY);
+            const Run a_own = one_if_under(a, limit), b_own = one_if_under(b, limit);
+            wet += a_wet + b_wet;
+            wet_pairs += a_wet * b_wet;
+            own += a_own + b_own;
+            own_pairs += a_own * b_own;
+            behind_depths += (a_wet > a_own ? a : 0.0f) + (b_wet > b_own ? b : 0.0f);
             arm = (float2)(0.3624f * arm.x - 0.9320f * arm.y, 0.9320f * arm.x + 0.3624f * arm.y); // half the golden angle
         }
     }
-    write_run(worn, view.size, pixel, behind > (1.0f - OUTLINE) * 2 * OUTLINE_TAPS ? behind_depths / behind : depth);
-    write_run(wetness, view.size, pixel, wet / (2 * OUTLINE_TAPS));
+    const Run behind = wet - own;
+    write_run(worn, view.size, pixel, behind > 0.5f * OUTLINE_TAPS && insideness(own, own_pairs) < OUTLINE ? behind_depths / behind : depth);
+    write_run(wetness, view.size, pixel, one_if_under(depth, INFINITY) * insideness(wet, wet_pairs));
 }
 
 // Blurs along a line. Taps count in opposite pairs, by how nearly straight the surface runs between them: so a slope
@@ -218,7 +226,7 @@ float3 outline_at(global const float *wetness, uint2 size, int2 pixel, int step)
             const float wet = fmax(clamped_at(wetness, size, pixel + step * (int2)(x, y)), OUTLINE - 0.25f);
             sum += (2 - x * x) * (2 - y * y) * wet * (float3)(1.0f / 16.0f, x / 8.0f, y / 8.0f);
         }
-    return (float3)(sum.x - OUTLINE, sum.yz / (float)step);
+    return (float3)(fmax(sum.x, middle - 0.3f) - OUTLINE, sum.yz / (float)step);
 }
 
 // Three sums from `first` on, as a mean over the particles near the surface, and the number of all particles in a

@@ -1,6 +1,6 @@
 """The files that a scene names and uses, and whether they can be read."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from particles.errors import SceneError
@@ -31,6 +31,12 @@ from particles.scene.schema import tables_of
 from particles.scene.shapes import SAMPLED, Shape
 from particles.scene.timeline import Timeline
 from particles.scene.view import Render
+
+_DRAWING_READERS: dict[str, Callable[[Path], object]] = {
+    "texture": read_picture,
+    "mesh": read_faces,
+    "environment": read_environment,
+}
 
 
 def named_files(scene: Scene) -> dict[tuple[Step, ...], Path]:
@@ -130,9 +136,5 @@ def _read_input(model: Model, key: str) -> None:
             bake_distance(file, model.resolution)
         case Shape(shape="file") | VectorField() | colliders.Mesh():
             raise SceneError('is missing. Name a file, as in file = "folder/name".')
-        case Look(texture=Path() as file) if key == "texture":
-            read_picture(file)
-        case Look(shape="mesh", mesh=Path() as file) if key == "mesh":
-            read_faces(file)
-        case Render(environment=Path() as file):
-            read_environment(file)
+        case Look() | Render() if getattr(model, key) and specs(type(model))[key].applies_to(model):
+            _DRAWING_READERS[key](getattr(model, key))

@@ -66,8 +66,9 @@ def cloudy_sky() -> Floats:
     height = np.clip(y, 0, 1)[..., None]
     sky = np.array([0.10, 0.22, 0.50]) + np.array([0.55, 0.75, 0.85]) * np.exp(-5 * height)
     sky += clouds * np.array([2.3, 2.6, 2.9])
+    ground = np.array([0.04, 0.05, 0.06]) + np.array([0.45, 0.55, 0.62]) * np.exp(-6 * np.abs(y))[..., None]
     above = np.clip(y * 12 + 0.5, 0, 1)[..., None]
-    return np.asarray(sky * above + np.array([0.03, 0.035, 0.045]) * (1 - above), np.float32)
+    return np.asarray(sky * above + ground * (1 - above), np.float32)
 
 
 def _split(picture: Floats) -> Environment:

@@ -10,7 +10,7 @@ from particles.formats.readers.common import Doubles
 SIDE = 64
 
 _RIPPLE_WAVES = 4.5  # along a side, at the spectrum's peak
-_BUBBLES = ((70, 1.0), (1300, 1.1))  # how many of each size, and how much their walls count
+_BUBBLES = ((90, 1.0), (1500, 1.9))  # how many of each size, and how much their walls count
 
 
 @cache

@@ -48,7 +48,7 @@ class Vertices(Owner):
             self._arrays[shader].render(moderngl.TRIANGLE_STRIP, 4, 0, count)
 
     def attach(self, array: moderngl.VertexArray, program: moderngl.Program, first: int = 0, divisor: int = 1) -> None:
-        """Have `array` read the sprites from `first` on, one for each instance or, with a `divisor` of 0, each vertex."""
+        """Have `array` read the sprites from `first` on, one an instance or, with a `divisor` of 0, one a vertex."""
         for index, name in enumerate((*_ATTRIBUTES, *(f"next_{name}" for name in _ATTRIBUTES))):
             attribute = program.get(name, None)
             if isinstance(attribute, moderngl.Attribute):

@@ -114,7 +114,7 @@ void main()
 
     float mirror = min(fresnel(facing), 0.6) * (1.0 - 0.7 * foam.x);
     vec3 froth = mix(given, vec3(max(given.r, max(given.g, given.b))), 0.85 - 0.85 * smoothstep(0.6, 1.0, pale));
-    body = mix(body, froth * foam.y * (0.7 * LAMP * (0.25 + 0.75 * diffuse(normal)) + ambient(normal)), foam.x);
+    body = mix(body, froth * foam.y * (LAMP * (0.3 + 0.7 * diffuse(normal)) + 1.3 * ambient(normal)), foam.x);
     vec3 light = min(mix(body, surroundings(reflect(ray, normal)), mirror), BRIGHTEST);
     color = vec4(light, mix(through.a, 1.0, max(max(murk, mirror), foam.x))) * tint.a;
     gl_FragDepth = window_depth(depth);

@@ -53,11 +53,11 @@ void main()
 #endif
     vec4 speck = speck_at(offset);
     // A rough ball is lit more evenly than a smooth one, as the full moon is. Each speck is a facet with a tilt of its own.
-    vec3 normal = normalize(vec3(0.7 * offset + 0.7 * speck.xy, -0.3 - 0.7 * facing));
+    vec3 normal = normalize(vec3(0.55 * offset + 0.9 * speck.xy, -0.45 - 0.55 * facing));
     float open = max(1.0 - 0.75 * dot(sides, max(vec4(offset.x, -offset.x, offset.y, -offset.y), 0.0)) * (1.0 - 0.6 * facing), 0.2);
     // A few specks are crystals, which flash when they mirror the lamp.
-    float glint = speck.w > 0.46 ? 5.0 * highlight(dot(normal, halfway), 25.0) : 0.0;
-    vec3 lit = (LAMP * shade.x * (0.15 + diffuse(normal)) + 1.3 * shade.y * ambient(normal)) * (0.95 + 0.45 * speck.z);
+    float glint = speck.w > 0.46 ? 8.0 * highlight(dot(normal, halfway), 25.0) : 0.0;
+    vec3 lit = (LAMP * shade.x * (0.15 + diffuse(normal)) + 1.3 * shade.y * ambient(normal)) * (1.0 + 0.9 * speck.z);
     vec3 light = open * (tint.rgb * lit + mix(tint.rgb, vec3(tint.g), 0.7) * LAMP * (shade.x * glint));
     color = vec4(light, tint.a) * cover;
 }
