@@ -229,9 +229,14 @@ float3 outline_at(global const float *wetness, uint2 size, int2 pixel, int step)
     return (float3)(fmax(sum.x, middle - 0.3f) - OUTLINE, sum.yz / (float)step);
 }
 
-// Three sums from `first` on, as a mean over the particles near the surface, and the number of all particles in a
-// cell. Cells are blended by a quadratic B-spline.
-float4 sums_at(global const uint *sums, Grid grid, float2 spot, enum Sum first)
+typedef struct {
+    float3 mean; // over the particles near the surface
+    float near;  // their number in a cell
+    float all;   // the number of all particles in it
+} Summed;
+
+// The mean is of the three sums from `first` on. Cells are blended by a quadratic B-spline.
+Summed sums_at(global const uint *sums, Grid grid, float2 spot, enum Sum first)
 {
     const float2 place = spot / grid.cell + 2.0f, nearest = floor(place + 0.5f), part = place - nearest;
     const float2 weights[3] = {0.5f * (0.5f - part) * (0.5f - part), 0.75f - part * part, 0.5f * (0.5f + part) * (0.5f + part)};
@@ -244,7 +249,8 @@ float4 sums_at(global const uint *sums, Grid grid, float2 spot, enum Sum first)
             total += share * convert_float4((int4)(cell[first], cell[first + 1], cell[first + 2], cell[SUM_VOLUME]));
             weight += share * cell[SUM_WEIGHT];
         }
-    return (float4)(total.xyz / weight, total.w / UNITS);
+    const Summed summed = {total.xyz / weight, weight / (UNITS * COLOR_RANGE), total.w / UNITS};
+    return summed;
 }
 
 // The normal's two parts that lie across the ray.
@@ -270,27 +276,33 @@ kernel void liquid_surface(Lens view, Grid grid, global const float *depths, glo
     float4 found = 0.0f, tint = 0.0f;
     if (depth < INFINITY) {
         const float diameter = grid.diameter * scale_at(view, depth), across = diameter / grid.cell; // in pixels, and in cells
-        const float4 summed = sums_at(sums, grid, convert_float2(pixel) + 0.5f, SUM_COLOR);
+        const Summed summed = sums_at(sums, grid, convert_float2(pixel) + 0.5f, SUM_COLOR);
         const float3 outline = outline_at(wetness, view.size, pixel, 1 + (int)fmin(0.08f * diameter, 4.0f));
         const float steepness = length3((float3)(outline.yz, 1e-6f)), inside = outline.x / steepness; // pixels
         // The surface turns away at its outline, as a drop's does.
         const float rim = saturate(1.0f - inside / (0.3f * diameter + 0.5f)), cover = saturate(0.5f + inside);
         const float2 normal = mix(normal_at(view, grid, depths, pixel, depth), -0.97f * outline.yz / steepness, rim * rim);
-        found = cover * (float4)(normal, depth, grid.diameter * (0.3f + summed.w * across * across));
-        tint = cover * (float4)(summed.xyz, 1.0f);
+        found = cover * (float4)(normal, depth, grid.diameter * (0.3f + summed.all * across * across));
+        tint = cover * (float4)(summed.mean, 1.0f);
     }
     write_canvas(surface, view.size.x, pixel.x, pixel.y, found);
     write_canvas(tints, view.size.x, pixel.x, pixel.y, tint);
 }
 
-// The velocity near the surface, in a picture of `size` whose texels are `reduction` pixels wide.
-kernel void liquid_flows(Lens view, Grid grid, uint2 size, float reduction, global const uint *sums, CANVAS_OUT flows)
+// The velocity near the surface, and how broken the surface is, in a picture whose texels are `reduction` pixels wide.
+// Under a whole surface, the skin is full of particles. Under spray it is nearly empty, though more lie further back.
+kernel void liquid_flows(Lens view, Grid grid, uint2 size, float reduction, global const float *depths, global const uint *sums,
+                         CANVAS_OUT flows)
 {
     const uint x = get_global_id(0) % size.x, y = get_global_id(0) / size.x;
     if (y >= size.y)
         return;
     const float2 spot = fmin(((float2)(x, y) + 0.5f) * reduction, convert_float2(view.size));
-    write_canvas(flows, size.x, x, y, (float4)(grid.brisk_speed * sums_at(sums, grid, spot, SUM_VELOCITY).xyz, 0.0f));
+    const Summed summed = sums_at(sums, grid, spot, SUM_VELOCITY);
+    const float across = grid.diameter * scale_at(view, fmin(clamped_at(depths, view.size, convert_int2(spot)), 1e20f)) / grid.cell;
+    const float skin = summed.near * across * across, all = summed.all * across * across; // layers of particles
+    const float broken = saturate((3.2f - skin) / 1.4f) * saturate(0.5f * (all - 1.3f * skin));
+    write_canvas(flows, size.x, x, y, (float4)(grid.brisk_speed * summed.mean, broken));
 }
 
 // For each band of rows, the rectangle of texels outside which no liquid shows: its left, bottom, right and top.

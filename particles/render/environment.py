@@ -16,7 +16,8 @@ from particles.scene.params import UP, Vector
 
 _MAP_SIDE = 512
 _SURVEY_REDUCTION = 16  # pixels along each side of the patches among which the lamp is sought
-_LAMP_COSINE = math.cos(math.radians(25))  # what is brighter than the rest within this angle is the lamp
+_LAMP_COSINE = math.cos(math.radians(25))  # the lamp is the light within this angle of its middle...
+_AROUND_COSINE = math.cos(math.radians(35))  # ...that exceeds the light from there to this one
 _MAP_RANGE = 40.0  # times the mean light. A sun that is brighter would flicker between pixels, so it becomes glare.
 _LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 _MOST_KEPT = 4
@@ -78,8 +79,10 @@ def _split(picture: Floats) -> Environment:
     brightness = light @ _LUMINANCE
     # The brightest patch may be a speck beside a window that gives more light, so neighbours count too.
     nearness = np.clip(directions @ directions.T - _LAMP_COSINE, 0, None)
-    near = nearness[np.argmax(nearness @ (brightness * angles))] > 0
-    excess = np.clip(light - np.average(light[~near], axis=0, weights=angles[~near]), 0, None) * near[:, None]
+    cosines = directions @ directions[np.argmax(nearness @ (brightness * angles))]
+    near = cosines > _LAMP_COSINE
+    around = (cosines > _AROUND_COSINE) & ~near
+    excess = np.clip(light - np.average(light[around], axis=0, weights=angles[around]), 0, None) * near[:, None]
     pull = (excess @ _LUMINANCE * angles) @ directions
     rest = (light - excess) * angles[:, None] / np.pi
 

@@ -114,7 +114,7 @@ class Liquid(Owner):
         )
         flows = self._flows
         program["liquid_flows"](
-            math.prod(flows.size), lens, grid, flows.size, _FLOW_REDUCTION, self._sums, flows.shared.cl
+            math.prod(flows.size), lens, grid, flows.size, _FLOW_REDUCTION, depths, self._sums, flows.shared.cl
         )
         if self._spans:
             program["liquid_spans"](self._bands, lens, _BAND_ROWS, depths, self._spans.shared.cl)

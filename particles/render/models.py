@@ -84,9 +84,8 @@ def _rock() -> Triangles:
     steps = np.arange(12)
     height, around = 1 - (2 * steps + 1) / len(steps), 2.4 * steps
     points = np.stack([np.sqrt(1 - height**2) * np.cos(around), np.sqrt(1 - height**2) * np.sin(around), height], 1)
-    points = unit_vectors(points + np.random.default_rng(4).normal(0, 0.24, points.shape)) * np.float32(
-        [0.85, 0.7, 1.1]
-    )
+    points += np.random.default_rng(4).normal(0, 0.24, points.shape)
+    points = unit_vectors(points.astype(np.float32)) * np.array([0.85, 0.7, 1.1], np.float32)
     triples = np.array(list(combinations(steps.tolist(), 3)))
     triples = np.vstack([triples, triples[:, ::-1]])
     a, b, c = points[triples.T]

@@ -29,7 +29,8 @@ class Surroundings(Owner):
             self.drop(self._texture)
             texels = np.ones((*wanted.shape[:2], 4), np.float16)
             texels[..., :3] = np.minimum(wanted, BRIGHTEST)
-            self._map, self._texture = wanted, self.own(self._gl.texture(wanted.shape[:2], 4, texels, dtype="f2"))
+            self._map, self._texture = wanted, self.own(self._gl.texture(wanted.shape[:2], 4, dtype="f2"))
+            self._texture.write(texels)
             self._texture.repeat_x = self._texture.repeat_y = False
         self._texture.use(unit)
         return {

@@ -7,7 +7,7 @@
 
 uniform sampler2D surface; // the normal's x and y, the depth and the thickness, all times the tint's alpha
 uniform sampler2D tints;
-uniform sampler2D flows; // the velocity near the surface, in view space
+uniform sampler2D flows; // the velocity near the surface, in view space, and how broken the surface is
 uniform sampler2D solids;
 uniform sampler3D detail; // see particles/render/liquid_detail.py
 uniform vec2 surface_scale;
@@ -59,8 +59,9 @@ vec4 behind(vec2 bent, float depth, vec3 far, float astray, float focusing)
 // Foam grows from the bubbles' walls inwards. The result is its cover, and how bright it is. `blur` is from 0 to 1.
 vec2 foam_at(float amount, float wall, float blur)
 {
-    float above = wall + 1.15 * sqrt(amount) - 0.72, edge = 0.22 + blur;
-    return vec2(smoothstep(-edge, edge, above) * smoothstep(0.03, 0.3, amount), 1.0 + 0.45 * (1.0 - blur) * wall);
+    float above = wall + 1.2 * sqrt(amount) + 0.35 * amount * amount * amount - 0.72, edge = 0.3 + blur;
+    float relief = 0.45 * (1.0 - blur) * (1.0 - smoothstep(0.92, 1.0, amount)); // pure white is milk, with no bubbles
+    return vec2(smoothstep(-edge, edge, above) * smoothstep(0.03, 0.45, amount), 1.0 + relief * wall);
 }
 
 void main()
@@ -81,11 +82,11 @@ void main()
     vec3 right = normalize(vec3(ray.z, 0.0, -ray.x)), up = cross(ray, right);
     vec3 smooth_normal = found.x * right + found.y * up - sqrt(max(1.0 - dot(found.xy, found.xy), 0.0)) * ray;
 
-    vec3 velocity = textureLod(flows, texel * flow_scale, 0.0).xyz;
-    float speed = length(velocity), blur = clamp(1.3 - detail_size * scale_at(depth) / 40.0, 0.0, 1.0);
+    vec4 flow = textureLod(flows, texel * flow_scale, 0.0);
+    float speed = length(flow.xyz), blur = clamp(1.3 - detail_size * scale_at(depth) / 40.0, 0.0, 1.0);
     float stirred = speed / (speed + brisk_speed) * (1.0 - blur);
     // Any faster, and shear would tear the detail to threads.
-    vec4 fine = detail_at(point, velocity / (1.0 + 0.08 * speed / brisk_speed));
+    vec4 fine = detail_at(point, flow.xyz / (1.0 + 0.08 * speed / brisk_speed));
     vec3 slope = fine.xyz * to_detail;
     vec3 normal = normalize(smooth_normal + RIPPLE_SLOPE * stirred * (slope - dot(slope, smooth_normal) * smooth_normal));
     float facing = max(-dot(normal, ray), 0.0);
@@ -94,7 +95,9 @@ void main()
     vec3 given = tint.rgb / tint.a;
     float pale = min(min(given.r, min(given.g, given.b)), 1.0);
     vec3 own = given - 0.5 * pale * (1.0 - pale), hue = own / max(max(own.r, max(own.g, own.b)), 1e-6) + 1e-4;
-    vec2 foam = foam_at(pale, fine.w, blur);
+    // Fast spray is white too. The ripples gather thin foam into patches.
+    float frothing = max(pale, 0.75 * flow.w * smoothstep(1.5, 6.0, speed / brisk_speed));
+    vec2 foam = foam_at(clamp(frothing * (1.0 + 2.5 * fine.z * (1.0 - frothing) * (1.0 - blur)), 0.0, 1.0), fine.w, blur);
 
     vec3 turn = refract(ray, normal, REFRACTION) - ray;
     vec2 bend = turn.xy * min(thickness, clarity) * scale_at(depth);

@@ -27,7 +27,7 @@ vec4 speck_at(vec2 offset)
     uvec2 cell = uvec2(ivec2(floor(mat2(grain.x, grain.y, -grain.y, grain.x) * offset)) + 65536);
     uint bits = cell.x * 0x9e3779b9u ^ (cell.y + (uint(grain.z + 0.5) << 18)) * 0x85ebca6bu;
     bits = (bits ^ bits >> 15) * 0x846ca68bu;
-    return grain.w * (vec4(ivec4(uvec4(bits ^ bits >> 16) >> uvec4(0u, 8u, 16u, 24u) & 255u)) / 255.0 - 0.5);
+    return vec4(ivec4(uvec4(bits ^ bits >> 16) >> uvec4(0u, 8u, 16u, 24u) & 255u)) / 255.0 - 0.5;
 }
 
 void main()
@@ -51,12 +51,12 @@ void main()
         discard;
     gl_FragDepth = window_depth(depth);
 #endif
-    vec4 speck = speck_at(offset);
+    vec4 speck = speck_at(offset) * vec4(grain.www, 1.0);
     // A rough ball is lit more evenly than a smooth one, as the full moon is. Each speck is a facet with a tilt of its own.
-    vec3 normal = normalize(vec3(0.55 * offset + 0.9 * speck.xy, -0.45 - 0.55 * facing));
+    vec3 normal = normalize(vec3(offset + 1.2 * speck.xy, -facing - 0.7 * grain.w - 0.01));
     float open = max(1.0 - 0.75 * dot(sides, max(vec4(offset.x, -offset.x, offset.y, -offset.y), 0.0)) * (1.0 - 0.6 * facing), 0.2);
     // A few specks are crystals, which flash when they mirror the lamp.
-    float glint = speck.w > 0.46 ? 8.0 * highlight(dot(normal, halfway), 25.0) : 0.0;
+    float glint = speck.w > 0.47 ? 8.0 * grain.w * highlight(dot(normal, halfway), 25.0) : 0.0;
     vec3 lit = (LAMP * shade.x * (0.15 + diffuse(normal)) + 1.3 * shade.y * ambient(normal)) * (1.0 + 0.9 * speck.z);
     vec3 light = open * (tint.rgb * lit + mix(tint.rgb, vec3(tint.g), 0.7) * LAMP * (shade.x * glint));
     color = vec4(light, tint.a) * cover;

@@ -48,5 +48,6 @@ void main()
     tint.rgb *= (chance.y < 0.06 ? 0.55 : 0.88 + 0.3 * chance.x) * (1.0 + (chance.z - 0.5) * vec3(0.12, 0.0, -0.16));
     // The cells halve as the sphere grows, rather than sliding over it.
     float cells = exp2(floor(log2(max(place.w / SPECK, 1.0))));
-    grain = vec4(cells * normalize(chance.xz - 0.499), 255.0 * own.z, clamp(place.w - 1.0, 0.0, 1.0));
+    // Strong specks break up a small grain's roundness, but would make a large ball look like glitter.
+    grain = vec4(cells * normalize(chance.xz - 0.499), 255.0 * own.z, clamp(place.w - 1.0, 0.0, 1.0) * (1.0 - 0.6 * smoothstep(5.0, 14.0, place.w)));
 }
