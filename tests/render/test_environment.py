@@ -31,6 +31,11 @@ def test_light_beyond_white_is_read_the_right_way_up(tmp_path, name, options):
     assert not picture[-1].any()
 
 
+def test_a_radiance_file_may_have_the_short_signature_and_no_compression(tmp_path):
+    (tmp_path / "a.hdr").write_bytes(b"#?RGBE\nFORMAT=32-bit_rle_rgbe\n\n-Y 4 +X 8\n" + bytes([128, 64, 32, 131]) * 32)
+    assert read_environment(tmp_path / "a.hdr")[0, 0] == pytest.approx((4, 2, 1), rel=0.02)
+
+
 def test_an_ordinary_picture_lights_evenly_in_linear_light(tmp_path):
     Image.new("RGB", (8, 4), (255, 188, 0)).save(tmp_path / "even.png")
     lighting = lighting_of(Render(environment=tmp_path / "even.png"))
@@ -42,6 +47,7 @@ def test_an_ordinary_picture_lights_evenly_in_linear_light(tmp_path):
     [
         ("a.hdr", b"a text", "isn't a Radiance"),
         ("a.exr", b"v/1\x01 cut short", "is damaged"),
+        ("a.hdr", b"#?RADIANCE\n\n+Y 1 +X 1\n\x80\x80\x80\x81", "top left"),
         ("a.tif", b"II", ".hdr, .exr"),
         ("a.hdr", b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 9000 +X 18000\n", "8192"),
     ],

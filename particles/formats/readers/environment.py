@@ -1,5 +1,6 @@
 """Environment pictures: the light from every direction, as (height, width, 3) linear RGB, top row first."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,8 @@ ENVIRONMENT_SIZE = 1024, 512
 _MOST_BYTES = 512 * MIB
 _MOST_PIXELS = 8192 * 8192
 _BRIGHTEST = 1e9  # stands in for infinity, which a sun becomes in half floats
+_HEADER_BYTES = 2**16
+_USUAL_ORDER = re.compile(rb"\n-Y \d+ \+X \d+\n")
 _DECODERS = {b"#?": "hdr", b"v/": "exr"}  # by a file's first bytes
 
 
@@ -44,6 +47,10 @@ def _decode(data: bytes) -> "av.VideoFrame":
 
     if data[:2] not in _DECODERS:
         raise ContentError("isn't a Radiance or OpenEXR picture, or its header is damaged. Export it as one.")
+    if data.startswith(b"#?RGBE\n"):  # as some programs start a Radiance file; FFmpeg knows only the other way
+        data = data.replace(b"RGBE", b"RADIANCE", 1)
+    if data.startswith(b"#?") and not _USUAL_ORDER.search(data, 0, _HEADER_BYTES):  # FFmpeg would ignore the order
+        raise ContentError("has a damaged header, or its rows don't run from the top left. Export it again.")
     decoder = av.CodecContext.create(_DECODERS[data[:2]], "r")
     assert isinstance(decoder, av.VideoCodecContext)
     decoder.options = {"max_pixels": str(_MOST_PIXELS)}
