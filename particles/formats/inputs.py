@@ -1,6 +1,6 @@
 """The files that a scene names and uses, and whether they can be read."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from particles.errors import SceneError
@@ -11,15 +11,18 @@ from particles.formats.distance import bake_distance
 from particles.formats.readers.arrays import ARRAY_BYTES
 from particles.formats.readers.bodies import read_bodies
 from particles.formats.readers.common import stamp_of
+from particles.formats.readers.environment import read_environment
 from particles.formats.readers.field import read_field
 from particles.formats.readers.gltf_animation import clip_of
 from particles.formats.readers.lettering import text_notices
+from particles.formats.readers.mesh import read_faces
 from particles.formats.readers.picture import read_picture
 from particles.formats.readers.svg import trace_svg
 from particles.formats.sound import read_sound
 from particles.formats.surface import surface_of
 from particles.scene import colliders
 from particles.scene.forces import Code, Follow, VectorField
+from particles.scene.look import Look
 from particles.scene.model import Scene
 from particles.scene.params import Item, Model, specs
 from particles.scene.paths import Step
@@ -27,6 +30,13 @@ from particles.scene.problems import Problem
 from particles.scene.schema import tables_of
 from particles.scene.shapes import SAMPLED, Shape
 from particles.scene.timeline import Timeline
+from particles.scene.view import Render
+
+_DRAWING_READERS: dict[str, Callable[[Path], object]] = {
+    "texture": read_picture,
+    "mesh": read_faces,
+    "environment": read_environment,
+}
 
 
 def named_files(scene: Scene) -> dict[tuple[Step, ...], Path]:
@@ -70,11 +80,11 @@ def unreadable_files(scene: Scene) -> list[Problem]:
     """The full check, which reads every file as the solvers will, and so fills the readers' cache. It runs no code."""
     problems = []
     for steps, model in _tables_in_use(scene, ()):
-        key = _input_key(model)
-        try:
-            _read_input(model, key)
-        except SceneError as error:
-            problems.append(Problem((*steps, key), str(error)))
+        for key in _input_keys(model):
+            try:
+                _read_input(model, key)
+            except SceneError as error:
+                problems.append(Problem((*steps, key), str(error)))
     return problems
 
 
@@ -91,14 +101,19 @@ def _tables_in_use(model: Model, steps: tuple[Step, ...]) -> Iterator[tuple[tupl
                     yield from _tables_in_use(item, (*steps, key, index))
 
 
-def _input_key(model: Model) -> str:
-    if isinstance(model, Shape) and model.shape == "text":
-        return "font" if model.font else "text"
-    if isinstance(model, Code) and not model.file:
-        return "code"
-    if isinstance(model, Timeline):
-        return "sound"
-    return "texture" if "texture" in type(model).model_fields else "file"
+def _input_keys(model: Model) -> tuple[str, ...]:
+    match model:
+        case Shape(shape="text"):
+            return ("font" if model.font else "text",)
+        case Code(file=None):
+            return ("code",)
+        case Timeline():
+            return ("sound",)
+        case Look():
+            return "texture", "mesh"
+        case Render():
+            return ("environment",)
+    return ("file",)
 
 
 def _read_input(model: Model, key: str) -> None:
@@ -121,5 +136,5 @@ def _read_input(model: Model, key: str) -> None:
             bake_distance(file, model.resolution)
         case Shape(shape="file") | VectorField() | colliders.Mesh():
             raise SceneError('is missing. Name a file, as in file = "folder/name".')
-        case _ if key == "texture" and (texture := getattr(model, key)):
-            read_picture(texture)
+        case Look() | Render() if getattr(model, key) and specs(type(model))[key].applies_to(model):
+            _DRAWING_READERS[key](getattr(model, key))
