@@ -33,3 +33,9 @@ vec4 clip_position(vec3 point)
     return is_orthographic() ? flat_position(half_size + point.xy * scale_at(point.z), point.z)
                              : vec4(point.xy * focal / half_size, point.z - 2.0 * near, point.z);
 }
+
+// In pixels a second, for a point and its velocity in view space.
+vec2 screen_velocity(vec3 point, vec3 velocity)
+{
+    return (velocity.xy - point.xy * (foreshortening.x * velocity.z / max(point.z, near))) * scale_at(point.z);
+}

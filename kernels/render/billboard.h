@@ -35,7 +35,7 @@ float2 half_streak(Lens view, Particle particle, float time)
     if (time == 0.0f && view.shutter == 0.0f)
         return (float2)(0.0f);
     const float3 head = in_view_space(view, particle.position);
-    const float3 way = transformed(view.right, view.up, view.forward, particle.velocity, 0.0f) * time +
+    const float3 way = in_view_axes(view, particle.velocity) * time +
                        passing_velocity(view, particle.position) * view.shutter;
     const float share = way.z > 0.9f * head.z ? 0.9f * head.z / way.z : 1.0f; // cut short where it would pass the camera
     return clamp(0.5f * (pixel_of(view, head) - pixel_of(view, head - share * way)), -LONGEST, LONGEST);

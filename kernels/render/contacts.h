@@ -1,5 +1,4 @@
 // Which sides of a sphere its neighbours touch. Spheres are found through a hash table of cells one diameter wide,
-// each of which remembers one of the spheres in it. It needs render/sprite.h and render/view_axes.h.
 
 #define CONTACT_REACH 1.6f // diameters, within which a neighbour darkens a sphere
 #define FARTHEST_CELL 1e6f

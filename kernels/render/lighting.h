@@ -93,7 +93,18 @@ float3 light_on_dust(LIGHTING_PARAMETERS, float3 point)
     return scattered(grid, illumination_at(LIGHTING, point), soft_past_colliders(LIGHTING, point));
 }
 
-// The same on average, from one cell of each grid that the particle's key picks: for points, by the million.
+// A sphere or a mesh has its own shares of the lamp and the sky, from its neighbours. This deepens them by the shadows
+// that fall on it, and brightens its colour by the fire's light, against the light that it has otherwise.
+void light_solid(LIGHTING_PARAMETERS, float3 point, float size, float *lamp, float *sky, float4 *color)
+{
+    const float3 lit_side = point - grid.z * (grid.reach * size);
+    const Illumination illumination = illumination_at(LIGHTING, lit_side);
+    *lamp = fmin(*lamp, illumination.lamp) * soft_past_colliders(LIGHTING, lit_side);
+    *sky = fmax(fmin(*sky, illumination.sky), 0.1f);
+    color->xyz *= 1.0f + illumination.fire / (0.5f * *lamp * grid.lamp + *sky * grid.ambient + 1e-3f);
+}
+
+// As `light_on_dust` on average, from one cell of each grid that the particle's key picks: for points, by the million.
 float3 light_on_point(LIGHTING_PARAMETERS, float3 point, uint key)
 {
     const uint bits = trait_bits(key, TRAIT_SPOT);

@@ -4,7 +4,6 @@
 #include "render/canvas.h"
 #include "render/depths.h"
 #include "render/sprite.h"
-#include "render/view_axes.h"
 
 #define SWELL 1.45f       // spheres are drawn larger, so that packed ones leave no gaps
 #define WIDEST 48.0f      // pixels; bounds one work-item's loop

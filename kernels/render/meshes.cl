@@ -1,5 +1,6 @@
 // Where each copy of a mesh stands. Its `place.w` is its size in metres, `shape` its turn in the world as a quaternion,
-// and `light.w` its `packed_shade`.
+// `light.w` its `packed_shade`, and `extra.xy` its velocity on the screen.
+#include "render/lighting.h"
 #include "render/sprite.h"
 #include "render/crowding.h"
 
@@ -53,13 +54,13 @@ kernel void crowd_meshes(DRAWABLE_PARAMETERS, Lens view, Crowd crowd, global uin
                      BULK * solid_size(appearance_of(DRAWABLE, slot, particle)), particle.key);
 }
 
-Sprite mesh_of(DRAWABLE_PARAMETERS, uint slot, Lens view, Crowd crowd, global const uint *cells, Tumble tumble)
+Sprite mesh_of(DRAWABLE_PARAMETERS, LIGHTING_PARAMETERS, uint slot, Lens view, Crowd crowd, global const uint *cells, Tumble tumble)
 {
     Particle particle;
     if (!load_particle(DRAWABLE, slot, &particle))
         return no_sprite();
     const float3 position = particle.position + view.extrapolation * particle.velocity, spot = on_screen(view, position);
-    const Appearance appearance = appearance_of(DRAWABLE, slot, particle);
+    Appearance appearance = appearance_of(DRAWABLE, slot, particle);
     const float size = solid_size(appearance);
     if (!in_view(view, spot, pixel_radius(view, 2.0f * REACH * size, spot.z)))
         return no_sprite();
@@ -67,16 +68,19 @@ Sprite mesh_of(DRAWABLE_PARAMETERS, uint slot, Lens view, Crowd crowd, global co
                         spun(look, tumble, particle, ring ? particle.age + view.extrapolation : tumble.time) +
                         (driven ? driven_value(driven, slot, DRIVEN_ANGLE) : 0.0f);
     const float3 place = cell_place(crowd, position);
-    const float shade = packed_shade(lamp_share(crowd, cells, place), sky_share(crowd, cells, place), particle.key);
+    float lamp = lamp_share(crowd, cells, place), sky = sky_share(crowd, cells, place);
+    if (look.lit && lamp_shares)
+        light_solid(LIGHTING, position, size, &lamp, &sky, &appearance.color);
+    const float shade = packed_shade(lamp, sky, particle.key);
     const Sprite mesh = {(float4)(spot, size), tumble.faces_forward ? facing(particle.velocity, turns) : tumbling(look, position, particle.key, turns),
-                         (float4)(fmin(appearance.color.xyz, STRONGEST), shade)};
+                         (float4)(fmin(appearance.color.xyz, STRONGEST), shade), (float4)(screen_velocity(view, position, particle.velocity), 0.0f, 0.0f)};
     return mesh;
 }
 
-kernel void pack_meshes(DRAWABLE_PARAMETERS, Lens view, Crowd crowd, global const uint *cells, Tumble tumble, uint first,
+kernel void pack_meshes(DRAWABLE_PARAMETERS, LIGHTING_PARAMETERS, Lens view, Crowd crowd, global const uint *cells, Tumble tumble, uint first,
                         global Sprite *sprites)
 {
     const uint slot = get_global_id(0);
     if (slot < look.slots)
-        sprites[first + slot] = mesh_of(DRAWABLE, slot, view, crowd, cells, tumble);
+        sprites[first + slot] = mesh_of(DRAWABLE, LIGHTING, slot, view, crowd, cells, tumble);
 }

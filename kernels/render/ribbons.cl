@@ -60,7 +60,7 @@ Sprite segment_of(DRAWABLE_PARAMETERS, LIGHTING_PARAMETERS, uint slot, int knot,
     const Sprite sprite = {(float4)(start.xy + 0.5f * way, depth, hardness(look)), (float4)(along * length, -width / length, footprint.edge),
                            premultiplied(appearance.color, fmin(gain * past.gain, 1.0f), style.covers),
                            (float4)(style.first_layer + left, level + share_left(past, knot + 1), slants * (width / length))};
-    return sprite;
+    return style.describes ? described(sprite, style, screen_velocity(view, place, (float3)(0.0f))) : sprite;
 }
 
 kernel void pack_ribbons(DRAWABLE_PARAMETERS, LIGHTING_PARAMETERS, Lens view, Style style, global const float *places, Past past, LIST_PARAMETERS)

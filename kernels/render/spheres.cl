@@ -1,6 +1,7 @@
 // Lit spheres. A sphere's `place.w` is its radius in pixels, `shape.y` its `packed_shade`, and `shape.z` its `packed_sides`.
+// `extra.xy` is its velocity on the screen.
+#include "render/lighting.h"
 #include "render/sprite.h"
-#include "render/view_axes.h"
 #include "render/contacts.h"
 #include "render/crowding.h"
 
@@ -28,30 +29,34 @@ bool is_buried(Lens view, Crowd crowd, global const uint *cells, float3 place, f
     return buried;
 }
 
-Sprite sphere_of(DRAWABLE_PARAMETERS, uint slot, Lens view, Crowd crowd, global const uint *cells, Contacts contacts,
+Sprite sphere_of(DRAWABLE_PARAMETERS, LIGHTING_PARAMETERS, uint slot, Lens view, Crowd crowd, global const uint *cells, Contacts contacts,
                  global const uint *table)
 {
     Particle particle;
     if (!load_particle(DRAWABLE, slot, &particle))
         return no_sprite();
     const float3 position = particle.position + view.extrapolation * particle.velocity, spot = on_screen(view, position);
-    const Appearance appearance = appearance_of(DRAWABLE, slot, particle);
+    Appearance appearance = appearance_of(DRAWABLE, slot, particle);
     const float radius = pixel_radius(view, solid_size(appearance), spot.z);
     const Footprint rim = footprint_of(radius, true);
     const float3 place = cell_place(crowd, position);
     if (!in_view(view, spot, rim.radius) || is_buried(view, crowd, cells, place, spot.z))
         return no_sprite();
     const Contact contact = contact_at(contacts, table, view, crowd.to_lamp, position);
-    const float shade = packed_shade(contact.lamp * lamp_share(crowd, cells, place), sky_share(crowd, cells, place), particle.key);
+    float lamp = lamp_share(crowd, cells, place), sky = sky_share(crowd, cells, place);
+    if (look.lit && lamp_shares)
+        light_solid(LIGHTING, position, appearance.size, &lamp, &sky, &appearance.color);
+    const float shade = packed_shade(contact.lamp * lamp, sky, particle.key);
     const Sprite sphere = {(float4)(spot, radius), (float4)(rim.radius, shade, packed_sides(contact.sides), rim.edge),
-                           premultiplied((float4)(appearance.color.xyz, 1.0f), rim.gain, true)};
+                           premultiplied((float4)(appearance.color.xyz, 1.0f), rim.gain, true),
+                           (float4)(screen_velocity(view, position, particle.velocity), 0.0f, 0.0f)};
     return sphere;
 }
 
-kernel void pack_spheres(DRAWABLE_PARAMETERS, Lens view, Crowd crowd, global const uint *cells, Contacts contacts,
+kernel void pack_spheres(DRAWABLE_PARAMETERS, LIGHTING_PARAMETERS, Lens view, Crowd crowd, global const uint *cells, Contacts contacts,
                          global const uint *table, uint first, global Sprite *sprites)
 {
     const uint slot = get_global_id(0);
     if (slot < look.slots)
-        sprites[first + slot] = sphere_of(DRAWABLE, slot, view, crowd, cells, contacts, table);
+        sprites[first + slot] = sphere_of(DRAWABLE, LIGHTING, slot, view, crowd, cells, contacts, table);
 }

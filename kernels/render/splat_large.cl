@@ -116,26 +116,26 @@ kernel void splat_large(LARGE_PARAMETERS, uint workers, global const float *dens
 // Each work-group takes every `workers`th block of slots. Without `densities`, all is drawn whole.
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void splat_large(LARGE_PARAMETERS, uint workers, global const float *densities)
 {
-    local Sprite shared[GROUP_SIZE];
-    local uint shared_slots[GROUP_SIZE], shared_count;
+    local Sprite queued[GROUP_SIZE];
+    local uint queued_slots[GROUP_SIZE], queued_count;
     const uint item = get_local_id(0);
     const float density = densities ? *densities : 1.0f;
     for (uint block = get_global_id(0) / GROUP_SIZE; block * GROUP_SIZE < look.slots; block += workers) {
         if (!blurred && *mark_of(marks, block) != splat.stamp)
             continue;
         if (item == 0)
-            shared_count = 0;
+            queued_count = 0;
         barrier(CLK_LOCAL_MEM_FENCE);
         const uint slot = block * GROUP_SIZE + item;
         const Sprite sprite = large_sprite(LARGE, slot);
         if (density * drawn_area(splat, sprite) > SHARED_AREA) {
-            const uint place = atomic_inc(&shared_count);
-            shared[place] = sprite, shared_slots[place] = slot;
+            const uint place = atomic_inc(&queued_count);
+            queued[place] = sprite, queued_slots[place] = slot;
         } else if (sprite.place.z > 0.0f)
             draw_sprite(SPLAT, sprite, look.softness, slot, density, 0, 1);
         barrier(CLK_LOCAL_MEM_FENCE);
-        for (uint each = 0; each < shared_count; each++)
-            draw_sprite(SPLAT, shared[each], look.softness, shared_slots[each], density, (item + 37 * each) % GROUP_SIZE, GROUP_SIZE);
+        for (uint each = 0; each < queued_count; each++)
+            draw_sprite(SPLAT, queued[each], look.softness, queued_slots[each], density, (item + 37 * each) % GROUP_SIZE, GROUP_SIZE);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 }

@@ -45,6 +45,9 @@ float3 transformed(float4 x, float4 y, float4 z, float3 point, float w)
 
 float3 in_view_space(Lens view, float3 point) { return transformed(view.right, view.up, view.forward, point, 1.0f); }
 
+// A direction or a velocity, from the world's axes to right, up and forward.
+float3 in_view_axes(Lens view, float3 vector) { return transformed(view.right, view.up, view.forward, vector, 0.0f); }
+
 float2 pixel_of(Lens view, float3 seen) { return 0.5f * (float2)(view.size.x, view.size.y) + seen.xy * scale_at(view, seen.z); }
 
 // Pixel x and y from the picture's bottom left, and depth.
@@ -61,7 +64,7 @@ float3 passing_velocity(Lens view, float3 point) { return transformed(view.right
 float2 screen_velocity(Lens view, float3 point, float3 velocity)
 {
     const float3 seen = in_view_space(view, point);
-    const float3 moving = transformed(view.right, view.up, view.forward, velocity, 0.0f) + passing_velocity(view, point);
+    const float3 moving = in_view_axes(view, velocity) + passing_velocity(view, point);
     return (moving.xy - seen.xy * (view.foreshortening.x * moving.z / fmax(seen.z, view.near))) * scale_at(view, seen.z);
 }
 

@@ -4,6 +4,13 @@
 #define LIST_PARAMETERS global const float *depths, uint first, global Sprite *sprites, global uint *keys, global uint *order
 #define LIST depths, first, sprites, keys, order
 
+// For shaders/surface.glsl, a sprite's colour gives way to its velocity, and to its weight among all that a pixel shows.
+Sprite described(Sprite sprite, Style style, float2 velocity)
+{
+    sprite.light.xyz = (float3)(velocity, style.covers ? sprite.light.w : fmax(sprite.light.x, fmax(sprite.light.y, sprite.light.z)));
+    return sprite;
+}
+
 void put_sprite(LIST_PARAMETERS, Lens view, uint index, Sprite sprite)
 {
     sprites[first + index] = clear_of_solids(sprite, view, depths);

@@ -8,8 +8,13 @@ kernel void pack_sprites(DRAWABLE_PARAMETERS, LIGHTING_PARAMETERS, Lens view, St
     if (slot >= look.slots)
         return;
     Particle particle;
-    const bool alive = load_particle(DRAWABLE, slot, &particle);
-    put_sprite(LIST, view, slot, alive ? sprite_of(DRAWABLE, LIGHTING, slot, particle, view, style) : no_sprite());
+    Sprite sprite = no_sprite();
+    if (load_particle(DRAWABLE, slot, &particle)) {
+        sprite = sprite_of(DRAWABLE, LIGHTING, slot, particle, view, style);
+        if (style.describes)
+            sprite = described(sprite, style, screen_velocity(view, particle.position, particle.velocity));
+    }
+    put_sprite(LIST, view, slot, sprite);
 }
 
 kernel void reorder_sprites(uint count, global const uint *order, global const Sprite *unsorted, global Sprite *sprites)

@@ -34,6 +34,7 @@ from particles.scene.view import Render
 
 _DRAWING_READERS: dict[str, Callable[[Path], object]] = {
     "texture": read_picture,
+    "ribbon_texture": read_picture,
     "mesh": read_faces,
     "environment": read_environment,
 }
@@ -110,7 +111,7 @@ def _input_keys(model: Model) -> tuple[str, ...]:
         case Timeline():
             return ("sound",)
         case Look():
-            return "texture", "mesh"
+            return "texture", "ribbon_texture", "mesh"
         case Render():
             return ("environment",)
     return ("file",)

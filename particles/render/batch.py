@@ -48,6 +48,7 @@ class DrawBatch(Owner):
         return [self._vertices.shared]
 
     def _shader(self, kind: str, frame: Frame, **defines: int) -> Shader:
+        defines = {"SURFACE": frame.plan.surfaces} | defines
         shader = self._graphics.shader(f"particles/{kind}.frag", f"particles/{kind}.vert", **defines)
         shader.set(solid_depths=SOLID_DEPTHS_UNIT, **lens_uniforms(frame.view))
         return shader

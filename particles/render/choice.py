@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 from particles.render.camera import View
 from particles.render.flipbooks import flipbook_key
@@ -33,6 +34,14 @@ class Plan:
     lit: bool
     haze: bool
     direct: bool  # kernels finish the picture, and OpenGL only shows it
+    blurs_solids: bool = False  # the lens blurs the colliders, in a pass of its own
+    blurs_opaques: bool = False  # and likewise the solid particles
+    output: Literal["light", "surfaces", "emission"] = "light"  # see `data_targets.py`
+
+    @property
+    def surfaces(self) -> bool:
+        """Whether solid particles are drawn with their motion, depth and normals."""
+        return self.blurs_opaques or self.output == "surfaces"
 
     def splats(self, look: Look) -> bool:
         return self.only_splat or (self.splat and can_splat(look))
@@ -74,15 +83,18 @@ def plan_for(scene: Scene, view: View, splat: bool, tiles: bool, direct: bool) -
     looks = looks_of(scene)
     only_splat = splat and (scene.render.renderer == "splat" or all(map(can_splat, looks)))
     raster = not only_splat and (not tiles or any(map(is_solid, looks)))
-    solids, haze = bool(drawn_colliders(scene)), any(look.distortion for look in looks)
+    colliders, haze = drawn_colliders(scene), any(look.distortion for look in looks)
+    blurs_solids = view.blurs and any(each.kind != "plane" for each in colliders)  # a plane has no edge to blur
     return Plan(
         splat=splat,
         only_splat=only_splat,
         raster=raster,
-        solids=solids,
+        solids=bool(colliders),
         lit=any(look.lit for look in looks),
         haze=haze,
-        direct=direct and not (raster or haze or scene.render.trails or (solids and view.blurs)),
+        direct=direct and not (raster or haze or scene.render.trails or blurs_solids),
+        blurs_solids=blurs_solids,
+        blurs_opaques=view.blurs and raster and any(map(is_solid, looks)),
     )
 
 

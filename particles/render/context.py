@@ -24,6 +24,7 @@ class RenderContext:
     runtime: Runtime
     size: Size
     transparent: bool
+    live: bool = False  # frames are for watching, not for a file
 
 
 class Canvas(RenderTarget):
@@ -57,6 +58,8 @@ class Targets:
 
     solid_depths: Layer | None = None  # the view depths beyond which drawn colliders hide particles
     solids: Layer | None = None  # their picture
+    solid_surfaces: tuple[RenderTarget, ...] = ()  # their two outputs of shaders/surface.glsl
+    surfaces: tuple[RenderTarget, ...] = ()  # and the particles'
     materials: Layer | None = None  # their albedo, and how much of the lamp's light they show
     lit_solids: Array | None = None  # their picture with the particles' shadows, where only kernels need it
     lighting: tuple[Any, ...] = NO_LIGHTING  # for LIGHTING_PARAMETERS
@@ -76,4 +79,5 @@ class Frame:
     extrapolation: float  # seconds by which drawing runs ahead of the last step
     elapsed: float  # simulated seconds since the frame before
     time: float = 0.0  # that the picture shows
+    later: tuple[Scene, float] | None = None  # if motion matters: the scene an instant later, and that instant's length
     targets: Targets = field(default_factory=Targets)

@@ -10,7 +10,7 @@ from particles.compute.array import Array
 from particles.compute.runtime import Runtime
 from particles.compute.structs import Struct
 from particles.interop import Shared
-from particles.render.camera import dot
+from particles.render.camera import View, dot
 from particles.render.context import SOLID_DEPTHS_UNIT, SOLIDS_UNIT, Canvas, Frame, RenderContext
 from particles.render.environment import cloudy_sky
 from particles.render.graphics import Owner
@@ -42,14 +42,14 @@ _DETAIL_AXES = basis((27.0, 38.0, 14.0))  # askew, so that the block doesn't rep
 # Water moves alike at any scale if its times and speeds go with the root of its lengths. These are for a block of 1 m.
 _FLOW_PERIOD = 0.35
 _BRISK_SPEED = 0.4
-_TINTS_UNIT, _FLOWS_UNIT, _DETAIL_UNIT, _SURROUNDINGS_UNIT = 3, 4, 5, 6
+_TINTS_UNIT, _SURFACE_UNIT, _FLOWS_UNIT, _DETAIL_UNIT, _SURROUNDINGS_UNIT, _OTHERS_UNIT = 3, 5, 6, 7, 8, 9
 # The lines along which depth is blurred, each as long as its reach in particle diameters. Each pair fills the gaps
 # between the taps of the pair before.
 _BLURS = ((3.5, 0.0), (0.0, 3.5), (1.7, 1.7), (1.7, -1.7), (1.1, 0.0), (0.0, 1.1), (0.3, 0.3), (0.3, -0.3))
 
 
 class Liquid(Owner):
-    """The pass that draws a liquid. It has the same `plan`, `pack` and `draw` as a `DrawBatch`."""
+    """The pass that draws a liquid. It has the same `plan` and `pack` as a `DrawBatch`."""
 
     name = "liquid"
 
@@ -119,21 +119,39 @@ class Liquid(Owner):
         if self._spans:
             program["liquid_spans"](self._bands, lens, _BAND_ROWS, depths, self._spans.shared.cl)
 
-    def draw(self, frame: Frame, target: moderngl.Framebuffer, solids: bool) -> None:
-        context, settings, (width, height) = self._context, frame.scene.render, self._size
-        vertex = "particles/span.vert" if self._spans else "screen.vert"
-        shader = context.graphics.shader(
-            "particles/liquid.frag", vertex, SOLIDS=solids, TRANSPARENT=context.transparent
-        )
-        self._surface.texture.use(0)
+    def use_surface(self) -> dict[str, object]:
+        """Bind the surface that was found, and return the uniforms for reading it."""
+        size, (width, height) = self._context.size, self._size
+        self._surface.texture.use(_SURFACE_UNIT)
         self._tints.texture.use(_TINTS_UNIT)
-        self._flows.texture.use(_FLOWS_UNIT)
-        self._detail.use(_DETAIL_UNIT)
         scale = 1 / (width * self._reduction), 1 / (height * self._reduction)
         # Reading between texels smooths the outline, even where nothing was reduced.
         between = 0.35 if self._reduction == 1 else 0.0
+        shift = 0.5 - size[0] / 2 * scale[0] + between / width, 0.5 - size[1] / 2 * scale[1] + between / height
+        return {"surface": _SURFACE_UNIT, "tints": _TINTS_UNIT, "surface_scale": scale, "surface_shift": shift}
+
+    def draw(self, frame: Frame, others: tuple[moderngl.Texture, ...], over_solids: bool) -> None:
+        """`others` are any particles behind the surface, perhaps drawn `over_solids`, and their depth buffer."""
+        context, settings = self._context, frame.scene.render
+        shader = context.graphics.shader(
+            "particles/liquid.frag",
+            "particles/span.vert" if self._spans else "screen.vert",
+            SOLIDS=frame.plan.solids,
+            OTHERS=bool(others),
+            SURFACE=frame.plan.surfaces,
+            TRANSPARENT=context.transparent,
+        )
+        if others:
+            for unit, texture in enumerate(others, _OTHERS_UNIT):
+                texture.use(unit)
+            context.graphics.gl.disable(moderngl.BLEND)
+        self._flows.texture.use(_FLOWS_UNIT)
+        self._detail.use(_DETAIL_UNIT)
         shader.set(
-            tints=_TINTS_UNIT,
+            others=_OTHERS_UNIT,
+            other_depths=_OTHERS_UNIT + 1,
+            solids_share=0.0 if others and over_solids else 1.0,
+            passing=_passing(frame.view),
             flows=_FLOWS_UNIT,
             detail=_DETAIL_UNIT,
             flow_scale=tuple(
@@ -141,12 +159,8 @@ class Liquid(Owner):
             ),
             solids=SOLIDS_UNIT,
             solid_depths=SOLID_DEPTHS_UNIT,
-            surface_scale=scale,
-            surface_shift=(
-                0.5 - context.size[0] / 2 * scale[0] + between / width,
-                0.5 - context.size[1] / 2 * scale[1] + between / height,
-            ),
             clarity=_CLARITY * frame.scene.camera.distance,
+            **self.use_surface(),
             **self._detail_uniforms(frame),
             **self._surroundings.use(_SURROUNDINGS_UNIT, frame.view, settings),
             **lens_uniforms(frame.view),
@@ -180,3 +194,9 @@ class Liquid(Owner):
 
     def _cells(self, cell: float) -> tuple[int, int]:
         return math.ceil(self._size[0] / cell) + _MARGIN, math.ceil(self._size[1] / cell) + _MARGIN
+
+
+def _passing(view: View) -> tuple[float, ...]:
+    """The 3×4 matrix from a point in view space to the velocity that the camera's own motion gives it."""
+    axes = (dot(rate[:3], axis) for axis in (view.right, view.up, view.forward) for rate in view.rates)
+    return *axes, *(dot(rate[:3], view.eye) + rate[3] for rate in view.rates)

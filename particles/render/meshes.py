@@ -87,7 +87,13 @@ class Meshes(DrawBatch):
             faces_forward = drawable.ring is None and drawable.look.mesh is not None
             tumble = TUMBLE.pack(time=frame.time, rest_speed=rest_speed, faces_forward=int(faces_forward))
             self._program["pack_meshes"].splittable()(
-                drawable.slots, *drawable.arguments, *shading, tumble, first, self._vertices.shared.cl
+                drawable.slots,
+                *drawable.arguments,
+                *frame.targets.lighting,
+                *shading,
+                tumble,
+                first,
+                self._vertices.shared.cl,
             )
             first += drawable.slots
 

@@ -9,6 +9,7 @@ import pyopencl as cl
 from particles.compute.runtime import Runtime
 from particles.compute.sort import Sort
 from particles.render.flipbooks import frames_of
+from particles.render.lighting import lighting_of
 from particles.render.programs import program_for
 from particles.render.raster import batch_for
 from particles.render.sprite_list import pictures_of
@@ -25,6 +26,7 @@ def prepare_drawing(runtime: Runtime, scene: Scene) -> None:
     Any thread may call it. A picture that can't be read raises its error here, before the scene is drawn.
     """
     looks = looks_of(scene)
+    lighting_of(scene.render)
     pictures = [frames_of(key, 1) for look in looks for key in pictures_of(look)]
     names = {"splat", "splat_large", "resolve", "trails", "post_process"}
     for look in looks:

@@ -19,6 +19,7 @@ STYLE = Struct(
     disc="uint",
     covers="uint",
     any_way_up="uint",
+    describes="uint",  # the sprite's motion in place of its colour
     first_layer="uint",
     frames="uint",
     atlas_side="uint",

@@ -1,17 +1,19 @@
-"""The particles that OpenGL draws: solid ones first, then the sprites, which those hide."""
+"""The particles that OpenGL draws: solid ones, the liquid over what lies behind it, then the sprites in front."""
 
 import moderngl
 
 from particles.render.batch import write_depth
 from particles.render.choice import is_solid
 from particles.render.context import SOLID_DEPTHS_UNIT, SOLIDS_UNIT, Canvas, Frame, RenderContext
+from particles.render.framebuffers import Framebuffers
 from particles.render.graphics import OVER, RenderTarget
+from particles.render.lens_blur import LensBlur
 from particles.render.liquid import Liquid
 from particles.render.meshes import Meshes
 from particles.render.passes import HandOver, Pass
 from particles.render.spheres import Spheres
 from particles.render.sprite_list import has_ribbon
-from particles.render.sprites import OPAQUE_DEPTHS_UNIT, Sprites
+from particles.render.sprites import Sprites
 from particles.scene.look import Look
 from particles.solvers.drawable import Drawable
 
@@ -27,10 +29,11 @@ def batch_for(look: Look) -> type[Batch]:
 class RasterPass(Pass):
     """Reads the colliders' layers, `lighting`, and any splatted `particles`. It writes `particles` or `light`."""
 
-    def __init__(self, context: RenderContext) -> None:
+    def __init__(self, context: RenderContext, surfaces: bool) -> None:
         super().__init__(context)
         self._canvas = self.own(Canvas(context, "read"))
-        self._depths: moderngl.Texture | None = None
+        self._framebuffers = self.own(Framebuffers(context.graphics.gl, self._canvas, surfaces))
+        self._lens: LensBlur | None = None
         self._batches: dict[type[Batch], Batch] = {}
 
     def prepare(self, frame: Frame, drawables: list[Drawable], hand_over: HandOver) -> None:
@@ -50,37 +53,64 @@ class RasterPass(Pass):
                 self._batches[kind].pack(chosen, frame)
 
     def draw(self, frame: Frame) -> None:
-        graphics, gl, targets = self._context.graphics, self._context.graphics.gl, frame.targets
-        # Drawing straight over the colliders saves a pass, but trails need the particles alone.
-        ground = targets.solids if graphics.software and not targets.trails else None
-        batches = [self._batches[kind] for kind in (*_BY_SHAPE.values(), Sprites) if kind in self._batches]
-        deep = any(not isinstance(batch, Sprites) for batch in batches)
-        for index, batch in enumerate(batches or [None]):
-            graphics.start(batch.name if batch else "sprites")
-            if index == 0:
-                self._start(deep, targets.particles, ground)
-                gl.blend_func = OVER
-                if targets.solids and targets.solid_depths:
-                    targets.solid_depths.texture.use(SOLID_DEPTHS_UNIT)
-                    targets.solids.texture.use(SOLIDS_UNIT)
-            if isinstance(batch, Sprites):
-                gl.enable_only(moderngl.BLEND)
-                self._canvas.framebuffer.use()
-                if deep and self._depths:
-                    self._depths.use(OPAQUE_DEPTHS_UNIT)
-                batch.draw(frame, frame.plan.solids, deep)
-            elif batch:
-                gl.enable_only(moderngl.BLEND | moderngl.DEPTH_TEST)
-                write_depth(self._with_depth, True)
-                batch.draw(frame, self._with_depth, frame.plan.solids)
-        targets.particles, targets.light = None if ground else self._canvas, self._canvas.texture
+        graphics, targets, plan, canvas = self._context.graphics, frame.targets, frame.plan, self._canvas
+        # Drawing straight over the colliders saves a pass, but trails and the lens need the particles alone.
+        alone = targets.trails or plan.surfaces or plan.output != "light"
+        ground = targets.solids if graphics.software and not alone else None
+        sprites, opaque = self._batches.get(Sprites), [kind for kind in _BY_SHAPE.values() if kind in self._batches]
+        graphics.start(opaque[0].name if opaque else Sprites.name)
+        self._start(targets.particles, ground)
+        graphics.gl.blend_func = OVER
+        if targets.solids and targets.solid_depths:
+            targets.solid_depths.texture.use(SOLID_DEPTHS_UNIT)
+            targets.solids.texture.use(SOLIDS_UNIT)
+        if opaque:
+            self._draw_opaque(frame, opaque, over_solids=bool(ground))
+        if isinstance(sprites, Sprites):
+            if opaque:
+                graphics.start(sprites.name)
+            graphics.gl.enable_only(moderngl.BLEND)
+            (self._framebuffers.described if plan.output == "surfaces" else canvas.framebuffer).use()
+            sprites.draw(frame, self._framebuffers.depths if opaque else None)
+        targets.particles, targets.light = None if ground else canvas, canvas.texture
+        targets.surfaces = self._framebuffers.surfaces
 
-    def _start(self, deep: bool, points: RenderTarget | None, ground: RenderTarget | None) -> None:
+    def _draw_opaque(self, frame: Frame, kinds: list[type[Batch]], over_solids: bool) -> None:
+        graphics, gl, target = self._context.graphics, self._context.graphics.gl, self._framebuffers.with_depth
+        self._framebuffers.clear_depths()
+        for kind in kinds:
+            batch = self._batches[kind]
+            if kind is not kinds[0]:
+                graphics.start(batch.name)
+            others = self._behind(frame, batch) if isinstance(batch, Liquid) and len(self._batches) > 1 else ()
+            gl.enable_only(moderngl.BLEND | moderngl.DEPTH_TEST)
+            write_depth(target, True)
+            if isinstance(batch, Liquid):
+                batch.draw(frame, others, over_solids)
+            elif not isinstance(batch, Sprites):
+                batch.draw(frame, target, frame.plan.solids)
+        if frame.plan.blurs_opaques:
+            self._lens = self._lens or self.own(LensBlur(self._context))
+            blurred = self._lens.apply(self._canvas, self._framebuffers.surfaces[0], frame.view)
+            gl.copy_framebuffer(self._canvas.framebuffer, blurred.framebuffer)
+        if frame.plan.output == "emission":
+            self._framebuffers.blacken()
+
+    def _behind(self, frame: Frame, liquid: Liquid) -> tuple[moderngl.Texture, ...]:
+        """Draw the sprites that the liquid covers, and return a copy of all that is drawn so far, for it to refract."""
+        gl, sprites = self._context.graphics.gl, self._batches.get(Sprites)
+        if isinstance(sprites, Sprites) and frame.plan.output != "surfaces":
+            gl.enable_only(moderngl.BLEND)
+            self._canvas.framebuffer.use()
+            sprites.draw(frame, self._framebuffers.depths, liquid.use_surface())
+        return self._framebuffers.copy()
+
+    def _start(self, points: RenderTarget | None, ground: RenderTarget | None) -> None:
         """Fill the canvas with what lies under all that is drawn here."""
         graphics, under = self._context.graphics, points or ground
         graphics.gl.enable_only(moderngl.NOTHING)
-        if deep:
-            self._clear_depths()
+        for surface in self._framebuffers.surfaces:
+            surface.framebuffer.clear()
         self._canvas.framebuffer.use()
         if not under:
             self._canvas.framebuffer.clear()
@@ -93,15 +123,6 @@ class RasterPass(Pass):
                 ground.texture.use(SOLIDS_UNIT)
                 layers.set(solids=SOLIDS_UNIT)
             layers.cover()
-
-    def _clear_depths(self) -> None:
-        if self._depths is None:
-            gl = self._context.graphics.gl
-            self._depths = depths = self.own(gl.depth_texture(self._context.size))
-            depths.compare_func, depths.filter = "", (moderngl.NEAREST, moderngl.NEAREST)
-            self._with_depth = self.own(gl.framebuffer(self._canvas.texture, depths))
-            self._depth_alone = self.own(gl.framebuffer(depth_attachment=depths))
-        self._depth_alone.clear()
 
 
 def _sorted(frame: Frame, drawables: list[Drawable]) -> dict[type[Batch], list[Drawable]]:

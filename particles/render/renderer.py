@@ -11,6 +11,7 @@ from particles.interop import Link
 from particles.render.camera import View
 from particles.render.choice import drawing_bytes, plan_for, wants_splat
 from particles.render.context import Frame, RenderContext, Targets
+from particles.render.data_targets import DataTargetRenderer, DataTargets
 from particles.render.graphics import Graphics, Owner, Size, check_size
 from particles.render.haze import HazePass
 from particles.render.kernel_post import KernelPost
@@ -21,7 +22,7 @@ from particles.render.post import Post
 from particles.render.preparation import prepare_drawing
 from particles.render.race import Race
 from particles.render.raster import RasterPass
-from particles.render.solids import SolidsPass
+from particles.render.solids import SolidsBlurPass, SolidsPass
 from particles.render.splat import SplatPass
 from particles.render.tiles import TilePass
 from particles.render.trails import TrailsPass
@@ -39,15 +40,16 @@ def passes_for(frame: Frame) -> list[_Step]:
     """A frame's passes, in order."""
     plan = frame.plan
     wanted: list[tuple[object, _Step]] = [
-        (plan.solids, (SolidsPass, plan.lit)),
+        (plan.solids, (SolidsPass, plan.lit, plan.blurs_solids)),
         (frame.scene.render.trails, (TrailsPass,)),
         (plan.lit, (LightPass,)),
         (plan.lit and plan.solids, (LitSolidsPass, plan.direct)),
+        (plan.blurs_solids, (SolidsBlurPass,)),
         (plan.splat, (SplatPass,)),
         (not (plan.only_splat or plan.raster), (TilePass,)),
         (plan.direct, (KernelPost,)),
         (not plan.direct and (plan.splat or not plan.raster), (ResolvePass,)),
-        (plan.raster, (RasterPass,)),
+        (plan.raster, (RasterPass, plan.surfaces)),
         (not plan.direct, (LayersPass,)),
         (plan.haze, (HazePass,)),
     ]
@@ -75,7 +77,7 @@ class Renderer(Owner):
         self._graphics = self.own(Graphics(gl))
         self._race = Race(self._settle) if direct and not self._graphics.software else None
         self._parts = self.own(Owner())
-        self._start(RenderContext(self._graphics, link, runtime, check_size(gl, size), transparent))
+        self._start(RenderContext(self._graphics, link, runtime, check_size(gl, size), transparent, direct))
 
     def _start(self, context: RenderContext) -> None:
         """Drop every part, since all depend on the size."""
@@ -86,6 +88,7 @@ class Renderer(Owner):
         self._made: dict[_Step, Pass] = {}
         self._passes: dict[type[Pass], Pass] = {}  # the current frame's
         self._post: Post | None = None
+        self._data: DataTargetRenderer | None = None
         self._post_processed: Frame | None = None  # whose bloom the post-processor holds
 
     @property
@@ -134,12 +137,19 @@ class Renderer(Owner):
             trails.picture = None
 
     def begin(
-        self, scene: Scene, view: View, count: int, extrapolation: float, elapsed: float, time: float = 0.0
+        self,
+        scene: Scene,
+        view: View,
+        count: int,
+        extrapolation: float,
+        elapsed: float,
+        time: float = 0.0,
+        later: tuple[Scene, float] | None = None,
     ) -> SplatTarget | None:
         """Choose the passes. The result, if any, is for the solver to splat into during its last step.
 
         The picture is `extrapolation` seconds ahead of that step, and `elapsed` simulated seconds after the last frame.
-        It shows the scene at `time`.
+        It shows the scene at `time`. `later` is as in `Frame`.
         """
         self.has_picture = False
         splat = wants_splat(scene, view, count, self._graphics.software, self.name == "splat")
@@ -148,7 +158,7 @@ class Renderer(Owner):
         if self._race and not (plan.only_splat or plan.raster):
             subject = count.bit_length(), tuple((look.shape, look.blend) for look in looks_of(scene)), self.size
             plan = plan if self._race.tiles(subject) else plan_for(scene, view, splat, False, False)
-        last, self._frame = self._frame, Frame(scene, view, plan, count, extrapolation, elapsed, time)
+        last, self._frame = self._frame, Frame(scene, view, plan, count, extrapolation, elapsed, time, later)
         if last and not elapsed and (last.view != view or looks_of(last.scene) != looks_of(scene)):
             self.clear_trails()  # while paused they wouldn't fade, and would hide the change
         self._passes = {step[0]: self._made.get(step) or self._make(step) for step in passes_for(self._frame)}
@@ -193,6 +203,11 @@ class Renderer(Owner):
             self._post_processed = frame
         if self._race:
             self._race.finish()
+
+    def data_targets(self, drawables: list[Drawable]) -> DataTargets:
+        """The depth, motion, normals and emission of the frame that was last begun. This waits for the device."""
+        self._data = self._data or self._parts.own(DataTargetRenderer(self._context))
+        return self._data.read(self._current(), [drawable for drawable in drawables if drawable.slots])
 
     def _current(self) -> Frame:
         assert self._frame, "begin() comes first"

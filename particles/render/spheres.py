@@ -42,7 +42,7 @@ class Spheres(DrawBatch):
         first = 0
         for drawable in drawables:
             self._program["pack_spheres"].splittable()(
-                drawable.slots, *drawable.arguments, *shading, first, self._vertices.shared.cl
+                drawable.slots, *drawable.arguments, *frame.targets.lighting, *shading, first, self._vertices.shared.cl
             )
             first += drawable.slots
 

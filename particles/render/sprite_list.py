@@ -75,22 +75,23 @@ class SpriteList:
                 phase = min(max((history.age + frame.extrapolation) / history.interval, 0.0), 1.0)
                 # More particles are narrower but no shorter, so only a second `size_scale` keeps the ribbons' light.
                 past = PAST.pack(newest=history.newest, phase=phase, gain=drawable.size_scale)
-                count, style = HISTORY_SAMPLES * drawable.slots, self._style(look, ribbon_key(look))
+                count, style = HISTORY_SAMPLES * drawable.slots, self._style(look, ribbon_key(look), frame)
                 self._ribbons = self._ribbons or program_for(self._runtime, "ribbons")
                 self._ribbons["pack_ribbons"](
                     count, *drawable.arguments, *common, style, history.places, past, depths, first, *into
                 )
                 first += count
             if not is_solid(look):
-                style = self._style(look, flipbook_key(look))
+                style = self._style(look, flipbook_key(look), frame)
                 self.program["pack_sprites"](drawable.slots, *drawable.arguments, *common, style, depths, first, *into)
                 first += drawable.slots
         if self._sorting:
             sorter, keys, order = self._sorting
             sorter.sort(keys, order, self.count, KEY_BITS)
 
-    def _style(self, look: Look, key: FlipbookKey | None) -> Packed:
-        return pack_style(look, self.entries[key] if key else NO_PICTURE, covers=look.blend == "alpha")
+    def _style(self, look: Look, key: FlipbookKey | None, frame: Frame) -> Packed:
+        entry = self.entries[key] if key else NO_PICTURE
+        return pack_style(look, entry, look.blend == "alpha", frame.plan.output == "surfaces")
 
 
 def has_ribbon(drawable: Drawable) -> bool:
@@ -101,9 +102,9 @@ def pictures_of(look: Look) -> list[FlipbookKey]:
     return [key for key in (None if is_solid(look) else flipbook_key(look), ribbon_key(look)) if key]
 
 
-def pack_style(look: Look, entry: AtlasEntry = NO_PICTURE, covers: bool = False) -> Packed:
+def pack_style(look: Look, entry: AtlasEntry = NO_PICTURE, covers: bool = False, describes: bool = False) -> Packed:
     stamped = look.shape == "puff" and not look.texture and look.angle == (0, 0)  # puffs all alike would show it
-    return STYLE.pack(disc=look.shape != "glow", covers=covers, any_way_up=stamped, **vars(entry))
+    return STYLE.pack(disc=look.shape != "glow", covers=covers, any_way_up=stamped, describes=describes, **vars(entry))
 
 
 def lamp_side(frame: Frame) -> tuple[float, float]:

@@ -12,7 +12,7 @@ from particles.render.context import Frame, RenderContext
 from particles.render.sprite_list import SpriteList, lamp_side
 from particles.solvers.drawable import Drawable
 
-OPAQUE_DEPTHS_UNIT = 4
+_OPAQUES_UNIT = 4
 
 
 class Sprites(DrawBatch):
@@ -39,19 +39,23 @@ class Sprites(DrawBatch):
         if self._unsorted is not None:
             self._program["reorder_sprites"](count, count, self._list.order, self._unsorted, sprites)
 
-    def draw(self, frame: Frame, solids: bool, opaques: bool) -> None:
-        """With `opaques`, the solid particles' depth buffer is bound to OPAQUE_DEPTHS_UNIT."""
+    def draw(self, frame: Frame, opaques: moderngl.Texture | None, liquid: dict[str, object] | None = None) -> None:
+        """`opaques` is the solid particles' depth buffer. With a `liquid`'s uniforms, only what it covers shows."""
         shader = self._shader(
             "sprite",
             frame,
-            SOLIDS=solids,
-            OPAQUES=opaques,
+            SOLIDS=frame.plan.solids,
+            OPAQUES=bool(opaques),
+            SUBMERGED=bool(liquid),
+            SURFACE=frame.plan.output == "surfaces",
             LIT=frame.plan.lit,
             RIBBONS=self._list.has_ribbons,
             TEXTURES=bool(self._atlas),
             FLIPBOOKS=any(entry.frames > 1 for entry in self._list.entries.values()),
         )
-        shader.set(lamp_side=lamp_side(frame), opaque_depths=OPAQUE_DEPTHS_UNIT)
+        shader.set(lamp_side=lamp_side(frame), opaque_depths=_OPAQUES_UNIT, **liquid or {})
+        if opaques:
+            opaques.use(_OPAQUES_UNIT)
         if self._atlas:
             self._atlas.use(0)
         self._vertices.draw(shader, self._count)

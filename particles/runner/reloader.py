@@ -138,7 +138,7 @@ def _structure_of(scene: Scene) -> object:
 
 def _looks_of(scene: Scene) -> object:
     """What decides the renderer's programs and pictures."""
-    return [
+    return scene.render.environment, [
         (look.shape, look.blend, look.lit, look.is_driven, look.ribbon > 0, look.distortion > 0, look.files)
         for look in looks_of(scene)
     ]

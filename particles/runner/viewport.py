@@ -7,6 +7,7 @@ import moderngl
 
 from particles.interop import Link
 from particles.render.camera import Navigation, View
+from particles.render.data_targets import DataTargets
 from particles.render.graphics import Size
 from particles.render.renderer import Renderer
 from particles.runner.runner import Runner
@@ -38,6 +39,7 @@ class Viewport:
         self.wait_for: Callable[[Callable[[], None]], None] | None = None
         self.navigation = Navigation()
         self.blurs_motion = True  # over the camera's shutter time
+        self.tracks_motion = False  # of the camera and the colliders, even so: `data_targets` needs that
         self.solo: frozenset[int] = frozenset()  # if any, only these emitters' particles are drawn
         self.renderer = Renderer(gl, link, runner.runtime, size, transparent, direct=direct)
         self.view = View.of(runner.engine.scene.camera, 0.0, size)  # of the latest frame
@@ -60,12 +62,13 @@ class Viewport:
         scene = engine.scene_at(time)
         orbit_time = time / scene.time_scale if orbit_time is None else orbit_time
         self.view = View.of(self.navigation.apply(scene.camera), orbit_time, self.size)
-        if scene.camera.shutter and self.blurs_motion:
-            camera = self.navigation.apply(engine.scene_at(time + _INSTANT * scene.time_scale).camera)
-            later = View.of(camera, orbit_time + _INSTANT, self.size)
-            self.view = self.view.moving_to(later, _INSTANT * scene.time_scale, scene.camera.shutter * scene.time_scale)
+        later, shutter = None, scene.camera.shutter * scene.time_scale * self.blurs_motion
+        if shutter or self.tracks_motion:
+            later = engine.scene_at(time + _INSTANT * scene.time_scale), _INSTANT * scene.time_scale
+            then = View.of(self.navigation.apply(later[0].camera), orbit_time + _INSTANT, self.size)
+            self.view = self.view.moving_to(then, later[1], shutter)
         passed = max(time - self._shown, 0.0) / scene.time_scale
-        target = self.renderer.begin(scene, self.view, runner.count, extrapolation, passed, time)
+        target = self.renderer.begin(scene, self.view, runner.count, extrapolation, passed, time, later)
         target = None if self.solo else target  # a step would splat every emitter
         if self.wait_for:
             self.wait_for(lambda: self._step_and_finish(steps, target))
@@ -78,6 +81,10 @@ class Viewport:
         if self.wait_for and self._link.interop == "copy":  # its release waits for the kernels
             meanwhile = partial(self._finish_after, meanwhile)
         self.renderer.gather(self._runner.engine.drawables(self.solo), meanwhile)
+
+    def data_targets(self) -> DataTargets:
+        """The latest frame's depth, motion, normals and emission."""
+        return self.renderer.data_targets(self._runner.engine.drawables(self.solo))
 
     def close(self) -> None:
         self.renderer.close()

@@ -3,16 +3,21 @@
 #include "lens.glsl"
 #include "lighting.glsl"
 #include "particles/hiding.glsl"
+#include "surface.glsl"
 #include "particles/surroundings.glsl"
 
 uniform sampler2D surface; // the normal's x and y, the depth and the thickness, all times the tint's alpha
 uniform sampler2D tints;
 uniform sampler2D flows; // the velocity near the surface, in view space, and how broken the surface is
 uniform sampler2D solids;
+uniform sampler2D others;       // with OTHERS, the particles that lie behind the surface
+uniform sampler2D other_depths; // and the depth buffer of the solid ones
+uniform float solids_share;     // 0 if `others` has the colliders under it already
 uniform sampler3D detail; // see particles/render/liquid_detail.py
 uniform vec2 surface_scale;
 uniform vec2 surface_shift;
 uniform vec2 flow_scale;
+uniform mat4x3 passing; // from a point in view space to the velocity that the camera's motion gives it
 uniform float clarity; // the thickness, in metres, at which the liquid shows its own colour
 
 uniform mat3 to_detail; // turns view space to the detail's axes
@@ -23,7 +28,7 @@ uniform float flow_phase;  // the time in those periods, from 0 to 1
 uniform float brisk_speed; // at which ripples are half grown
 
 in vec2 spot;
-out vec4 color;
+layout(location = 0) out vec4 color;
 
 const float REFRACTION = 1.0 / 1.33;
 const float RIPPLE_SLOPE = 0.55;
@@ -40,15 +45,33 @@ vec4 detail_at(vec3 point, vec3 velocity)
            weights.y * (textureLod(detail, place - second * way + 0.37, 0.0) - 0.5);
 }
 
+// The depth of the nearest solid thing, other than the liquid.
+float depth_behind(vec2 place)
+{
+    float depth = 1e30;
+#if SOLIDS
+    depth = textureLod(solid_depths, place, 0.0).r;
+#endif
+#if OTHERS
+    float window = textureLod(other_depths, place, 0.0).r;
+    depth = window < 1.0 ? min(depth, view_depth(window)) : depth;
+#endif
+    return depth;
+}
+
 // `far` is the light that comes along the bent ray, and `astray` how much of it takes the background's place.
 vec4 behind(vec2 bent, float depth, vec3 far, float astray, float focusing)
 {
     vec4 seen = vec4(0.0);
-#if SOLIDS
     // Something in front of the liquid must not show through it.
-    bent = textureLod(solid_depths, bent, 0.0).r > depth ? bent : spot;
-    seen = textureLod(solids, bent, 0.0) * vec4(vec3(focusing), 1.0);
+    bent = depth_behind(bent) > depth ? bent : spot;
+#if OTHERS
+    seen = textureLod(others, bent, 0.0);
 #endif
+#if SOLIDS
+    seen += textureLod(solids, bent, 0.0) * (solids_share * (1.0 - seen.a));
+#endif
+    seen.rgb *= focusing;
     seen += vec4(far, 1.0) * (astray * (1.0 - seen.a));
 #if !TRANSPARENT
     seen += vec4(background(clamp(bent.y, 0.0, 1.0)), 1.0) * (1.0 - seen.a);
@@ -74,9 +97,7 @@ void main()
     float depth = found.z, thickness = found.w;
     if (unhidden(vec2(depth, 1e20)) == 0.0)
         discard;
-#if SOLIDS
-    thickness = min(thickness, texelFetch(solid_depths, ivec2(gl_FragCoord.xy), 0).r - depth);
-#endif
+    thickness = clamp(depth_behind(spot) - depth, 0.0, thickness);
     vec3 point = point_at(gl_FragCoord.xy, depth), ray = ray_to(point);
     // x and y are across the ray, not the picture: seen from the side, a normal may point away from the camera's plane.
     vec3 right = normalize(vec3(ray.z, 0.0, -ray.x)), up = cross(ray, right);
@@ -120,5 +141,10 @@ void main()
     body = mix(body, froth * foam.y * (LAMP * (0.3 + 0.7 * diffuse(normal)) + 1.3 * ambient(normal)), foam.x);
     vec3 light = min(mix(body, surroundings(reflect(ray, normal)), mirror), BRIGHTEST);
     color = vec4(light, mix(through.a, 1.0, max(max(murk, mirror), foam.x))) * tint.a;
+#if OTHERS
+    // What lies behind is in the liquid's colour now, so this replaces it, with blending off.
+    color += texelFetch(others, ivec2(gl_FragCoord.xy), 0) * (1.0 - tint.a);
+#endif
+    describe(screen_velocity(point, flow.xyz + passing * vec4(point, 1.0)), depth, normal, tint.a, tint.a);
     gl_FragDepth = window_depth(depth);
 }

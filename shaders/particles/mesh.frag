@@ -2,13 +2,15 @@
 #include "lens.glsl"
 #include "lighting.glsl"
 #include "particles/hiding.glsl"
+#include "surface.glsl"
 
 in vec3 point;
 in vec3 outward; // 0 where the faces are flat
 in vec3 albedo;
+flat in vec2 velocity;
 flat in vec2 shares;
 
-out vec4 color;
+layout(location = 0) out vec4 color;
 
 void main()
 {
@@ -21,4 +23,5 @@ void main()
     vec3 normal = normalize(dot(outward, outward) > 1e-12 ? faceforward(outward, -face, outward) : face);
     float lamp = shares.x * diffuse(normal), sheen = 0.25 * highlight(dot(normal, normalize(to_lamp - ray + 1e-6)), 20.0);
     color = vec4(min(albedo * (LAMP * lamp * (1.0 + sheen) + shares.y * ambient(normal)), BRIGHTEST), 1.0);
+    describe(velocity, point.z, normal, 1.0, 1.0);
 }

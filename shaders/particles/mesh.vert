@@ -12,10 +12,12 @@ in vec3 paint;
 in vec4 place;
 in vec4 shape;
 in vec4 light;
+in vec4 extra;
 
 out vec3 point;
 out vec3 outward;
 out vec3 albedo;
+flat out vec2 velocity;
 flat out vec2 shares; // of the lamp and the sky
 
 vec3 turned(vec3 vector) { return to_view * (vector + 2.0 * cross(shape.xyz, cross(shape.xyz, vector) + shape.w * vector)); }
@@ -27,5 +29,6 @@ void main()
     outward = turned(normal);
     albedo = light.rgb * paint * own.z / (1.0 - 0.5 * variety);
     shares = shade.xy;
+    velocity = extra.xy;
     gl_Position = place.w > 0.0 ? clip_position(point) : vec4(2.0, 2.0, 2.0, 1.0);
 }

@@ -6,6 +6,7 @@ layout(depth_greater) out float gl_FragDepth;
 #include "lens.glsl"
 #include "lighting.glsl"
 #include "particles/hiding.glsl"
+#include "surface.glsl"
 #include "particles/profile.glsl"
 
 uniform vec3 halfway; // between the lamp and the eye
@@ -14,12 +15,13 @@ uniform vec3 halfway; // between the lamp and the eye
 in vec2 corner;
 #endif
 flat in vec4 tint;
+flat in vec2 velocity;
 flat in vec3 ball;
 flat in vec3 shade;
 flat in vec4 sides;
 flat in vec4 grain;
 
-out vec4 color;
+layout(location = 0) out vec4 color;
 
 // Four random numbers from -0.5 to 0.5 for the speck at a place on the sphere.
 vec4 speck_at(vec2 offset)
@@ -60,4 +62,5 @@ void main()
     vec3 lit = (LAMP * shade.x * (0.15 + diffuse(normal)) + 1.3 * shade.y * ambient(normal)) * (1.0 + 0.9 * speck.z);
     vec3 light = open * (tint.rgb * lit + mix(tint.rgb, vec3(tint.g), 0.7) * LAMP * (shade.x * glint));
     color = vec4(light, tint.a) * cover;
+    describe(velocity, depth, vec3(offset, -facing), color.a, color.a);
 }

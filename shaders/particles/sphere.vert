@@ -8,11 +8,13 @@ uniform bool rimmed; // then the core ends where the rim starts to fade
 in vec4 place; // w is the radius in pixels
 in vec4 shape;
 in vec4 light;
+in vec4 extra;
 
 #if !POINTS
 out vec2 corner;
 #endif
 flat out vec4 tint;
+flat out vec2 velocity;
 flat out vec3 ball; // the depth of its centre, its radius in metres, and the quad's size in radii
 flat out vec3 shade; // its shares of the lamp and the sky, and its rim's edge
 flat out vec4 sides; // how much its neighbours darken its right, left, top and bottom
@@ -39,6 +41,7 @@ void main()
     gl_Position = flat_position(place.xy + corner * reach, depth);
 #endif
     ball = vec3(place.z, radius, reach / max(place.w, 1e-6));
+    velocity = extra.xy;
     vec3 own = unpacked_shade(shape.y);
     shade = vec3(own.xy, shape.w);
     sides = vec4(ivec4(int(shape.z)) >> ivec4(0, 6, 12, 18) & 63) / 63.0;

@@ -1,10 +1,13 @@
 // Premultiplied light. An additive sprite is one whose opacity is 0.
 #include "lens.glsl"
 #include "particles/hiding.glsl"
+#include "surface.glsl"
 #include "particles/profile.glsl"
 
 uniform sampler2DArray atlas;
 uniform sampler2D opaque_depths; // the depth buffer of the spheres, meshes and liquid
+uniform sampler2D surface, tints; // the liquid's, as in particles/liquid.frag
+uniform vec2 surface_scale, surface_shift;
 
 in vec2 corner;
 in float towards_lamp;
@@ -13,17 +16,23 @@ flat in vec2 depth;
 flat in vec4 form;
 flat in vec4 details;
 
-out vec4 color;
+layout(location = 0) out vec4 color;
+
+// How much of the sprite shows in front of something at this depth.
+float before(float other) { return clamp((other - depth.x) * depth.y, 0.0, 1.0); }
 
 void main()
 {
     Coverage coverage = coverage_of(corner.x, corner.y, form, details);
-    color = tint * (coverage.weight * unhidden(depth));
+    vec4 share = vec4(coverage.weight * unhidden(depth));
 #if OPAQUES
-    color *= clamp((view_depth(texelFetch(opaque_depths, ivec2(gl_FragCoord.xy), 0).r) - depth.x) * depth.y, 0.0, 1.0);
+    float window = texelFetch(opaque_depths, ivec2(gl_FragCoord.xy), 0).r;
+    share *= window < 1.0 ? before(view_depth(window)) : 1.0;
 #endif
-#if LIT
-    color.rgb *= side_light(towards_lamp, form, details);
+#if SUBMERGED
+    vec2 place = gl_FragCoord.xy * surface_scale + surface_shift;
+    float wet = textureLod(tints, place, 0.0).a;
+    share *= wet < 0.01 ? 0.0 : 1.0 - before(textureLod(surface, place, 0.0).z / wet);
 #endif
 #if TEXTURES
     vec2 frame = frame_of(form, details);
@@ -32,6 +41,13 @@ void main()
 #if FLIPBOOKS
     picture = mix(picture, textureLod(atlas, texel + vec3(0.0, 0.0, 1.0), frame.y), fract(frame.x));
 #endif
-    color *= picture;
+    share *= picture;
 #endif
+#if LIT
+    share.rgb *= side_light(towards_lamp, form, details);
+#endif
+    color = tint * share;
+    // With SURFACE, `tint` holds its velocity and weight. It faces as a ball would, or a ribbon as a tube.
+    vec2 along = normalize(form.xy), tilt = (form.z < 0.0 ? 0.0 : corner.x) * along + corner.y * vec2(-along.y, along.x);
+    describe(tint.xy, depth.x, vec3(tilt / max(length(tilt), 1.0), 0.0), tint.z * share.a, color.a);
 }

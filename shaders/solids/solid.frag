@@ -1,6 +1,7 @@
 // A matt surface with, unless it is a PLANE, a little sheen. The largest colliders shade the others as rounded boxes would.
 #include "lens.glsl"
 #include "lighting.glsl"
+#include "surface.glsl"
 
 struct Blocker {
     mat3 turn;
@@ -18,6 +19,7 @@ uniform float slack; // how far under the drawn surface particles may come to re
 centroid in vec3 point;
 centroid in vec3 outward;
 centroid in vec3 local;
+centroid in vec3 velocity;
 
 layout(location = 0) out vec4 color;
 layout(location = 1) out vec4 depth;
@@ -96,6 +98,7 @@ void main()
     color = vec4(light + (0.08 + albedo) * SKY * (fresnel(dot(normal, to_eye)) - 0.03) * lit.y, 1.0);
 #endif
     depth = vec4(hiding_depth(normal), 0.0, 0.0, 1.0);
+    describe(screen_velocity(point, velocity), point.z, normal, color.a, color.a);
 #if MATERIALS
     material = vec4(albedo * color.a, 0.8 * lamp);
 #endif

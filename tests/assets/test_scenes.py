@@ -100,5 +100,5 @@ def test_it_has_a_budget_and_its_place_in_the_gallery(name):
 
 def test_every_file_beside_the_scenes_is_used_by_one():
     texts = "".join(path.read_text(encoding="utf-8") for path in FOLDER.glob("*.toml"))
-    named = set(re.findall(r'^(?:file|texture|font|sound) = "(.+?)"', texts, re.MULTILINE))
+    named = set(re.findall(r'^(?:file|texture|mesh|environment|font|sound) = "(.+?)"', texts, re.MULTILINE))
     assert named == {path.name for path in FOLDER.iterdir() if path.suffix != ".toml"}

@@ -7,6 +7,7 @@ from particles.interop import connect
 from particles.interop.contexts import close_context, headless_context
 from particles.render.camera import View
 from particles.render.renderer import Renderer
+from particles.scene.edit import with_values
 from particles.scene.look import Look
 from particles.scene.model import Scene
 from particles.solvers.drawable import Drawable, Ramps
@@ -46,7 +47,17 @@ class Studio:
         upload = self.runtime.upload
         return Drawable(look, Ramps(self.runtime).of(look), len(places), upload(places), upload(motions))
 
-    def gather(self, *drawables, camera=FACING, collider=(), extrapolation=0.0, elapsed=1 / 60, shutter=0.0, **render):
+    def gather(
+        self,
+        *drawables,
+        camera=FACING,
+        collider=(),
+        extrapolation=0.0,
+        elapsed=1 / 60,
+        shutter=0.0,
+        later=None,
+        **render,
+    ):
         self.renderer.tiles = self.tiles and render.get("renderer") != "opengl"
         if render.get("renderer") == "opengl":
             render["renderer"] = "sprites"
@@ -56,9 +67,12 @@ class Studio:
             camera=camera,
             render={"renderer": "sprites"} | render,
         )
+        then = later and (with_values(scene, collider=[{"visible": True} | each for each in later]), 1.0)
         view = View.of(scene.camera, 0.0, self.renderer.size)
         view = view.moving_to(View.of(scene.camera, 1e-5, view.size), 1e-5, shutter)
-        self.renderer.begin(scene, view, sum(drawable.slots for drawable in drawables), extrapolation, elapsed)
+        self.renderer.begin(
+            scene, view, sum(drawable.slots for drawable in drawables), extrapolation, elapsed, later=then
+        )
         self.renderer.gather(list(drawables))
 
     def light(self, *drawables, **keys):

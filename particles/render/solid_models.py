@@ -1,0 +1,120 @@
+"""A drawn collider's model, and where it stands in view space."""
+
+from dataclasses import dataclass
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from particles.render import models
+from particles.render.camera import View, dot
+from particles.render.graphics import Owner, Shader
+from particles.render.uniforms import seen_direction, seen_point
+from particles.scene.colliders import Box, Collider, Mesh, Plane, Sphere
+from particles.scene.geometry import Basis, basis, unit
+from particles.scene.params import ORIGIN, Vector
+
+_LIT_DISTANCES = 3.0  # a plane has faded out at this many camera distances from the target
+_SLACK_CELLS = 0.3  # of a mesh's distance field; less than the shell that keeps particles off a sheet's far side
+
+
+class SolidModel(Owner):
+    def __init__(self, gl: moderngl.Context, triangles: models.Triangles) -> None:
+        super().__init__()
+        self.middle, self.extent = triangles.middle, triangles.extent
+        self._gl = gl
+        self._arrays: dict[Shader, moderngl.VertexArray] = {}
+        parts = (triangles.corners, triangles.faces) if len(triangles.faces) else ()  # a point cloud has no faces
+        self._buffers = [self.own(gl.buffer(part)) for part in parts]
+
+    def pose(self, triangles: models.Triangles) -> None:
+        """Take another frame of the same animation."""
+        self.middle, self.extent = triangles.middle, triangles.extent
+        for buffer, part in zip(self._buffers, (triangles.corners, triangles.faces), strict=False):
+            buffer.write(part)
+
+    def draw(self, shader: Shader) -> None:
+        if not self._buffers:
+            return
+        if shader not in self._arrays:
+            corners, faces = self._buffers
+            layout = [(corners, "3f 3f", "position", "normal")]
+            self._arrays[shader] = self.own(self._gl.vertex_array(shader.program, layout, faces))
+        self._arrays[shader].render()
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    """A collider's model in view space."""
+
+    collider: Collider
+    model: SolidModel
+    centre: Vector
+    turn: tuple[float, ...]  # a 3×3 matrix, column after column
+    extent: Vector
+    moving: tuple[float, ...]  # a 3×4 matrix from a place in the model to its velocity
+
+    @property
+    def reach(self) -> float:
+        return self.extent[0] * self.model.extent[0] + self.extent[1] * self.model.extent[1]
+
+    @property
+    def slack(self) -> float:
+        """How far the surface that particles meet may lie from the one that is drawn."""
+        match self.collider:
+            case Mesh(scale=scale, resolution=resolution):
+                return _SLACK_CELLS * 2 * max(self.model.extent) * scale / resolution
+            case Sphere(radius=radius):
+                return models.BALL_SAG * radius
+        return 0.0
+
+
+def place(collider: Collider, model: SolidModel, view: View, later: tuple[Collider, float] | None) -> Placed:
+    """`later` is the collider after a very short time, and that time."""
+    centre, axes, extent = _pose(collider, view)
+    turn = (*seen_direction(view, axes[0]), *seen_direction(view, axes[1]), *seen_direction(view, axes[2]))
+    moving = (0.0,) * 12
+    if later:
+        now, then = (_matrix(*_pose(each, view)) for each in (collider, later[0]))
+        velocities = np.array(view.rates) @ now + np.array(view.rows) @ (then - now) / later[1]
+        moving = tuple(velocities.T.ravel().tolist())
+    return Placed(collider, model, seen_point(view, centre), turn, extent, moving)
+
+
+def _pose(collider: Collider, view: View) -> tuple[Vector, Basis, Vector]:
+    """Its centre, axes and extent in the world."""
+    match collider:
+        case Plane():
+            return _lit_part(collider, view)
+        case Sphere(radius=radius):
+            return collider.position, basis(ORIGIN), (radius, radius, radius)
+        case Box(size=(x, y, z)):
+            return collider.position, basis(collider.rotation), (x / 2, y / 2, z / 2)
+    return collider.position, basis(collider.rotation), (collider.scale,) * 3
+
+
+def _matrix(centre: Vector, axes: Basis, extent: Vector) -> NDArray[np.float64]:
+    """From the model to the world, 4×4."""
+    return np.vstack([np.column_stack([np.transpose(axes) * extent, centre]), (0, 0, 0, 1)])
+
+
+def _lit_part(plane: Plane, view: View) -> tuple[Vector, Basis, Vector]:
+    """The centre, axes and extent of the part of a plane that is lit: the part around the camera's target."""
+    x, y, z = normal = unit(plane.normal)
+    tx, ty, tz = (eye + view.distance * forward for eye, forward in zip(view.eye, view.forward, strict=True))
+    height = dot(normal, (tx, ty, tz)) - dot(normal, plane.position)
+    a, b, c = across = unit((y, -x, 0.0) if abs(z) < 0.9 else (0.0, z, -y))
+    radius = _LIT_DISTANCES * (view.distance + abs(height))
+    axes = across, normal, (b * z - c * y, c * x - a * z, a * y - b * x)
+    return (tx - height * x, ty - height * y, tz - height * z), axes, (radius, radius, radius)
+
+
+def blocker_uniforms(placed: Placed) -> dict[str, object]:
+    """A rounded box that stands in for the shape. A mesh fills only part of its bounding box."""
+    kind, model, turn = placed.collider.kind, placed.model, placed.turn
+    half = [(0.75 if kind == "mesh" else 1.0) * a * b for a, b in zip(placed.extent, model.extent, strict=True)]
+    half = [max(side, 1e-9) for side in half]
+    rounding = 0.0 if kind == "box" else min(half)
+    x, y, z = (a * b for a, b in zip(placed.extent, model.middle, strict=True))
+    centre = (placed.centre[row] + turn[row] * x + turn[3 + row] * y + turn[6 + row] * z for row in range(3))
+    return {"turn": turn, "centre": (*centre, rounding), "extent": tuple(side - rounding for side in half)}
