@@ -1,5 +1,5 @@
 // Drawing a particle by adding its light to the pixel that it falls on. One that is larger than that only leaves a mark
-// on its block of slots, for render/splat_large.cl, so that the kernels that step and splat at once stay small.
+// on its slot, for render/splat_large.cl, so that the kernels that step and splat at once stay small.
 #include "drawable.h"
 #include "light.h"
 
@@ -75,8 +75,8 @@ void add_spots_together(SPLAT_PARAMETERS, Spot spot)
     add_spot(SPLAT, spot);
 }
 
-// It holds the frame's stamp if the block of GROUP_SIZE slots has a large particle. Blocks may share a mark.
-global uint *mark_of(global uint *marks, uint block) { return marks + block % MARKS; }
+// It holds the frame's stamp if a slot has a large particle. On a GPU a work-group's slots share one, and any may by chance.
+global uint *mark_of(global uint *marks, Look look, uint slot) { return marks + (slot / (ON_CPU ? 1 : GROUP_SIZE) + look.seed) % MARKS; }
 
 bool is_point(Splat splat, Look look, float size, float depth) { return size * splat_scale(splat, depth) < POINT_DIAMETER && look.stretch == 0.0f; }
 
@@ -90,7 +90,7 @@ Spot splat_particle(SPLAT_PARAMETERS, DRAWABLE_PARAMETERS, uint slot, Particle p
     const float diameter = appearance.size * splat_scale(splat, spot.z);
     if (!is_point(splat, look, appearance.size, spot.z)) {
         if (look.stretch > 0.0f || in_picture(splat, spot, diameter + 2.0f))
-            *mark_of(marks, slot / GROUP_SIZE) = splat.stamp;
+            *mark_of(marks, look, slot) = splat.stamp;
         return NO_SPOT;
     }
     const float3 amount = appearance.color.xyz * illumination * (appearance.color.w * look.coverage * (TAU / 8.0f) * diameter * diameter);

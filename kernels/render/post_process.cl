@@ -1,12 +1,12 @@
 // From the kernels' layers straight to the finished picture, with the arithmetic of shaders/common/.
 //
-// Bloom's pyramid is one buffer. The picture is kept in runs of four pixels, each run as a float4 of red, of green, of
-// blue and of alpha, for a CPU's vector unit. A block is 4 x 4 pixels, and has a texel of level 0 at each corner.
+// Bloom's pyramid is one buffer. The picture is cut into blocks of 4 x 4 pixels, with a texel of level 0 at each corner.
+// Each half of a block is kept as a float8 of red, of green, of blue and of alpha, for a CPU's vector unit.
 #include "render/canvas.h"
 #include "render/glsl.h"
 #include "render/layers.h"
 
-typedef float4 Channels;
+typedef float8 Channels;
 typedef struct {
     global float4 *texels;
     int2 size;
@@ -24,7 +24,7 @@ float4 tap(Level level, float2 place)
 #include "common/bloom.glsl"
 #include "common/film.glsl"
 
-#define RISING (float4)(0.125f, 0.375f, 0.625f, 0.875f) // for each pixel of a run, its way across the block
+#define RISING (float4)(0.125f, 0.375f, 0.625f, 0.875f) // for each pixel of a row, its way across the block
 
 int2 blocks_of(uint2 size) { return (int2)((size.x + 3) / 4, (size.y + 3) / 4); }
 
@@ -42,34 +42,38 @@ Level level_of(global float4 *pyramid, uint2 size, uint number)
     return level;
 }
 
+float4 take_all(LAYER_PARAMETERS, global const float4 *solids, uint halves, uint pixel)
+{
+    const float4 particles = take_particles(LAYERS, pixel);
+    return solids ? particles + read_drawn(solids, halves, pixel) * (1.0f - particles.w) : particles;
+}
+
+#define CHANNEL(c) (Channels)(run[0].c, run[1].c, run[2].c, run[3].c, run[4].c, run[5].c, run[6].c, run[7].c)
+
 // Each work-item takes a block, and notes what it gives to each of its corners.
-kernel void take_light(LAYER_PARAMETERS, global const float4 *solids, uint halves, Film film, global float4 *picture, global float4 *corners)
+kernel void take_light(LAYER_PARAMETERS, global const float4 *solids, uint halves, Film film, global Channels *picture, global float4 *corners)
 {
     const int2 blocks = blocks_of(size);
     const uint block = get_global_id(0), bottom = block / blocks.x * 4, left = block % blocks.x * 4;
     if (bottom >= size.y)
         return;
     float4 total = 0.0f, right = 0.0f, top = 0.0f, top_right = 0.0f;
-    for (uint y = bottom; y < min(bottom + 4, size.y); y++) {
-        float4 run[4], row = 0.0f, row_right = 0.0f;
+#pragma unroll 1
+    for (uint part = 0; part < 2; part++) {
+        float4 run[8];
 #pragma unroll
-        for (uint x = 0; x < 4; x++) {
-            run[x] = 0.0f;
-            if (left + x < size.x) {
-                run[x] = take_particles(LAYERS, y * size.x + left + x);
-                if (solids)
-                    run[x] += read_drawn(solids, halves, y * size.x + left + x) * (1.0f - run[x].w);
-                const float4 glow = (float4)(blooming(run[x], film.exposure, film.filmic).xyz, 1.0f);
-                row += glow, row_right += glow * (0.125f + 0.25f * x);
+        for (uint each = 0; each < 8; each++) {
+            const uint x = left + each % 4, y = bottom + 2 * part + each / 4;
+            run[each] = 0.0f;
+            if (x < size.x && y < size.y) {
+                run[each] = take_all(LAYERS, solids, halves, y * size.x + x);
+                const float4 glow = (float4)((film.filmic ? run[each] * film.exposure : blooming(run[each], film.exposure, false)).xyz, 1.0f);
+                const float across = 0.125f + 0.25f * (each % 4), up = 0.125f + 0.25f * (2 * part + each / 4);
+                total += glow, right += glow * across, top += glow * up, top_right += glow * (across * up);
             }
         }
-        const float up = 0.125f + 0.25f * (y - bottom);
-        total += row, right += row_right, top += row * up, top_right += row_right * up;
-        global float4 *channels = picture + 4 * (y * blocks.x + left / 4);
-        channels[0] = (float4)(run[0].x, run[1].x, run[2].x, run[3].x);
-        channels[1] = (float4)(run[0].y, run[1].y, run[2].y, run[3].y);
-        channels[2] = (float4)(run[0].z, run[1].z, run[2].z, run[3].z);
-        channels[3] = (float4)(run[0].w, run[1].w, run[2].w, run[3].w);
+        global Channels *channels = picture + 4 * (2 * block + part);
+        channels[0] = CHANNEL(x), channels[1] = CHANNEL(y), channels[2] = CHANNEL(z), channels[3] = CHANNEL(w);
     }
     corners[4 * block] = total - right - top + top_right;
     corners[4 * block + 1] = right - top_right;
@@ -91,7 +95,7 @@ kernel void first_level(uint2 size, global const float4 *corners, global float4 
         if ((uint)x < blocks.x && (uint)y < blocks.y)
             sum += corners[4 * (y * blocks.x + x) + corner];
     }
-    pyramid[index] = sum * (1.0f / 16.0f);
+    pyramid[index] = clamp(sum * (1.0f / 16.0f), 0.0f, BRIGHTEST);
 }
 
 float2 place_of(Level level, int index) { return (float2)(index % level.size.x, index / level.size.x) + 0.5f; }
@@ -129,49 +133,45 @@ kernel void gather_glow(uint2 size, uint first, uint count, global const float *
 #define SCREEN write_only image2d_t
 #endif
 
-void show(SCREEN screen, uint width, uint x, uint y, float red, float green, float blue)
+void show(SCREEN screen, uint2 size, uint x, uint y, Channels red, Channels green, Channels blue)
 {
-    if (x >= width)
-        return;
 #if !USE_IMAGES
-    screen[y * width + x] = (int)red | (int)green << 8 | (int)blue << 16 | 0xff000000u;
+    const int8 words = convert_int8(red) | convert_int8(green) << 8 | convert_int8(blue) << 16 | (int)0xff000000u;
+#endif
+#pragma unroll
+    for (uint each = 0; each < 8; each++)
+        if (x + each % 4 < size.x && y + each / 4 < size.y)
+#if !USE_IMAGES
+            screen[(y + each / 4) * size.x + x + each % 4] = ((const int *)&words)[each];
 #else
-    write_imagef(screen, (int2)(x, y), (float4)(red, green, blue, 255.0f) * (1.0f / 255.0f));
+            write_imagef(screen, (int2)(x + each % 4, y + each / 4),
+                         (float4)(((float *)&red)[each], ((float *)&green)[each], ((float *)&blue)[each], 255.0f) * (1.0f / 255.0f));
 #endif
 }
 
-// The glow on a block's left edge, at the height of a row of pixels.
-float4 glow_at(Level level, uint column, uint y)
-{
-    global const float4 *below = level.texels + (y / 4 + (int)MARGIN) * level.size.x + column + (int)MARGIN;
-    return below[0] + (below[level.size.x] - below[0]) * (y % 4 * 0.25f + 0.125f);
-}
+// One channel of the glow, from its values at a block's corners.
+#define GLOW(c) (low[0].c + (low[1].c - low[0].c) * across + (high[0].c - low[0].c + (high[1].c - high[0].c - low[1].c + low[0].c) * across) * up)
 
-Channels across(float left, float right) { return left + (right - left) * RISING; }
-
-// Each work-item takes one run.
-kernel void tone_map(uint2 size, Film film, global const float4 *picture, global float4 *pyramid, SCREEN screen)
+// Each work-item takes half a block.
+kernel void tone_map(uint2 size, Film film, global const Channels *picture, global float4 *pyramid, SCREEN screen)
 {
     const Level level = level_of(pyramid, size, 0);
-    const uint run = get_global_id(0), y = run / blocks_of(size).x, column = run - y * blocks_of(size).x, x = 4 * column;
+    const uint index = get_global_id(0), row = index / 2 / blocks_of(size).x, column = index / 2 - row * blocks_of(size).x;
+    const uint x = 4 * column, y = 4 * row + index % 2 * 2;
     if (y >= size.y)
         return;
-    const float4 left = glow_at(level, column, y), right = glow_at(level, column + 1, y);
-    const Channels spread = across(left.w, right.w);
-    Channels red = with_glow(picture[4 * run], across(left.x, right.x), spread, film.exposure, film.bloom, film.filmic);
-    Channels green = with_glow(picture[4 * run + 1], across(left.y, right.y), spread, film.exposure, film.bloom, film.filmic);
-    Channels blue = with_glow(picture[4 * run + 2], across(left.z, right.z), spread, film.exposure, film.bloom, film.filmic);
+    global const float4 *low = level.texels + (row + (int)MARGIN) * level.size.x + column + (int)MARGIN, *high = low + level.size.x;
+    const Channels across = (Channels)(RISING, RISING), rows = (Channels)((float4)(0.5f), (float4)(1.5f));
+    const Channels up = 0.25f * (rows + (float)(y % 4)), spread = GLOW(w);
+    Channels red = with_glow(picture[4 * index], GLOW(x), spread, film.exposure, film.bloom, film.filmic);
+    Channels green = with_glow(picture[4 * index + 1], GLOW(y), spread, film.exposure, film.bloom, film.filmic);
+    Channels blue = with_glow(picture[4 * index + 2], GLOW(z), spread, film.exposure, film.bloom, film.filmic);
     const Channels peak = max(red, max(green, blue));
     red = tone(red, peak, film.filmic), green = tone(green, peak, film.filmic), blue = tone(blue, peak, film.filmic);
-    const Channels clear = 1.0f - opacity_of(picture[4 * run + 3], max(red, max(green, blue)));
+    const Channels clear = 1.0f - opacity_of(picture[4 * index + 3], max(red, max(green, blue)));
     // The background is given as square roots, as in shaders/background.glsl.
-    const float3 root = film.background_bottom + (film.background_top - film.background_bottom) * ((y + 0.5f) / size.y);
-    const Channels columns = (float)x + 4.0f * RISING;
-    red = steps_of(encode(red + clear * (root.x * root.x)), columns, y + 0.5f);
-    green = steps_of(encode(green + clear * (root.y * root.y)), columns, y + 0.5f);
-    blue = steps_of(encode(blue + clear * (root.z * root.z)), columns, y + 0.5f);
-    show(screen, size.x, x, y, red.x, green.x, blue.x);
-    show(screen, size.x, x + 1, y, red.y, green.y, blue.y);
-    show(screen, size.x, x + 2, y, red.z, green.z, blue.z);
-    show(screen, size.x, x + 3, y, red.w, green.w, blue.w);
+    const Channels xs = (float)x + 4.0f * across, ys = (float)y + rows, height = ys / (float)size.y;
+#define ROOT(c) (film.background_bottom.c + (film.background_top.c - film.background_bottom.c) * height)
+    show(screen, size, x, y, steps_of(encode(red + clear * ROOT(x) * ROOT(x)), xs, ys),
+         steps_of(encode(green + clear * ROOT(y) * ROOT(y)), xs, ys), steps_of(encode(blue + clear * ROOT(z) * ROOT(z)), xs, ys));
 }

@@ -105,8 +105,8 @@ void draw_sprite(SPLAT_PARAMETERS, Sprite sprite, float softness, uint slot, flo
 kernel void splat_large(LARGE_PARAMETERS, uint workers, global const float *densities)
 {
     for (uint block = get_global_id(0); block * GROUP_SIZE < look.slots; block += workers)
-        if (blurred || *mark_of(marks, block) == splat.stamp)
-            for (uint slot = block * GROUP_SIZE; slot < (block + 1) * GROUP_SIZE; slot++) {
+        for (uint slot = block * GROUP_SIZE; slot < (block + 1) * GROUP_SIZE; slot++)
+            if (blurred || *mark_of(marks, look, slot) == splat.stamp) {
                 const Sprite sprite = large_sprite(LARGE, slot);
                 if (sprite.place.z > 0.0f)
                     draw_sprite(SPLAT, sprite, look.softness, slot, densities ? *densities : 1.0f, 0, 1);
@@ -117,11 +117,20 @@ kernel void splat_large(LARGE_PARAMETERS, uint workers, global const float *dens
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void splat_large(LARGE_PARAMETERS, uint workers, global const float *densities)
 {
     local Sprite queued[GROUP_SIZE];
-    local uint queued_slots[GROUP_SIZE], queued_count;
+    local uint queued_slots[GROUP_SIZE], queued_count, any_marked;
     const uint item = get_local_id(0);
     const float density = densities ? *densities : 1.0f;
-    for (uint block = get_global_id(0) / GROUP_SIZE; block * GROUP_SIZE < look.slots; block += workers) {
-        if (!blurred && *mark_of(marks, block) != splat.stamp)
+    const uint first = get_global_id(0) / GROUP_SIZE, blocks = (look.slots + GROUP_SIZE - 1) / GROUP_SIZE;
+    // Among millions of points most groups have nothing to draw, and find that out in one read for each work-item.
+    if (item == 0)
+        any_marked = blurred;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint block = first + item * workers; block < blocks; block += GROUP_SIZE * workers)
+        if (*mark_of(marks, look, block * GROUP_SIZE) == splat.stamp)
+            atomic_or(&any_marked, 1);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint block = any_marked ? first : blocks; block < blocks; block += workers) {
+        if (!blurred && *mark_of(marks, look, block * GROUP_SIZE) != splat.stamp)
             continue;
         if (item == 0)
             queued_count = 0;

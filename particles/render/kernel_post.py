@@ -31,9 +31,9 @@ class KernelPost(Pass):
         self._gatherings = [
             (each.level, runtime.upload(np.array(each.weights, np.float32))) for each in gatherings(height)
         ]
-        runs = -(-width // 4)
-        self._picture = runtime.empty(runs * height, np.float32, 16)
-        self._corners = runtime.empty(runs * -(-height // 4), np.float32, 16)
+        blocks = -(-width // 4) * -(-height // 4)
+        self._picture = runtime.empty(2 * blocks, np.float32, 32)
+        self._corners = runtime.empty(blocks, np.float32, 16)
         self._pyramid = runtime.zeros(sum(self._texels), np.float32, 4)
         self._screen = self.own(RenderTarget(context.graphics.gl, context.size, "f1"))
         self._shared = self.own(

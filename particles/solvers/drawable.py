@@ -18,7 +18,7 @@ RAMP_STEPS = 1024
 HISTORY_SAMPLES = 32
 DRIVEN_VALUES = 6  # for each particle whose look has drivers; see Look.drivers
 SPECIALISED_ROUNDS = 16
-MARKS = 2**19  # for blocks of slots that have particles too large for a point
+MARKS = 2**19  # on the slots whose particles are too large for a point
 
 RING = Struct("Ring", born="ulong", head="uint", fresh="uint")
 LOOK = block_of(

@@ -1,5 +1,5 @@
 // From linear light to 8-bit sRGB; docs/rendering.md has the formulas. All lanes of `Channels` are treated alike: in a
-// shader they are a pixel's red, green and blue, and in a kernel one channel of four pixels.
+// shader they are a pixel's red, green and blue, and in a kernel one channel of eight pixels.
 
 // The light that blooms. Without a tone map it is only what is too bright to show, so that colours stay exact.
 vec4 blooming(vec4 light, float exposure, bool filmic) { return max(min(light * exposure, BRIGHTEST) - (filmic ? 0.0f : 1.0f), 0.0f); }
@@ -34,7 +34,7 @@ Channels encode(Channels linear)
 
 // Dithers by Roberts's R2 sequence, by well under half a step, so that a colour that 8 bits hold exactly is left alone.
 // It rounds too, since a driver may round to either neighbour.
-Channels steps_of(Channels encoded, Channels x, float y)
+Channels steps_of(Channels encoded, Channels x, Channels y)
 {
     Channels turns = 0.75487767f * x + 0.56984029f * y;
     return floor(255.0f * encoded + (0.22f + 0.56f * (turns - floor(turns))));

@@ -14,7 +14,7 @@ out vec4 color;
 
 vec3 largest(vec3 channels) { return vec3(max(channels.r, max(channels.g, channels.b))); }
 
-vec3 quantised(vec3 linear) { return steps_of(encode(linear), gl_FragCoord.xxx, gl_FragCoord.y) / 255.0; }
+vec3 quantised(vec3 linear) { return steps_of(encode(linear), gl_FragCoord.xxx, gl_FragCoord.yyy) / 255.0; }
 
 void main()
 {

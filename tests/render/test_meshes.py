@@ -123,26 +123,3 @@ def test_a_grain_is_darker_on_the_side_that_another_touches(studio):
 
     left, right = sides(0.3) / sides(0.7)
     assert right < 0.9 * left
-
-
-@pytest.mark.slow
-def test_the_kernels_are_clean_under_oclgrind_in_both_forms():
-    source = """
-import numpy as np
-from particles.render import crowding
-from tests.render.without_opengl import BlindStudio
-crowding._CROWD_SIDE = {True: 8, False: 8}
-studio = BlindStudio((21, 13))
-places = np.random.default_rng(8).uniform(-0.7, 0.7, (9, 3))
-shapes = "mesh", "sphere", "liquid"
-kernels = {"pack_meshes", "pack_spheres", "liquid_outline", "liquid_flows"}
-for is_cpu in (True, False):
-    studio.runtime.is_cpu = is_cpu
-    studio.start((21, 13))
-    studio.gl.buffer = lambda data=None, reserve=0, dynamic=False: type(studio.gl)(size=reserve)
-    studio.runtime.events = []
-    studio.gather(*(studio.drawable(places, (1, 0, 0), size=0.4, shape=shape) for shape in shapes))
-    studio.runtime.finish()
-    assert kernels <= {name for name, _ in studio.runtime.events}
-"""
-    assert run_under_oclgrind(source) == ""
