@@ -1,5 +1,5 @@
 // Drawing a particle by adding its light to the pixel that it falls on. One that is larger than that only leaves a mark
-// on its slot, for render/splat_large.cl, so that the kernels that step and splat at once stay small.
+// on its slot, for render/splat_large.h, so that the kernels that step and splat at once stay small.
 #include "drawable.h"
 #include "light.h"
 

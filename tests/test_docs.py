@@ -66,6 +66,7 @@ def test_python_runs(text, tmp_path):
     assert result.returncode == 0, result.stderr
 
 
+@pytest.mark.slow
 def test_the_notebook_runs_and_its_moon_throws_its_neighbours_aside():
     cells, names = json.loads((ROOT / "examples/orbits.ipynb").read_text("utf-8"))["cells"], {}
     for cell in cells:

@@ -6,6 +6,14 @@
 #include "render/glsl.h"
 #include "render/layers.h"
 
+// Where OpenGL has more to draw, it gets the layers as a texture, and post-processes them itself.
+kernel void resolve(LAYER_PARAMETERS, CANVAS_OUT canvas)
+{
+    const uint pixel = get_global_id(0), y = pixel / size.x, x = pixel - y * size.x;
+    if (y < size.y)
+        write_canvas(canvas, size.x, x, y, take_particles(LAYERS, pixel));
+}
+
 typedef float8 Channels;
 typedef struct {
     global float4 *texels;

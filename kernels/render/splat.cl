@@ -1,5 +1,6 @@
-// The splat renderer: particles that are no larger than a pixel, into sums of light.
+// The splat renderer: particles into sums of light. These kernels take those that are no larger than a pixel.
 #include "render/lighting.h"
+#include "render/splat_large.h"
 #include "specialised.h"
 
 kernel void splat(SPLAT_PARAMETERS, DRAWABLE_PARAMETERS, LIGHTING_PARAMETERS)

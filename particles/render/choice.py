@@ -24,7 +24,7 @@ _HYSTERESIS = 1.25
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class FramePlan:
     """The ways in which a frame is drawn."""
 
     splat: bool  # the looks that allow it are splatted
@@ -78,14 +78,14 @@ def wants_splat(scene: Scene, view: View, count: int, software: bool, splatting:
     return max(look.size for look in splattable) * size_scale * view.focal / view.distance < POINT_DIAMETER * leaning
 
 
-def plan_for(scene: Scene, view: View, splat: bool, tiles: bool, direct: bool) -> Plan:
+def plan_for(scene: Scene, view: View, splat: bool, tiles: bool, direct: bool) -> FramePlan:
     """`tiles` and `direct` are wishes, which are granted where the scene allows."""
     looks = looks_of(scene)
     only_splat = splat and (scene.render.renderer == "splat" or all(map(can_splat, looks)))
     raster = not only_splat and (not tiles or any(map(is_solid, looks)))
     colliders, haze = drawn_colliders(scene), any(look.distortion for look in looks)
     blurs_solids = view.blurs and any(each.kind != "plane" for each in colliders)  # a plane has no edge to blur
-    return Plan(
+    return FramePlan(
         splat=splat,
         only_splat=only_splat,
         raster=raster,

@@ -9,7 +9,7 @@ from particles.compute.array import Array
 from particles.compute.runtime import Runtime
 from particles.interop import Link, Shared
 from particles.render.camera import View
-from particles.render.choice import Plan
+from particles.render.choice import FramePlan
 from particles.render.graphics import Graphics, RenderTarget, Size
 from particles.render.programs import NO_LIGHTING
 from particles.scene.model import Scene
@@ -74,7 +74,7 @@ class Targets:
 class Frame:
     scene: Scene
     view: View
-    plan: Plan
+    plan: FramePlan
     count: int
     extrapolation: float  # seconds by which drawing runs ahead of the last step
     elapsed: float  # simulated seconds since the frame before

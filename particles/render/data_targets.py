@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from particles.render.choice import Plan, covers
+from particles.render.choice import FramePlan, covers
 from particles.render.context import Frame, RenderContext, Targets
 from particles.render.graphics import Owner, RenderTarget
 from particles.render.passes import HandOver, Pass
@@ -59,7 +59,7 @@ class DataTargetRenderer(Owner):
         )
 
     def _draw(self, shown: Frame, drawables: list[Drawable], output: Literal["surfaces", "emission"]) -> Targets:
-        plan = Plan(
+        plan = FramePlan(
             False, False, raster=True, solids=shown.plan.solids, lit=False, haze=False, direct=False, output=output
         )
         frame = replace(shown, view=replace(shown.view, aperture=0.0, shutter=0.0), plan=plan, targets=Targets())

@@ -14,7 +14,7 @@ class ResolvePass(Pass):
 
     def __init__(self, context: RenderContext) -> None:
         super().__init__(context)
-        self._resolve = program_for(context.runtime, "resolve")["resolve"]
+        self._resolve = program_for(context.runtime, "post_process")["resolve"]
         self._canvas = self.own(Canvas(context, "write", precise=False))
 
     def prepare(self, frame: Frame, drawables: list[Drawable], hand_over: HandOver) -> None:

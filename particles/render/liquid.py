@@ -17,7 +17,7 @@ from particles.render.graphics import Owner
 from particles.render.lighting import lighting_uniforms
 from particles.render.liquid_detail import SIDE, detail_texels
 from particles.render.programs import program_for
-from particles.render.surroundings import Surroundings
+from particles.render.surroundings import Panorama
 from particles.render.uniforms import background_uniforms, lens_uniforms, pack_lens
 from particles.render.vertices import Vertices
 from particles.scene.geometry import basis
@@ -70,7 +70,7 @@ class Liquid(Owner):
         self._flows = self.own(Canvas(context, "write", precise=False, size=flow_size))
         self._detail = self.own(context.graphics.gl.texture3d((SIDE, SIDE, SIDE), 4, detail_texels()))
         self._detail_size = 1.0
-        self._surroundings = self.own(Surroundings(context.graphics.gl))
+        self._surroundings = self.own(Panorama(context.graphics.gl))
         # llvmpipe runs all of a shader even for the pixels that it discards, so it is given only those near the liquid.
         self._bands = -(-height // _BAND_ROWS)
         self._spans = self.own(Vertices(context, self._bands)) if context.graphics.software else None

@@ -28,7 +28,7 @@ def prepare_drawing(runtime: Runtime, scene: Scene) -> None:
     looks = looks_of(scene)
     lighting_of(scene.render)
     pictures = [frames_of(key, 1) for look in looks for key in pictures_of(look)]
-    names = {"splat", "splat_large", "resolve", "trails", "post_process"}
+    names = {"splat", "trails", "post_process"}
     for look in looks:
         batch_for(look).prepare(runtime, look)
         wanted = {"ribbons": look.ribbon, "sprites": look.ribbon, "light_grid": look.lit, "haze": look.distortion}
@@ -52,5 +52,5 @@ def precompile_drawing(runtime: Runtime) -> None:
     # This one needs real arguments. A runtime of its own keeps it out of the frame's queue and its times.
     with closing(Runtime(cl.CommandQueue(runtime.context, runtime.device))) as aside:
         pixels = math.prod(_SAMPLE_SIZE)
-        resolve = program_for(aside, "resolve")["resolve"]
+        resolve = program_for(aside, "post_process")["resolve"]
         resolve(pixels, _SAMPLE_SIZE, 0, None, None, None, aside.empty(pixels, np.float32, 4))

@@ -28,7 +28,7 @@ _WORKERS = {True: 64, False: 2048}  # that share the large particles
 class Splatter:
     def __init__(self, runtime: Runtime, size: tuple[int, int]) -> None:
         self._runtime, self._size = runtime, size
-        self._program, self._large = program_for(runtime, "splat"), program_for(runtime, "splat_large")
+        self._program = program_for(runtime, "splat")
         width, height = size
         self._layers = (
             1 if runtime.is_cpu else next(n for n in (4, 2, 1) if n == 1 or n * width * height <= _MOST_CELLS)
@@ -77,10 +77,10 @@ class Splatter:
         surveyed = bool(view.blurs or look.stretch or look.size_driver or diameter >= POINT_DIAMETER)
         if surveyed:
             budget = _MOST_OVERDRAW[runtime.is_cpu] * max(self._size[0] * self._size[1], _FEWEST_PIXELS)
-            self._large["survey_fill"](1, *arguments, budget, self._density)
+            self._program["survey_fill"](1, *arguments, budget, self._density)
         workers = min(_WORKERS[runtime.is_cpu], -(-drawable.slots // runtime.group_size))
         group = 1 if runtime.is_cpu else runtime.group_size
-        self._large["splat_large"](
+        self._program["splat_large"](
             workers * group, *arguments, workers, self._density if surveyed else None, group_size=group
         )
 

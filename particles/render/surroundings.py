@@ -11,7 +11,7 @@ from particles.render.lighting import lighting_of, turned
 from particles.scene.view import Render
 
 
-class Surroundings(Owner):
+class Panorama(Owner):
     def __init__(self, gl: moderngl.Context) -> None:
         super().__init__()
         self._gl = gl

@@ -58,6 +58,7 @@ def test_any_frame_of_an_earlier_sequence_counts_as_replaced(open_app, tmp_path)
     assert renders.replaced_by(tmp_path / "a.png", seconds=0.25) is None
 
 
+@pytest.mark.slow
 def test_a_snapshot_of_arrays_is_rendered_from_its_moment_with_the_sound(open_app, tmp_path):
     sound = write_sound(tmp_path / "a.wav", tone(440, 1))
     group = {"shape": "points", "data": {"position": np.zeros((1, 3)), "velocity": np.array([[-2.0, 0, 0]])}}

@@ -118,6 +118,7 @@ def test_the_classic_baseline_moves_and_draws_every_particle(small):
     assert np.argwhere(picture[..., 2] > 50).tolist() == [[18, 42], [29, 61]]
 
 
+@pytest.mark.slow
 def test_a_sweep_reports_every_combination(cli, tmp_path):
     flags = [
         "--count",

@@ -163,6 +163,7 @@ def resume(engine, state):
     return Engine(engine.runtime, engine.prepared, Snapshot(Path("a.snapshot"), engine.scene, state).saved)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("solver", SOLVERS)
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_a_mutated_state_runs_or_is_refused(solver, taken):

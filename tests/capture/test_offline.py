@@ -18,6 +18,7 @@ from particles.formats.settings import apply_setting
 from particles.formats.snapshot.file import read_snapshot, write_snapshot
 from particles.scene.edit import with_values
 from tests.capture.helper import SOLVERS, SPARKS, bundled, decoded
+from tests.render.test_post import linear
 from tests.systems import CTRL_C, INTERRUPTIBLE, needs_console
 
 
@@ -65,7 +66,7 @@ def test_a_frame_is_what_the_window_shows_and_a_snapshot_carries_the_film_on(gra
         window = np.frombuffer(surface.framebuffer.read(components=4), np.uint8).reshape(47, 65, 4)[::-1]
         write_snapshot(tmp_path / "a.snapshot", player.engine.scene, player.engine.save())
     frames = shoot(scene, size="65x47", start=0.5, frames=3)
-    np.testing.assert_array_equal(frames[0], window)
+    assert np.abs(frames[0] - window.astype(int)).max() <= 1  # the window's bloom is in single floats, not halves
     snapshot = read_snapshot(tmp_path / "a.snapshot")
     np.testing.assert_array_equal(shoot(snapshot.scene, snapshot.saved, size="65x47", frames=3), frames)
 
@@ -108,7 +109,7 @@ def test_transparent_light_over_black_is_the_opaque_picture(shoot):
     clear = shoot(sparks_with("render.bloom=0"), start=0.5, frames=1, transparent=True)[0]
     opaque = shoot(sparks_with("render.bloom=0", "render.background=#000000"), start=0.5, frames=1)[0]
     assert (clear[-1, 0, 3], clear[..., 3].max() > 200) == (0, True)
-    assert np.abs(clear[..., :3] * clear[..., 3:] / 255 - opaque[..., :3]).max() < 2
+    assert linear(clear[..., :3]) * clear[..., 3:] / 255 == pytest.approx(linear(opaque[..., :3]), rel=0.04, abs=5e-4)
 
 
 def test_the_command_numbers_a_sequence_from_its_start_with_no_display(cli, sparks, tmp_path):

@@ -44,9 +44,9 @@ def test_a_headless_run_writes_its_log_trace_and_last_frame(cli, tmp_path):
     events = trace["traceEvents"] if isinstance(trace, dict) else trace
     starts = {
         name: min(event["ts"] for event in events if event.get("name") == name and "dur" in event)
-        for name in ("simulate", "update", "tone map")
+        for name in ("simulate", "update", "show")
     }
-    assert starts["simulate"] < starts["update"] < starts["tone map"] < starts["simulate"] + 60e6  # one clock
+    assert starts["simulate"] < starts["update"] < starts["show"] < starts["simulate"] + 60e6  # one clock
     with Image.open(tmp_path / "last.png") as picture:
         assert picture.size == (96, 54)
         assert picture.convert("L").getextrema()[1] > 60

@@ -1,6 +1,9 @@
 import json
 
+import pytest
 
+
+@pytest.mark.slow
 def test_a_sweep_takes_a_snapshot_for_its_scene(cli, tmp_path):
     assert cli("export", "fountain", "--count", 500, "-o", "a.snapshot", cwd=tmp_path).returncode == 0
     flags = "--headless", "--json", "--frames", 10, "--repeats", 1, "--size", "48x27"

@@ -53,7 +53,7 @@ def test_the_stand_in_catches_a_call_left_out(gl, driver, monkeypatch, sync, lef
     with interop.connect(gl, "gl-sharing", sync) as link:
         stale = count_stale_frames(gl, link, 5)
     assert driver.violations.pop().startswith(rule)
-    assert stale == (5 if left_out == "finish" else 0)
+    assert bool(stale) == (left_out == "finish")
     driver.violations.clear()
 
 

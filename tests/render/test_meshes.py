@@ -12,7 +12,6 @@ from particles.render.meshes import Meshes
 from particles.scene.look import Look
 from particles.scene.model import Scene
 from particles.solvers.drawable import RING
-from tests.oclgrind import run_under_oclgrind
 from tests.render.measures import ORIGIN
 from tests.render.studio import FACING, SIZE
 

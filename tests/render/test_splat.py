@@ -20,7 +20,7 @@ def splatter(request, runtime, monkeypatch):
 
 def resolve(runtime, splatter, size=SIZE):
     canvas = runtime.empty(size[0] * size[1], np.float32, 4)
-    kernel = programs.program_for(runtime, "resolve", USE_IMAGES=False)["resolve"]
+    kernel = programs.program_for(runtime, "post_process", USE_IMAGES=False)["resolve"]
     kernel(canvas.length, size, *splatter.sums, None, canvas)
     return runtime.download(canvas).reshape(*size[::-1], 4)[..., :3]
 

@@ -4,6 +4,8 @@ import shutil
 from importlib.util import find_spec
 from pathlib import Path
 
+import pytest
+
 import particles
 from tests.formats.gltf_rigs import sliding_cube
 from tests.sounds import drums, write_sound
@@ -14,6 +16,7 @@ def bits(sim):
     return state.id.tobytes(), state.position.tobytes(), state.velocity.tobytes()
 
 
+@pytest.mark.slow
 def test_seeks_and_a_snapshot_without_its_files_give_the_bits_of_stepping(write, tmp_path):
     logo = write("art/logo.svg", '<svg viewBox="0 0 9 9"><path d="M0 0H9V3Z" fill="red"/></svg>')
     font = next(Path(find_spec("imgui_bundle").origin).parent.rglob("Inconsolata*.ttf"))

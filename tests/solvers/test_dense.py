@@ -72,6 +72,7 @@ def test_extreme_settings_stay_finite_and_inside(solver, start):
     assert (abs(state[:, :3] - (0, 0.5, 0)) <= (0.2001, 0.5001, 0.2001)).all()
 
 
+@pytest.mark.slow
 def test_kernels_can_be_precompiled(solver, runtime):
     prepared = Engine.prepare(runtime, scene_of(solver))
     engine = Engine(runtime, prepared)
@@ -80,6 +81,7 @@ def test_kernels_can_be_precompiled(solver, runtime):
     assert np.array_equal(state_of(engine), before)
 
 
+@pytest.mark.slow
 def test_oclgrind_finds_nothing(solver):
     source = f"""
 from particles import Simulation

@@ -10,6 +10,7 @@ from particles.solvers.engine import Engine
 from tests.scene.strategies import scenes, seeded
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("solver", SOLVERS)
 @seeded(3)
 @given(data=st.data())

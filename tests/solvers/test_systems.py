@@ -31,6 +31,7 @@ TAP = {
 FLOOR_DRAIN = {"response": "kill"}
 
 
+@pytest.mark.slow
 def test_a_tap_delivers_its_area_times_its_speed_beside_an_effect(start):
     engine = start(particles.load_scene(POUR))
     assert len(engine.read()) == 0
@@ -73,6 +74,7 @@ def births_of(state, number):
     return int((state.id >> np.uint64(56) == number).sum())
 
 
+@pytest.mark.slow
 def test_a_liquid_drains_and_each_death_is_an_event(stream):
     stream.step(60)
     born, water = round(math.pi * 0.05**2 * 1.5 / 0.025**3), stream.read("fluid")
@@ -110,6 +112,7 @@ def test_bubbles_rise_to_the_surface_and_float(start):
     assert engine.read("effects").position[:, 1] == pytest.approx(0.2, abs=0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("density", "floats"), [(2600, False), (400, True)])
 def test_grains_sink_or_float_and_displace_the_liquid(density, floats, start):
     water = {"solver": "fluid", "shape": "box", "position": (0, 0.075, 0), "size": (0.2, 0.15, 0.15)}
@@ -219,6 +222,7 @@ def test_writing_follows_the_order_of_reading(stream):
         stream.read("flock")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("solver", ["fluid", "granular"])
 def test_a_count_holds_for_a_stream_that_drains(start, solver):
     stream = TAP | {"solver": solver, "rate": 300}
@@ -237,6 +241,7 @@ def test_what_is_poured_into_a_vessel_above_a_drain_counts_as_staying():
     assert drained == kept
 
 
+@pytest.mark.slow
 def test_foam_stays_in_the_tank_while_other_effects_fall_through(start):
     foam = {"parent": "tap", "trigger": "foam", "rate": 50, "inherit_velocity": 1}
     keys = {"emitter": [TAP, foam, {"position": (0, 0.5, 0)}], "force": [GRAVITY], "bounds": TANK}
@@ -267,6 +272,7 @@ def test_squashed_sand_is_announced(start, sound_speed, squashed):
     assert any("overlap" in notice for notice in engine.notices(wait=True)) == squashed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("parent", "child"), [("effects", "nbody"), ("nbody", "effects"), ("nbody", "nbody")])
 def test_a_count_holds_for_children_in_any_system(start, parent, child):
     shared = {"shape": "sphere", "expire": True}

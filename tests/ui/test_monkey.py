@@ -42,6 +42,7 @@ def play(user, seed, moves):
         user.frame()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "scene"), [(1, "dissolve"), (2, "dam-break")])
 def test_no_sequence_of_input_breaks_the_overlay(user, app, seed, scene):
     app.document.close()

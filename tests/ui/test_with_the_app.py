@@ -112,6 +112,7 @@ def test_the_render_dialog_writes_what_the_command_writes(running, tmp_path):
     assert np.array_equal(window, command)
 
 
+@pytest.mark.slow
 def test_a_logo_forms_to_music_and_is_rendered_with_its_sound(running, write, tmp_path):
     """The job of docs/logo-to-music.md, with fewer particles."""
     user, studio, run = running

@@ -25,6 +25,7 @@ def cube_collider(write, rig, **keys):
     return {"kind": "mesh", "file": write("a.gltf", rig.text()), "resolution": 32} | keys
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("bounce", "speed"), [(0, 2), (1, 4)])
 def test_a_moving_mesh_hands_on_its_speed(start, write, bounce, speed):
     cube = cube_collider(write, sliding_cube(way=(1, 0, 0)), bounce=bounce, scale=2, rotation=[0, 0, 90])
@@ -53,6 +54,7 @@ def test_a_skinned_mesh_lifts_what_lies_on_it(start, write, solver, settings):
     assert np.median(engine.read().position[:, 1]) == pytest.approx(0.82, abs=0.03)
 
 
+@pytest.mark.slow
 def test_a_visible_mesh_is_drawn_as_it_moves(write):
     cube = cube_collider(write, sliding_cube(), visible=True, color="#ffffff")
     keys = {"collider": [cube], "camera": {"target": [1, 0, 0], "pitch": 0}, "render": {"background": "#000000"}}

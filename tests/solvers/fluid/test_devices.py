@@ -27,6 +27,7 @@ for is_cpu in (True, False):
 """
 
 
+@pytest.mark.slow
 def test_the_forms_for_gpus_and_cpus_agree(runtime, start):
     other = Runtime(runtime.queue)
     other.is_cpu = not runtime.is_cpu

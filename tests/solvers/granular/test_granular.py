@@ -172,6 +172,7 @@ def test_what_is_clamped_is_reported(grains, rows, keys, words):
     assert any(words in notice for notice in engine.notices())
 
 
+@pytest.mark.slow
 def test_the_hourglass_runs_and_keeps_its_sand(start):
     engine = start(load_scene("hourglass").model_copy(update={"count": 3000}))
     x, y, z = after(engine, 120).position.T

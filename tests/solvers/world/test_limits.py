@@ -61,6 +61,7 @@ def test_an_effects_collider_is_limited_to_its_emitters(start):
     assert engine.read().position[:, 1] == pytest.approx([0] * 4 + [1 - 9.81 / 2] * 4, abs=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("solver", SOLVERS)
 def test_particles_that_share_a_set_feel_only_their_own_forces_and_colliders(start, solver):
     places = {"still": -1, "falling": 0, "caught": 1}

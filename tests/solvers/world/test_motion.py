@@ -162,6 +162,7 @@ def test_a_particle_slides_off_a_ball_two_thirds_of_the_way_up(start):
     assert height(state) == pytest.approx(0.9998, abs=0.001)
 
 
+@pytest.mark.slow
 def test_a_mesh_bowl_keeps_the_energy_and_loses_nothing_when_it_is_thrown(start, tmp_path):
     trimesh.creation.icosphere(3).export(tmp_path / "ball.stl")
     bowl = {"kind": "mesh", "file": tmp_path / "ball.stl", "resolution": 32, "container": True, "bounce": 0}

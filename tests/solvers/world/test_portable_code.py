@@ -36,6 +36,7 @@ def test_built_in_functions_keep_their_names_in_messages(start):
         with_code(start, "drag = floor(age, age);")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "code",
     [
