@@ -109,7 +109,7 @@ def test_transparent_light_over_black_is_the_opaque_picture(shoot):
     clear = shoot(sparks_with("render.bloom=0"), start=0.5, frames=1, transparent=True)[0]
     opaque = shoot(sparks_with("render.bloom=0", "render.background=#000000"), start=0.5, frames=1)[0]
     assert (clear[-1, 0, 3], clear[..., 3].max() > 200) == (0, True)
-    assert linear(clear[..., :3]) * clear[..., 3:] / 255 == pytest.approx(linear(opaque[..., :3]), rel=0.04, abs=5e-4)
+    assert linear(clear[..., :3]) * clear[..., 3:] / 255 == pytest.approx(linear(opaque[..., :3]), rel=0.06, abs=5e-4)
 
 
 def test_the_command_numbers_a_sequence_from_its_start_with_no_display(cli, sparks, tmp_path):

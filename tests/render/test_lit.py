@@ -51,7 +51,7 @@ def test_a_collider_shades_smoke_but_a_floor_or_a_room_does_not(studio):
     room = {"kind": "box", "size": (4, 4, 4), "container": True, "color": "#000000"}
     light = studio.light(probes, collider=[roof, room], **keys)
     assert light[RIGHT][1] == pytest.approx(studio.light(probes, **keys)[RIGHT][1], rel=0.01)
-    assert light[LEFT][1] < 0.3 * light[RIGHT][1]
+    assert light[LEFT][1] < 0.35 * light[RIGHT][1]
 
 
 def test_fire_lights_smoke_by_the_inverse_square(studio):

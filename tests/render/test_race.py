@@ -1,6 +1,14 @@
+from contextlib import closing
+
+import numpy as np
 import pytest
 
+from particles.app.offscreen import Offscreen
+from particles.app.player import Player
+from particles.interop import connect
+from particles.interop.contexts import close_context, headless_context
 from particles.render.race import Race
+from particles.scene.model import Scene
 
 
 def run(tiles_ms, opengl_ms, frames, subject=lambda frame: None):
@@ -31,3 +39,20 @@ def test_a_scene_that_fills_up_is_timed_again():
 
 def test_a_scene_that_keeps_changing_is_never_timed():
     assert run(lambda _: 2, lambda _: 1, 100, subject=lambda frame: frame // 5) == ([True] * 100, 0)
+
+
+def test_a_race_between_the_two_ways_of_blending_does_not_show(monkeypatch):
+    monkeypatch.setattr("particles.render.graphics.is_software", lambda name: False)
+    smoke = {"shape": "sphere", "burst": 500, "look": {"blend": "alpha", "size": 0.3, "color": "#ff803080"}}
+    scene = Scene(emitter=[smoke], collider=[{"kind": "plane", "visible": True}])
+    gl, pictures = headless_context(), {}
+    with (
+        connect(gl) as link,
+        closing(Offscreen(gl, (96, 54))) as surface,
+        Player(gl, link, scene, (96, 54), id) as player,
+    ):
+        for frame in range(26):
+            player.frame(surface.framebuffer, steps=int(frame == 0))
+            pictures[player.renderer.way] = np.frombuffer(surface.framebuffer.read(), np.uint8).astype(int)
+    close_context(gl)
+    assert np.abs(pictures["tiles"] - pictures["OpenGL"]).max() <= 1

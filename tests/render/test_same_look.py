@@ -49,7 +49,7 @@ def mixed(studio):
 def test_tiles_blend_as_opengl_does(studio):
     keys = {"collider": [WALL], "camera": FACING | {"aperture": 0.1}}
     tiles, opengl = (studio.light(*mixed(studio), renderer=way, **keys) for way in ("sprites", "opengl"))
-    assert np.percentile(np.abs(tiles - opengl), 99.5) < 0.01
+    assert np.percentile(np.abs(tiles - opengl), 99.5) < (0.01 if studio.runtime.is_cpu else 0.04)  # by the mip filter
 
 
 def test_the_kernels_for_gpus_draw_what_those_for_cpus_do(studio, monkeypatch):

@@ -13,6 +13,8 @@ VIEW = View.of(Camera(pitch=0, distance=5), 0, SIZE)
 
 @pytest.fixture(params=[True, False], ids=["64-bit", "32-bit"])
 def splatter(request, runtime, monkeypatch):
+    if request.param and not splat_defines(runtime)["WIDE_ATOMICS"]:
+        pytest.skip("this device has no 64-bit atomics")
     for module in (splat, programs):
         monkeypatch.setattr(module, "splat_defines", lambda _: splat_defines(runtime) | {"WIDE_ATOMICS": request.param})
     return splat.Splatter(runtime, SIZE)
