@@ -11,8 +11,10 @@ from particles import __version__
 from particles.app.timer import FrameTimer
 from particles.compute.devices import describe
 from particles.compute.runtime import Runtime
+from particles.interop.contexts import is_software
 from particles.interop.gl import RawGL
 from particles.interop.link import Link
+from particles.render.meshes import check_meshes
 from particles.render.renderer import drawing_bytes, prepare_drawing
 from particles.runner.runner import Runner
 from particles.runner.viewport import Viewport
@@ -38,6 +40,7 @@ class Player:
         wait_for: Callable[[Callable[[], Runner]], Runner] = call,
     ) -> None:
         self.gl, self.link = gl, link
+        check_meshes(scene, is_software(gl.info["GL_RENDERER"]))
         with ExitStack() as stack:
             self.runtime = stack.enter_context(closing(Runtime(link.queue)))
             self.runner = stack.enter_context(closing(wait_for(lambda: self._start(scene, saved))))

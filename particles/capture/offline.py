@@ -17,6 +17,7 @@ from particles.formats.soundtrack import Soundtrack
 from particles.inputs.follower import Playhead
 from particles.interop import Link
 from particles.render.graphics import Graphics, Owner, RenderTarget
+from particles.render.meshes import check_meshes
 from particles.render.post import Post
 from particles.render.renderer import drawing_bytes
 from particles.runner.runner import Runner, device_errors
@@ -70,6 +71,7 @@ class OfflineRenderer(Owner):
 
     def start(self, link: Link, runtime: Runtime, scene: Scene, saved: Saved | None) -> None:
         gl, shot = self._graphics.gl, self._shot
+        check_meshes(scene, self._graphics.software)
         self.downloads = self.own(Downloads(gl, shot.size))
         self._post = self.own(Post(self._graphics, shot.size, shot.transparent))
         if shot.fade and not saved:

@@ -1,6 +1,7 @@
 """Particles as copies of a mesh, which tumble or face the way that they go."""
 
 import math
+from collections.abc import Callable
 from pathlib import Path
 
 import moderngl
@@ -20,6 +21,8 @@ from particles.render.vertices import Vertices
 from particles.scene.forces import Gravity
 from particles.scene.look import Look
 from particles.scene.model import Scene
+from particles.scene.systems import look_of
+from particles.solvers.counts import expected_counts
 from particles.solvers.drawable import Drawable
 
 TUMBLE = Struct("Tumble", time="float", rest_speed="float", faces_forward="uint")
@@ -73,7 +76,7 @@ class Meshes(DrawBatch):
             self.drop(self._buffers.pop(file))
         for file in files - self._buffers.keys():
             self._buffers[file] = self.own(MeshBuffers(self._graphics.gl, file))
-        self._check_triangles()
+        _check_triangles(self._draws, self._graphics.software, lambda file: self._buffers[file].triangles)
         return super().plan(drawables)
 
     def pack(self, drawables: list[Drawable], frame: Frame) -> None:
@@ -113,16 +116,32 @@ class Meshes(DrawBatch):
             first += slots
         gl.enable(moderngl.BLEND)
 
-    def _check_triangles(self) -> None:
-        loads = [(self._buffers[file].triangles * slots, file, slots) for file, slots in self._draws]
-        total, most = sum(load[0] for load in loads), _MOST_TRIANGLES[self._graphics.software]
-        if total > most:
-            _, file, slots = max(loads, key=lambda load: load[0])
-            raise MachineError(
-                f"Mesh particles come to {total:,} triangles a frame, and the limit here is {most:,}: "
-                f"{file.name if file else 'the built-in rock'} has {self._buffers[file].triangles:,}, "
-                f'for each of {slots:,} particles. Lower the count, use a simpler mesh, or use shape = "sphere".'
-            )
+
+def check_meshes(scene: Scene, software: bool) -> None:
+    """Refuse a scene whose meshes are too many, before any time goes into warming it up."""
+    if scene.render.renderer == "splat" or not scene.count:
+        return
+    counts = expected_counts(scene)
+    scale = scene.count / (sum(counts.values()) or 1)
+    looks = [(look_of(scene, origin), round(count * scale)) for origin, count in counts.items()]
+    _check_triangles([(look.mesh, count) for look, count in looks if look.shape == "mesh"], software, _faces_of)
+
+
+def _faces_of(file: Path | None) -> int:
+    return len(particle_model(file).faces)
+
+
+def _check_triangles(
+    draws: list[tuple[Path | None, int]], software: bool, faces_of: Callable[[Path | None], int]
+) -> None:
+    total, most = sum(faces_of(file) * count for file, count in draws), _MOST_TRIANGLES[software]
+    if total > most:
+        file, count = max(draws, key=lambda draw: faces_of(draw[0]) * draw[1])
+        raise MachineError(
+            f"Mesh particles come to {total:,} triangles a frame, and the limit here is {most:,}: "
+            f"{file.name if file else 'the built-in rock'} has {faces_of(file):,}, "
+            f'for each of {count:,} particles. Lower the count, use a simpler mesh, or use shape = "sphere".'
+        )
 
 
 def _rest_speed(scene: Scene) -> float:

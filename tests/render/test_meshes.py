@@ -8,7 +8,7 @@ import pytest
 from particles.errors import MachineError, SceneError
 from particles.formats.inputs import named_files, unreadable_files
 from particles.render.camera import View
-from particles.render.meshes import Meshes
+from particles.render.meshes import Meshes, check_meshes
 from particles.scene.look import Look
 from particles.scene.model import Scene
 from particles.solvers.drawable import RING
@@ -122,3 +122,10 @@ def test_a_grain_is_darker_on_the_side_that_another_touches(studio):
 
     left, right = sides(0.3) / sides(0.7)
     assert right < 0.9 * left
+
+
+def test_too_many_are_refused_before_the_scene_starts():
+    scene = Scene(emitter=[{"look": {"shape": "mesh"}}, {}], count=3_000_000)
+    check_meshes(scene, software=False)
+    with pytest.raises(MachineError, match="30,000,000 triangles"):
+        check_meshes(scene, software=True)
