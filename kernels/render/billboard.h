@@ -3,7 +3,6 @@
 #include "render/sprite.h"
 
 #define SMALLEST_PICTURE 1.05f // half its side in pixels; a smaller one is a speck of its mean colour
-#define MEAN_LEVEL 16.0f       // the mip level that has that colour
 
 // The layer of the atlas to show, and as a fraction how much of the next.
 float layer_of(Look look, Style style, Particle particle, float driven_frame)
@@ -77,7 +76,7 @@ Sprite sprite_of(DRAWABLE_PARAMETERS, LIGHTING_PARAMETERS, uint slot, Particle p
     if (pictured) {
         const float2 wanted = radius * style.proportions, drawn = fmax(wanted, 1.0f);
         gain = wanted.x * wanted.y / (drawn.x * drawn.y);
-        extra.y = fmax(native_log2(style.atlas_side * fmax(1.0f, 1.2f * smear) / (2.0f * fmin(drawn.x, drawn.y))), 0.0f);
+        extra.y = fmax(native_log2(style.atlas_side * fmax(1.0f, fmin(1.2f * smear, 0.28f * radius)) / (2.0f * fmin(drawn.x, drawn.y))), 0.0f);
         extra.z = smear / (radius + smear);
         sides = drawn / (1.0f - extra.z);
         if (upright) {

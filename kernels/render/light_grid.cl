@@ -10,6 +10,7 @@
 #define DEPTH_UNITS 4096.0f  // for an optical depth of 1
 #define DEEPEST 16.0f        // from one deposit, so that sums can't wrap
 #define COARSE_UNITS 0x1p18f // for an area of the grid's reach squared
+#define NO_SOLID 1e25f       // and any depth beyond
 #define COARSE_CELLS (COARSE_SIDE * COARSE_SIDE * COARSE_SIDE)
 
 typedef struct {
@@ -135,6 +136,17 @@ float3 world_point(Lens view, float2 pixel, float depth)
     return view.right.xyz * (across.x - view.right.w) + view.up.xyz * (across.y - view.up.w) + view.forward.xyz * (depth - view.forward.w);
 }
 
+// Multisampling leaves a pixel on an outline with no depth to speak of, so that takes its nearest neighbour's.
+float solid_depth(global const float *depths, uint2 size, int x, int y)
+{
+    float depth = depths[y * size.x + x];
+    if (depth > NO_SOLID)
+        for (int row = max(y - 1, 0); row <= min(y + 1, (int)size.y - 1); row++)
+            for (int column = max(x - 1, 0); column <= min(x + 1, (int)size.x - 1); column++)
+                depth = fmin(depth, depths[row * size.x + column]);
+    return depth;
+}
+
 // Puts the particles' shadows and fire on the colliders. `materials` has each pixel's albedo, and how much of the lamp's
 // light it shows. Each work-item takes 2 x 2 pixels, which share a look-up where they lie together.
 kernel void light_solids(LIGHTING_PARAMETERS, Lens view, float3 lamp, global const float *depths, global const float4 *picture,
@@ -149,8 +161,8 @@ kernel void light_solids(LIGHTING_PARAMETERS, Lens view, float3 lamp, global con
         if (x >= view.size.x || y >= view.size.y)
             continue;
         float4 color = read_drawn(picture, halves, pixel);
-        const float depth = depths[pixel];
-        if (color.w > 0.0f && depth < 1e25f) {
+        const float depth = color.w > 0.0f ? solid_depth(depths, view.size, x, y) : INFINITY;
+        if (depth < NO_SOLID) {
             if (fabs(depth - known) > 0.01f * depth)
                 illumination = illumination_at(LIGHTING, world_point(view, (float2)(x, y) + 0.5f, known = depth));
             const float4 material = read_drawn(materials, halves, pixel);

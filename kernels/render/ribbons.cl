@@ -58,7 +58,7 @@ Sprite segment_of(DRAWABLE_PARAMETERS, LIGHTING_PARAMETERS, uint slot, int knot,
     const float width = footprint.radius, length = half_length + width * fmax(fabs(slants.x), fabs(slants.y));
     const float level = style.frames ? floor(fmax(native_log2(style.atlas_side * fmax(1.0f, blur) / (2.0f * width)), 0.0f)) : 0.0f;
     const Sprite sprite = {(float4)(start.xy + 0.5f * way, depth, hardness(look)), (float4)(along * length, -width / length, footprint.edge),
-                           premultiplied(appearance.color, fmin(gain * past.gain, 1.0f), style.covers),
+                           premultiplied(appearance.color, fmin(gain * past.gain, style.covers ? 1.0f : STRONGEST), style.covers),
                            (float4)(style.first_layer + left, level + share_left(past, knot + 1), slants * (width / length))};
     return style.describes ? described(sprite, style, screen_velocity(view, place, (float3)(0.0f))) : sprite;
 }

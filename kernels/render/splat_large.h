@@ -102,7 +102,7 @@ void draw_sprite(SPLAT_PARAMETERS, Sprite sprite, float softness, uint slot, flo
 
 #if ON_CPU
 // Each work-item takes every `workers`th block of slots. Without `densities`, all is drawn whole.
-kernel void splat_large(LARGE_PARAMETERS, uint workers, global const float *densities)
+kernel void splat_large(LARGE_PARAMETERS, uint workers, uint slices, global const float *densities)
 {
     for (uint block = get_global_id(0); block * GROUP_SIZE < look.slots; block += workers)
         for (uint slot = block * GROUP_SIZE; slot < (block + 1) * GROUP_SIZE; slot++)
@@ -113,14 +113,15 @@ kernel void splat_large(LARGE_PARAMETERS, uint workers, global const float *dens
             }
 }
 #else
-// Each work-group takes every `workers`th block of slots. Without `densities`, all is drawn whole.
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void splat_large(LARGE_PARAMETERS, uint workers, global const float *densities)
+// Each of `workers` takes every so-manyth block of slots. Where blocks are few, `slices` work-groups share each, so that
+// a few huge sprites don't all fall to one.
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void splat_large(LARGE_PARAMETERS, uint workers, uint slices, global const float *densities)
 {
     local Sprite queued[GROUP_SIZE];
     local uint queued_slots[GROUP_SIZE], queued_count, any_marked;
     const uint item = get_local_id(0);
     const float density = densities ? *densities : 1.0f;
-    const uint first = get_global_id(0) / GROUP_SIZE, blocks = (look.slots + GROUP_SIZE - 1) / GROUP_SIZE;
+    const uint group = get_global_id(0) / GROUP_SIZE, first = group / slices, blocks = (look.slots + GROUP_SIZE - 1) / GROUP_SIZE;
     // Among millions of points most groups have nothing to draw, and find that out in one read for each work-item.
     if (item == 0)
         any_marked = blurred;
@@ -136,7 +137,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void splat_large(
             queued_count = 0;
         barrier(CLK_LOCAL_MEM_FENCE);
         const uint slot = block * GROUP_SIZE + item;
-        const Sprite sprite = large_sprite(LARGE, slot);
+        const Sprite sprite = item % slices == group % slices ? large_sprite(LARGE, slot) : no_sprite();
         if (density * drawn_area(splat, sprite) > SHARED_AREA) {
             const uint place = atomic_inc(&queued_count);
             queued[place] = sprite, queued_slots[place] = slot;

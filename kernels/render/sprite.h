@@ -6,6 +6,7 @@
 #define SMALLEST_DISC 1.2f
 #define TENT 0.5f
 #define PICTURE -1.0f
+#define MEAN_LEVEL 16.0f // the mip level that has a picture's mean colour
 #define DISC_EDGE 1.5f   // pixels over which a disc's edge fades
 #define STRONGEST 1e20f  // any number of these still add up to a finite float
 #define LONGEST 65536.0f // pixels; rasterisers lose precision beyond
@@ -128,9 +129,10 @@ Sprite clear_of_solids(Sprite sprite, Lens view, global const float *depths)
     if (!depths || view.aperture == 0.0f || !in_view(view, sprite.place.xyz, LONGEST))
         return sprite;
     const uint x = clamp(sprite.place.x, 0.0f, view.size.x - 1.0f), y = clamp(sprite.place.y, 0.0f, view.size.y - 1.0f);
-    const float depth = sprite.place.z;
-    if (depths[y * view.size.x + x] > depth)
-        sprite.place.z = fmax(depth - 12.0f * blur_radius(view, depth) / scale_at(view, depth), 1.001f * view.near);
+    const float depth = sprite.place.z, clearance = depths[y * view.size.x + x] - depth;
+    const float wanted = 12.0f * blur_radius(view, depth) / scale_at(view, depth);
+    if (clearance > 0.0f && clearance < wanted)
+        sprite.place.z = fmax(depth + clearance - wanted, 1.001f * view.near);
     return sprite;
 }
 

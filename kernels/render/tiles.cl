@@ -84,7 +84,7 @@ void blend(ATLAS_PARAMETERS, Sprite sprite, float2 lamp_side, int2 pixel, Pixels
     const float y = (float)pixel.y + 0.5f - sprite.place.y;
     const Run u = x * sprite.shape.x + y * sprite.shape.y, v = (y * sprite.shape.x - x * sprite.shape.y) * fabs(sprite.shape.z);
     const Coverage coverage = coverage_of(u, v, sprite.shape, sprite.extra);
-    const Run weight = coverage.weight * clamp((pixels->solid - sprite.place.z) * sprite.place.w, 0.0f, 1.0f) * pixels->clear;
+    const Run shown = clamp((pixels->solid - sprite.place.z) * sprite.place.w, 0.0f, 1.0f) * pixels->clear, weight = coverage.weight * shown;
     Run red = weight, green = weight, blue = weight, alpha = weight;
 #if TEXTURES
     if (sprite.extra.x >= 1.0f) {
@@ -99,6 +99,11 @@ void blend(ATLAS_PARAMETERS, Sprite sprite, float2 lamp_side, int2 pixel, Pixels
 #define CHANNEL(c) texels[0].c
 #endif
         red *= CHANNEL(x), green *= CHANNEL(y), blue *= CHANNEL(z), alpha *= CHANNEL(w);
+        if (sprite.shape.z > 0.0f && sprite.extra.z > 0.0f) {
+            const float4 mean = sample_atlas(ATLAS, (float2)(sprite.extra.x, MEAN_LEVEL), 0.5f, 0.5f);
+            const Run share = coverage.mean * shown;
+            red += share * mean.x, green += share * mean.y, blue += share * mean.z, alpha += share * mean.w;
+        }
     }
 #endif
     const Run lit = side_light(x * lamp_side.x + y * lamp_side.y, sprite.shape, sprite.extra);

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 
 import moderngl
 import numpy as np
@@ -39,7 +40,7 @@ class SpriteAtlas:
         wanted = max(max(frames[0].shape[:2]) for frames in books.values())
         allowed = min(_LARGEST_SIDE, math.isqrt(_MOST_TEXELS // layer_count))
         self.side = side = min(1 << (wanted - 1).bit_length(), 1 << allowed.bit_length() - 1)
-        self._layers = layers = np.ones((layer_count, side, side, 4), np.float32)
+        self._layers = layers = np.ones((layer_count, side, side, 4), np.float16)
         self.entries: dict[FlipbookKey, AtlasEntry] = {}
         first = 1
         for key, frames in books.items():
@@ -53,7 +54,7 @@ class SpriteAtlas:
     def texture(self, graphics: Graphics) -> moderngl.TextureArray:
         """For OpenGL. The caller releases it."""
         size = self.side, self.side, len(self._layers)
-        texture = graphics.gl.texture_array(size, 4, self._layers.astype(np.float16), dtype="f2")
+        texture = graphics.gl.texture_array(size, 4, self._layers, dtype="f2")
         texture.repeat_x = texture.repeat_y = False
         texture.build_mipmaps()
         between_levels = moderngl.LINEAR_MIPMAP_NEAREST if graphics.software else moderngl.LINEAR_MIPMAP_LINEAR
@@ -62,12 +63,28 @@ class SpriteAtlas:
 
     def array(self, runtime: Runtime) -> Array:
         """For kernels/render/atlas.h."""
-        levels = [self._layers]
+        return runtime.upload(self._mip_chains)
+
+    @cached_property
+    def _mip_chains(self) -> NDArray[np.uint16]:
+        levels: list[NDArray[np.floating]] = [self._layers.astype(np.float32)]
         while levels[-1].shape[1] > 1:
             rows = levels[-1][:, ::2] + levels[-1][:, 1::2]
             levels.append(0.25 * (rows[:, :, ::2] + rows[:, :, 1::2]))
         shares = [(level.clip(0, 1) * 65535 + 0.5).astype(np.uint16).reshape(len(level), -1) for level in levels]
-        return runtime.upload(np.hstack(shares).reshape(-1, 4))
+        return np.hstack(shares).reshape(-1, 4)
+
+
+class AtlasCache:
+    """Keeps the latest atlas, which takes long to make, for when the passes are made anew."""
+
+    def __init__(self) -> None:
+        self._latest: SpriteAtlas | None = None
+
+    def of(self, keys: Collection[FlipbookKey], most_layers: int) -> SpriteAtlas:
+        if not self._latest or self._latest.entries.keys() != set(keys):
+            self._latest = SpriteAtlas(keys, most_layers)
+        return self._latest
 
 
 def _squared(frame: NDArray[np.float32], side: int) -> NDArray[np.float32]:

@@ -8,6 +8,7 @@ import moderngl
 from particles.compute.array import Array
 from particles.compute.runtime import Runtime
 from particles.interop import Link, Shared
+from particles.render.atlas import AtlasCache
 from particles.render.camera import View
 from particles.render.choice import FramePlan
 from particles.render.graphics import Graphics, RenderTarget, Size
@@ -25,6 +26,7 @@ class RenderContext:
     size: Size
     transparent: bool
     live: bool = False  # frames are for watching, not for a file
+    atlases: AtlasCache = field(default_factory=AtlasCache)
 
 
 class Canvas(RenderTarget):

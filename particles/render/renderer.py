@@ -1,5 +1,6 @@
 """One frame's picture: `begin`, the solver's steps, `gather` in OpenCL, and `draw` in OpenGL."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -8,6 +9,7 @@ import moderngl
 
 from particles.compute.runtime import Runtime
 from particles.interop import Link
+from particles.render.atlas import AtlasCache
 from particles.render.camera import View
 from particles.render.choice import drawing_bytes, plan_for, wants_splat
 from particles.render.context import Frame, RenderContext, Targets
@@ -28,9 +30,11 @@ from particles.render.tiles import TilePass
 from particles.render.trails import TrailsPass
 from particles.scene.model import Scene
 from particles.scene.systems import looks_of
-from particles.solvers.drawable import Drawable, SplatTarget
+from particles.solvers.drawable import HISTORY_SAMPLES, Drawable, SplatTarget
 
 __all__ = ["Renderer", "drawing_bytes", "prepare_drawing"]
+
+_RACING_BYTES, _MOST_RACING_BYTES = 300, 2**32  # for each sprite, and for all
 
 _Step = tuple[Any, ...]  # a pass's class, and what it is made with besides the context
 _Pass = TypeVar("_Pass", bound=Pass)
@@ -126,7 +130,7 @@ class Renderer(Owner):
 
     def reload(self) -> None:
         """Read the pictures and meshes again, as their files have changed."""
-        self._start(self._context)
+        self._start(replace(self._context, atlases=AtlasCache()))
 
     def close(self) -> None:
         self.release()
@@ -155,9 +159,10 @@ class Renderer(Owner):
         splat = wants_splat(scene, view, count, self._graphics.software, self.name == "splat")
         self.name = "splat" if splat else "sprites"
         plan = plan_for(scene, view, splat, self.tiles, self._may_go_direct)
-        if self._race and not (plan.only_splat or plan.raster):
-            subject = count.bit_length(), tuple((look.shape, look.blend) for look in looks_of(scene)), self.size
-            plan = plan if self._race.tiles(subject) else plan_for(scene, view, splat, False, False)
+        if self._race and not (plan.only_splat or plan.raster) and self._has_room_to_race(scene, count):
+            looks = tuple((look.shape, look.blend) for look in looks_of(scene))
+            if not self._race.tiles((count.bit_length(), round(math.log2(view.distance)), looks, self.size)):
+                plan = plan_for(scene, view, splat, tiles=False, direct=False)
         last, self._frame = self._frame, Frame(scene, view, plan, count, extrapolation, elapsed, time, later)
         if last and not elapsed and (last.view != view or looks_of(last.scene) != looks_of(scene)):
             self.clear_trails()  # while paused they wouldn't fade, and would hide the change
@@ -208,6 +213,11 @@ class Renderer(Owner):
         """The depth, motion, normals and emission of the frame that was last begun. This waits for the device."""
         self._data = self._data or self._parts.own(DataTargetRenderer(self._context))
         return self._data.read(self._current(), [drawable for drawable in drawables if drawable.slots])
+
+    def _has_room_to_race(self, scene: Scene, count: int) -> bool:
+        """Both ways need their memory at once, and OpenGL's vertex buffer is the smaller."""
+        sprites = count * (1 + HISTORY_SAMPLES * any(look.ribbon for look in looks_of(scene)))
+        return sprites * _RACING_BYTES < min(self._context.runtime.device.global_mem_size / 4, _MOST_RACING_BYTES)
 
     def _current(self) -> Frame:
         assert self._frame, "begin() comes first"

@@ -23,6 +23,7 @@ _PARTICLES_A_LAYER = 20_000_000
 _MOST_OVERDRAW = {True: 24, False: 200}
 _FEWEST_PIXELS = 2**18  # that this is reckoned for, so that a small picture is drawn whole
 _WORKERS = {True: 64, False: 2048}  # that share the large particles
+_LARGE_OPERATIONS = 100_000  # for each of their work-items, at the most overdraw
 
 
 class Splatter:
@@ -78,10 +79,11 @@ class Splatter:
         if surveyed:
             budget = _MOST_OVERDRAW[runtime.is_cpu] * max(self._size[0] * self._size[1], _FEWEST_PIXELS)
             self._program["survey_fill"](1, *arguments, budget, self._density)
-        workers = min(_WORKERS[runtime.is_cpu], -(-drawable.slots // runtime.group_size))
+        workers = min(_WORKERS[runtime.is_cpu], max(-(-drawable.slots // runtime.group_size), 1))
         group = 1 if runtime.is_cpu else runtime.group_size
-        self._program["splat_large"](
-            workers * group, *arguments, workers, self._density if surveyed else None, group_size=group
+        slices = min(_WORKERS[runtime.is_cpu] // workers, group)
+        self._program["splat_large"].splittable(_LARGE_OPERATIONS * surveyed)(
+            workers * slices * group, *arguments, workers, slices, self._density if surveyed else None, group_size=group
         )
 
     def census(self, drawables: list[Drawable], view: View) -> tuple[int, int]:

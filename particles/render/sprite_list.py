@@ -32,6 +32,7 @@ class SpriteList:
 
     def __init__(self, context: RenderContext, on_atlas: Callable[[SpriteAtlas | None], None]) -> None:
         self._runtime, self._on_atlas = context.runtime, on_atlas
+        self._atlases = context.atlases
         self._most_layers = context.graphics.gl.info["GL_MAX_ARRAY_TEXTURE_LAYERS"]
         self.program = program_for(context.runtime, "sprites")
         self._ribbons: Program | None = None
@@ -61,14 +62,15 @@ class SpriteList:
             self._sorting = Sort(self._runtime, self.capacity), keys, order
         keys_of = (key for each in drawables for key in pictures_of(each.look))
         if (wanted := dict.fromkeys(keys_of)).keys() != self.entries.keys():
-            atlas = SpriteAtlas(wanted, self._most_layers) if wanted else None
+            atlas = self._atlases.of(wanted, self._most_layers) if wanted else None
             self._on_atlas(atlas)
             self.entries = atlas.entries if atlas else {}
 
     def pack(self, drawables: list[Drawable], frame: Frame, sprites: Array | cl.Buffer) -> None:
         common = *frame.targets.lighting, pack_lens(frame.view, frame.extrapolation)
         into, first = (sprites, *(self._sorting[1:] if self._sorting else (None, None))), 0
-        depths = buffer_of(frame.targets.solid_depths) if frame.view.aperture else None
+        # For `clear_of_solids`, which would also bring sprites out from behind solid particles.
+        depths = buffer_of(frame.targets.solid_depths) if frame.view.aperture and not frame.plan.blurs_opaques else None
         for drawable in drawables:
             look, history = drawable.look, drawable.history
             if history and look.ribbon:

@@ -48,6 +48,7 @@ class Sprites(DrawBatch):
             OPAQUES=bool(opaques),
             SUBMERGED=bool(liquid),
             SURFACE=frame.plan.output == "surfaces",
+            BLURRED=frame.view.blurs,
             LIT=frame.plan.lit,
             RIBBONS=self._list.has_ribbons,
             TEXTURES=bool(self._atlas),

@@ -8,6 +8,7 @@
 struct Coverage {
     Run weight;
     Run s, t; // the place in its picture, from 0 to 1
+    Run mean; // the weight of the picture's mean colour
 };
 
 // An `edge` of 0 is a glow, and one above 1 a disc that fades out over the last 1 / edge of its radius.
@@ -29,6 +30,7 @@ Coverage ribbon_coverage(Run u, Run v, float edge, vec4 extra)
     Run gone = u + reach - extra.z * v, whole = 2.0f * reach + (extra.w - extra.z) * v;
     float first = extra.x - floor(extra.x), last = extra.y - floor(extra.y);
     Coverage coverage;
+    coverage.mean = 0.0f * u;
     coverage.s = first + (last - first) * clamp(gone / max(whole, 1e-9f), 0.0f, 1.0f);
     v *= ribbon_width(first + 0.0f * v) / ribbon_width(coverage.s);
     coverage.t = 0.5f - 0.5f * v;
@@ -46,6 +48,7 @@ Coverage coverage_of(Run u, Run v, vec4 shape, vec4 extra)
         return ribbon_coverage(u, v, shape.w, extra);
 #endif
     Coverage coverage;
+    coverage.mean = 0.0f * u;
 #if TEXTURES
     // Out of focus, a picture's border fades in and out by as much as the quad was enlarged.
     float scale = 0.5f / (1.0f - extra.z), steepness = 0.5f / max(extra.z, 1e-6f);
@@ -53,6 +56,12 @@ Coverage coverage_of(Run u, Run v, vec4 shape, vec4 extra)
     coverage.t = 0.5f + scale * v;
     if (shape.w == PICTURE) {
         coverage.weight = clamp((1.0f - magnitude(u)) * steepness, 0.0f, 1.0f) * clamp((1.0f - magnitude(v)) * steepness, 0.0f, 1.0f);
+        // Its coarse mip levels look square, so it fades into the round bokeh that takes its place, with the same light.
+        float gone = clamp(6.0f * extra.z - 1.0f, 0.0f, 1.0f);
+        if (gone > 0.0f) {
+            coverage.weight *= 1.0f - gone;
+            coverage.mean = round_profile(u, v, 1.6f) * (0.63f * gone / (scale * scale));
+        }
         return coverage;
     }
 #endif

@@ -24,7 +24,7 @@ float before(float other) { return clamp((other - depth.x) * depth.y, 0.0, 1.0);
 void main()
 {
     Coverage coverage = coverage_of(corner.x, corner.y, form, details);
-    vec4 share = vec4(coverage.weight * unhidden(depth));
+    vec4 share = vec4(unhidden(depth));
 #if OPAQUES
     float window = texelFetch(opaque_depths, ivec2(gl_FragCoord.xy), 0).r;
     share *= window < 1.0 ? before(view_depth(window)) : 1.0;
@@ -41,7 +41,13 @@ void main()
 #if FLIPBOOKS
     picture = mix(picture, textureLod(atlas, texel + vec3(0.0, 0.0, 1.0), frame.y), fract(frame.x));
 #endif
+    picture *= coverage.weight;
+#if BLURRED
+    picture += coverage.mean * textureLod(atlas, texel, 16.0);
+#endif
     share *= picture;
+#else
+    share *= coverage.weight;
 #endif
 #if LIT
     share.rgb *= side_light(towards_lamp, form, details);

@@ -20,7 +20,8 @@ def test_out_of_focus_a_particle_keeps_its_light(studio, renderer, shape, pixels
     assert np.count_nonzero(blurred[..., 1]) > np.count_nonzero(sharp[..., 1])
 
 
-@pytest.mark.parametrize("size", [0.1, 0.3, 0.9])
+@pytest.mark.usefixtures("each_rasteriser")
+@pytest.mark.parametrize("size", [0.1, 0.25, 0.35, 0.9])
 def test_so_does_a_picture(studio, size):
     drawable = studio.drawable(ORIGIN, size=size, shape="puff")
     assert total(studio.light(drawable, camera=WIDE_OPEN)) == pytest.approx(total(studio.light(drawable)), rel=0.05)
@@ -49,6 +50,18 @@ def test_a_floor_cuts_no_bokeh_but_hides_what_is_under_it(studio, renderer):
         total(studio.light(above, **keys)), rel=1e-3
     )
     assert total(studio.light(below, collider=[floor], **keys)) == 0
+
+
+def test_a_picture_goes_out_of_focus_without_a_jump(studio):
+    ring = studio.drawable(ORIGIN, size=0.8, shape="ring")
+    before, after = (studio.light(ring, camera=WIDE_OPEN | {"aperture": size}) for size in (0.398, 0.402))
+    assert np.abs(before - after).sum() < 0.15 * before.sum()
+
+
+def test_a_collider_brings_no_bokeh_out_from_behind_a_sphere(studio):
+    ball = studio.drawable((0, 0, 0.6), size=0.9, shape="sphere", color="#000000")
+    glow = studio.drawable((0, 0, -0.05), size=0.1)
+    assert studio.light(ball, glow, collider=[WALL | {"position": (0, 0, -0.1)}], camera=WIDE_OPEN)[MIDDLE][1] < 1e-3
 
 
 @pytest.mark.parametrize("solid", ["collider", "sphere"])

@@ -71,6 +71,14 @@ def test_splatted_points_get_the_light_that_sprites_do(studio):
         assert total(points[half]) == pytest.approx(total(sprites[half]), rel=0.05)
 
 
+def test_a_multisampled_outline_is_shaded_too(studio, monkeypatch):
+    monkeypatch.setattr("particles.render.graphics.is_software", lambda name: False)
+    studio.start()
+    ball = {"kind": "sphere", "radius": 0.15, "color": "#ffffff"}
+    bare, shaded = (studio.light(*each, collider=[ball], light=(1, 0, 0)) for each in ([], [slab(studio, 1.1, 8)]))
+    assert shaded[..., 1].max() < 0.45 * bare[..., 1].max()
+
+
 def test_strays_leave_the_light_finite(studio):
     strays = studio.drawable([ORIGIN, (np.nan, 0, 0), (np.inf, 0, 0), (1e30, 1e30, 0), (0, 1e5, 0)], size=0.3, **SMOKE)
     sun = studio.drawable(np.full((5000, 3), 3), size=100, brightness=1e6)

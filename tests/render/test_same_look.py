@@ -1,5 +1,7 @@
 """A look gives the same picture whichever way it is drawn."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -82,6 +84,11 @@ class TestRibbons:
     def test_their_segments_meet_without_gaps_or_overlaps(self, studio):
         crest = studio.light(self.ribbon(studio, bend=1.5))[..., 1].max(axis=0)[MIDDLE[1] - 40 : MIDDLE[1] - 7]
         assert 0 < np.diff(crest).min() <= np.diff(crest).max() < 0.05
+
+    def test_they_are_as_bright_below_the_nominal_count(self, studio):
+        few, nominal = replace(self.ribbon(studio), size_scale=2), self.ribbon(studio)
+        tails = [total(studio.light(each)[:, : MIDDLE[1] - 12]) for each in (few, nominal)]
+        assert tails[0] == pytest.approx(4 * tails[1], rel=0.03)
 
     def test_a_picture_runs_along_them(self, studio, tmp_path):
         light = studio.light(self.ribbon(studio, ribbon_texture=picture_file(tmp_path, [[RED, GREEN]])))[MIDDLE[0]]
