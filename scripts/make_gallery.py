@@ -1,6 +1,7 @@
-"""Renders docs/pictures/NAME.jpg for the bundled scenes: python scripts/make_gallery.py [NAME...]
+"""Renders docs/pictures/NAME.jpg for the bundled scenes: python scripts/make_gallery.py [NAME[=COUNT]...]
 
-Each scene runs at the count that its budget gives this device, so use a machine with a GPU.
+Without a count, a scene runs at the one that its budget gives this device. A CPU's is too coarse for the manual, so
+there name one, as in snow=1M.
 """
 
 import argparse
@@ -22,17 +23,19 @@ SIZE = (1280, 720)
 OVERSAMPLING = 1.5
 MOST_BYTES = 2_450_000 // len(SCENES)  # for each picture
 
-# An effect starts in its steady state. The other scenes take a number of frames to reach their best.
-FRAMES = {
-    "logo": 135,
-    "dam-break": 60,
-    "galaxies": 400,
-    "hourglass": 300,
-    "murmuration": 400,
-    "pour": 175,
-    "visualiser": 290,
-    "waterfall": 720,
-    "wave-tank": 300,
+# An effect starts in its steady state. These scenes take some seconds to reach their best.
+MOMENTS = {
+    "dam-break": 1.0,
+    "debris": 4.7,
+    "dust-storm": 20.0,
+    "galaxies": 6.7,
+    "hourglass": 5.0,
+    "logo": 2.25,
+    "murmuration": 3.5,
+    "pour": 2.9,
+    "visualiser": 4.83,
+    "waterfall": 8.0,
+    "wave-tank": 5.0,
 }
 
 
@@ -46,26 +49,30 @@ def jpeg(picture: Image.Image) -> bytes:
     return data.getvalue()
 
 
-def render(name: str, folder: Path) -> bool:
+def render(request: str, folder: Path) -> bool:
+    name, _, count = request.partition("=")
     with tempfile.TemporaryDirectory() as scratch:
         screenshot, size = Path(scratch) / "frame.png", "x".join(str(round(side * OVERSAMPLING)) for side in SIZE)
-        flags = ["--headless", "--frames", str(FRAMES.get(name, 2)), "--size", size, "--screenshot", str(screenshot)]
-        if subprocess.run([sys.executable, "-m", "particles", "run", name, *flags], cwd=ROOT).returncode:
+        flags = ["--start", str(MOMENTS.get(name, 0)), "--size", size, "--output", str(screenshot)]
+        flags += ["--count", count] if count else []
+        if subprocess.run([sys.executable, "-m", "particles", "render", name, *flags], cwd=ROOT).returncode:
             print(f"{name}: failed", file=sys.stderr)
             return False
         with Image.open(screenshot) as picture:
-            written = (folder / f"{name}.jpg").write_bytes(jpeg(picture.resize(SIZE, Image.Resampling.LANCZOS)))
+            written = (folder / f"{name}.jpg").write_bytes(
+                jpeg(picture.convert("RGB").resize(SIZE, Image.Resampling.LANCZOS))
+            )
     print(f"{name}: {written // 1000} kB")
     return True
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME", default=SCENES, help="by default, every scene")
+    parser.add_argument("names", nargs="*", metavar="NAME[=COUNT]", default=SCENES, help="by default, every scene")
     parser.add_argument("--output", type=Path, default=ROOT / "docs" / "pictures", help="the folder to write to")
     parser.add_argument("--jobs", type=int, default=max((os.cpu_count() or 1) // 2, 1), help="scenes at a time")
     arguments = parser.parse_args()
-    if unknown := set(arguments.names) - set(SCENES):
+    if unknown := {request.partition("=")[0] for request in arguments.names} - set(SCENES):
         parser.error(f"no scene is called {min(unknown)}; choose from {', '.join(SCENES)}")
     arguments.output.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(arguments.jobs) as pool:  # each thread waits for a process
