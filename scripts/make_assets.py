@@ -1,6 +1,7 @@
 """Makes the meshes, pictures and music of the bundled effects: python scripts/make_assets.py"""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PIL import Image
@@ -13,14 +14,15 @@ FOLDER = Path(__file__).parents[1] / "assets" / "scenes"
 MESHES: dict[str, Callable[[], Trimesh]] = {
     "campfire-logs.ply": meshes.logs,
     "campfire-stones.ply": meshes.stones,
+    "dust-storm-buttes.ply": meshes.buttes,
     "fountain-basin.ply": meshes.basin,
     "snow-hill.ply": meshes.hill,
     "snow-woods.ply": meshes.woods,
 }
 PICTURES: dict[str, Callable[[], Image.Image]] = {
-    "campfire-flame.png": pictures.tongue,
-    "campfire-smoke.png": pictures.puffs,
     "dissolve-butterfly.png": pictures.butterfly,
+    "evening-sky.png": partial(pictures.sky, "ffd8a8", "242630", "20170f", elevation=24),
+    "night-sky.png": partial(pictures.sky, "a8c4ff", "1c2640", "0c101c", elevation=35),
 }
 
 

@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 from scipy.interpolate import CubicSpline
-from scipy.ndimage import gaussian_filter
 
 Floats = NDArray[np.float64]
 
@@ -57,26 +56,13 @@ def _color(digits: str) -> Floats:
     return np.array([channel / 255 for channel in bytes.fromhex(digits)])
 
 
-def puffs(side: int = 64, frames: int = 4) -> Image.Image:
-    """A flipbook of `frames` by `frames` ragged white clouds."""
-    rng = np.random.default_rng(2)
-    y, x = np.mgrid[-1 : 1 : side * 1j, -1 : 1 : side * 1j]
-    dome = np.clip(1 - x * x - y * y, 0, 1)
-
-    def puff() -> Floats:
-        octaves = [gaussian_filter(rng.normal(size=(side, side)), blur) * blur**1.7 for blur in (8, 4, 2)]
-        noise = np.sum(octaves, axis=0)
-        return np.asarray(dome * _step(0.45, 0.4, dome + 0.3 * noise / noise.std()))
-
-    alpha = np.block([[puff() for _ in range(frames)] for _ in range(frames)])
-    return _image(np.dstack([np.ones_like(alpha), alpha]))
-
-
-def tongue(width: int = 16) -> Image.Image:
-    """A soft white flame, three times as tall as wide, that narrows upwards."""
-    y, x = np.mgrid[1 : -1 : 3 * width * 1j, -1 : 1 : width * 1j]
-    alpha = np.clip(1 - (x / (0.85 - 0.25 * y)) ** 2 - y * y, 0, 1) ** 2
-    return _image(np.dstack([np.ones_like(alpha), alpha]))
+def sky(lamp: str, above: str, below: str, elevation: float, width: int = 256) -> Image.Image:
+    """A panorama with a lamp at `elevation` degrees in its middle. The lamp is broad, since 8 bits can't be bright."""
+    up, around = np.mgrid[np.pi / 2 : -np.pi / 2 : width // 2 * 1j, -np.pi : np.pi : width * 1j]
+    height = np.radians(elevation)
+    cosine = np.sin(up) * np.sin(height) + np.cos(up) * np.cos(height) * np.cos(around)
+    color = _color(below) + _step(0, 0.2, up)[..., None] * (_color(above) - _color(below))
+    return _image(color + _step(np.cos(np.radians(20)), 0.005, cosine)[..., None] * (_color(lamp) - color))
 
 
 def _wing(x: Floats, y: Floats, outline: tuple[tuple[float, float], ...], cells: int) -> Floats:
