@@ -13,6 +13,8 @@ _FIRS = (
     (-1.15, -0.5, 3.3), (-2.3, 0.5, 2.3), (-2.45, -1.3, 2.6), (-3.45, -0.1, 1.6), (-0.1, -2.1, 2.5), (-1.5, 1.9, 1.1),
     (2.3, -1.3, 2.7), (3.1, 0.1, 1.9), (3.75, -0.9, 1.35), (2.6, 1.6, 0.9),
 )  # fmt: skip
+# Where each butte stands, as x and z, its radius and its height.
+_BUTTES = ((14, 16, 5, 14), (22.5, 18, 1.3, 12), (40, -14, 8, 13), (-5, 34, 2, 8))
 
 
 def _turned(profile: ArrayLike, sides: int) -> Trimesh:
@@ -137,3 +139,21 @@ def woods() -> Trimesh:
     parts = [_cabin().apply_translation((0.8, 0.85, 0.6))]
     parts += [_fir(height, rng).apply_translation((x, float(_ground_height(x, z)), z)) for x, z, height in _FIRS]
     return _joined(parts)
+
+
+def _butte(radius: float, height: float, rng: np.random.Generator) -> Trimesh:
+    """Fluted cliffs under a cap of harder rock, on a skirt of scree."""
+    outline = [(2.5, -0.05), (1.9, 0.1), (1.45, 0.25), (1.38, 0.31), (1.08, 0.44), (1, 0.5), (0.97, 0.68), (0.92, 0.7)]
+    outline += [(0.9, 0.88), (0.94, 0.9), (0.92, 0.95), (0.7, 0.96), (0.62, 1)]
+    butte = _turned([(0, -0.05), *outline, (0, 1)], 56)
+    x, y, z = butte.vertices.T
+    around = np.stack([x, 0.15 * y, z], axis=1) / np.maximum(np.hypot(x, z), 0.01)[:, None]
+    swell = 1 + 0.2 * _lumps(around, 1.6, rng) + 0.11 * np.minimum(2 * y, 1) * _lumps(around, 0.3, rng)
+    butte.vertices = np.stack([radius * swell * x, height * y, radius * swell * z], axis=1)
+    return butte
+
+
+def buttes() -> Trimesh:
+    """The rocks that stand in the dust storm's way."""
+    rng = np.random.default_rng(4)
+    return _joined([_butte(radius, height, rng).apply_translation((x, 0, z)) for x, z, radius, height in _BUTTES])
