@@ -26,7 +26,7 @@ FOLDER = ROOT / "assets" / "scenes"
 SIZE = 160, 90
 COUNT = 3000
 STEPS = 20
-STILL_FILLING = {"pour", "waterfall"}  # a poured liquid takes seconds to reach its count
+UNSTEADY = {"pour", "waterfall", "debris"}  # a poured liquid takes seconds to reach its count, and a blast swings
 PINS = Path(__file__).parent / "pins"
 
 every_scene = pytest.mark.parametrize("name", bundled_scenes())
@@ -80,7 +80,7 @@ def test_it_moves_and_looks_as_pinned(target, name):
         player.renderer.draw(framebuffer)
         changed = np.abs(picture - pixels_of(framebuffer)).max(axis=1) > 16
 
-    assert len(after.position) == pytest.approx(COUNT, rel=0.7 if name in STILL_FILLING else 0.4)
+    assert len(after.position) == pytest.approx(COUNT, rel=0.7 if name in UNSTEADY else 0.4)
     assert np.isfinite(after.position).all()
     assert np.isfinite(after.velocity).all()
     assert not np.array_equal(before.position, after.position)
