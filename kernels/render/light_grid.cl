@@ -130,6 +130,42 @@ kernel void spread_axis(int axis, global const float *weights, global const uint
         target[cell] = total * ((float4)(1.0f, 1.0f, 1.0f, 0.5f) / (TAU * COARSE_UNITS));
 }
 
+float fire_in(global const float4 *surroundings, int x, int y, int z)
+{
+    const int last = COARSE_SIDE - 1;
+    const float4 around = surroundings[cell_index(COARSE_SIDE, clamp(x, 0, last), clamp(y, 0, last), clamp(z, 0, last))];
+    return around.x + around.y + around.z;
+}
+
+// The way to the fire from each cell, in the world: that in which its light grows. It is shorter where that is unclear.
+kernel void find_fire(LightGrid grid, global const float4 *surroundings, global float4 *ways)
+{
+    const int index = get_global_id(0), x = index % COARSE_SIDE, y = index / COARSE_SIDE % COARSE_SIDE, z = index / (COARSE_SIDE * COARSE_SIDE);
+    if (index >= COARSE_CELLS)
+        return;
+    const float3 warp = ((float3)(x, y, z) + 0.5f) * (2.0f / COARSE_SIDE) - 1.0f, narrowing = 1.0f - warp * warp;
+    const float3 rise = narrowing * sqrt(narrowing) *
+                        (float3)(fire_in(surroundings, x + 1, y, z) - fire_in(surroundings, x - 1, y, z),
+                                 fire_in(surroundings, x, y + 1, z) - fire_in(surroundings, x, y - 1, z),
+                                 fire_in(surroundings, x, y, z + 1) - fire_in(surroundings, x, y, z - 1));
+    const float3 way = rise / (length3(rise) + 0.02f * fire_in(surroundings, x, y, z) + 1e-12f);
+    ways[cell_index(COARSE_SIDE, x, y, z)] = (float4)((grid.x * way.x + grid.y * way.y + grid.z * way.z) * grid.reach, 0.0f);
+}
+
+// How much of the fire's light a surface shows, against one that is turned any which way.
+float facing_fire(LightGrid grid, global const float4 *ways, float3 point, float3 normal)
+{
+    const float3 place = in_cells(warped(in_grid_space(grid, point)), COARSE_SIDE);
+    float3 way = 0.0f;
+#pragma unroll
+    for (int corner = 0; corner < 8; corner++) {
+        float weight;
+        const int cell = corner_of(place, COARSE_SIDE, corner, &weight);
+        way += weight * ways[cell].xyz;
+    }
+    return fmax(1.0f - 0.55f * length3(way) + 1.6f * dot3(way, normal), 0.1f);
+}
+
 float3 world_point(Lens view, float2 pixel, float depth)
 {
     const float2 across = (pixel - 0.5f * (float2)(view.size.x, view.size.y)) / scale_at(view, depth);
@@ -147,9 +183,21 @@ float solid_depth(global const float *depths, uint2 size, int x, int y)
     return depth;
 }
 
+// The step in the world from a pixel to the next, on the side where the depth changes less, as the other may be an edge.
+float3 surface_step(Lens view, global const float *depths, int2 pixel, int2 step, float depth)
+{
+    const int2 last = (int2)(view.size.x - 1, view.size.y - 1), ahead = min(pixel + step, last), behind = max(pixel - step, 0);
+    const float next = depths[ahead.y * view.size.x + ahead.x] - depth, previous = depth - depths[behind.y * view.size.x + behind.x];
+    const bool forwards = behind.x + behind.y == pixel.x + pixel.y || (ahead.x + ahead.y != pixel.x + pixel.y && fabs(next) < fabs(previous));
+    const int2 other = forwards ? ahead : behind;
+    const float3 way = world_point(view, (float2)(other.x, other.y), depth + clamp(forwards ? next : -previous, -depth, depth)) -
+                       world_point(view, (float2)(pixel.x, pixel.y), depth);
+    return way * ((forwards ? 1.0f : -1.0f) / depth);
+}
+
 // Puts the particles' shadows and fire on the colliders. `materials` has each pixel's albedo, and how much of the lamp's
 // light it shows. Each work-item takes 2 x 2 pixels, which share a look-up where they lie together.
-kernel void light_solids(LIGHTING_PARAMETERS, Lens view, float3 lamp, global const float *depths, global const float4 *picture,
+kernel void light_solids(LIGHTING_PARAMETERS, global const float4 *ways, Lens view, float3 lamp, global const float *depths, global const float4 *picture,
                          global const float4 *materials, uint halves, global float4 *lit)
 {
     const uint columns = (view.size.x + 1) / 2, left = get_global_id(0) % columns * 2, bottom = get_global_id(0) / columns * 2;
@@ -163,8 +211,16 @@ kernel void light_solids(LIGHTING_PARAMETERS, Lens view, float3 lamp, global con
         float4 color = read_drawn(picture, halves, pixel);
         const float depth = color.w > 0.0f ? solid_depth(depths, view.size, x, y) : INFINITY;
         if (depth < NO_SOLID) {
-            if (fabs(depth - known) > 0.01f * depth)
-                illumination = illumination_at(LIGHTING, world_point(view, (float2)(x, y) + 0.5f, known = depth));
+            if (fabs(depth - known) > 0.01f * depth) {
+                const float3 point = world_point(view, (float2)(x, y) + 0.5f, known = depth);
+                illumination = illumination_at(LIGHTING, point);
+                if (illumination.fire.x + illumination.fire.y + illumination.fire.z > 1e-3f) {
+                    // Two pixels apart, since the depths have a little added that changes from one 2 x 2 to the next.
+                    const float3 normal = cross(surface_step(view, depths, (int2)(x, y), (int2)(2, 0), depth),
+                                                surface_step(view, depths, (int2)(x, y), (int2)(0, 2), depth));
+                    illumination.fire *= facing_fire(grid, ways, point, unit_or(normal, (float3)(0.0f)));
+                }
+            }
             const float4 material = read_drawn(materials, halves, pixel);
             const float3 lamplight = fmin(material.xyz * lamp * material.w, color.xyz);
             color.xyz = lamplight * illumination.lamp + (color.xyz - lamplight) * illumination.sky + material.xyz * illumination.fire;

@@ -119,7 +119,8 @@ class LitSolidsPass(Pass):
 
     def __init__(self, context: RenderContext, direct: bool) -> None:
         super().__init__(context)
-        self._kernel = program_for(context.runtime, "light_grid")["light_solids"]
+        self._program = program_for(context.runtime, "light_grid")
+        self._ways = context.runtime.empty(COARSE_SIDE[context.runtime.is_cpu] ** 3, np.float32, 4)
         self._array = context.runtime.empty(math.prod(context.size), np.float32, 4) if direct else None
         self._layer = None if direct else self.own(Layer(context, "f4", access="write"))
 
@@ -132,9 +133,12 @@ class LitSolidsPass(Pass):
     def compute(self, frame: Frame, drawables: list[Drawable]) -> None:
         targets, (width, height) = frame.targets, self._context.size
         assert targets.solids
-        self._kernel(
+        grid, _, surroundings, _ = targets.lighting
+        self._program["find_fire"](self._ways.length, grid, surroundings, self._ways)
+        self._program["light_solids"](
             -(-width // 2) * -(-height // 2),
             *targets.lighting,
+            self._ways,
             pack_lens(frame.view, 0.0),
             lighting_of(frame.scene.render).lamp,
             *map(buffer_of, (targets.solid_depths, targets.solids, targets.materials)),

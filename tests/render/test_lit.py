@@ -63,6 +63,14 @@ def test_fire_lights_smoke_by_the_inverse_square(studio):
     assert gained[RIGHT][1] == 0
 
 
+def test_fire_lights_the_side_of_a_collider_that_faces_it(studio):
+    fire = studio.drawable((1.5, 0, 0), size=0.1, shape="disc", color="#ff0000", brightness=1000)
+    keys = {"collider": [{"kind": "sphere", "radius": 0.1, "color": "#ffffff"}]}
+    far = probe(studio, (0, 9, 0))
+    gained = (studio.light(far, fire, **keys) - studio.light(far, **keys))[MIDDLE[0], :, 0]
+    assert gained[MIDDLE[1] + 7] > 5 * gained[MIDDLE[1] - 7] > 0
+
+
 def test_splatted_points_get_the_light_that_sprites_do(studio):
     cloud = studio.drawable(np.random.default_rng(1).normal(0, 0.15, (100_000, 3)), size=0.008, lit=True)
     sprites, points = (studio.light(cloud, renderer=way, light=(1, 0, 0)) for way in ("sprites", "splat"))

@@ -21,7 +21,7 @@ def fireworks(bench: Bench) -> Iterator[Figure]:
 
 
 def campfire(bench: Bench) -> Iterator[Figure]:
-    """campfire with 1 million sprites, smoke and flames all sorted together."""
+    """campfire with 1 million sprites, flames and lit smoke all sorted together."""
     timing = bench.frames(bench.scene("campfire", bench.count(1_000_000, cpu=8_000), "render.renderer=sprites"))
     yield Figure(f"frame, {timing.alive:,} sprites", timing.frame_ms, "ms", at_most=FRAME_MS, note=timing.note)
 
