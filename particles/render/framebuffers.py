@@ -31,10 +31,13 @@ class Framebuffers(Owner):
     def clear_depths(self) -> None:
         self._depths_alone.clear()  # llvmpipe clears single floats several times slower than it copies them
 
-    def copy(self) -> tuple[moderngl.Texture, moderngl.Texture]:
-        """Copies of the canvas and the depths, for a shader to read while it draws into those."""
-        self._gl.copy_framebuffer(*self._copying)
-        return self._copies
+    def copy(self, with_depths: bool) -> tuple[moderngl.Texture, ...]:
+        """Copies of the canvas and perhaps the depths, for a shader to read while it draws into those."""
+        if with_depths:
+            self._gl.copy_framebuffer(*self._copying)
+            return self._copy.texture, self._depths_copy
+        self._gl.copy_framebuffer(self._copy.framebuffer, self._canvas.framebuffer)
+        return (self._copy.texture,)
 
     def blacken(self) -> None:
         """Clear the canvas's light, and keep its opacity."""
@@ -48,14 +51,17 @@ class Framebuffers(Owner):
         return self.own(self._gl.framebuffer(depth_attachment=self.depths))
 
     @cached_property
-    def _copies(self) -> tuple[moderngl.Texture, moderngl.Texture]:
-        return self.own(RenderTarget(self._gl, self._canvas.size, "f4")).texture, self._new_depths()
+    def _copy(self) -> RenderTarget:
+        return self.own(RenderTarget(self._gl, self._canvas.size, "f4"))
+
+    @cached_property
+    def _depths_copy(self) -> moderngl.Texture:
+        return self._new_depths()
 
     @cached_property
     def _copying(self) -> tuple[moderngl.Framebuffer, ...]:
-        return tuple(
-            self.own(self._gl.framebuffer(*pair)) for pair in (self._copies, (self._canvas.texture, self.depths))
-        )
+        pairs = (self._copy.texture, self._depths_copy), (self._canvas.texture, self.depths)
+        return tuple(self.own(self._gl.framebuffer(*pair)) for pair in pairs)
 
     def _new_depths(self) -> moderngl.Texture:
         depths = self.own(self._gl.depth_texture(self._canvas.size))

@@ -131,13 +131,13 @@ class Liquid(Owner):
         return {"surface": _SURFACE_UNIT, "tints": _TINTS_UNIT, "surface_scale": scale, "surface_shift": shift}
 
     def draw(self, frame: Frame, others: tuple[moderngl.Texture, ...], over_solids: bool) -> None:
-        """`others` are any particles behind the surface, perhaps drawn `over_solids`, and their depth buffer."""
+        """`others` are any particles behind the surface, perhaps drawn `over_solids`, and any solid ones' depths."""
         context, settings = self._context, frame.scene.render
         shader = context.graphics.shader(
             "particles/liquid.frag",
             "particles/span.vert" if self._spans else "screen.vert",
             SOLIDS=frame.plan.solids,
-            OTHERS=bool(others),
+            OTHERS=len(others),
             SURFACE=frame.plan.surfaces,
             TRANSPARENT=context.transparent,
         )

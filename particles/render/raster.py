@@ -99,11 +99,12 @@ class RasterPass(Pass):
     def _behind(self, frame: Frame, liquid: Liquid) -> tuple[moderngl.Texture, ...]:
         """Draw the sprites that the liquid covers, and return a copy of all that is drawn so far, for it to refract."""
         gl, sprites = self._context.graphics.gl, self._batches.get(Sprites)
+        solid = Spheres in self._batches or Meshes in self._batches
         if isinstance(sprites, Sprites) and frame.plan.output != "surfaces":
             gl.enable_only(moderngl.BLEND)
             self._canvas.framebuffer.use()
-            sprites.draw(frame, self._framebuffers.depths, liquid.use_surface())
-        return self._framebuffers.copy()
+            sprites.draw(frame, self._framebuffers.depths if solid else None, liquid.use_surface())
+        return self._framebuffers.copy(with_depths=solid)
 
     def _start(self, points: RenderTarget | None, ground: RenderTarget | None) -> None:
         """Fill the canvas with what lies under all that is drawn here."""

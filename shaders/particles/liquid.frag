@@ -11,7 +11,7 @@ uniform sampler2D tints;
 uniform sampler2D flows; // the velocity near the surface, in view space, and how broken the surface is
 uniform sampler2D solids;
 uniform sampler2D others;       // with OTHERS, the particles that lie behind the surface
-uniform sampler2D other_depths; // and the depth buffer of the solid ones
+uniform sampler2D other_depths; // and if it is 2, the depth buffer of the solid ones
 uniform float solids_share;     // 0 if `others` has the colliders under it already
 uniform sampler3D detail; // see particles/render/liquid_detail.py
 uniform vec2 surface_scale;
@@ -52,7 +52,7 @@ float depth_behind(vec2 place)
 #if SOLIDS
     depth = textureLod(solid_depths, place, 0.0).r;
 #endif
-#if OTHERS
+#if OTHERS == 2
     float window = textureLod(other_depths, place, 0.0).r;
     depth = window < 1.0 ? min(depth, view_depth(window)) : depth;
 #endif
