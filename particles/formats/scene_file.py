@@ -12,7 +12,7 @@ from particles.errors import SceneError, suggest
 from particles.files import read_text
 from particles.formats.code_errors import note_code_places
 from particles.formats.inputs import missing_files, named_files, unreadable_files
-from particles.formats.migration import from_format_1
+from particles.formats.migration import from_format_1, with_bundled_files_found
 from particles.formats.readers.common import stamp_of
 from particles.formats.toml.format_1 import as_valid_toml
 from particles.formats.toml.located import located_error
@@ -112,6 +112,7 @@ def _parse(text: str, folder: Path, origin: str) -> Scene:
     if problem := _hopeless(table):
         raise located_error([problem], origin, text)
     problems = [] if "format" in table else [Problem(("format",), f"is missing. Begin with: format = {FORMAT}")]
+    table = with_bundled_files_found(table, folder)
     is_first = type(table.get("format")) is int and table["format"] == 1
     try:
         scene = Scene.model_validate(table | {"format": FORMAT} if is_first else table, context={"folder": folder})

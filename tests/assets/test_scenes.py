@@ -27,6 +27,7 @@ SIZE = 160, 90
 COUNT = 3000
 STEPS = 20
 UNSTEADY = {"pour", "waterfall", "debris"}  # a poured liquid takes seconds to reach its count, and a blast swings
+KEPT_FOR_SAVED_SCENES = {"campfire-flame.png", "campfire-smoke.png"}  # users' copies of a released scene name these
 PINS = Path(__file__).parent / "pins"
 
 every_scene = pytest.mark.parametrize("name", bundled_scenes())
@@ -101,4 +102,4 @@ def test_it_has_a_budget_and_its_place_in_the_gallery(name):
 def test_every_file_beside_the_scenes_is_used_by_one():
     texts = "".join(path.read_text(encoding="utf-8") for path in FOLDER.glob("*.toml"))
     named = set(re.findall(r'^(?:file|texture|mesh|environment|font|sound) = "(.+?)"', texts, re.MULTILINE))
-    assert named == {path.name for path in FOLDER.iterdir() if path.suffix != ".toml"}
+    assert named | KEPT_FOR_SAVED_SCENES == {path.name for path in FOLDER.iterdir() if path.suffix != ".toml"}
