@@ -107,7 +107,9 @@ def install_project(extra: str = "") -> None:
     if platform.machine() != "x86_64":
         install_system_packages(*_PACKAGES_WITHOUT_WHEELS)
     _say(f"installing the project and its Python packages into {VENV}")
-    _pip_install("--prefer-binary", "--editable", f"{ROOT}[{extra}]" if extra else ROOT)
+    # Compiling every library's modules ahead makes the app's first start quick, but would only delay the tests.
+    wanted_parts = ("--no-compile", "--editable", f"{ROOT}[{extra}]") if extra else ("--editable", ROOT)
+    _pip_install("--prefer-binary", *wanted_parts)
     make_editable_path_ascii()
     stamp.write_bytes(wanted)
 

@@ -121,6 +121,7 @@ kernel void spin(global uint *word, uint turns)
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stage", ["cpu", "sim", "sync", "draw"])
 def test_the_log_blames_a_planted_stall_on_its_stage_and_frame(open_app, monkeypatch, tmp_path, stage):
     app = open_app()

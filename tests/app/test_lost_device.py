@@ -46,6 +46,7 @@ except particles.MachineError as error:
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("run", "first_failure"), [("attended", "wait"), ("unattended", "launch")])
 def test_the_edits_are_saved_and_the_user_is_told(display, monkeypatch, run, first_failure):
     monkeypatch.setenv("DISPLAY", display)

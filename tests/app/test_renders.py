@@ -19,6 +19,7 @@ def wait(condition):
         time.sleep(0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("keep", [True, False])
 def test_stopping_keeps_the_frames_so_far_and_cancelling_keeps_the_old_file(open_app, tmp_path, keep):
     application, path = open_app().application, tmp_path / "film.mp4"

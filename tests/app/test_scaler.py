@@ -46,6 +46,7 @@ def screenshot(app, folder):
         return np.asarray(picture)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("software", [True, False])
 def test_the_smaller_picture_fills_the_window(open_slow, software):
     small, full = open_slow(software), open_slow(software, render_scale=1)

@@ -54,6 +54,7 @@ def test_every_case_says_what_it_is(cli):
     assert "'classic'" in result.stderr
 
 
+@pytest.mark.slow
 def test_a_case_prints_json_alone(cli):
     (case,) = json.loads(cli("bench", "update", "--json", "--headless").stdout)["cases"]
     assert (case["name"], case["error"]) == ("update", None)

@@ -23,6 +23,7 @@ def test_json_holds_a_verdict_on_every_mode_and_the_choice(cli, display):
     assert found["chosen"]["device"].startswith(tuple(names))
 
 
+@pytest.mark.slow
 @only_on_linux
 def test_text_without_a_display_names_headless(cli):
     result = cli("doctor", env={"DISPLAY": None})
@@ -56,6 +57,7 @@ def test_advice_follows_from_what_is_missing():
     assert "same GPU" in advice("GPU", "a GPU", "copy", "OpenGL runs on another device")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["doctor", "run"])
 def test_a_missing_run_time_library_is_named_with_what_to_install(cli, write, command):
     broken = write("site/imgui_bundle.py", "raise ImportError('DLL load failed while importing _imgui_bundle')")

@@ -53,6 +53,7 @@ def test_a_headless_run_writes_its_log_trace_and_last_frame(cli, tmp_path):
     assert json.loads(cli("report", tmp_path / "log.csv", "--json").stdout)["runs"][0]["frames"] == 12
 
 
+@pytest.mark.slow
 def test_python_runs_a_scene_in_a_window(display, tmp_path, monkeypatch):
     script = "from particles import *; run(load_scene('nebula'), size=(320, 200), frames=2, screenshot='window.png')"
     monkeypatch.setenv("DISPLAY", display)
@@ -62,6 +63,7 @@ def test_python_runs_a_scene_in_a_window(display, tmp_path, monkeypatch):
     assert set(particles.__all__) <= set(dir(particles))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("number", "window"),
     [
@@ -84,6 +86,7 @@ def test_a_signal_leaves_a_readable_log(display, tmp_path, monkeypatch, number, 
     assert [int(row["frame"]) for row in rows_of(log)] == list(range(len(rows_of(log))))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "status", "words"),
     [

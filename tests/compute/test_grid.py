@@ -57,6 +57,7 @@ def test_finds_what_brute_force_finds(runtime, count, box):
     assert_matches_brute_force(runtime, scattered(count), BOXES[box])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("box", BOXES)
 @pytest.mark.parametrize("axis", range(3))
 def test_finds_neighbours_across_every_fold_and_wrap(runtime, axis, box):

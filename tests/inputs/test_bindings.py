@@ -116,6 +116,7 @@ def moving(song):
     )
 
 
+@pytest.mark.slow
 def test_seeking_and_snapshots_give_the_bits_of_stepping(song, tmp_path):
     with particles.Simulation(moving(song)) as sim:
         sim.step(40)

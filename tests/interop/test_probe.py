@@ -15,6 +15,7 @@ from tests.systems import only_on_linux
 pytestmark = pytest.mark.usefixtures("cache")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "mode", "reason"),
     [

@@ -121,6 +121,7 @@ def test_what_only_a_thorough_check_finds_is_said_at_the_latest_on_closing(sim, 
         sim.close()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [

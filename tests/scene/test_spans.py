@@ -8,6 +8,7 @@ BURST = {"name": "shell", "rate": 0, "burst": 20, "start": 0.5, "lifetime": [0.2
 FADE = {"target": "emitter.0.rate", "times": [0, 0.5], "values": [2000, 0]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("keys", "end"),
     [

@@ -102,6 +102,7 @@ def test_a_mixed_scene_continues_to_the_bit(stream):
     assert all(same_state(stream.read(solver), resumed.read(solver)) for solver in ("fluid", "effects"))
 
 
+@pytest.mark.slow
 def test_bubbles_rise_to_the_surface_and_float(start):
     water = {"solver": "fluid", "shape": "box", "position": (0, 0.1, 0), "size": (0.3, 0.2, 0.2)}
     bubbles = {"shape": "sphere", "radius": 0.02, "position": (0, 0.05, 0), "rate": 0, "burst": 20, "lifetime": 9}

@@ -94,6 +94,7 @@ def brightest(pixels):
     return columns.mean() + 0.5, rows.mean() + 0.5
 
 
+@pytest.mark.slow
 def test_the_render_dialog_writes_what_the_command_writes(running, tmp_path):
     user, studio, _ = running
     studio.document.save_as(tmp_path / "scene.toml")

@@ -35,6 +35,7 @@ def test_a_tap_under_water_raises_its_level(start):
     assert 2 * engine.read().position[:, 1].mean() == pytest.approx(0.16 + math.pi * 0.04**2 * 0.4 / 0.04, rel=0.03)
 
 
+@pytest.mark.slow
 def test_a_warm_up_keeps_the_liquids_steps_beside_a_long_lived_effect(start):
     haze = {"solver": "effects", "rate": 0.1, "lifetime": 1000, "prewarm": 1000}
     alone, beside = (start(pouring(tap(prewarm=0.3), *more)).read("fluid") for more in ([], [haze]))

@@ -36,6 +36,7 @@ def lengths(vectors):
     return np.linalg.norm(vectors, axis=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("experiment", effects.EXPERIMENTS, ids=lambda experiment: experiment.__name__)
 def test_validation(runtime, experiment):
     check = experiment(runtime)

@@ -16,6 +16,7 @@ def song(tmp_path):
     return read_sound(write_sound(tmp_path / "song.wav", drums([0.5, 1.0], 1.5)))
 
 
+@pytest.mark.slow
 def test_a_title_bursts_on_the_beat_and_is_back_before_the_next(song):
     emitter = {"shape": "text", "text": "Hi", "scale": 3, "rate": 3000, "duration": 0.3, "lifetime": 9}
     scene = RECIPES["burst"].apply(with_sound(Scene(emitter=[emitter]), song), beat_of(song))
