@@ -114,7 +114,7 @@ engine, splatter = Engine(runtime, Engine.prepare(runtime, scene)), Splatter(run
 for rate in (70, 300, 1):
     engine.tune(with_value(scene, "emitter.0.rate", rate))
     engine.step(4, splatter.target(View.of(scene.camera, 0, (17, 9)), 0))
-    splatter.resolve(runtime.empty(17 * 9, np.float32, 4))
+    splatter.add_large(engine.drawables()[0], splatter.target(View.of(scene.camera, 0, (17, 9)), 0))
 assert engine.alive(wait=True) == len(engine.read()) > 0
 """
     assert run_under_oclgrind(source) == ""
