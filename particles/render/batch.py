@@ -20,7 +20,6 @@ class DrawBatch(Owner):
 
     name = ""  # of its pass, and of its file of kernels
     structs: tuple[Struct, ...] = ()  # that those kernels need, besides the common ones
-    sprites_each = 1
 
     def __init__(self, context: RenderContext) -> None:
         super().__init__()
@@ -37,7 +36,7 @@ class DrawBatch(Owner):
 
     def plan(self, drawables: list[Drawable]) -> list[Shared]:
         """Make room for these drawables, and return the shared objects that `pack` writes."""
-        return self._make_room(self.sprites_each * sum(drawable.slots for drawable in drawables))
+        return self._make_room(sum(drawable.slots for drawable in drawables))
 
     def _make_room(self, count: int) -> list[Shared]:
         self._count = count
