@@ -27,10 +27,11 @@ from particles.solvers.fluid.mixture import Mixture
 from particles.solvers.fluid.motion import LAG, MotionMeter
 from particles.solvers.fluid.nozzle import Nozzle, flow_of, nozzle_of
 from particles.solvers.fluid.pbf import CLEARANCE, MOST_NEIGHBOURS, Passes, Step, build_program
+from particles.solvers.fluid.placement import lay_out_liquid
 from particles.solvers.fluid.substeps import Body, plan_substeps
 from particles.solvers.fluid.tension import Capillarity
 from particles.solvers.fluid.whitewater import Whitewater, has_whitewater
-from particles.solvers.groups import lay_out, spacing_for
+from particles.solvers.groups import spacing_for
 from particles.solvers.liquid_field import REACH, LiquidField
 from particles.solvers.particle_set import ParticleSet
 from particles.solvers.saved import Saved, is_tame, part, require
@@ -56,7 +57,7 @@ class FluidSolver(DenseSolver):
 
     def __init__(self, runtime: Runtime, system: System, plan: DensePlan) -> None:
         spacing = spacing_for(system, system.settings.spacing)
-        start = lay_out(system, spacing)
+        start = lay_out_liquid(system, spacing)
         super().__init__(runtime, system, plan, start)
         self.particles.upload("value", 0.0)
         self._system, self._body = system, Body.of(start, spacing)
@@ -71,7 +72,7 @@ class FluidSolver(DenseSolver):
         self._origin = local_origin(whole.low, whole.high, spacing)
         self._make_local_world()
         if self._origin != ORIGIN:  # laid out again, with all the digits
-            local = lay_out(groups_about(self._origin, system), spacing).position
+            local = lay_out_liquid(groups_about(self._origin, system), spacing).position
             rounded = local + np.array(self._origin, np.float32)
             self.particles.keep({"remainder"})
             self.particles.upload("position", rounded)

@@ -9,6 +9,7 @@ from scipy.special import erf
 
 from particles import load_scene
 from particles.bench.validation import fluid as experiments
+from particles.solvers.engine import Engine
 from particles.solvers.fluid.smoothing import OWN_WEIGHT, SUPPORT
 from tests.solvers.fluid.tanks import SPACING, after, block, paddled, tank
 
@@ -25,6 +26,13 @@ def test_the_dam_break_front_follows_martin_and_moyce(runtime):
     assert all(getattr(scene, key) == getattr(plotted, key) for key in ("step", "fluid", "bounds", "group", "force"))
     check = experiments.dam_break(runtime, scene)
     assert check.passed, check.measured
+
+
+def test_a_block_that_is_no_whole_number_of_spacings_leaves_no_gap_at_the_walls(runtime):
+    state = Engine(runtime, Engine.prepare(runtime, tank((0.175, 0.175, 0.135), (0.4, 0.5, 0.135)))).read()
+    stretched = 0.135 / 6
+    assert state.position.min(axis=0) == pytest.approx([SPACING / 2, SPACING / 2, stretched / 2], abs=1e-5)
+    assert state.position.max(axis=0) == pytest.approx([7.5 * SPACING, 7.5 * SPACING, 5.5 * stretched], abs=1e-5)
 
 
 def test_still_water_keeps_its_depth_and_comes_to_rest(runtime):
