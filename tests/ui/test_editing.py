@@ -4,13 +4,18 @@ import math
 
 import numpy as np
 import pytest
+from imgui_bundle import imgui
 
 from particles import load_scene
 from particles.editing.document import Document
 from particles.scene.edit import with_value
 from particles.scene.model import Scene
+from particles.scene.params import specs
+from particles.scene.schema import tables_of
+from particles.ui import theme
 from particles.ui.editing import keys, templates
-from particles.ui.editing.forms import pages_for
+from particles.ui.editing.forms import fields_of, pages_for
+from particles.ui.panels import inspector
 
 
 def use(app, **keys):
@@ -168,3 +173,17 @@ def test_a_group_of_liquid_gets_its_foam_from_the_add_menu(user, app):
     user.click("group tab", "add", "add fluid", "add", "add foam")
     assert [(item.parent, item.trigger) for item in app.document.scene.emitter] == [("liquid", "foam")]
     assert "emitter.0.rate" in user.places
+
+
+def test_no_label_is_cut_off(user):
+    def labels(model):
+        for field in fields_of(model).values():
+            if field.control != "table":
+                yield field.label
+        for key in specs(model):
+            for inner in tables_of(model, key):
+                yield from labels(inner)
+
+    user.frame()
+    room = theme.px(inspector._LABEL - 2)
+    assert {label for label in labels(Scene) if imgui.calc_text_size(label).x > room} == set()

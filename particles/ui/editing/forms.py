@@ -34,6 +34,8 @@ _TITLES = {
     "granular": "Grains",
     "fov": "Field of view",
     "render": "Picture",
+    "environment_strength": "Env. strength",
+    "environment_rotation": "Env. rotation",
 }
 
 

@@ -13,6 +13,12 @@ from particles.ui.editing import placement
 from particles.ui.editing.forms import Field
 
 _SCHEDULE = ("rate", "burst", "burst_interval", "distance_rate", "prewarm")
+# A file takes the place of a curve's points, of a typeface, and of the lamp.
+_OVERRIDDEN_BY = (
+    dict.fromkeys(("points", "smooth", "closed"), "file")
+    | {"typeface": "font"}
+    | dict.fromkeys(("light", "light_strength", "light_color"), "environment")
+)
 
 
 def matters(field: Field, model: Model, scene: Scene) -> bool:
@@ -44,8 +50,7 @@ def remark_on(path: str, scene: Scene) -> str:
 
 
 def _is_overridden(key: str, model: Model) -> bool:
-    """A file takes the place of a curve's points, and of a typeface."""
-    by = {"points": "file", "smooth": "file", "closed": "file", "typeface": "font"}.get(key)
+    by = _OVERRIDDEN_BY.get(key)
     return bool(by and getattr(model, by, None))
 
 
