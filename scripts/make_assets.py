@@ -23,6 +23,7 @@ PICTURES: dict[str, Callable[[], Image.Image]] = {
     "dissolve-butterfly.png": pictures.butterfly,
     "evening-sky.png": partial(pictures.sky, "ffd8a8", "242630", "20170f", elevation=24),
     "night-sky.png": partial(pictures.sky, "a8c4ff", "1c2640", "0c101c", elevation=35),
+    "studio.png": pictures.studio,
 }
 
 

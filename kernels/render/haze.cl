@@ -32,14 +32,27 @@ kernel void add_haze(DRAWABLE_PARAMETERS, Lens view, uint stride, global const f
         }
 }
 
-// Writes each cell's shift, as a share of the picture's sides, and leaves the sums at zero for the next frame.
-kernel void resolve_haze(uint2 cells, global int *shifts, CANVAS_OUT canvas)
+// A cell's shift, as a share of the picture's sides. It leaves the sums at zero for the next frame.
+float4 take_shift(uint2 cells, global int *shifts, uint cell)
 {
-    const uint cell = get_global_id(0);
-    if (cell >= cells.x * cells.y)
-        return;
     const float2 shift = (float2)(shifts[2 * cell], shifts[2 * cell + 1]) / SHIFT_UNITS, excess = shift / (LARGEST_SHIFT * cells.y);
     shifts[2 * cell] = shifts[2 * cell + 1] = 0;
     const float2 limited = shift * inverse_root(1.0f + excess.x * excess.x + excess.y * excess.y);
-    write_canvas(canvas, cells.x, cell % cells.x, cell / cells.x, (float4)(limited / (float2)(cells.x, cells.y), 0.0f, 0.0f));
+    return (float4)(limited / (float2)(cells.x, cells.y), 0.0f, 0.0f);
+}
+
+// For shaders/post/haze.frag.
+kernel void resolve_haze(uint2 cells, global int *shifts, CANVAS_OUT canvas)
+{
+    const uint cell = get_global_id(0);
+    if (cell < cells.x * cells.y)
+        write_canvas(canvas, cells.x, cell % cells.x, cell / cells.x, take_shift(cells, shifts, cell));
+}
+
+// For `bend_light` in render/post_process.cl.
+kernel void keep_haze(uint2 cells, global int *shifts, global float4 *kept)
+{
+    const uint cell = get_global_id(0);
+    if (cell < cells.x * cells.y)
+        kept[cell] = take_shift(cells, shifts, cell);
 }

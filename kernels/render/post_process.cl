@@ -89,6 +89,36 @@ kernel void take_light(LAYER_PARAMETERS, global const float4 *solids, uint halve
     corners[4 * block + 3] = top_right;
 }
 
+float4 pixel_in(global const Channels *picture, uint2 size, int x, int y)
+{
+    x = clamp(x, 0, (int)size.x - 1), y = clamp(y, 0, (int)size.y - 1);
+    global const float *red = (global const float *)(picture + 4 * (2 * (y / 4 * blocks_of(size).x + x / 4) + y / 2 % 2)) + y % 2 * 4 + x % 4;
+    return (float4)(red[0], red[8], red[16], red[24]);
+}
+
+// Copies the picture as it is seen through the shifts of render/haze.cl. Each work-item takes half a block.
+kernel void bend_light(uint2 size, uint2 cells, global float4 *shifts, global const Channels *picture, global Channels *bent)
+{
+    const uint index = get_global_id(0), left = index / 2 % blocks_of(size).x * 4, bottom = index / 2 / blocks_of(size).x * 4 + index % 2 * 2;
+    if (bottom >= size.y)
+        return;
+    const Level haze = {shifts, (int2)(cells.x, cells.y)};
+    const float2 sides = (float2)(size.x, size.y), to_cells = (float2)(cells.x, cells.y) / sides;
+    const float4 middle = tap(haze, (float2)(left + 2, bottom + 1) * to_cells);
+    for (uint channel = 4 * index; channel < 4 * index + 4; channel++)
+        bent[channel] = picture[channel];
+#pragma unroll 1
+    for (uint each = 0; each < 8 && (middle.x != 0.0f || middle.y != 0.0f); each++) {
+        const float2 pixel = (float2)(left + each % 4, bottom + each / 4), from = pixel + tap(haze, (pixel + 0.5f) * to_cells).xy * sides;
+        const int x = floor(from.x), y = floor(from.y);
+        const float4 below = mix(pixel_in(picture, size, x, y), pixel_in(picture, size, x + 1, y), from.x - x);
+        const float4 above = mix(pixel_in(picture, size, x, y + 1), pixel_in(picture, size, x + 1, y + 1), from.x - x);
+        const float4 light = mix(below, above, from.y - y);
+        global float *red = (global float *)(bent + 4 * index) + each;
+        red[0] = light.x, red[8] = light.y, red[16] = light.z, red[24] = light.w;
+    }
+}
+
 kernel void first_level(uint2 size, global const float4 *corners, global float4 *pyramid)
 {
     const Level level = level_of(pyramid, size, 0);

@@ -92,7 +92,7 @@ def plan_for(scene: Scene, view: View, splat: bool, tiles: bool, direct: bool) -
         solids=bool(colliders),
         lit=any(look.lit for look in looks),
         haze=haze,
-        direct=direct and not (raster or haze or scene.render.trails or blurs_solids),
+        direct=direct and not (raster or scene.render.trails or blurs_solids),
         blurs_solids=blurs_solids,
         blurs_opaques=view.blurs and raster and any(map(is_solid, looks)),
     )

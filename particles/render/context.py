@@ -67,6 +67,7 @@ class Targets:
     lighting: tuple[Any, ...] = NO_LIGHTING  # for LIGHTING_PARAMETERS
     sums: tuple[int, Array | None, Array | None] = (0, None, None)  # the splat's: copies, light and carries
     blended: Array | None = None  # the tiles' picture of the sprites
+    shifts: tuple[Size, Array] | None = None  # the heat haze's grid, where only kernels need it
     particles: Canvas | None = None  # all of the particles, alone
     trails: tuple[moderngl.Texture, float] | None = None  # and their share of the light
     light: moderngl.Texture | None = None  # everything but the background

@@ -17,20 +17,22 @@ _MOST_LENSES = 2000  # of one look
 
 
 class HazePass(Pass):
-    """Reads `solid_depths`, and replaces `light`."""
+    """Reads `solid_depths`, and replaces `light`, or for kernels alone writes `shifts`."""
 
-    def __init__(self, context: RenderContext) -> None:
+    def __init__(self, context: RenderContext, direct: bool) -> None:
         super().__init__(context)
         width, height = context.size
-        rows = min(_ROWS, height)
-        self._cells = max(round(width * rows / height), 1), rows
+        rows = max(min(_ROWS, height), 2)  # it takes two cells to interpolate
+        self._cells = max(round(width * rows / height), 2), rows
         self._program = program_for(context.runtime, "haze")
         self._sums = context.runtime.zeros(self._cells[0] * rows, np.int32, 2)
-        self._shifts = self.own(Canvas(context, "write", size=self._cells))
-        self._bent = self.own(RenderTarget(context.graphics.gl, context.size, "f2"))
+        self._array = context.runtime.empty(self._sums.length, np.float32, 4) if direct else None
+        self._shifts = None if direct else self.own(Canvas(context, "write", size=self._cells))
+        self._bent = None if direct else self.own(RenderTarget(context.graphics.gl, context.size, "f2"))
 
     def prepare(self, frame: Frame, drawables: list[Drawable], hand_over: HandOver) -> None:
-        hand_over.changes(self._shifts.shared)
+        if self._shifts:
+            hand_over.changes(self._shifts.shared)
         hand_over.reads(frame.targets.solid_depths)
 
     def compute(self, frame: Frame, drawables: list[Drawable]) -> None:
@@ -42,11 +44,17 @@ class HazePass(Pass):
                 stride = -(-drawable.slots // _MOST_LENSES)
                 lenses = -(-drawable.slots // stride)
                 self._program["add_haze"](lenses, *drawable.arguments, lens, stride, depths, size, self._sums)
-        self._program["resolve_haze"](self._sums.length, self._cells, self._sums, self._shifts.shared.cl)
+        if self._shifts:
+            self._program["resolve_haze"](self._sums.length, self._cells, self._sums, self._shifts.shared.cl)
+        elif self._array is not None:
+            self._program["keep_haze"](self._sums.length, self._cells, self._sums, self._array)
+            frame.targets.shifts = self._cells, self._array
 
     def draw(self, frame: Frame) -> None:
         graphics, targets = self._context.graphics, frame.targets
         assert targets.light
+        assert self._shifts
+        assert self._bent
         graphics.start("haze")
         graphics.gl.enable_only(moderngl.NOTHING)
         self._bent.framebuffer.use()

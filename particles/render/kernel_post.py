@@ -7,10 +7,11 @@ arithmetic is in shaders/common/, which `post.py` runs too.
 import moderngl
 import numpy as np
 
+from particles.compute.array import Array
 from particles.interop.gl import RawGL
 from particles.render.bloom import gatherings, level_sizes
 from particles.render.context import Frame, RenderContext
-from particles.render.graphics import RenderTarget
+from particles.render.graphics import RenderTarget, Size
 from particles.render.passes import HandOver, Pass, buffer_of
 from particles.render.programs import FILM, program_for
 from particles.render.uniforms import background_uniforms
@@ -20,7 +21,7 @@ _SMALL_LEVEL = 2600  # texels; from here on one work-group makes all the levels,
 
 
 class KernelPost(Pass):
-    """Reads `sums`, `blended`, and `solids` or `lit_solids`."""
+    """Reads `sums`, `blended`, `shifts`, and `solids` or `lit_solids`."""
 
     def __init__(self, context: RenderContext) -> None:
         super().__init__(context)
@@ -33,6 +34,7 @@ class KernelPost(Pass):
         ]
         blocks = -(-width // 4) * -(-height // 4)
         self._picture = runtime.empty(2 * blocks, np.float32, 32)
+        self._bent = runtime.empty(0, np.float32, 32)  # the picture through heat haze
         self._corners = runtime.empty(blocks, np.float32, 16)
         self._pyramid = runtime.zeros(sum(self._texels), np.float32, 4)
         self._screen = self.own(RenderTarget(context.graphics.gl, context.size, "f1"))
@@ -58,12 +60,20 @@ class KernelPost(Pass):
         program["take_light"](self._corners.length, *layers, film, self._picture, self._corners)
         if settings.bloom:
             self._spread()
-        program["tone_map"](self._picture.length, size, film, self._picture, self._pyramid, self._shared.cl)
+        picture = self._bend(*targets.shifts) if targets.shifts else self._picture
+        program["tone_map"](picture.length, size, film, picture, self._pyramid, self._shared.cl)
 
     def show(self, framebuffer: moderngl.Framebuffer) -> None:
         self._context.graphics.start("show")
         framebuffer.viewport = 0, 0, *self._context.size
         self._raw.blit(self._screen.framebuffer, framebuffer)
+
+    def _bend(self, cells: Size, shifts: Array) -> Array:
+        """Bloom is too smooth to show the haze, so that is left as it is."""
+        if not self._bent.length:
+            self._bent = self._context.runtime.empty(self._picture.length, np.float32, 32)
+        self._program["bend_light"](self._bent.length, self._context.size, cells, shifts, self._picture, self._bent)
+        return self._bent
 
     def _spread(self) -> None:
         program, size, last = self._program, self._context.size, len(self._texels) - 1

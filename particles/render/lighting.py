@@ -2,13 +2,17 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 from particles.render.camera import View
 from particles.render.environment import environment_of
 from particles.render.uniforms import seen_direction
 from particles.scene.geometry import unit
-from particles.scene.params import UP, Vector
-from particles.scene.view import Render
+from particles.scene.params import UP, Color, Vector
+from particles.scene.ramps import linear_rgba
+from particles.scene.view import WARM_WHITE, Render
+
+_WARM_LAMP = 1.12, 1.04, 0.92  # the light of a lamp of strength 1 in WARM_WHITE
 
 
 @dataclass(frozen=True)
@@ -16,17 +20,24 @@ class Lighting:
     """Each colour is the linear light that a white, matt surface shows when it faces that source."""
 
     to_lamp: Vector  # a unit vector in the world
-    lamp: Vector = (1.12, 1.04, 0.92)
+    lamp: Vector
     sky: Vector = (0.40, 0.45, 0.55)
     ground: Vector = (0.13, 0.115, 0.10)
 
 
 def lighting_of(settings: Render) -> Lighting:
     if not settings.environment:
-        return Lighting(unit(settings.light))
+        return Lighting(unit(settings.light), _lamp_of(settings.light_color, settings.light_strength))
     found, gain = environment_of(settings.environment), settings.environment_strength
     lamp, sky, ground = ((r * gain, g * gain, b * gain) for r, g, b in (found.lamp, found.sky, found.ground))
     return Lighting(turned(found.to_lamp, settings.environment_rotation), lamp, sky, ground)
+
+
+@lru_cache(maxsize=8)
+def _lamp_of(color: Color, strength: float) -> Vector:
+    channels = zip(_WARM_LAMP, linear_rgba(color), linear_rgba(WARM_WHITE), strict=False)
+    r, g, b = (strength * light * (given / warm) for light, given, warm in channels)
+    return r, g, b
 
 
 def turned(direction: Vector, degrees: float) -> Vector:

@@ -72,6 +72,8 @@ class RasterPass(Pass):
             graphics.gl.enable_only(moderngl.BLEND)
             (self._framebuffers.described if plan.output == "surfaces" else canvas.framebuffer).use()
             sprites.draw(frame, self._framebuffers.depths if opaque else None)
+        if Meshes in opaque and plan.output != "surfaces" and not (graphics.software and self._context.live):
+            self._smooth_edges()
         targets.particles, targets.light = None if ground else canvas, canvas.texture
         targets.surfaces = self._framebuffers.surfaces
 
@@ -95,6 +97,19 @@ class RasterPass(Pass):
             gl.copy_framebuffer(self._canvas.framebuffer, blurred.framebuffer)
         if frame.plan.output == "emission":
             self._framebuffers.blacken()
+
+    def _smooth_edges(self) -> None:
+        """It follows the sprites, because those behind a mesh are cut off by its depths, in steps too."""
+        graphics = self._context.graphics
+        graphics.start("edges")
+        graphics.gl.enable_only(moderngl.NOTHING)
+        (picture,) = self._framebuffers.copy(with_depths=False)
+        self._canvas.framebuffer.use()
+        picture.use(0)
+        self._framebuffers.depths.use(1)
+        shader = graphics.shader("post/smooth_edges.frag")
+        shader.set(depths=1)
+        shader.cover()
 
     def _behind(self, frame: Frame, liquid: Liquid) -> tuple[moderngl.Texture, ...]:
         """Draw the sprites that the liquid covers, and return a copy of all that is drawn so far, for it to refract."""

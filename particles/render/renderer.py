@@ -51,11 +51,12 @@ def passes_for(frame: Frame) -> list[_Step]:
         (plan.blurs_solids, (SolidsBlurPass,)),
         (plan.splat, (SplatPass,)),
         (not (plan.only_splat or plan.raster), (TilePass,)),
+        (plan.haze and plan.direct, (HazePass, True)),
         (plan.direct, (KernelPost,)),
         (not plan.direct and (plan.splat or not plan.raster), (ResolvePass,)),
         (plan.raster, (RasterPass, plan.surfaces)),
         (not plan.direct, (LayersPass,)),
-        (plan.haze, (HazePass,)),
+        (plan.haze and not plan.direct, (HazePass, False)),
     ]
     return [step for condition, step in wanted if condition]
 

@@ -16,6 +16,8 @@ from particles.scene.params import ORIGIN, Vector
 
 _LIT_DISTANCES = 3.0  # a plane has faded out at this many camera distances from the target
 _SLACK_CELLS = 0.3  # of a mesh's distance field; less than the shell that keeps particles off a sheet's far side
+_PROBES = 200
+_BURIED = 0.08  # a mesh's stand-in casts no shadow on a mesh that has this share of its corners inside it
 
 
 class SolidModel(Owner):
@@ -23,6 +25,7 @@ class SolidModel(Owner):
         super().__init__()
         self.middle, self.extent = triangles.middle, triangles.extent
         self._gl = gl
+        self.probes = triangles.corners[:: len(triangles.corners) // _PROBES + 1, :3].copy()  # some of its corners
         self._arrays: dict[Shader, moderngl.VertexArray] = {}
         parts = (triangles.corners, triangles.faces) if len(triangles.faces) else ()  # a point cloud has no faces
         self._buffers = [self.own(gl.buffer(part)) for part in parts]
@@ -110,11 +113,34 @@ def _lit_part(plane: Plane, view: View) -> tuple[Vector, Basis, Vector]:
 
 
 def blocker_uniforms(placed: Placed) -> dict[str, object]:
-    """A rounded box that stands in for the shape. A mesh fills only part of its bounding box."""
+    centre, rounding, extent = _stand_in(placed)
+    return {"turn": placed.turn, "centre": (*centre, rounding), "extent": extent}
+
+
+def shading_of(blocker: Placed, shaded: Placed) -> float:
+    """How far a collider's stand-in shades another collider, from 0 to 1.
+
+    Meshes that interlock, as trees do with their hill, lie inside each other's stand-ins, and would be black there.
+    """
+    if blocker is shaded:
+        return 0.0
+    if blocker.collider.kind != "mesh" or shaded.collider.kind == "plane":
+        return 1.0
+    centre, rounding, extent = _stand_in(blocker)
+    points = (shaded.model.probes * shaded.extent) @ np.reshape(shaded.turn, (3, 3)) + np.subtract(
+        shaded.centre, centre
+    )
+    outside = np.maximum(np.abs(points @ np.reshape(blocker.turn, (3, 3)).T) - extent, 0)
+    buried = float(np.mean((outside**2).sum(axis=1) < rounding**2))
+    return max(1 - buried / _BURIED, 0.0)
+
+
+def _stand_in(placed: Placed) -> tuple[tuple[float, ...], float, tuple[float, ...]]:
+    """The centre, rounding and inner extent of a rounded box. A mesh fills only part of its bounding box."""
     kind, model, turn = placed.collider.kind, placed.model, placed.turn
     half = [(0.75 if kind == "mesh" else 1.0) * a * b for a, b in zip(placed.extent, model.extent, strict=True)]
     half = [max(side, 1e-9) for side in half]
     rounding = 0.0 if kind == "box" else min(half)
     x, y, z = (a * b for a, b in zip(placed.extent, model.middle, strict=True))
     centre = (placed.centre[row] + turn[row] * x + turn[3 + row] * y + turn[6 + row] * z for row in range(3))
-    return {"turn": turn, "centre": (*centre, rounding), "extent": tuple(side - rounding for side in half)}
+    return tuple(centre), rounding, tuple(side - rounding for side in half)

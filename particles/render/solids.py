@@ -15,7 +15,8 @@ from particles.render.graphics import Owner
 from particles.render.lens_blur import LensBlur
 from particles.render.lighting import lighting_uniforms
 from particles.render.passes import HandOver, Pass
-from particles.render.solid_models import Placed, SolidModel, blocker_uniforms, place
+from particles.render.solid_models import Placed, SolidModel, blocker_uniforms, place, shading_of
+from particles.render.surroundings import Panorama
 from particles.render.uniforms import lens_uniforms
 from particles.scene.colliders import Collider, Mesh, Plane
 from particles.scene.params import ORIGIN
@@ -25,6 +26,7 @@ from particles.solvers.drawable import Drawable
 
 _NO_SOLID = 1e30  # the depth where there is none
 _MOST_BLOCKERS = 4
+_PANORAMA_UNIT = 8
 _SAMPLES = 4
 _MOST_SAMPLED_PIXELS = 3840 * 2160
 _BUILT_IN = {"plane": models.square, "sphere": models.ball, "box": models.cube}
@@ -50,10 +52,13 @@ class Solids(Owner):
         self._layers = [layer for layer in (self.picture, self.depths, self.materials, *self.surfaces) if layer]
         self._targets: dict[int, list[moderngl.Framebuffer]] = {}
         self._models: dict[ModelKey, SolidModel] = {}
+        self._panorama = self.own(Panorama(graphics.gl))
         self._drawn: object = None
 
     def draw(self, colliders: list[Collider], frame: Frame, view: View) -> None:
         light = lighting_uniforms(view, frame.scene.render)
+        if any(each.gloss for each in colliders):
+            light |= self._panorama.use(_PANORAMA_UNIT, view, frame.scene.render)
         clips = {key: clip for key in map(_model_key, colliders) if isinstance(key, tuple) and (clip := clip_of(*key))}
         time = frame.time if clips else None
         later = _later(colliders, frame) if self.surfaces else [None] * len(colliders)
@@ -95,6 +100,7 @@ class Solids(Owner):
                 "solids/solid.frag",
                 "solids/solid.vert",
                 PLANE=plane,
+                GLOSSY=each.collider.gloss > 0,
                 BLOCKERS=len(blockers),
                 MATERIALS=bool(self.materials),
                 SURFACE=len(self._layers) - 2 if self.surfaces else 0,
@@ -107,8 +113,9 @@ class Solids(Owner):
                 moving=each.moving,
                 slack=each.slack,
                 albedo=_albedo(each.collider.color),
+                gloss=each.collider.gloss,
                 room=each.extent if each.collider.kind == "box" and each not in solid else ORIGIN,
-                own_blocker=blockers.index(each) if each in blockers else -1,
+                blocking=(*(shading_of(blocker, each) for blocker in blockers), 0, 0, 0, 0)[:_MOST_BLOCKERS],
             )
             each.model.draw(shader)
         gl.cull_face = "back"

@@ -1,4 +1,4 @@
-"""What a liquid reflects: the scene's environment picture, or else a cloudy sky."""
+"""What liquids and glossy colliders reflect: the scene's environment picture, or else a cloudy sky."""
 
 import moderngl
 import numpy as np

@@ -36,6 +36,13 @@ class BaseCollider(Item):
     )
     visible: bool = param(False, "Draw it, and hide the particles behind it.", section="Look")
     color: Color = param("#30343c", "Of its surface.", widget="color", when=("visible", (True,)), section="Look")
+    gloss: float = param(
+        0.0,
+        "How much it mirrors the environment. Pale colours become metal, and dark ones glass.",
+        limits=(0, 1),
+        when=("visible", (True,)),
+        section="Look",
+    )
 
 
 class Plane(BaseCollider):

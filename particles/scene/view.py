@@ -6,6 +6,8 @@ from particles.scene.params import FAR, ORIGIN, VAST, Color, Direction, File, Mo
 
 RendererChoice = Literal["auto", "sprites", "splat"]
 
+WARM_WHITE = "#fff7ea"
+
 
 class Camera(Model):
     """A camera that looks at a target. With yaw and pitch at 0 it stands on the target's +z side."""
@@ -52,6 +54,8 @@ class Render(Model):
     background: Color = param("#020308", "Behind everything, at the top of the picture.", widget="color")
     horizon: Color | None = param(None, "The background's colour at the bottom, if it differs.", widget="color")
     light: Direction = param((0.4, 0.8, 0.45), "Towards the lamp.", slider=(-1, 1), widget="direction", section="Light")
+    light_strength: float = param(1.0, "Multiplies the lamp's light.", limits=(0, FAR), slider=(0, 4), section="Light")
+    light_color: Color = param(WARM_WHITE, "The lamp's colour.", widget="color", section="Light")
     environment: File = param(
         None,
         "A panorama (equirectangular) that lights the scene in place of the lamp, and shows in liquids.",

@@ -7,6 +7,13 @@ from scipy.interpolate import CubicSpline
 
 Floats = NDArray[np.float64]
 
+# The studio's lights: each one's middle and half-sides, in degrees around and up, and its colour.
+_SOFTBOXES = (
+    (0, 22, 22, 26, "ffeed8"),
+    (-105, 8, 6, 42, "c0d8ff"),
+    (135, 8, 8, 42, "c0d8ff"),
+    (0, 90, 200, 22, "c8c8c8"),
+)
 # A wing's reach from the shoulder, at angles in degrees above the horizontal.
 _FOREWING = (
     (-8, 0.3),
@@ -63,6 +70,16 @@ def sky(lamp: str, above: str, below: str, elevation: float, width: int = 256) -
     cosine = np.sin(up) * np.sin(height) + np.cos(up) * np.cos(height) * np.cos(around)
     color = _color(below) + _step(0, 0.2, up)[..., None] * (_color(above) - _color(below))
     return _image(color + _step(np.cos(np.radians(20)), 0.005, cosine)[..., None] * (_color(lamp) - color))
+
+
+def studio(width: int = 512) -> Image.Image:
+    """A dark room with a warm key light in its middle, two cool strips behind, and a softbox overhead."""
+    up, around = np.mgrid[90 : -90 : width // 2 * 1j, -180 : 180 : width * 1j]
+    color = _color("2a2018") + _step(-5, 25, up)[..., None] * (_color("30343e") - _color("2a2018"))
+    for across, height, wide, tall, digits in _SOFTBOXES:
+        inside = _step(0, 3, wide - np.abs(around - across)) * _step(0, 8, tall - np.abs(up - height))
+        color += inside[..., None] * (_color(digits) - color)
+    return _image(color)
 
 
 def _wing(x: Floats, y: Floats, outline: tuple[tuple[float, float], ...], cells: int) -> Floats:

@@ -1,7 +1,9 @@
-// A matt surface with, unless it is a PLANE, a little sheen. The largest colliders shade the others as rounded boxes would.
+// A matt surface with, unless it is a PLANE, a little sheen. A GLOSSY one mirrors the surroundings too.
+// The largest colliders shade the others as rounded boxes would.
 #include "lens.glsl"
 #include "lighting.glsl"
 #include "surface.glsl"
+#include "particles/surroundings.glsl"
 
 struct Blocker {
     mat3 turn;
@@ -10,8 +12,9 @@ struct Blocker {
 };
 
 uniform Blocker blockers[BLOCKERS + 1]; // an array can't be empty
-uniform int own_blocker;
+uniform vec4 blocking; // how far each of them shades this collider
 uniform vec3 albedo;
+uniform float gloss;
 uniform vec3 room; // half the size of a box that is seen from inside; 0 for other shapes
 uniform vec3 extent;
 uniform float slack; // how far under the drawn surface particles may come to rest
@@ -86,9 +89,14 @@ void main()
     vec3 normal = seen_normal();
     vec2 lit = vec2(PLANE == 0 && room.x > 0.0 ? openness() : 1.0);
     for (int index = 0; index < BLOCKERS; ++index)
-        lit *= index == own_blocker ? vec2(1.0) : shade(blockers[index], normal);
+        lit *= blocking[index] > 0.0 ? mix(vec2(1.0), shade(blockers[index], normal), blocking[index]) : vec2(1.0);
     float lamp = diffuse(normal) * lit.x;
     vec3 light = albedo * (0.8 * LAMP * lamp + ambient(normal) * lit.y);
+#if GLOSSY
+    vec3 mirror = mix(albedo, vec3(1.0), fresnel(-dot(normal, ray_to(point))));
+    light = mix(light, min(mirror * surroundings(reflect(ray_to(point), normal)) * lit.y, BRIGHTEST), gloss);
+    lamp *= 1.0 - gloss;
+#endif
 #if PLANE
     float square = dot(local, local) / (extent.x * extent.x), fade = max(1.0 - square, 0.0);
     color = vec4(light, 1.0) * (fade * fade / (1.0 + 14.0 * square));

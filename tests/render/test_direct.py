@@ -78,3 +78,14 @@ def test_kernels_finish_blended_sprites_and_colliders_too(both, lit, tone_map):
     (shaded, _), (direct, passes) = both([scene], (161, 91))
     assert passes == ["colliders", "show"]
     assert np.abs(direct - shaded).max() <= 5  # OpenGL averages pixels before it takes their excess
+
+
+@pytest.mark.parametrize("size", [(1, 1), (161, 91)])
+def test_kernels_bend_the_picture_as_the_shader_does(both, size):
+    plain = with_values(scene_with(0.2, bloom=0), collider=[FLOOR])
+    plain = with_value(plain, "emitter.0.look.size", 0.2)
+    (shaded, _), (direct, passes) = both([with_value(plain, "emitter.0.look.distortion", 1)], size)
+    assert passes == ["colliders", "show"]
+    assert np.abs(direct - shaded).max() <= 4
+    if size != (1, 1):
+        assert np.abs(direct - next(both([plain], size))[0]).max() > 20

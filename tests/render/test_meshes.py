@@ -88,6 +88,19 @@ def test_depth_changes_no_size_in_an_orthographic_view(studio, dart, shape):
     assert np.abs(near - far)[..., 3].sum() < 0.02 * near[..., 3].sum()
 
 
+def test_a_slanting_edge_is_smooth(studio, dart):
+    cover = studio.light(studio.drawable(ORIGIN, (1, 0, 0), shape="mesh", mesh=dart, size=0.8))[:60, 50:110, 3]
+    heights, along = cover.sum(axis=0), np.arange(60)
+    assert (heights - np.polyval(np.polyfit(along, heights, 1), along)).std() < 0.14  # whole pixels give 0.28
+
+
+def test_smoothing_keeps_the_area_of_small_pieces(studio, monkeypatch):
+    rocks = studio.drawable(np.random.default_rng(1).uniform(-0.5, 0.5, (150, 3)), shape="mesh", size=0.03)
+    smoothed = studio.light(rocks)[..., 3].sum()
+    monkeypatch.setattr("particles.render.raster.RasterPass._smooth_edges", lambda self: None)
+    assert smoothed == pytest.approx(studio.light(rocks)[..., 3].sum(), rel=0.01)
+
+
 def test_too_many_triangles_are_refused(studio, monkeypatch):
     monkeypatch.setattr("particles.render.meshes._MOST_TRIANGLES", {True: 1000, False: 1000})
     with pytest.raises(MachineError, match=r"2,000 triangles.*rock has 20, for each of 100 particles"):

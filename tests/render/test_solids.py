@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PIL import Image
 
 from particles.scene.model import Scene
 from particles.solvers.engine import Engine
@@ -61,6 +62,36 @@ def test_multisampling_smooths_their_outlines(studio, monkeypatch):
     light = studio.light(studio.drawable((0, 0, -1), brightness=1000), collider=[{"kind": "sphere"}])
     assert ((light[..., 3] > 0) & (light[..., 3] < 1)).sum() > 150
     assert light.max() == 1
+
+
+def test_meshes_that_interlock_do_not_blacken_each_other_and_others_still_cast_shadows(studio, tmp_path):
+    torus = {"kind": "mesh", "file": write_torus(tmp_path / "torus.obj"), "rotation": (90, 0, 0), "color": "#ffffff"}
+    small = torus | {"scale": 0.1}
+
+    def light_on_it(*others):
+        return studio.light(collider=[small, *others], light=(0, 0, 1))[60, 90, 1]
+
+    assert light_on_it(torus) == pytest.approx(light_on_it(), rel=0.01)
+    assert light_on_it(torus | {"position": (0, 0, 1)}) < 0.5 * light_on_it()
+
+
+def test_the_lamp_has_a_strength_and_a_colour(studio):
+    def lamplight(**keys):
+        wall = [WALL | {"color": "#ffffff"}]
+        lit, unlit = (studio.light(collider=wall, light=(0, 0, 1), **each) for each in (keys, {"light_strength": 0}))
+        return (lit - unlit)[MIDDLE][:3]
+
+    assert lamplight() == pytest.approx(0.8 * np.array([1.12, 1.04, 0.92]), rel=0.01)
+    assert lamplight(light_strength=3, light_color="#00ffff") == pytest.approx([0, 2.685, 2.685], rel=0.01)
+
+
+def test_a_glossy_one_mirrors_the_environment_in_its_own_colour(studio, tmp_path):
+    picture = np.zeros((32, 64, 3), np.uint8)
+    picture[:, :32, 0] = picture[:, 32:, 1:] = 255  # red towards -x, and cyan towards +x
+    Image.fromarray(picture).save(tmp_path / "halves.png")
+    ball = {"kind": "sphere", "gloss": 1, "color": "#ffff00"}
+    light = studio.light(collider=[ball], environment=tmp_path / "halves.png")
+    assert light[60, [65, 95], :3] == pytest.approx(np.array([[1, 0, 0], [0, 1, 0.03]]), abs=0.03)
 
 
 def test_those_that_are_not_to_be_seen_draw_nothing(studio):

@@ -77,9 +77,11 @@ def run_every_kernel(is_cpu):
         studio.renderer.light()
     studio.gather(*drawables[3:], collider=[{"kind": "sphere"}])
     studio.renderer = Renderer(studio.gl, studio.link, studio.runtime, (21, 13), direct=True)
-    studio.gather(studio.drawable(places, size=3, lit=True), studio.drawable(places, size=0.01), renderer="splat")
+    studio.gather(
+        studio.drawable(places, size=3, lit=True, distortion=1), studio.drawable(places, size=0.01), renderer="splat"
+    )
     studio.runtime.finish()
     assert studio.runtime.device.platform.name == "Oclgrind"
     ran = {name for name, _ in studio.runtime.events}
     assert ran >= {"pack_spheres", "liquid_surface", "reorder_sprites", "pack_ribbons", "feed_back", "blend_tiles"}
-    assert ran >= {"light_solids", "add_haze", "survey_fill", "splat_large", "tone_map"}
+    assert ran >= {"light_solids", "add_haze", "survey_fill", "splat_large", "tone_map", "bend_light"}
