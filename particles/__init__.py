@@ -10,6 +10,7 @@ from particles.errors import InputError, MachineError, ParticlesError, SceneErro
 
 if TYPE_CHECKING:
     from particles.app.launch import run
+    from particles.capture.export_api import export
     from particles.formats.load import load_scene, make_scene
     from particles.runner.simulation import Simulation
 
@@ -21,6 +22,7 @@ __all__ = [
     "SceneError",
     "Simulation",
     "SimulationWarning",
+    "export",
     "load_scene",
     "make_scene",
     "run",
@@ -29,6 +31,7 @@ __all__ = [
 # Imported on first use, so that `particles.interop` and `particles report` load no scene or window code.
 _HOMES = {
     "Simulation": "runner.simulation",
+    "export": "capture.export_api",
     "load_scene": "formats.load",
     "make_scene": "formats.load",
     "run": "app.launch",

@@ -1,125 +1,167 @@
-"""Stepping a scene, and writing its particles or its whole state on the way."""
+"""Stepping a scene, and writing its particles, its gas or its whole state on the way."""
 
-from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from os.path import realpath
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
+from particles.capture.export_request import ExportRequest
+from particles.capture.geometry.camera import write_camera
+from particles.capture.geometry.gas import gas_of
+from particles.capture.geometry.options import FGA, VDB
+from particles.capture.geometry.outputs import Contents, fga_source, usd_output, vdb_contents, view_at
 from particles.capture.points import read_points
 from particles.capture.progress import JobProgress
-from particles.capture.sequence import Sequence, is_pattern
-from particles.capture.series import SERIES_SUFFIXES, HealthSeries, particle_series
-from particles.capture.shot import MOST_FRAMES, check_within
-from particles.capture.tables import WRITERS, write_points
-from particles.errors import InputError, MachineError
-from particles.files import check_writable
-from particles.formats.scene_file import SNAPSHOT_SUFFIX, is_snapshot
+from particles.capture.schedule import Moment, Schedule
+from particles.capture.sequence import Sequence
+from particles.capture.series import HealthSeries, particle_series
+from particles.capture.tables import write_points
+from particles.capture.write_behind import Write, WriteBehind
+from particles.compute.runtime import Runtime
+from particles.errors import MachineError
+from particles.files import atomic_write
+from particles.formats.cameras.file import USD_SUFFIXES
+from particles.formats.scene_file import is_snapshot
 from particles.formats.snapshot.file import write_snapshot
 from particles.runner.runner import Runner, device_errors
+from particles.scene.model import Scene
+from particles.solvers.base import Saved
 from particles.solvers.engine import Engine
-
-MOST_STEPS = 10**12
+from particles.text import counted
 
 _STEPS_BETWEEN_WAITS = 16
-_USUAL_MOMENTS = 1000  # in a table over time, at most, unless --every says otherwise
+
+Output = Callable[[Moment], Write | None]  # reads what it needs of the present, and returns what is left to do
 
 
-@dataclass(frozen=True)
-class Export:
-    """What `particles export` writes. Every mistake shows when it is made, before any work.
+@dataclass
+class Exported:
+    """What an export wrote. If it was stopped, that is what there was so far."""
 
-    With `every`, file n has the state after n × every steps, and the last one that after all of them. With `series`,
-    those states and the one before the first step go into one table.
-    """
-
-    path: Path | None
-    steps: int
-    every: int | None = None
-    inputs: Collection[Path] = ()  # which it refuses to replace
-    series: bool = False
-    health: Path | None = None
-
-    def __post_init__(self) -> None:
-        if not (self.path or self.health):
-            raise InputError("Name a file to write: -o FILE for the particles, or --health FILE.csv.")
-        check_within("--steps", self.steps, 0, MOST_STEPS)
-        if self.every is not None:
-            if not self.steps:
-                raise InputError("--every needs --steps, which says where the sequence ends.")
-            check_within("--every", self.every, -(-self.steps // MOST_FRAMES), self.steps)
-        if self.series and not (self.path and self.path.suffix.lower() in SERIES_SUFFIXES):
-            raise InputError(f"--series writes one table. Give -o a name that ends in {' or '.join(SERIES_SUFFIXES)}.")
-        if self.path:
-            self._check_path(self.path)
-        if self.health:
-            if self.health.suffix.lower() != ".csv":
-                raise InputError(f"{self.health}: --health writes a CSV table. Give its name the suffix .csv.")
-            if self.path and realpath(self.path) == realpath(self.health):
-                raise InputError("-o and --health each need a file of their own.")
-            check_writable(self.health, self.inputs)
-
-    def run(self, runner: Runner, progress: JobProgress) -> Iterator[Path]:
-        """Yields each file once it is complete. If `progress` is stopped, the tables end where the run did."""
-        engine, health, write_file = runner.engine, HealthSeries(), self._file_writer(runner.engine)
-        with device_errors(runner.runtime.device), _memory_errors(), ExitStack() as stack:
-            series = stack.enter_context(particle_series(self.path)) if self.path and self.series else None
-            for done in self._moments(runner, progress):
-                if self.health:
-                    health.add(engine)
-                if series:
-                    series.add(engine)
-                elif path := write_file(done):
-                    yield path
-        if self.path and self.series:
-            yield self.path
-        if self.health:
-            health.write(self.health)
-            yield self.health
+    request: ExportRequest
+    schedule: Schedule
+    steps: int = 0  # that were taken
+    frames: int = 0  # that were reached
+    files: list[Path] = field(default_factory=list)  # those that -o names
 
     @property
-    def numbered(self) -> bool:
-        """Whether the particles go into a sequence of files."""
-        return bool(self.every) and not self.series
+    def stopped(self) -> bool:
+        return self.frames < len(self.schedule.numbers)
 
-    def _check_path(self, path: Path) -> None:
-        suffixes = (*WRITERS, SNAPSHOT_SUFFIX)
-        if path.suffix.lower() not in suffixes:
-            raise InputError(f"{path}: its suffix says what to write. Use one of {', '.join(suffixes)}.")
-        if self.numbered:
-            check_writable(Sequence(path)[1])  # `run` checks the real numbers, which a snapshot shifts
-        elif is_pattern(path):
-            remedy = "Leave out --series" if self.series else "Add --every"
-            raise InputError(f"{path}: names a sequence. {remedy}, or name one file.")
-        else:
-            check_writable(path, self.inputs)
+    def describe(self) -> list[str]:
+        """A line for each thing that was written."""
+        request, files = self.request, self.files
+        lines = [str(files[0]) + f" to {files[-1].name}" * (len(files) > 1)] if files else []
+        if files and request.suffix in USD_SUFFIXES:
+            first = f"from frame {self.schedule.numbers[0]}"
+            lines[0] += f": {counted(self.frames, 'frame')} at {self.schedule.rate:.6g} a second, {first}"
+        return lines + [str(path) for path in (request.health, self.frames and request.write_camera) if path]
 
-    def _moments(self, runner: Runner, progress: JobProgress) -> Iterator[int]:
-        """Take the steps, and yield the number taken wherever something is to be written: first 0, and last all."""
-        over_time = self.series or self.health
-        interval = self.every or (-(-self.steps // _USUAL_MOMENTS) if over_time else self.steps)
-        yield 0
-        for done in progress.track("Simulating", range(1, self.steps + 1), "steps"):
+
+def export_scene(
+    request: ExportRequest, scene: Scene, saved: Saved | None, device: str | None, progress: JobProgress
+) -> Exported:
+    """Start a scene, or carry on from a snapshot's `saved` state, and export it."""
+    if not saved:
+        request.schedule(scene)  # so that a mistake is reported before any kernel is compiled
+    with closing(Runtime.create(device)) as runtime, Runner(runtime, scene, saved) as runner:
+        return run_export(request, runner, progress)
+
+
+def run_export(
+    request: ExportRequest, runner: Runner, progress: JobProgress, before_step: Callable[[], object] | None = None
+) -> Exported:
+    """Export from the runner's present on. If `progress` is stopped, tables and animations end where the run did."""
+    engine = runner.engine
+    began, schedule = engine.steps, request.schedule(engine.scene, engine.steps)
+    result, health, views = Exported(request, schedule), HealthSeries(), {}
+    with device_errors(runner.runtime.device), _memory_errors(), ExitStack() as stack:
+        output = _open_output(request, engine, schedule, stack)
+        behind = stack.enter_context(closing(WriteBehind()))
+        if request.health and schedule.steps:
+            health.add(engine)
+        needs_steps = request.path or request.health or before_step  # a camera alone is a function of time
+        began_at, step = engine.time, engine.scene.step
+        for moment in _moments(runner, schedule, progress, before_step) if needs_steps else schedule:
+            if request.health:
+                health.add(engine)
+            if request.write_camera:
+                time = engine.time if needs_steps else began_at + moment.steps * step
+                views[moment.frame] = view_at(engine, time + moment.ahead, request)
+            result.frames += 1
+            if write := output(moment):
+                result.files += behind.add(write)
+        result.files += behind.finish()
+    if request.path and (request.series or (result.frames and request.suffix in USD_SUFFIXES)):
+        result.files.append(request.path)
+    if request.health:
+        health.write(request.health)
+    if request.write_camera and views:
+        write_camera(request.write_camera, views, schedule.rate, request.up or "y")
+    result.steps = engine.steps - began
+    return result
+
+
+def _moments(
+    runner: Runner, schedule: Schedule, progress: JobProgress, before_step: Callable[[], object] | None
+) -> Iterator[Moment]:
+    """Take the steps, and yield each of the schedule's moments when it has come."""
+    steps, done = progress.track("Simulating", range(1, schedule.steps + 1), "steps"), 0
+    for moment in schedule:
+        while done < moment.steps:
+            if not (done := next(steps, 0)):
+                return
+            if before_step:
+                before_step()
             runner.engine.step()
-            if done % interval == 0 or done == self.steps:
-                yield done
-            elif done % _STEPS_BETWEEN_WAITS == 0:
+            if done % _STEPS_BETWEEN_WAITS == 0:
                 runner.runtime.finish()
             runner.check_now_and_then()
+        yield moment
+    next(steps, 0)  # which reports the end
 
-    def _file_writer(self, engine: Engine) -> Callable[[int], Path | None]:
-        """A function that writes the file, if any, that is due after so many steps."""
-        path, every = self.path, self.every
-        if not path or self.series:
-            return lambda _: None
-        if not every:
-            return lambda done: _write(engine, path) if done == self.steps else None
-        sequence, first = Sequence(path), -(-engine.steps // every) + 1  # a snapshot's steps count too
-        numbers = range(first, first + -(-self.steps // every))
-        sequence.check(numbers, self.inputs)
-        if self.health and sequence.has(self.health, numbers):
-            raise InputError(f"{self.health}: is one of the numbered files too. Give --health another name.")
-        return lambda done: _write(engine, sequence[first + (done - 1) // every]) if done else None
+
+def _open_output(request: ExportRequest, engine: Engine, schedule: Schedule, stack: ExitStack) -> Output:
+    if not (path := request.path):
+        return lambda _: None
+    if request.suffix in USD_SUFFIXES:
+        return stack.enter_context(usd_output(path, engine, schedule, request))
+    if request.series:
+        series = stack.enter_context(particle_series(path))
+        if schedule.steps:
+            series.add(engine)
+        return lambda _: series.add(engine)
+    read = _file_reader(request, engine)
+
+    def output(moment: Moment) -> Write | None:
+        if not request.numbered and moment.number != schedule.numbers[-1]:
+            return None
+        return partial(_write, read(), Sequence(path)[moment.number] if request.numbered else path)
+
+    return output
+
+
+def _file_reader(request: ExportRequest, engine: Engine) -> Callable[[], Callable[[Path], None]]:
+    """Return a function that copies one file's contents to the host, and returns their writer."""
+    if request.suffix == VDB:
+        return lambda: partial(_write_contents, vdb_contents(gas_of(engine), engine, request))
+    if request.suffix == FGA:
+        field = fga_source(engine, request)
+        return lambda: partial(_write_contents, field())
+    if request.path and is_snapshot(request.path):
+        return lambda: partial(write_snapshot, scene=engine.scene, state=engine.save())
+    return lambda: partial(write_points, points=read_points(engine))
+
+
+def _write(writer: Callable[[Path], None], path: Path) -> Path:
+    writer(path)
+    return path
+
+
+def _write_contents(contents: Contents, path: Path) -> None:
+    with atomic_write(path) as part, part.open("wb") as file:
+        contents(file)
 
 
 @contextmanager
@@ -128,11 +170,3 @@ def _memory_errors() -> Iterator[None]:
         yield
     except MemoryError as error:
         raise MachineError("The particles don't fit in this computer's memory. Lower the count.") from error
-
-
-def _write(engine: Engine, path: Path) -> Path:
-    if is_snapshot(path):
-        write_snapshot(path, engine.scene, engine.save())
-    else:
-        write_points(path, read_points(engine))
-    return path

@@ -24,21 +24,18 @@ class Points:
 
 def read_points(engine: Engine) -> Points:
     drawables = engine.drawables()
-    parts = [
-        _appearance(particles, [drawable for drawable in drawables if drawable.number == particles.number])
-        for _, particles in particle_sets(engine.solvers)
-    ]
+    parts = [appearance(particles, drawables, particles.living()[1]) for _, particles in particle_sets(engine.solvers)]
     color = np.concatenate([np.empty((0, 4), np.float32), *(colors for colors, _ in parts)])
     size = np.concatenate([np.empty(0, np.float32), *(sizes for _, sizes in parts)])
     return Points(engine.read(), color, size, engine.time)
 
 
-def _appearance(particles: ParticleSet, drawables: list[Drawable]) -> tuple[Floats, Floats]:
-    """In order of id. Each drawable fills in the slots that have its look."""
-    runtime, slots = particles.runtime, particles.living()[1]
+def appearance(particles: ParticleSet, drawables: list[Drawable], slots: NDArray[np.intp]) -> tuple[Floats, Floats]:
+    """The colours and sizes in those slots. Each of the set's drawables fills in the slots that have its look."""
+    runtime = particles.runtime
     program = runtime.program("capture/appearance.cl", structs=DRAWABLE_STRUCTS, defines=DRAWABLE_DEFINES)
     colors, sizes = runtime.empty(particles.count, np.float32, 4), runtime.empty(particles.count, np.float32)
-    for drawable in drawables:
+    for drawable in (drawable for drawable in drawables if drawable.number == particles.number):
         unlit = replace(drawable, look=drawable.look.model_copy(update={"brightness": 1.0, "twinkle": 0.0}))
         program["appearance"](drawable.slots, *unlit.arguments, colors, sizes)
     return runtime.download(colors)[slots], runtime.download(sizes)[slots]

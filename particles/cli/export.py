@@ -1,54 +1,95 @@
 """`particles export`."""
 
 import sys
-from contextlib import closing
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Exit, Option
 
 from particles.cli import flags
 
-_OUTPUT = "Its suffix says what to write: .npz, .ply, .vtp, .csv, or .snapshot for the whole state."
+_OUTPUT = (
+    "Its suffix says what to write: .usdc, .usda or .usd for a whole animation, .vdb for gas, .fga for a vector field, "
+    ".npz, .ply, .vtp or .csv for particles, or .snapshot for the whole state."
+)
 
 
 def export(
     scene: flags.SceneArgument,
     output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help=_OUTPUT)] = None,
-    steps: Annotated[int, Option(metavar="N", help="Simulate this many steps first.")] = 0,
+    steps: Annotated[int | None, Option(metavar="N", help="Simulate this many steps.")] = None,
+    seconds: Annotated[float | None, Option(metavar="S", help="The length in seconds, in place of --steps.")] = None,
     every: Annotated[
-        int | None, Option(metavar="K", help="Write a numbered file, or rows of a table, every K steps.")
+        int | None, Option(metavar="K", help="Write a frame, a numbered file or rows of a table every K steps.")
     ] = None,
+    fps: Annotated[
+        str | None, Option(metavar="F", help="For 3-D files, in place of --every: the frames of a render at this rate.")
+    ] = None,
+    start: Annotated[float, Option(metavar="S", help="For 3-D files: begin this many seconds in.")] = 0.0,
     series: Annotated[
         bool, Option("--series", help="Write all moments, from time 0, into one .csv or .npz table with a time column.")
     ] = False,
     health: Annotated[
         Path | None, Option(metavar="FILE.csv", help="Write the solvers' checks over time, such as energy drift.")
     ] = None,
+    up: Annotated[Literal["y", "z"] | None, Option(help="The file's up axis: y by default, and z in .fga.")] = None,
+    liquid: Annotated[
+        Literal["surface", "points", "both"] | None, Option(help="What a liquid is in USD. By default, as it is drawn.")
+    ] = None,
+    detail: Annotated[
+        float | None, Option(metavar="N", help="A liquid surface's cells between two particles, 1 to 6; 2 by default.")
+    ] = None,
+    grids: Annotated[
+        str | None, Option(metavar="NAMES", help="Of the gas: some of density,temperature,velocity.")
+    ] = None,
+    field: Annotated[
+        Literal["gas", "forces"] | None, Option(help="What .fga holds. By default the gas's velocity, if there is one.")
+    ] = None,
+    emitter: Annotated[str | None, Option(metavar="NAME", help="For .fga: the forces on this emitter.")] = None,
+    resolution: Annotated[int | None, Option(metavar="N", help="For .fga: samples along the longest side.")] = None,
+    box: Annotated[str | None, Option(metavar="X,Y,Z,X,Y,Z", help="For .fga: the lowest and highest corner.")] = None,
+    camera: flags.CameraFile = None,
+    write_camera: flags.WriteCamera = None,
+    size: Annotated[str | None, Option(metavar="WxH", help="The shape of the camera's picture.")] = None,
     count: flags.Count = None,
     settings: flags.Settings = None,
     seed: flags.Seed = None,
     device: flags.Device = None,
     trust: flags.Trust = False,
 ) -> None:
-    """Write a scene's particles as data, or save a snapshot. Needs no display and no OpenGL."""
-    from particles.capture.export import Export
+    """Write a scene for a 3-D program, as data, or as a snapshot. Needs no display and no OpenGL."""
+    from particles.capture.export import export_scene
+    from particles.capture.export_request import ExportRequest
     from particles.capture.progress import INTERRUPTED, reporting
-    from particles.compute.runtime import Runtime
     from particles.editing.opening import open_source
-    from particles.runner.runner import Runner
 
-    document, saved = open_source(scene, trust=trust, settings=flags.scene_settings(settings, count, seed))
-    job = Export(output, steps, every, document.inputs, series, health)
-    with closing(Runtime.create(device)) as runtime, Runner(runtime, document.scene, saved) as runner:
-        began = runner.engine.steps
-        with reporting() as progress:
-            written = list(job.run(runner, progress))
-        done = runner.engine.steps - began
-    if points := [path for path in written if path != health]:
-        print(str(points[0]) + f" to {points[-1].name}" * (len(points) > 1))
-    if health:
-        print(health)
-    if done < steps:
-        print(f"particles: stopped after {done:,} of {steps:,} steps.", file=sys.stderr)
+    changes = flags.scene_settings(settings, count, seed, camera=camera)
+    document, saved = open_source(scene, trust=trust, settings=changes)
+    request = ExportRequest(
+        output,
+        steps,
+        every,
+        document.inputs,
+        series,
+        health,
+        seconds=seconds,
+        fps=fps,
+        start=start,
+        write_camera=write_camera,
+        up=up,
+        size=size,
+        liquid=liquid,
+        detail=detail,
+        grids=grids,
+        field=field,
+        emitter=emitter,
+        resolution=resolution,
+        box=box,
+    )
+    with reporting() as progress:
+        result = export_scene(request, document.scene, saved, device, progress)
+    for line in result.describe():
+        print(line)
+    if result.stopped:
+        print(f"particles: stopped after {result.steps:,} of {result.schedule.steps:,} steps.", file=sys.stderr)
         raise Exit(INTERRUPTED)

@@ -1,5 +1,6 @@
 """Arguments and flags that several commands share."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option
@@ -31,16 +32,27 @@ RendererFlag = Annotated[
     Literal["auto", "sprites", "splat"] | None,
     Option("--renderer", help="How particles are drawn. By default, as the scene says."),
 ]
+CameraFile = Annotated[
+    Path | None, Option("--camera", metavar="FILE", help="Look through the camera in a glTF or USD file.")
+]
+WriteCamera = Annotated[
+    Path | None, Option(metavar="FILE", help="Write the camera too, for a 3-D program: .usda, .usdc, .glb or .gltf.")
+]
 Trust = Annotated[
     bool, Option("--trust", help="Run the scene's own code. On a CPU device that is native code: read it first.")
 ]
 
 
 def scene_settings(
-    settings: list[str] | None, count: str | None = None, seed: int | None = None, renderer: str | None = None
+    settings: list[str] | None,
+    count: str | None = None,
+    seed: int | None = None,
+    renderer: str | None = None,
+    camera: Path | None = None,
 ) -> list[str]:
     """The flags that change the scene, each as PATH=VALUE."""
     from particles.scene.quantities import parse_count
 
     values = {"count": None if count is None else parse_count(count), "seed": seed, "render.renderer": renderer}
+    values["camera.file"] = camera and str(camera.absolute())
     return [*(settings or ()), *(f"{path}={value}" for path, value in values.items() if value is not None)]

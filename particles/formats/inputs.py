@@ -6,6 +6,7 @@ from pathlib import Path
 from particles.errors import SceneError
 from particles.files import check_readable
 from particles.formats.animated_distance import bake_animation
+from particles.formats.cameras.file import read_camera
 from particles.formats.code import source_of
 from particles.formats.distance import bake_distance
 from particles.formats.readers.arrays import ARRAY_BYTES
@@ -30,7 +31,7 @@ from particles.scene.problems import Problem
 from particles.scene.schema import tables_of
 from particles.scene.shapes import SAMPLED, Shape
 from particles.scene.timeline import Timeline
-from particles.scene.view import Render
+from particles.scene.view import Camera, Render
 
 _DRAWING_READERS: dict[str, Callable[[Path], object]] = {
     "texture": read_picture,
@@ -127,10 +128,10 @@ def _read_input(model: Model, key: str) -> None:
             read_bodies(file)
         case Timeline(sound=Path() as file):
             read_sound(file)
-        case Follow(file=Path() as file):
-            trace_svg(file)
-        case VectorField(file=Path() as file):
-            read_field(file)
+        case Camera(file=Path() as file):
+            read_camera(file, model.name)
+        case Follow(file=Path() as file) | VectorField(file=Path() as file):
+            (trace_svg if isinstance(model, Follow) else read_field)(file)
         case colliders.Mesh(file=Path() as file) if clip_of(file, model.animation):
             bake_animation(file, model.animation.clip, model.resolution)
         case colliders.Mesh(file=Path() as file):

@@ -22,6 +22,10 @@ def dot(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
+def _mixed(a: Vector, of_a: float, b: Vector, of_b: float) -> Vector:
+    return a[0] * of_a + b[0] * of_b, a[1] * of_a + b[1] * of_b, a[2] * of_a + b[2] * of_b
+
+
 @dataclass(frozen=True, slots=True)
 class View:
     """View space is x right, y up, and depth forward, in metres."""
@@ -45,13 +49,18 @@ class View:
         sin_yaw, cos_yaw, sin_pitch, cos_pitch = math.sin(yaw), math.cos(yaw), math.sin(pitch), math.cos(pitch)
         back = sin_yaw * cos_pitch, sin_pitch, cos_yaw * cos_pitch
         (x, y, z), distance = camera.target, camera.distance
+        right, up = (cos_yaw, 0.0, -sin_yaw), (-sin_yaw * sin_pitch, cos_pitch, -cos_yaw * sin_pitch)
+        if camera.roll:
+            sine, cosine = math.sin(math.radians(camera.roll)), math.cos(math.radians(camera.roll))
+            right, up = _mixed(right, cosine, up, sine), _mixed(up, cosine, right, -sine)
+        height = size[0] / camera.aspect if camera.aspect else size[1]
         return cls(
             size,
             eye=(x + back[0] * distance, y + back[1] * distance, z + back[2] * distance),
-            right=(cos_yaw, 0.0, -sin_yaw),
-            up=(-sin_yaw * sin_pitch, cos_pitch, -cos_yaw * sin_pitch),
+            right=right,
+            up=up,
             forward=(-back[0], -back[1], -back[2]),
-            focal=size[1] / 2 / math.tan(math.radians(camera.fov) / 2),
+            focal=height / 2 / math.tan(math.radians(camera.fov) / 2),
             distance=distance,
             orthographic=camera.projection == "orthographic",
             aperture=camera.aperture,

@@ -174,6 +174,8 @@ def _lamp_view(frame: Frame) -> View:
         "fov": 2 * math.degrees(math.atan(SHADOW_REACH / SHADOW_DISTANCE)),
         "projection": "orthographic",
         "aperture": 0.0,
+        "roll": 0.0,
+        "aspect": 0.0,
     }
     return View.of(camera.model_copy(update=update), 0.0, (SHADOW_SIDE, SHADOW_SIDE))
 

@@ -1,13 +1,11 @@
 """Particles as copies of a mesh, which tumble or face the way that they go."""
 
-import math
 from collections.abc import Callable
 from pathlib import Path
 
 import moderngl
 
 from particles.compute.runtime import Runtime
-from particles.compute.structs import Struct
 from particles.errors import MachineError
 from particles.interop import Shared
 from particles.render.batch import DrawBatch
@@ -16,21 +14,17 @@ from particles.render.crowding import CROWD, CrowdGrid
 from particles.render.graphics import Owner, Shader
 from particles.render.lighting import lighting_uniforms
 from particles.render.models import particle_model
+from particles.render.tumble import ROCK_VARIETY, TUMBLE, pack_tumble
 from particles.render.uniforms import pack_lens
 from particles.render.vertices import Vertices
-from particles.scene.forces import Gravity
 from particles.scene.look import Look
 from particles.scene.model import Scene
 from particles.scene.systems import look_of
 from particles.solvers.counts import expected_counts
 from particles.solvers.drawable import Drawable
 
-TUMBLE = Struct("Tumble", time="float", rest_speed="float", faces_forward="uint")
-
 # In a frame, by `Graphics.software`. More would take seconds, after which a desktop resets its GPU.
 _MOST_TRIANGLES = {True: 20_000_000, False: 400_000_000}
-_REST_SECONDS = 0.04  # a piece that is slower than it would be after falling for this long is coming to rest
-_ROCK_VARIETY = 0.45
 
 
 class MeshBuffers(Owner):
@@ -84,17 +78,14 @@ class Meshes(DrawBatch):
         shading = pack_lens(frame.view, frame.extrapolation), *self._crowd.start(frame, size)
         for drawable in drawables:
             self._program["crowd_meshes"](drawable.slots, *drawable.arguments, *shading)
-        first, rest_speed = 0, _rest_speed(frame.scene)
+        first = 0
         for drawable in drawables:
-            # The rock has no front, and grains that faced along their velocity would twitch as they settle.
-            faces_forward = drawable.ring is None and drawable.look.mesh is not None
-            tumble = TUMBLE.pack(time=frame.time, rest_speed=rest_speed, faces_forward=int(faces_forward))
             self._program["pack_meshes"].splittable()(
                 drawable.slots,
                 *drawable.arguments,
                 *frame.targets.lighting,
                 *shading,
-                tumble,
+                pack_tumble(drawable, frame.scene, frame.time),
                 first,
                 self._vertices.shared.cl,
             )
@@ -108,7 +99,7 @@ class Meshes(DrawBatch):
         gl.disable(moderngl.BLEND)
         first = 0
         for file, slots in self._draws:
-            shader.set(variety=0.0 if file else _ROCK_VARIETY)
+            shader.set(variety=0.0 if file else ROCK_VARIETY)
             if not file:  # a file's mesh may be open, as a leaf is, and show its back
                 gl.enable(moderngl.CULL_FACE)
             self._buffers[file].draw(shader, self._vertices, first, slots)
@@ -142,8 +133,3 @@ def _check_triangles(
             f"{file.name if file else 'the built-in rock'} has {faces_of(file):,}, "
             f'for each of {count:,} particles. Lower the count, use a simpler mesh, or use shape = "sphere".'
         )
-
-
-def _rest_speed(scene: Scene) -> float:
-    pulls = [math.hypot(*force.acceleration) for force in scene.force if isinstance(force, Gravity) and not force.muted]
-    return _REST_SECONDS * max(pulls, default=0.0)

@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from particles.render import models
-from particles.render.camera import View, dot
+from particles.render.camera import View
 from particles.render.graphics import Owner, Shader
+from particles.render.poses import pose_of
 from particles.render.uniforms import seen_direction, seen_point
-from particles.scene.colliders import Box, Collider, Mesh, Plane, Sphere
-from particles.scene.geometry import Basis, basis, unit
-from particles.scene.params import ORIGIN, Vector
+from particles.scene.colliders import Collider, Mesh, Sphere
+from particles.scene.geometry import Basis
+from particles.scene.params import Vector
 
-_LIT_DISTANCES = 3.0  # a plane has faded out at this many camera distances from the target
 _SLACK_CELLS = 0.3  # of a mesh's distance field; less than the shell that keeps particles off a sheet's far side
 _PROBES = 200
 _BURIED = 0.08  # a mesh's stand-in casts no shadow on a mesh that has this share of its corners inside it
@@ -74,42 +74,19 @@ class Placed:
 
 def place(collider: Collider, model: SolidModel, view: View, later: tuple[Collider, float] | None) -> Placed:
     """`later` is the collider after a very short time, and that time."""
-    centre, axes, extent = _pose(collider, view)
+    centre, axes, extent = pose_of(collider, view)
     turn = (*seen_direction(view, axes[0]), *seen_direction(view, axes[1]), *seen_direction(view, axes[2]))
     moving = (0.0,) * 12
     if later:
-        now, then = (_matrix(*_pose(each, view)) for each in (collider, later[0]))
+        now, then = (_matrix(*pose_of(each, view)) for each in (collider, later[0]))
         velocities = np.array(view.rates) @ now + np.array(view.rows) @ (then - now) / later[1]
         moving = tuple(velocities.T.ravel().tolist())
     return Placed(collider, model, seen_point(view, centre), turn, extent, moving)
 
 
-def _pose(collider: Collider, view: View) -> tuple[Vector, Basis, Vector]:
-    """Its centre, axes and extent in the world."""
-    match collider:
-        case Plane():
-            return _lit_part(collider, view)
-        case Sphere(radius=radius):
-            return collider.position, basis(ORIGIN), (radius, radius, radius)
-        case Box(size=(x, y, z)):
-            return collider.position, basis(collider.rotation), (x / 2, y / 2, z / 2)
-    return collider.position, basis(collider.rotation), (collider.scale,) * 3
-
-
 def _matrix(centre: Vector, axes: Basis, extent: Vector) -> NDArray[np.float64]:
     """From the model to the world, 4×4."""
     return np.vstack([np.column_stack([np.transpose(axes) * extent, centre]), (0, 0, 0, 1)])
-
-
-def _lit_part(plane: Plane, view: View) -> tuple[Vector, Basis, Vector]:
-    """The centre, axes and extent of the part of a plane that is lit: the part around the camera's target."""
-    x, y, z = normal = unit(plane.normal)
-    tx, ty, tz = (eye + view.distance * forward for eye, forward in zip(view.eye, view.forward, strict=True))
-    height = dot(normal, (tx, ty, tz)) - dot(normal, plane.position)
-    a, b, c = across = unit((y, -x, 0.0) if abs(z) < 0.9 else (0.0, z, -y))
-    radius = _LIT_DISTANCES * (view.distance + abs(height))
-    axes = across, normal, (b * z - c * y, c * x - a * z, a * y - b * x)
-    return (tx - height * x, ty - height * y, tz - height * z), axes, (radius, radius, radius)
 
 
 def blocker_uniforms(placed: Placed) -> dict[str, object]:

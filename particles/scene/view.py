@@ -18,6 +18,7 @@ class Camera(Model):
     distance: float = param(8.0, "From the target.", unit="m", limits=(1e-3, VAST), slider=(0.1, 100), log=True)
     yaw: float = param(0.0, "Around the vertical, towards +x.", unit="°", slider=(-180, 180))
     pitch: float = param(15.0, "Above the horizon.", unit="°", limits=(-90, 90))
+    roll: float = param(0.0, "About the line of sight; it lifts the right side.", unit="°", slider=(-180, 180))
     fov: float = param(40.0, "Vertical field of view.", unit="°", limits=(1, 150), slider=(10, 100))
     orbit: float = param(0.0, "Adds to the yaw as time passes.", unit="°/s", limits=(-3600, 3600), slider=(-30, 30))
     projection: Literal["perspective", "orthographic"] = param(
@@ -36,6 +37,23 @@ class Camera(Model):
     )
     shutter: float = param(
         0.0, "Motion blurs over this time.", unit="s", limits=(0, 1), slider=(0, 0.05), section="Lens"
+    )
+    aspect: float = param(
+        0.0,
+        "Above 0, `fov` is for a picture of this width over height, and pictures of other shapes show the same width.",
+        limits=(0, 100),
+        slider=(0, 3),
+        section="Lens",
+    )
+    file: File = param(
+        None,
+        "A glTF or USD file whose camera sets the place, the direction and the lens.",
+        widget="file",
+        section="From a 3-D program",
+    )
+    name: str = param("", "Which of the file's cameras, if it has several.", section="From a 3-D program")
+    offset: float = param(
+        0.0, "The file's time when the scene starts.", unit="s", slider=(-10, 10), section="From a 3-D program"
     )
 
 

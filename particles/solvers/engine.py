@@ -25,7 +25,7 @@ from particles.solvers.counts import counted_systems, with_count_for
 from particles.solvers.drawable import Drawable, SplatTarget
 from particles.solvers.driven_looks import DrivenLooks
 from particles.solvers.particle_set import DeviceParticles, ParticleSet
-from particles.solvers.prepared import Prepared, structure_of
+from particles.solvers.prepared import Prepared, scene_files, structure_of
 from particles.solvers.registry import solver_class
 from particles.solvers.saved import LATEST, Saved, blaming_state, number, part, require, within
 from particles.solvers.state import State
@@ -67,7 +67,7 @@ class Engine:
     @staticmethod
     def structure(scene: Scene) -> object:
         """Equal for two scenes that the same compiled code serves."""
-        return structure_of(systems_of(scene)), scene.timeline.sound
+        return structure_of(systems_of(scene)), scene_files(scene)
 
     @property
     def scene(self) -> Scene:
@@ -84,7 +84,11 @@ class Engine:
         return self._epoch + (self.steps - self._epoch_steps) * self.scene.step
 
     def scene_at(self, time: float) -> Scene:
-        return self._animation.at(time)
+        """The scene with its keyframes, bindings and camera file applied."""
+        scene, track = self._animation.at(time), self.prepared.camera
+        if not track:
+            return scene
+        return scene.model_copy(update={"camera": track.applied(scene.camera, time / scene.time_scale)})
 
     def refresh(self) -> None:
         """Apply the tracks again at the present time, since a live input has changed."""
@@ -92,13 +96,13 @@ class Engine:
 
     def tune(self, scene: Scene, drawing_bytes: int = 0) -> bool:
         """Carry on with `scene`, if it differs in numbers only. If not, return False: it needs `prepare`, `adopt`."""
-        if scene.timeline.sound != self.scene.timeline.sound:
+        if scene_files(scene) != scene_files(self.scene):
             return False
         scene = with_count_for(self.runtime, scene, drawing_bytes)
         systems = counted_systems(scene)
         if structure_of(systems) != structure_of(self.prepared.systems):
             return False
-        self.adopt(Prepared(scene, systems, self.prepared.plans, self.prepared.sound))
+        self.adopt(replace(self.prepared, scene=scene, systems=systems))
         return True
 
     def adopt(self, prepared: Prepared) -> None:
@@ -349,7 +353,7 @@ class Engine:
     def _show(self, time: float) -> None:
         """Set `current`, the scene with its keyframes applied, and its systems."""
         if self._animation.tracks:
-            self.current = self.scene_at(time)
+            self.current = self._animation.at(time)
             self._systems = {name: system.at(self.current) for name, system in self.prepared.systems.items()}
 
 

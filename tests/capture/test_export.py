@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from trimesh.exchange.ply import load_ply
 
-from particles.capture.export import Export
+from particles.capture.export import run_export
+from particles.capture.export_request import ExportRequest
 from particles.capture.points import read_points
 from particles.capture.progress import JobProgress
 from particles.capture.tables import WRITERS, write_points
@@ -132,9 +133,12 @@ def test_a_sequence_counts_its_files_and_goes_on_after_a_snapshot(cli, sparks, s
 def test_a_sequence_replaces_only_what_its_pattern_names(runtime, tmp_path):
     (tmp_path / "p-0002.csv").write_text("mine")
     with pytest.raises(InputError, match=r"p-0002\.csv: is there already.*p-####\.csv"):
-        list(Export(tmp_path / "p.csv", 2, 1).run(Runner(runtime, Scene()), JobProgress()))
+        run_export(ExportRequest(tmp_path / "p.csv", 2, 1), Runner(runtime, Scene()), JobProgress())
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
-    assert len(list(Export(tmp_path / "p-####.csv", 2, 1).run(Runner(runtime, Scene()), JobProgress()))) == 2
+    assert (
+        len(run_export(ExportRequest(tmp_path / "p-####.csv", 2, 1), Runner(runtime, Scene()), JobProgress()).files)
+        == 2
+    )
     assert (tmp_path / "p-0002.csv").read_text().startswith("x,y,z")
 
 
@@ -152,7 +156,7 @@ def test_a_sequence_replaces_only_what_its_pattern_names(runtime, tmp_path):
 )
 def test_mistakes_show_before_any_work(name, steps, every, message, tmp_path):
     with pytest.raises(InputError, match=message):
-        Export(tmp_path / name, steps, every)
+        ExportRequest(tmp_path / name, steps, every)
 
 
 @pytest.mark.parametrize("suffix", WRITERS)

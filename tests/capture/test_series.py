@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from particles import make_scene
-from particles.capture.export import Export
+from particles.capture.export import run_export
+from particles.capture.export_request import ExportRequest
 from particles.capture.progress import JobProgress
 from particles.errors import InputError
 from particles.runner.runner import Runner
@@ -23,7 +24,9 @@ def rows_of(path):
 @pytest.mark.parametrize("suffix", [".csv", ".npz"])
 def test_a_series_is_one_table_from_time_0(runtime, tmp_path, suffix):
     path = tmp_path / f"fall{suffix}"
-    assert list(Export(path, 10, 4, series=True).run(Runner(runtime, make_scene(FALLING)), JobProgress())) == [path]
+    assert run_export(
+        ExportRequest(path, 10, 4, series=True), Runner(runtime, make_scene(FALLING)), JobProgress()
+    ).files == [path]
     if suffix == ".csv":
         time, speed, ids = (np.array([float(row[key]) for row in rows_of(path)]) for key in ("time", "vy", "id"))
     else:
@@ -37,9 +40,11 @@ def test_a_series_is_one_table_from_time_0(runtime, tmp_path, suffix):
 
 def test_health_has_units_and_the_solvers_own_figures(runtime, start, tmp_path):
     scene, health = bundled("nbody"), tmp_path / "health.csv"
-    written = list(Export(tmp_path / "end.npz", 3, health=health).run(Runner(runtime, scene), JobProgress()))
+    written = run_export(
+        ExportRequest(tmp_path / "end.npz", 3, health=health), Runner(runtime, scene), JobProgress()
+    ).files
     rows, engine = rows_of(health), start(scene)
-    assert written == [tmp_path / "end.npz", health]
+    assert written == [tmp_path / "end.npz"]
     assert [(row["step"], row["particles"]) for row in rows] == [(str(step), "300") for step in range(4)]
     assert float(rows[0]["time [s]"]) == 0
     engine.health(wait=True)
@@ -51,7 +56,7 @@ def test_health_has_units_and_the_solvers_own_figures(runtime, start, tmp_path):
 def test_a_stopped_export_keeps_its_rows(runtime, tmp_path):
     runner, progress = Runner(runtime, make_scene(FALLING)), JobProgress()
     runner.check_now_and_then = lambda: setattr(progress, "stopped", runner.engine.steps == 2)
-    list(Export(tmp_path / "a.csv", 50, series=True, health=tmp_path / "h.csv").run(runner, progress))
+    run_export(ExportRequest(tmp_path / "a.csv", 50, series=True, health=tmp_path / "h.csv"), runner, progress)
     assert (len(rows_of(tmp_path / "a.csv")), len(rows_of(tmp_path / "h.csv"))) == (6, 3)
 
 
@@ -77,5 +82,5 @@ def test_mistakes_show_before_any_work(runtime, write, tmp_path, name, flags, me
     mine, runner = write("mine.csv", "x,y,z"), Runner(runtime, make_scene(FALLING))
     flags = flags | {"health": flags.get("health") and tmp_path / flags["health"]}
     with pytest.raises(InputError, match=message):
-        list(Export(name and tmp_path / name, 2, inputs=[mine], **flags).run(runner, JobProgress()))
+        run_export(ExportRequest(name and tmp_path / name, 2, inputs=[mine], **flags), runner, JobProgress())
     assert (runner.engine.steps, list(tmp_path.iterdir())) == (0, [mine])

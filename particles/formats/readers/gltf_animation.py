@@ -60,7 +60,7 @@ def read_clip(path: Path, name: str = "") -> Clip | None:
         }
         if not samplers:
             return None
-        duration = max(float(_key_times(file, sampler)[-1]) for sampler in samplers.values())
+        duration = max(float(key_times(file, sampler)[-1]) for sampler in samplers.values())
         return _baked(file, samplers, duration if duration > 0 else 1 / FRAME_RATES[0])
 
 
@@ -98,7 +98,7 @@ def _baked(file: GltfFile, samplers: dict[tuple[int, str], Json], duration: floa
     nodes = {index: dict(file.item("nodes", index)) for index, _ in gltf.walk_nodes(file, every=True)}
     for (index, path), sampler in samplers.items():
         nodes[index].pop("matrix", None)
-        nodes[index][path] = _sampled(file, sampler, times, path == "rotation")
+        nodes[index][path] = sampled(file, sampler, times, path == "rotation")
     worlds: dict[int | None, Doubles] = {None: np.eye(4)[None]}
     for index, parent in gltf.walk_nodes(file, every=True):
         worlds[index] = worlds[parent] @ gltf.local_matrices(nodes[index])
@@ -126,16 +126,16 @@ def _frame_times(duration: float, frame_bytes: int) -> Doubles:
     )
 
 
-def _key_times(file: GltfFile, sampler: Json) -> Doubles:
+def key_times(file: GltfFile, sampler: Json) -> Doubles:
     times = file.array(sampler["input"])[:, 0].astype(np.float64)
     if not (len(times) and np.isfinite(times).all() and (np.diff(times) >= 0).all()):
         raise ContentError("an animation's key times don't rise. Export it again.")
     return times
 
 
-def _sampled(file: GltfFile, sampler: Json, times: Doubles, is_rotation: bool) -> Doubles:
+def sampled(file: GltfFile, sampler: Json, times: Doubles, is_rotation: bool) -> Doubles:
     """Return a row of values for each time, by the formulas in appendix C of the glTF specification."""
-    keys, kind = _key_times(file, sampler), sampler.get("interpolation", "LINEAR")
+    keys, kind = key_times(file, sampler), sampler.get("interpolation", "LINEAR")
     values = file.array(sampler["output"]).astype(np.float64).reshape(len(keys), 3 if kind == "CUBICSPLINE" else 1, -1)
     before = np.maximum(np.searchsorted(keys, times + 1e-6, side="right") - 1, 0)
     after = np.minimum(before + 1, len(keys) - 1)

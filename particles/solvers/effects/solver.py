@@ -49,7 +49,7 @@ class EffectsSolver(Solver[Plan]):
         self._measuring: Iterator[Lives | None] | None = None
         self._ages = AgeWatch(runtime)
         self._notices: list[str] = []
-        self._world = World(runtime, plan.layout)
+        self.world = World(runtime, plan.layout)
         self._counters = runtime.zeros(ALIVE_COUNTERS, np.int32, MOST_ITEMS)
         self._readback = Readback(runtime, self._counters)
         self._running: dict[int, RunningEmitter] = {}  # by the emitter's index, each after its parent
@@ -100,7 +100,7 @@ class EffectsSolver(Solver[Plan]):
         plan.precompile()
 
     def adopt(self, system: System, plan: Plan) -> None:
-        self._world.use(plan.layout)
+        self.world.use(plan.layout)
         self._match_emitters(system, plan)
 
     def retune(self, system: System) -> None:
@@ -136,7 +136,7 @@ class EffectsSolver(Solver[Plan]):
 
     def step(self, tick: Tick) -> None:
         begin, end, system = self._time, tick.time + tick.dt, tick.system
-        self._world.advance(tick)
+        self.world.advance(tick)
         self._follow_lives(tick)
         liquid = None
         if system.meets_liquid and any("flow" in running.optional for running in self._running.values()):
@@ -149,7 +149,7 @@ class EffectsSolver(Solver[Plan]):
             elif parents := self._parents_of(tick, system.parents[index]):
                 running.emit_children(tick, end, parents, self._running[running.population.root])
             if end >= 0 or self._running[running.population.root].history.actual[-1]:  # a warm-up skips the unborn
-                running.update(tick, end, self._world, liquid)
+                running.update(tick, end, self.world, liquid)
         self._time = end
 
     def particle_sets(self) -> dict[Origin, ParticleSet]:
@@ -180,13 +180,13 @@ class EffectsSolver(Solver[Plan]):
         self._finish_trial()
         lives = {str(index): asdict(life) for index, life in self._lives.items()}
         emitters = {str(index): running.save() for index, running in self._running.items()}
-        return {"time": self._time, "world": self._world.save(), "emitters": emitters, "lives": lives}
+        return {"time": self._time, "world": self.world.save(), "emitters": emitters, "lives": lives}
 
     def restore(self, saved: Saved, tick: Tick) -> None:
         self._time, emitters = part(saved, "time", 0.0), part(saved, "emitters", {})
         require(math.isclose(self._time, tick.time, rel_tol=1e-12, abs_tol=1e-5), "time")
         require(emitters.keys() == set(map(str, self._running)), "emitters")
-        self._world.restore(part(saved, "world", {}))
+        self.world.restore(part(saved, "world", {}))
         for index, running in self._running.items():
             with within(f"emitters.{index}"):
                 running.restore(emitters[str(index)])

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from particles.errors import InputError
+from particles.formats.cameras.file import CAMERA_SUFFIXES
 from particles.formats.readers.bodies import BODY_SUFFIXES, read_bodies
 from particles.formats.readers.environment import ENVIRONMENT_SUFFIXES
 from particles.formats.readers.field import FIELD_SUFFIXES, read_field
@@ -43,6 +44,7 @@ _SUFFIXES = {
     "field": FIELD_SUFFIXES,
     "file": BODY_SUFFIXES,
     "sound": SOUND_SUFFIXES,
+    "camera.file": CAMERA_SUFFIXES,
     "font": FONT_SUFFIXES,
     "code": (".cl", ".c", ".h", ".txt"),
 }

@@ -228,6 +228,8 @@ class Editor:
 
     def key_camera(self) -> None:
         """Key the camera at the playhead, where the user's orbit, pan and zoom have put it."""
+        if self._follows_camera_file():
+            return
         camera, time = self.controls.navigation.apply(self.scene_now.camera), self.controls.time
         if self.change("Key the camera", lambda scene: keys.with_camera_keys(scene, camera, time)):
             self.controls.navigation.reset()
@@ -274,12 +276,19 @@ class Editor:
 
     def keep_view(self) -> None:
         """Makes the user's orbit, pan and zoom the scene's own camera."""
+        if self._follows_camera_file():
+            return
         before = self.scene_now.camera
         for key, value in self.controls.navigation.apply(before):
             if value != getattr(before, key):
                 tidy = tuple(round(part, 3) for part in value) if isinstance(value, tuple) else round(value, 3)
                 self.change("Keep this view", self._setter(f"camera.{key}", tidy), "camera")
         self.controls.navigation.reset()
+
+    def _follows_camera_file(self) -> bool:
+        if self.scene.camera.file:
+            self.tell("The camera comes from a file. To place it here, clear the camera's File.", is_error=True)
+        return bool(self.scene.camera.file)
 
     def _setter(self, path: str, value: Any) -> Callable[[Scene], Scene]:
         return lambda scene: keys.with_value_at(

@@ -8,6 +8,7 @@ from particles.scene.model import Scene
 from particles.scene.params import Model
 from particles.scene.playback import Playback
 from particles.scene.solvers import EVENTS, SOLVERS, SPACINGS, WHITEWATER
+from particles.scene.view import Camera
 from particles.solvers.shapes import lattice
 from particles.ui.editing import placement
 from particles.ui.editing.forms import Field
@@ -19,6 +20,7 @@ _OVERRIDDEN_BY = (
     | {"typeface": "font"}
     | dict.fromkeys(("light", "light_strength", "light_color"), "environment")
 )
+_FROM_CAMERA_FILE = ("yaw", "pitch", "roll", "fov", "orbit", "projection", "aspect")
 
 
 def matters(field: Field, model: Model, scene: Scene) -> bool:
@@ -50,6 +52,8 @@ def remark_on(path: str, scene: Scene) -> str:
 
 
 def _is_overridden(key: str, model: Model) -> bool:
+    if isinstance(model, Camera):
+        return key in (_FROM_CAMERA_FILE if model.file else ("name", "offset"))
     by = _OVERRIDDEN_BY.get(key)
     return bool(by and getattr(model, by, None))
 

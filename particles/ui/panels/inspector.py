@@ -232,7 +232,7 @@ class Inspector:
     def _file(self, path: str, field: Field, value: Path | None, owner: Model, width: float) -> None:
         x, y = imgui.get_cursor_screen_pos()
         if imgui.button(f"##{path}", (width, 0)):
-            kind = field.key if field.key != "file" else getattr(owner, "shape", None) or dict(owner)["kind"]
+            kind = field.key if field.key != "file" else getattr(owner, "shape", None) or getattr(owner, "kind", path)
             start = value or self._dialogs.folder
             self._dialogs.ask(FileDialog("Choose a file", start, suffixes_for(kind), partial(self._editor.set, path)))
         basic.hint(str(value or ""))

@@ -1,0 +1,86 @@
+"""`particles.export`: the command of that name, from Python."""
+
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
+from fractions import Fraction
+from numbers import Integral
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from particles.capture.export import run_export
+from particles.capture.export_request import ExportRequest
+from particles.capture.geometry.axes import Up
+from particles.capture.geometry.options import FieldSource, LiquidForm
+from particles.capture.progress import JobProgress
+from particles.errors import InputError
+from particles.formats.references import input_files
+from particles.runner.simulation import Simulation
+from particles.scene.model import Scene
+
+FileName = str | PathLike[str]
+
+
+def export(
+    source: Scene | Simulation,
+    path: FileName | None = None,
+    *,
+    steps: int | None = None,
+    seconds: float | None = None,
+    every: int | None = None,
+    fps: float | str | Fraction | None = None,
+    start: float = 0.0,
+    series: bool = False,
+    health: FileName | None = None,
+    write_camera: FileName | None = None,
+    up: Up | None = None,
+    size: tuple[int, int] | None = None,
+    liquid: LiquidForm | None = None,
+    detail: float | None = None,
+    grids: Iterable[str] | None = None,
+    field: FieldSource | None = None,
+    emitter: str | None = None,
+    resolution: int | None = None,
+    box: ArrayLike | None = None,
+    on_step: Callable[[Simulation], object] | None = None,
+) -> list[Path]:
+    """Write what `particles export` writes, and return the files that `path` names. The keywords are its flags.
+
+    A scene runs from its start. A `Simulation` carries on from its present, and is left where the export ends.
+    `on_step(sim)` is called before each step, and may steer it.
+    """
+    for name, number in {"steps": steps, "every": every, "resolution": resolution}.items():
+        if not isinstance(number, Integral | None):
+            raise InputError(f"{name} must be a whole number, not {number!r:.40}.")
+    if not isinstance(source, Scene | Simulation):
+        raise TypeError(f"export takes a scene from load_scene, or a Simulation, not {type(source).__name__}.")
+    request = ExportRequest(
+        Path(path) if path else None,
+        steps,
+        every,
+        input_files(source if isinstance(source, Scene) else source._scene()),
+        series,
+        Path(health) if health else None,
+        seconds=None if seconds is None else float(seconds),
+        fps=None if fps is None else str(fps),
+        start=float(start),
+        write_camera=Path(write_camera) if write_camera else None,
+        up=up,
+        size=_flag(size, "x"),
+        liquid=liquid,
+        detail=detail,
+        grids=_flag(grids if grids is None or isinstance(grids, str) else list(grids), ","),
+        field=field,
+        emitter=emitter,
+        resolution=resolution,
+        box=_flag(box, ","),
+    )
+    with Simulation(source) if isinstance(source, Scene) else nullcontext(source) as sim, sim._running() as runner:
+        return run_export(request, runner, JobProgress(), (lambda: on_step(sim)) if on_step else None).files
+
+
+def _flag(values: ArrayLike | None, joint: str) -> str | None:
+    """Several values, as the command line spells them."""
+    return None if values is None else joint.join(map(str, np.ravel(values)))

@@ -1,0 +1,83 @@
+"""The flags of `particles export` that only 3-D files have."""
+
+import math
+from dataclasses import dataclass, fields
+from typing import Literal, get_args
+
+from particles.capture.geometry.axes import Up
+from particles.capture.geometry.fga import MOST_SAMPLES
+from particles.capture.shot import check_within
+from particles.errors import InputError, suggest
+from particles.formats.cameras.file import USD_SUFFIXES
+from particles.scene.params import FAR, Vector
+from particles.scene.quantities import parse_size
+
+VDB, FGA = ".vdb", ".fga"
+GEOMETRY_SUFFIXES = (*USD_SUFFIXES, VDB, FGA)
+GRIDS = ("density", "temperature", "velocity")
+
+LiquidForm = Literal["surface", "points", "both"]
+FieldSource = Literal["gas", "forces"]
+
+_USED_BY = {
+    "up": (*GEOMETRY_SUFFIXES, "--write-camera"),
+    "size": (*USD_SUFFIXES, "--write-camera"),
+    "liquid": USD_SUFFIXES,
+    "detail": USD_SUFFIXES,
+    "grids": (VDB, *USD_SUFFIXES),
+}
+_CHOICES = {"up": get_args(Up), "liquid": get_args(LiquidForm), "field": get_args(FieldSource)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class GeometryOptions:
+    """None stands for the default. docs/3d.md says what each means."""
+
+    up: Up | None = None
+    size: str | None = None
+    liquid: LiquidForm | None = None
+    detail: float | None = None
+    grids: str | None = None
+    field: FieldSource | None = None
+    emitter: str | None = None
+    resolution: int | None = None
+    box: str | None = None
+
+    def check_options(self, uses: set[str]) -> None:
+        """`uses` are the output's suffix, and "--write-camera" if that is given. A flag for none of them is refused."""
+        for name in (item.name for item in fields(GeometryOptions)):
+            if (value := getattr(self, name)) is None:
+                continue
+            if uses.isdisjoint(wanted := _USED_BY.get(name, (FGA,))):
+                raise InputError(f"--{name} is for {', '.join(wanted)}.")
+            if value not in _CHOICES.get(name, (value,)):
+                raise InputError(f"--{name} must be {' or '.join(_CHOICES[name])}, not {value!r:.40}.")
+        if self.detail is not None:
+            check_within("--detail", self.detail, 1, 6)
+        if self.resolution is not None:
+            check_within("--resolution", self.resolution, 2, MOST_SAMPLES)
+        if self.field == "gas" and self.emitter:
+            raise InputError("--emitter picks forces. Leave it out, or give --field forces.")
+        _ = self.corners, self.grid_names, self.size and parse_size(self.size)
+
+    @property
+    def grid_names(self) -> tuple[str, ...]:
+        names = GRIDS if self.grids is None else [name.strip() for name in self.grids.split(",")]
+        for name in names:
+            if name not in GRIDS:
+                raise InputError(f"--grids: there is no grid {name!r:.40}. {suggest(name, GRIDS)}")
+        return tuple(name for name in GRIDS if name in names)
+
+    @property
+    def corners(self) -> tuple[Vector, Vector] | None:
+        if self.box is None:
+            return None
+        try:
+            x0, y0, z0, x1, y1, z1 = map(float, self.box.split(","))
+        except ValueError:
+            x0 = y0 = z0 = x1 = y1 = z1 = math.nan
+        if not all(-FAR <= low < high <= FAR for low, high in ((x0, x1), (y0, y1), (z0, z1))):
+            raise InputError(
+                f"--box must be the lowest corner and then the highest, as in -1,0,-1,1,2,1, not {self.box!r:.60}."
+            )
+        return (x0, y0, z0), (x1, y1, z1)

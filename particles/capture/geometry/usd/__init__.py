@@ -1,0 +1,1 @@
+"""Writing USD. Only this package imports `pxr`, and only when it is needed."""

@@ -1,0 +1,1 @@
+"""Cameras from 3-D programs, in glTF and USD."""
