@@ -13,7 +13,7 @@ from particles.capture.geometry.options import FGA, VDB
 from particles.capture.geometry.outputs import Contents, fga_source, usd_output, vdb_contents, view_at
 from particles.capture.points import read_points
 from particles.capture.progress import JobProgress
-from particles.capture.schedule import Moment, Schedule
+from particles.capture.schedule import FrameSchedule, Moment
 from particles.capture.sequence import Sequence
 from particles.capture.series import HealthSeries, particle_series
 from particles.capture.tables import write_points
@@ -40,7 +40,7 @@ class Exported:
     """What an export wrote. If it was stopped, that is what there was so far."""
 
     request: ExportRequest
-    schedule: Schedule
+    schedule: FrameSchedule
     steps: int = 0  # that were taken
     frames: int = 0  # that were reached
     files: list[Path] = field(default_factory=list)  # those that -o names
@@ -104,7 +104,7 @@ def run_export(
 
 
 def _moments(
-    runner: Runner, schedule: Schedule, progress: JobProgress, before_step: Callable[[], object] | None
+    runner: Runner, schedule: FrameSchedule, progress: JobProgress, before_step: Callable[[], object] | None
 ) -> Iterator[Moment]:
     """Take the steps, and yield each of the schedule's moments when it has come."""
     steps, done = progress.track("Simulating", range(1, schedule.steps + 1), "steps"), 0
@@ -122,7 +122,7 @@ def _moments(
     next(steps, 0)  # which reports the end
 
 
-def _open_output(request: ExportRequest, engine: Engine, schedule: Schedule, stack: ExitStack) -> Output:
+def _open_output(request: ExportRequest, engine: Engine, schedule: FrameSchedule, stack: ExitStack) -> Output:
     if not (path := request.path):
         return lambda _: None
     if request.suffix in USD_SUFFIXES:

@@ -11,7 +11,7 @@ from particles.capture.geometry.force_field import sampled_forces
 from particles.capture.geometry.gas import has_gas
 from particles.capture.geometry.options import FGA, GEOMETRY_SUFFIXES, VDB, GeometryOptions
 from particles.capture.geometry.outputs import check_gas_files, is_field_of_gas
-from particles.capture.schedule import Schedule
+from particles.capture.schedule import FrameSchedule
 from particles.capture.sequence import Sequence, is_pattern
 from particles.capture.series import SERIES_SUFFIXES
 from particles.capture.shot import MOST_FRAMES, check_within, frames_in, parse_fps
@@ -78,7 +78,7 @@ class ExportRequest(GeometryOptions):
         """Whether it writes a sequence of files."""
         return bool(self.path and (self.every or self.fps)) and not self.series and self.suffix not in USD_SUFFIXES
 
-    def schedule(self, scene: Scene, began: int = 0) -> Schedule:
+    def schedule(self, scene: Scene, began: int = 0) -> FrameSchedule:
         """Check what depends on the scene, and return the moments to write. `began` counts a snapshot's steps."""
         schedule = self._schedule(scene, began)
         if self.suffix == VDB or (self.suffix == FGA and is_field_of_gas(scene, self)):
@@ -99,7 +99,7 @@ class ExportRequest(GeometryOptions):
         """Whether it has a frame for each step, and a length, unless it is told otherwise."""
         return self.suffix in USD_SUFFIXES or bool(self.write_camera and not self.path)
 
-    def _schedule(self, scene: Scene, began: int) -> Schedule:
+    def _schedule(self, scene: Scene, began: int) -> FrameSchedule:
         step, seconds, steps = scene.step / scene.time_scale, self.seconds, self.steps  # in seconds of the film
         if steps is None and seconds is None and (self.fps or self._is_animation):
             end = 0 if began else (scene.timeline.end or 0) / scene.time_scale
@@ -108,14 +108,14 @@ class ExportRequest(GeometryOptions):
             fps = parse_fps(self.fps)
             first = frames_in("--start", self.start, fps, least=0)
             length = frames_in("--seconds", (steps or 0) * step if seconds is None else seconds, fps)
-            return Schedule.of_frames(scene, range(first, first + length), fps)
+            return FrameSchedule.of_frames(scene, range(first, first + length), fps)
         skipped = round(min(self.start / step, MOST_STEPS))
         steps = skipped + (steps or round(min((seconds or 0) / step, MOST_STEPS)))
         thinned = -(-steps // _USUAL_MOMENTS) if self.series or self.health else steps
         every = self.every or (1 if self._is_animation or self.write_camera else thinned) or 1
         if (steps - skipped) // every > MOST_FRAMES:
             raise InputError(f"That is more than the limit of {MOST_FRAMES:,} frames. Give --every or --fps.")
-        return Schedule.of_steps(scene, steps, every, began, skipped)
+        return FrameSchedule.of_steps(scene, steps, every, began, skipped)
 
     def _check_times(self) -> None:
         if self.steps is not None and self.seconds is not None:

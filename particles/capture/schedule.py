@@ -24,7 +24,7 @@ class Moment:
 
 
 @dataclass(frozen=True)
-class Schedule:
+class FrameSchedule:
     """Frame n is n / `rate` seconds into the film."""
 
     numbers: range

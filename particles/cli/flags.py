@@ -54,5 +54,5 @@ def scene_settings(
     from particles.scene.quantities import parse_count
 
     values = {"count": None if count is None else parse_count(count), "seed": seed, "render.renderer": renderer}
-    values["camera.file"] = camera and str(camera.absolute())
+    values["camera.file"] = str(camera.absolute()) if camera else None
     return [*(settings or ()), *(f"{path}={value}" for path, value in values.items() if value is not None)]

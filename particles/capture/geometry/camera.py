@@ -54,7 +54,7 @@ def _gltf(views: Mapping[float, View], rate: float) -> tuple[dict[str, Any], byt
         "translation": np.array([view.eye for view in views.values()]),
         "rotation": continuous(Rotation.from_matrix(axes).as_quat()),
     }
-    channels = [({"node": 0, "path": key}, values) for key, values in node.items()]
+    channels: list[tuple[object, Any]] = [({"node": 0, "path": key}, values) for key, values in node.items()]
     lenses = [_lens(view) for view in views.values()]
     for key in lenses[0]:
         if np.ptp(values := np.array([[lens[key]] for lens in lenses])):

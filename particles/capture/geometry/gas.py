@@ -16,7 +16,7 @@ def has_gas(scene: Scene) -> bool:
 
 
 def gas_of(engine: Engine) -> Any:
-    return engine.read_volume()
+    return engine.read_volume()  # type: ignore[attr-defined]
 
 
 def resampled(field: CellField, low: Vector, high: Vector, sides: tuple[int, int, int]) -> CellField:

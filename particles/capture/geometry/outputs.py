@@ -18,7 +18,7 @@ from particles.capture.geometry.options import GeometryOptions
 from particles.capture.geometry.reading import read_particles
 from particles.capture.geometry.usd_process import usd_process
 from particles.capture.geometry.vdb import write_vdb
-from particles.capture.schedule import Moment, Schedule
+from particles.capture.schedule import FrameSchedule, Moment
 from particles.capture.sequence import Sequence
 from particles.errors import InputError
 from particles.files import atomic_write
@@ -105,7 +105,7 @@ class _NoFramesError(Exception):
 
 @contextmanager
 def usd_output(
-    path: Path, engine: Engine, schedule: Schedule, options: GeometryOptions
+    path: Path, engine: Engine, schedule: FrameSchedule, options: GeometryOptions
 ) -> Iterator[Callable[[Moment], Callable[[], None]]]:
     """Yield a function that reads a moment, and returns its write. If none is read, no file is written.
 

@@ -92,9 +92,9 @@ def _group(name: str, scene: Scene, origin: Origin, arrays: Arrays, ahead: float
     if look.shape in _SOLID_SHAPES:  # which fade by shrinking
         size = size * np.sqrt(color[:, 3])
         color[:, 3] = 1
-    position = arrays["position"] + ahead * arrays["velocity"] if ahead else arrays["position"]
+    position = arrays["position"] + np.float32(ahead) * arrays["velocity"] if ahead else arrays["position"]
     meshes: dict[str, Any] = {key: arrays[key] for key in ("turn", "proportions") if look.shape == "mesh"}
-    velocity, age = arrays["velocity"] * scene.time_scale, arrays["age"] + ahead
+    velocity, age = arrays["velocity"] * np.float32(scene.time_scale), arrays["age"] + np.float32(ahead)
     return ParticleGroup(name, look, arrays["id"], position, velocity, age, color, size, **meshes)
 
 

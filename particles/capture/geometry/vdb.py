@@ -11,7 +11,7 @@ import struct
 import uuid
 from collections.abc import Iterator, Mapping
 from itertools import product
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,7 +39,7 @@ def write_vdb(file: BinaryIO, grids: Mapping[str, Floats], low: Vector, high: Ve
     # Programs tell files apart by this. It follows from what is written, so that an export repeats to the bit.
     digest = hashlib.blake2b(repr((low, high, up, time)).encode(), digest_size=16)
     for values in grids.values():
-        digest.update(np.ascontiguousarray(values[::4, ::4]))
+        digest.update(values[::4, ::4].tobytes())
     file.write(struct.pack("<qIII?", _MAGIC, _FILE_VERSION, *_LIBRARY_VERSION, True))
     file.write(str(uuid.UUID(bytes=digest.digest(), version=4)).encode())
     file.write(_metadata({"creator": "particles", "time": time, "up_axis": up}) + struct.pack("<i", len(grids)))
@@ -88,7 +88,7 @@ def _block_places(shape: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
     return product(*(range(math.ceil(side / _BLOCK)) for side in shape))
 
 
-def _leaves(values: NDArray[np.generic], place: tuple[int, ...]) -> NDArray[np.generic]:
+def _leaves(values: NDArray[Any], place: tuple[int, ...]) -> NDArray[Any]:
     """One lower node's part of a grid, padded to whole leaves, as [leaf x][leaf y][leaf z][voxel]."""
     part = values[tuple(slice(index * _BLOCK, (index + 1) * _BLOCK) for index in place)]
     part = np.pad(part, [(0, -side % _LEAF) for side in part.shape[:3]] + [(0, 0)] * (part.ndim - 3))
@@ -97,7 +97,7 @@ def _leaves(values: NDArray[np.generic], place: tuple[int, ...]) -> NDArray[np.g
     return np.moveaxis(split, (2, 4), (1, 2)).reshape(x, y, z, _LEAF**3, *rest)
 
 
-def _write_topology(file: BinaryIO, blocks: Mapping[tuple[int, ...], NDArray[np.generic]], background: bytes) -> None:
+def _write_topology(file: BinaryIO, blocks: Mapping[tuple[int, ...], NDArray[Any]], background: bytes) -> None:
     file.write(struct.pack("<i", 1) + background + struct.pack("<II", 0, bool(blocks)))  # buffers, tiles, children
     if not blocks:
         return
@@ -105,13 +105,13 @@ def _write_topology(file: BinaryIO, blocks: Mapping[tuple[int, ...], NDArray[np.
     children[tuple(np.transpose(list(blocks)))] = True
     file.write(bytes(12) + _node(children))  # its origin comes first
     for masks in blocks.values():
-        used = np.asarray(masks.any(axis=3))
+        used = masks.any(axis=3)
         file.write(_node(np.pad(used, [(0, _LOWER - side) for side in used.shape])) + _bits(masks[used]))
 
 
-def _write_values(file: BinaryIO, masks: NDArray[np.generic], leaves: NDArray[np.generic]) -> None:
+def _write_values(file: BinaryIO, masks: NDArray[Any], leaves: NDArray[Any]) -> None:
     used = masks.any(axis=3)
-    masks, leaves = masks[used].astype(bool, copy=False), leaves[used]
+    masks, leaves = masks[used], leaves[used]
     bits, size = _bits(masks), _LEAF**3 // 8
     stored = memoryview(leaves[masks].astype("<f4", copy=False).tobytes())
     ends = np.cumsum([0, *(masks.sum(axis=1) * 4 * math.prod(leaves.shape[2:]))]).tolist()
@@ -127,8 +127,8 @@ def _node(children: NDArray[np.bool_]) -> bytes:
     return _bits(children) + bytes(children.size // 8) + _REST_IS_BACKGROUND
 
 
-def _bits(mask: NDArray[np.generic]) -> bytes:
-    return np.packbits(mask.astype(bool, copy=False), bitorder="little").tobytes()
+def _bits(mask: NDArray[Any]) -> bytes:
+    return np.packbits(mask, bitorder="little").tobytes()
 
 
 def _text(words: str) -> bytes:

@@ -64,4 +64,4 @@ def checked_track(
 def continuous(turns: Doubles) -> Doubles:
     """Give each quaternion the sign that is nearer to the one before, so that blending them takes the short way."""
     flips = np.where(np.einsum("ij,ij->i", turns[1:], turns[:-1]) < 0, -1.0, 1.0)
-    return turns * np.cumprod(np.concatenate([[1.0], flips]))[:, None]
+    return np.asarray(turns * np.cumprod(np.concatenate([[1.0], flips]))[:, None])

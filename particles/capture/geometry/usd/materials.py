@@ -10,7 +10,7 @@ from particles.scene.look import SPRITE_SHAPES, Look
 from particles.scene.ramps import sample_gradient
 
 _WATER_INDEX = 1.333  # of refraction
-_WATER_TINT = 0.35  # of the look's colour. Ours builds up with depth, and this one applies at each surface
+_WATER_OPACITY = 0.4  # Blender 5 takes opacity for alpha, so clear water would vanish there
 
 
 def bind_solid(file: StageFile, typed: Any, color: Any = None) -> None:
@@ -26,8 +26,8 @@ def bind_particles(file: StageFile, typed: Any, look: Look) -> None:
 
 
 def bind_liquid(file: StageFile, typed: Any, look: Look) -> None:
-    color = 1 - _WATER_TINT * (1 - sample_gradient(look.color, [0])[0, :3])
-    _bind(file, typed, diffuseColor=color, opacity=0.0, ior=_WATER_INDEX, roughness=0.02)
+    color = sample_gradient(look.color, [0])[0, :3]
+    _bind(file, typed, diffuseColor=color, opacity=_WATER_OPACITY, ior=_WATER_INDEX, roughness=0.02)
 
 
 def mean_color(look: Look) -> Any:

@@ -70,6 +70,7 @@ def _set_shared(file: StageFile, typed: Any, positions: Any, group: ParticleGrou
     file.set(positions, places)
     file.set(typed.GetExtentAttr(), extent_of(places, reach * float(group.size.max(initial=0))))
     file.set(typed.GetIdsAttr(), group.id.view(np.int64))
+    file.set(primvar(typed, "id", _TYPES.IntArray), group.id.astype(np.int32))  # Blender reads no `ids`
     file.set(typed.GetVelocitiesAttr(), turned(group.velocity, file.up))
     file.set(primvar(typed, "displayColor", _TYPES.Color3fArray), group.color[:, :3])
     file.set(primvar(typed, "age", _TYPES.FloatArray), group.age)
