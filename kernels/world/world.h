@@ -4,15 +4,16 @@
 #include "world/colliders.h"
 #include "world/forces.h"
 #include "world/subject.h"
+#include "world/gas_flow.h"
 
 #if WORLD_BY_VALUE
-#define WORLD_PARAMETERS const World world, global const float *tables SUBJECT_PARAMETERS
+#define WORLD_PARAMETERS const World world, global const float *tables GAS_FLOW_PARAMETER SUBJECT_PARAMETERS
 #define WORLD_BLOCK world
 #else
-#define WORLD_PARAMETERS constant World *world, global const float *tables SUBJECT_PARAMETERS
+#define WORLD_PARAMETERS constant World *world, global const float *tables GAS_FLOW_PARAMETER SUBJECT_PARAMETERS
 #define WORLD_BLOCK (*world)
 #endif
-#define WORLD world, tables SUBJECT
+#define WORLD world, tables GAS_FLOW SUBJECT
 
 // Generated for the scene by solvers/world/source.py. It defines:
 //   HAS_COLLIDERS, HAS_CURVED_COLLIDERS, HAS_BOUNCING_COLLIDERS, HAS_STICKY_COLLIDERS, HAS_CODE and HAS_STIFF_FORCES

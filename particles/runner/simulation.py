@@ -22,6 +22,7 @@ from particles.scene.model import Scene
 from particles.scene.quantities import parse_size
 from particles.solvers.base import State
 from particles.solvers.particle_set import DeviceParticles
+from particles.solvers.volume import Volume
 
 if TYPE_CHECKING:
     import pyopencl as cl
@@ -105,6 +106,18 @@ class Simulation:
         """
         with self._running() as runner:
             runner.engine.write(solver, **attributes)
+
+    def read_volume(self) -> Volume:
+        """The gas at its cells' centres: `density`, `temperature` and `fuel` [z][y][x], and `velocity` [z][y][x][3]."""
+        with self._running() as runner:
+            volume = runner.engine.read_volume()
+            runner.check_now_and_then()
+            return volume
+
+    def write_volume(self, **fields: ArrayLike) -> None:
+        """Overwrite any of those four, with an array of the shape that `read_volume` gives, or one value for all."""
+        with self._running() as runner:
+            runner.engine.write_volume(**fields)
 
     def buffers(self, solver: str | None = None) -> list[DeviceParticles]:
         """Each particle set's own device memory, for a kernel on `queue`. It is valid until the next step or edit."""

@@ -30,6 +30,7 @@ _FIXED = (
     "letter_spacing",
     "line_spacing",
 )
+_GAS_BOX = ("gas", "min"), ("gas", "max")
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Track:
         steps = resolve(scene, keys.target)
         current, spec = value_at(scene, steps), spec_at(scene, steps)
         parts = current if isinstance(current, tuple) else (current,)
-        fixed = {*steps} & {*_FIXED} or steps in SPACINGS
+        fixed = {*steps} & {*_FIXED} or steps in SPACINGS or steps[:2] in _GAS_BOX
         is_gradient = spec.widget == "gradient" and isinstance(steps[-1], str)
         if not fixed and (is_gradient or (spec.widget in ("color", "gradient") and isinstance(current, str))):
             return cls(_in_numbers(keys, gradients=is_gradient), steps, spec, whole=False, colored=True)

@@ -1,6 +1,7 @@
 """Emitters: what gives birth to particles, for any solver."""
 
 from particles.scene.drivers import Driver
+from particles.scene.gas import HOTTEST
 from particles.scene.look import Look
 from particles.scene.params import FAR, ORIGIN, Gradient, Interval, Vector, param
 from particles.scene.shapes import Shaped, ShapeName
@@ -11,6 +12,7 @@ LONGEST_LIFE = 3600.0
 _BIRTHS = {"section": "Births"}
 _MOTION = {"section": "Motion"}
 _SPEED = {"unit": "m/s", "slider": (-10, 10), **_MOTION}
+_GAS = {"section": "Gas"}
 _PARENT = {"section": "Sub-emitter"}
 
 
@@ -80,6 +82,32 @@ class Emitter(Shaped):
     mass: float = param(
         0.001, "Of each body, for gravity.", unit="kg", limits=(0, 1e32), slider=(1e-6, 1), log=True, **_BIRTHS
     )
+
+    smoke: float = param(
+        2.0, "Density that each point inside gains in a second.", unit="/s", limits=(0, 1e4), slider=(0, 20), **_GAS
+    )
+    heat: float = param(
+        200.0,
+        "Kelvins above the air's temperature, which it holds the gas inside at, or beyond.",
+        unit="K",
+        limits=(-200, HOTTEST),
+        slider=(0, 2000),
+        **_GAS,
+    )
+    fuel: float = param(
+        0.0, "Fuel that each point inside gains in a second.", unit="/s", limits=(0, 1e4), slider=(0, 50), **_GAS
+    )
+    noise: float = param(0.0, "How patchy its smoke, heat and fuel are.", limits=(0, 1), **_GAS)
+    noise_scale: float = param(
+        0.2,
+        "Size of the patches, and of `scatter`'s.",
+        unit="m",
+        limits=(1e-4, FAR),
+        slider=(0.01, 5),
+        log=True,
+        **_GAS,
+    )
+    noise_speed: float = param(2.0, "How quickly they change.", unit="/s", limits=(0, 1000), slider=(0, 10), **_GAS)
 
     velocity: Vector = param(ORIGIN, "Velocity at birth; it turns with the emitter.", **_SPEED)
     spread: float = param(0.0, "Half-angle of the cone around the velocity.", unit="°", limits=(0, 180), **_MOTION)

@@ -183,6 +183,16 @@ class LiquidFlow(BaseForce):
     buoyancy: Vector = param((0.0, 30.0, 0.0), "Under the surface. Less than gravity lets them sink.", **_STRENGTH)
 
 
+class GasFlow(BaseForce):
+    """a = strength × (the gas's velocity − the particle's).
+
+    Beyond the gas's box, the velocity at the nearest wall dies away within half of the box's length.
+    """
+
+    kind: Literal["gas"] = param("gas", "Which force this is.")
+    strength: float = param(10.0, "Rate at which particles take up its flow.", **_RATE | {"slider": (0, 100)})
+
+
 class VectorField(BaseForce):
     """a = strength × the array, interpolated linearly; zero outside min..max."""
 
@@ -223,6 +233,18 @@ class Code(BaseForce):
 
 
 Force = Annotated[
-    Gravity | Drag | Wind | Attractor | Vortex | Curl | Spring | Goal | Follow | LiquidFlow | VectorField | Code,
+    Gravity
+    | Drag
+    | Wind
+    | Attractor
+    | Vortex
+    | Curl
+    | Spring
+    | Goal
+    | Follow
+    | LiquidFlow
+    | GasFlow
+    | VectorField
+    | Code,
     Field(discriminator="kind"),
 ]

@@ -12,6 +12,7 @@ from particles.scene.emitters import Emitter
 from particles.scene.flock import Flock
 from particles.scene.fluid import Fluid
 from particles.scene.forces import Code, Force
+from particles.scene.gas import Gas
 from particles.scene.granular import Granular
 from particles.scene.groups import Group
 from particles.scene.keyframes import Keyframes
@@ -86,6 +87,7 @@ class Scene(Model):
     nbody: NBody = param({}, "Gravity between the particles.")
     flock: Flock = param({}, "The birds' rules.")
     granular: Granular = param({}, "The grains.")
+    gas: Gas = param({}, "Smoke and fire, on a grid.")
     bounds: Bounds | None = param(
         None, "Solid walls around liquids with their spray, grains, flocks and bodies. Other effects pass through."
     )

@@ -17,6 +17,7 @@ def _moving_part(scene: Scene) -> dict[str, object]:
         "emitter": [
             vars(emitter) | {"look": (emitter.look.ribbon, emitter.look.needs_birth_place)} for emitter in scene.emitter
         ],
+        "gas": vars(scene.gas) | {"look": None},
         "group": [vars(group) | {"look": None} for group in scene.group],
         "keyframe": [keys for keys in scene.keyframe if not only_shows(keys.target)],
         "binding": (bindings, scene.time_scale, vars(scene.timeline) | {"end": None}) if bindings else None,

@@ -44,6 +44,8 @@ def emitter_spans(scene: Scene) -> list[ActiveSpan]:
             first, last = _births(emitter, keyed, flows=driven or "emitter.rate" in traits.unused)
             if (scene.count or scene.budget) and last == math.inf and not traits.interacting:
                 first = min(first, -emitter.lifetime[1])  # it starts in its steady state
+        if traits.volume:
+            return ActiveSpan(first, last, first, last + _fading_time(scene))
         lives = np.ravel(keyed["lifetime"].keys.values if "lifetime" in keyed else emitter.lifetime)
         if traits.interacting and not emitter.expire:
             return ActiveSpan(first, last, first, math.inf)
@@ -90,6 +92,11 @@ def _births(emitter: Emitter, keyed: dict[str, Track], *, flows: bool) -> tuple[
         _end_of(keyed[key]) if key in keyed else math.inf if getattr(emitter, key) else first for key in repeating
     )
     return first, min(max(last, first), first + (emitter.duration or math.inf))
+
+
+def _fading_time(scene: Scene) -> float:
+    """By when a gas's smoke has faded to a hundredth."""
+    return math.log(100) / scene.gas.dissipation if scene.gas.dissipation else math.inf
 
 
 def _release(emitter: Emitter) -> float:

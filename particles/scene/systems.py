@@ -8,7 +8,7 @@ from particles.scene.animation import Animation, Track
 from particles.scene.bindings import DrivenKeys
 from particles.scene.colliders import Collider
 from particles.scene.emitters import Emitter
-from particles.scene.forces import Force
+from particles.scene.forces import Force, GasFlow, Gravity
 from particles.scene.groups import Group
 from particles.scene.keyframes import Keyframes
 from particles.scene.look import Look
@@ -99,7 +99,7 @@ def systems_of(scene: Scene, driven: tuple[DrivenKeys, ...] = ()) -> dict[Solver
     emitters = running_emitters(scene)
     groups = {index: group for index, group in enumerate(scene.group) if _runs(scene, group)}
     parents = {index: ref for index, emitter in emitters.items() if (ref := _origin_of_parent(scene, emitter))}
-    names = {scene.solver_of(item) for item in (*emitters.values(), *groups.values())} or {scene.solver}
+    names = running_solvers(scene)
     tracks = tuple(Animation(scene, scene.keyframe + driven).tracks)
     solid_keys = tuple(track.keys for track in tracks if track.steps[0] in ("collider", "bounds") and not track.colored)
     keyed = {track.steps[1] for track in tracks if track.steps[0] == "force" and track.steps[2] == "ages"}
@@ -147,8 +147,24 @@ def looks_of(scene: Scene) -> list[Look]:
     return (
         shared
         + [group.look for group in groups if group.look]
-        + [item.look for item in scene.emitter if not item.muted]
+        + [item.look for item in scene.emitter if not (item.muted or feeds_volume(scene, item))]
     )
+
+
+def feeds_volume(scene: Scene, emitter: Emitter) -> bool:
+    return SOLVERS[scene.solver_of(emitter)].volume
+
+
+def has_volume(scene: Scene) -> bool:
+    """Whether one of the scene's systems is a gas."""
+    if not any(SOLVERS[name].volume for name in (scene.solver, *map(scene.solver_of, scene.emitter))):
+        return False
+    return any(SOLVERS[name].volume for name in running_solvers(scene))
+
+
+def running_solvers(scene: Scene) -> set[SolverName]:
+    groups = (group for group in scene.group if _runs(scene, group))
+    return set(map(scene.solver_of, (*running_emitters(scene).values(), *groups))) or {scene.solver}
 
 
 def look_of(scene: Scene, origin: Origin) -> Look:
@@ -170,7 +186,7 @@ def ignored_keys(scene: Scene) -> list[str]:
         if parent and emitter.trigger not in (offered := SOLVERS[scene.solver_of(parent)].triggers):
             sentences.append(
                 f"emitter.{index} never gives birth: its parent has no trigger '{emitter.trigger}', "
-                f"only {', '.join(offered)}."
+                + (f"only {', '.join(offered)}." if offered else "since a gas has no particles.")
             )
         if (
             SOLVERS[solver].interacting
@@ -180,11 +196,28 @@ def ignored_keys(scene: Scene) -> list[str]:
             sentences.append(f"emitter.{index}'s particles stay beyond their lifetime. To end them, set expire = true.")
         if SOLVERS[solver].interacting and (emitter.hold or emitter.speed_driver):
             sentences.append(f"emitter.{index}'s hold and speed_driver are ignored: they are for effects only.")
-        if SOLVERS[solver].interacting and parent and emitter.delay and emitter.trigger != "trail":
+        waits = not (SOLVERS[solver].interacting or SOLVERS[solver].volume)
+        if parent and emitter.delay and emitter.trigger != "trail" and not waits:
             sentences.append(
                 f"emitter.{index}'s delay is ignored: only an effect's particles can wait for their birth."
             )
-    return sentences + _idle_bindings(scene) + _emitters_outside(scene)
+    return sentences + _idle_bindings(scene) + _emitters_outside(scene) + _idle_forces(scene)
+
+
+def _idle_forces(scene: Scene) -> list[str]:
+    forces = [(index, force) for index, force in enumerate(scene.force) if not force.muted]
+    if not has_volume(scene):
+        return [
+            f'force.{index} has no gas to follow. Add an emitter with solver = "gas".'
+            for index, force in forces
+            if isinstance(force, GasFlow)
+        ]
+    return [
+        f"force.{index} leaves the gas alone, since the air holds smoke up. Set gas.weight, or name the gas's emitter "
+        "among the force's emitters."
+        for index, force in forces
+        if _is_borne_by_air(force) and len(running_solvers(scene)) == 1
+    ]
 
 
 def _emitters_outside(scene: Scene) -> list[str]:
@@ -212,7 +245,9 @@ def _idle_bindings(scene: Scene) -> list[str]:
             sentences.append(f"binding.{index} has no sound to follow. Name a file as timeline.sound.")
         emitter = scene.emitter[int(place)] if (table, key) == ("emitter", "rate") else None
         if emitter and "emitter.rate" in SOLVERS[scene.solver_of(emitter)].unused and not emitter.parent:
-            sentences.append(f"binding.{index} does nothing: a liquid's flow follows its velocity. Bind that instead.")
+            liquid = "a liquid's flow follows its velocity. Bind that instead."
+            gas = "a gas has no births. Bind the emitter's smoke or fuel instead."
+            sentences.append(f"binding.{index} does nothing: {gas if feeds_volume(scene, emitter) else liquid}")
     return sentences
 
 
@@ -220,8 +255,8 @@ def _live(scene: Scene, solver: SolverName, names: frozenset[str], fixed: dict[s
     """What keyframes can move, besides the emitters. `fixed` has the keys of the surroundings that they can't."""
     traits, drains, colliders = SOLVERS[solver], None, _acting_on(names, scene.collider)
     surroundings = Surroundings.model_construct(
-        force=_acting_on(names, scene.force),
-        collider=colliders,
+        force=_on_volume(names, scene.force, traits.unused) if traits.volume else _acting_on(names, scene.force),
+        collider=tuple(map(_on_all, colliders)) if traits.volume else colliders,
         bounds=scene.bounds,
         mouse=scene.mouse,
         needs_trust=scene.needs_trust,
@@ -245,6 +280,26 @@ def _acting_on(names: frozenset[str], items: tuple[Any, ...]) -> tuple[Any, ...]
         return item.model_copy(update={"emitters": ()}) if item.emitters and names.issubset(item.emitters) else item
 
     return tuple(map(seen, items)) if any(item.emitters for item in items) else items
+
+
+def _on_volume(names: frozenset[str], forces: tuple[Force, ...], unused: tuple[str, ...]) -> tuple[Force, ...]:
+    """Return the forces as they are for a gas."""
+    return tuple(
+        seen.model_copy(update={"muted": True})
+        if f"force.{force.kind}" in unused or _is_borne_by_air(force)
+        else _on_all(seen)
+        for force, seen in zip(forces, _acting_on(names, forces), strict=True)
+    )
+
+
+def _is_borne_by_air(force: Force) -> bool:
+    """The gravity that a scene has for its sparks mustn't make its smoke drop like a stone."""
+    return isinstance(force, Gravity) and force.falloff == "none" and not force.emitters
+
+
+def _on_all(item: Any) -> Any:
+    """The gas of all emitters is one, so what acts on any of it acts on all."""
+    return item.model_copy(update={"emitters": ()}) if item.emitters else item
 
 
 def _only(colliders: tuple[Collider, ...], *, killing: bool) -> tuple[Collider, ...]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar
 
 from particles.compute.runtime import Runtime
+from particles.scene.model import Scene
 from particles.scene.params import Vector
 from particles.scene.shapes import Shaped
 from particles.scene.solvers import SolverName
@@ -18,6 +19,7 @@ from particles.solvers.particle_set import ParticleSet
 from particles.solvers.saved import Saved as Saved
 from particles.solvers.state import Arrays
 from particles.solvers.state import State as State
+from particles.solvers.volume import DeviceVolume
 
 Plan = TypeVar("Plan")
 
@@ -51,6 +53,10 @@ class Tick:
         """The set that holds an emitter's or group's particles, unless its system has yet to start."""
         peer = self.peers.get(origin.solver)
         return peer.solver.particle_sets()[origin] if peer and peer.solver else None
+
+    def volume(self) -> DeviceVolume | None:
+        """The scene's gas, unless it has none or that has yet to start."""
+        return next(filter(None, (peer.solver.volume() for peer in self.peers.values() if peer.solver)), None)
 
 
 @dataclass(frozen=True)
@@ -92,6 +98,11 @@ class Solver(ABC, Generic[Plan]):
     @abstractmethod
     def footprint(cls, system: System) -> Footprint:
         """The memory that the system will need, worked out before any is allocated."""
+
+    @classmethod
+    def fitted(cls, runtime: Runtime, scene: Scene) -> Scene:
+        """`scene` with whatever the solver sizes by the device settled, other than the count. It may refuse."""
+        return scene
 
     @classmethod
     @abstractmethod
@@ -167,6 +178,17 @@ class Solver(ABC, Generic[Plan]):
     def liquid_field(self) -> LiquidField | None:
         """The liquid as its last step left it, if this solver has any."""
         return None
+
+    def volume(self, ahead: float = 0.0) -> DeviceVolume | None:
+        """The gas as its last step left it, if this solver has any; or for drawing, moved on by `ahead` seconds."""
+        return None
+
+    def write_volume(self, arrays: Arrays) -> None:
+        """Overwrite the gas's fields with arrays that `checked_fields` has passed."""
+
+    def checkpoint_bytes(self) -> int:
+        """What `save` keeps on the device besides particle sets."""
+        return 0
 
     def read(self, particles: ParticleSet) -> Arrays:
         """One of its sets on the host, with whatever the solver works out from the attributes."""

@@ -1,6 +1,6 @@
 """Turning what solvers save into a state of its own: on the host for a snapshot, or on the device for a checkpoint."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
@@ -8,15 +8,25 @@ import numpy as np
 from particles.solvers.particle_set import ParticleSet
 
 
-def copied(tree: Any, copy_set: Callable[[ParticleSet], object] = ParticleSet.host_copy) -> Any:
-    """`tree`, sharing nothing that a solver could change, and with each particle set replaced by its copy."""
+class DeviceState(ABC):
+    """Device memory other than a particle set, which stands for its contents in what a solver saves."""
+
+    @abstractmethod
+    def host_copy(self) -> object: ...
+
+    @abstractmethod
+    def device_copy(self) -> object: ...
+
+
+def copied(tree: Any, *, on_device: bool = False) -> Any:
+    """`tree`, sharing nothing that a solver could change, and with device memory replaced by its copy."""
     match tree:
-        case ParticleSet():
-            return copy_set(tree)
+        case ParticleSet() | DeviceState():
+            return tree.device_copy() if on_device else tree.host_copy()
         case dict():
-            return {key: copied(value, copy_set) for key, value in tree.items()}
+            return {key: copied(value, on_device=on_device) for key, value in tree.items()}
         case list() if tree and isinstance(tree[0], dict | list | np.ndarray):
-            return [copied(value, copy_set) for value in tree]
+            return [copied(value, on_device=on_device) for value in tree]
         case list() | np.ndarray():
             return tree.copy()
     return tree

@@ -9,7 +9,7 @@ from particles.errors import InputError
 from particles.formats.soundtrack import driven_keys
 from particles.scene.model import MOST_PARTICLES, Scene
 from particles.scene.solvers import SOLVERS, SolverName
-from particles.scene.systems import Origin, System, systems_of
+from particles.scene.systems import Origin, System, running_solvers, systems_of
 from particles.solvers.base import Footprint
 from particles.solvers.registry import solver_class
 
@@ -22,6 +22,8 @@ def with_count_for(runtime: Runtime, scene: Scene, drawing_bytes: int = 0) -> Sc
 
     `drawing_bytes` is the memory that the renderer needs for each particle.
     """
+    for name in running_solvers(scene):
+        scene = solver_class(name).fitted(runtime, scene)
     if scene.count is None and scene.budget:
         budget = scene.budget
         on_gpu = math.isqrt(budget.cpu * budget.gpu) if is_integrated(runtime.device) else budget.gpu

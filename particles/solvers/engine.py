@@ -2,7 +2,7 @@
 
 import traceback
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
 from time import perf_counter
@@ -24,11 +24,12 @@ from particles.solvers.copies import copied
 from particles.solvers.counts import counted_systems, with_count_for
 from particles.solvers.drawable import Drawable, SplatTarget
 from particles.solvers.driven_looks import DrivenLooks
-from particles.solvers.particle_set import DeviceParticles, ParticleSet
+from particles.solvers.particle_set import DeviceParticles
 from particles.solvers.prepared import Prepared, scene_files, structure_of
 from particles.solvers.registry import solver_class
 from particles.solvers.saved import LATEST, Saved, blaming_state, number, part, require, within
 from particles.solvers.state import State
+from particles.solvers.volume import DeviceVolume, Volume, checked_fields
 from particles.solvers.warm_up import warm_up_stages
 
 _STEPS_BETWEEN_MARKS = 16  # at most two such batches wait in the queue
@@ -170,6 +171,22 @@ class Engine:
         access.write(self.solvers, solver, arrays)
         self.disturbed = True
 
+    def volume(self, ahead: float = 0.0, solo: Collection[int] = ()) -> DeviceVolume | None:
+        """The gas on the device, if there is any, `ahead` seconds on. With `solo`, if one of those feeds it."""
+        shown = (name for name, system in self._systems.items() if not solo or system.emitter.keys() & set(solo))
+        return next(filter(None, (self.solvers[name].volume(ahead) for name in shown)), None)
+
+    def read_volume(self) -> Volume:
+        """Wait for the device, and copy the gas to the host."""
+        return self._required_volume().read(self.runtime)
+
+    def write_volume(self, **arrays: ArrayLike) -> None:
+        """Overwrite some of the fields that `read_volume` gives."""
+        checked = checked_fields(arrays, self._required_volume().grid)
+        for solver in self.solvers.values():
+            solver.write_volume(checked)
+        self.disturbed = True
+
     def buffers(self, solver: str | None = None) -> list[DeviceParticles]:
         """The particle sets' device memory, in the order of their ids."""
         self.disturbed = True
@@ -212,15 +229,16 @@ class Engine:
 
     def save(self) -> Saved:
         """The whole state, on the host."""
-        return self._state(ParticleSet.host_copy)
+        return self._state(on_device=False)
 
     def checkpoint(self) -> Saved:
         """The whole state, with the particles copied within the device. Only `rewind` takes it."""
-        return self._state(ParticleSet.device_copy)
+        return self._state(on_device=True)
 
     def checkpoint_bytes(self) -> int:
         sets = access.particle_sets(self.solvers)
-        return sum(column.nbytes for _, particles in sets for column in particles.columns.values())
+        columns = sum(column.nbytes for _, particles in sets for column in particles.columns.values())
+        return columns + sum(solver.checkpoint_bytes() for solver in self.solvers.values())
 
     def rewind(self, checkpoint: Saved) -> None:
         """Go to a checkpoint of an undisturbed run of a scene that moves like the present one."""
@@ -233,11 +251,16 @@ class Engine:
         self._marks.clear()
         self._drop_solvers()
 
-    def _state(self, copy_set: Callable[[ParticleSet], object]) -> Saved:
+    def _state(self, *, on_device: bool) -> Saved:
         self._continue_warm_up()
         clock = {"steps": self.steps, "epoch": self._epoch, "epoch_steps": self._epoch_steps}
         systems = {name: solver.save() for name, solver in self.solvers.items()}
-        return {"clock": clock, "systems": copied(systems, copy_set)}
+        return {"clock": clock, "systems": copied(systems, on_device=on_device)}
+
+    def _required_volume(self) -> DeviceVolume:
+        if not (volume := self.volume()):
+            raise InputError('This scene has no gas. It needs an emitter with solver = "gas".')
+        return volume
 
     def _health_name(self, solver: SolverName, figure: str) -> str:
         shared = sum(figure in other.HEALTH for other in self.solvers.values()) > 1

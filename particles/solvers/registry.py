@@ -12,6 +12,7 @@ _CLASSES = {
     "nbody": "NBodySolver",
     "flock": "FlockSolver",
     "granular": "GranularSolver",
+    "gas": "GasSolver",
 }
 
 

@@ -10,12 +10,13 @@ from particles.errors import SceneError
 from particles.formats.code import source_of
 from particles.formats.code_errors import code_error, mistakes_in
 from particles.scene.colliders import Box, Closed, Collider, Mesh
-from particles.scene.forces import Code, Curl, Follow, Force, Goal, VectorField
+from particles.scene.forces import Code, Curl, Follow, Force, GasFlow, Goal, VectorField
 from particles.scene.systems import Surroundings
 from particles.solvers.attributes import HEADER, Attributes
 from particles.solvers.blocks import block_of
 from particles.solvers.drivers import DRIVER, DRIVER_DEFINES
 from particles.solvers.spawning.spawner import source_of as source_number
+from particles.solvers.volume import GAS_BOX
 from particles.solvers.world import curl
 from particles.solvers.world.animated_mesh import PoseTable, pose_program, pose_table
 from particles.solvers.world.follow import FOLLOW_MEMBERS, CurveTable, curve_table
@@ -38,6 +39,7 @@ _EXTRA_MEMBERS: dict[type, dict[str, str | Struct]] = {
     VectorField: {"lattice": LATTICE, "low": "float3", "high": "float3"},
     Mesh: {"lattice": LATTICE},
     Follow: FOLLOW_MEMBERS,
+    GasFlow: {"box": GAS_BOX},
 }
 _KINDS = [kind for union in (Force, Collider) for kind in get_args(get_args(union)[0]) if kind not in (Code, Goal)]
 _BLOCKS = {kind: block_of(kind, **_EXTRA_MEMBERS.get(kind, {})) for kind in _KINDS} | {Goal: GOAL}
@@ -67,6 +69,7 @@ class Layout:
         self.masked = [member for index in scene.masked if (member := f"force{index}") in self._forces]
         self.is_shared = bool(scene.origins) and tells_apart(scene)
         self._origins = scene.origins
+        self.gas_forces = [member for member, force in self._forces.items() if isinstance(force, GasFlow)]
         self.blocks = {member: self._block(member, item) for member, item in items.items()}
         # `movements` is where the colliders' Movement structs start in the tables.
         members = (
@@ -105,6 +108,7 @@ class Layout:
             HEADER: attributes.header() if attributes else "",
         }
         defines = {"WORLD_BY_VALUE": self.by_value, "WORLD_SHARED": self.is_shared, **(defines or {})}
+        defines |= {"WORLD_HAS_GAS": bool(self.gas_forces)}
         defines |= (DRIVER_DEFINES if self.masked else {}) | (_SUBJECT_DEFINES if self.is_shared else {})
         try:
             return runtime.program(

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from particles.formats.code import source_of
 from particles.formats.code_errors import COMMENT
 from particles.scene.colliders import Collider
-from particles.scene.forces import Code, Follow, Force, Goal
+from particles.scene.forces import Code, Follow, Force, GasFlow, Goal
 from particles.solvers.world.goals import goal_functions
 
 _MACRO = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)", re.MULTILINE | re.ASCII)
@@ -58,8 +58,9 @@ def scene_header(scene: SceneCode) -> str:
     ]
     for member, force in forces.items():
         function, block = member if isinstance(force, Code) else force.kind, f"WORLD_BLOCK.{member}"
+        samples = "gas_flow" if isinstance(force, GasFlow) else "tables"
         if member not in goals:
-            lines.append(f"net = add_force(net, force_{function}({block}, body, tables), {weights[member]});")
+            lines.append(f"net = add_force(net, force_{function}({block}, body, {samples}), {weights[member]});")
     lines += ["net = add_force(net, goals_force(body), 1.0f);"] * bool(goals)
     lines += ["return net; }", *_stiff_functions(stiff_forces, weights), f"#define COLLIDERS {len(colliders)}"]
     limited = (

@@ -11,7 +11,7 @@ from particles.compute.runtime import Runtime
 from particles.compute.structs import Packed
 from particles.formats.code import values_of
 from particles.scene.colliders import Collider, Mesh
-from particles.scene.forces import Code, Curl, Force, Goal, VectorField
+from particles.scene.forces import Code, Curl, Force, GasFlow, Goal, VectorField
 from particles.scene.params import Vector
 from particles.scene.systems import Surroundings
 from particles.solvers.base import Tick
@@ -19,6 +19,7 @@ from particles.solvers.blocks import pack_block
 from particles.solvers.drivers import DRIVER_FLOATS, pack_drivers
 from particles.solvers.particle_set import ParticleSet
 from particles.solvers.saved import Saved, part, require
+from particles.solvers.volume import GAS_BOX
 from particles.solvers.world import curl
 from particles.solvers.world.animated_mesh import AnimatedMesh, PoseTable
 from particles.solvers.world.follow import CurveTable
@@ -65,6 +66,7 @@ class World:
         self.block = self._runtime.empty(layout.struct.size, np.uint8)
         self._own: tuple[Array | Packed, Array] = layout.struct.blank() if layout.by_value else self.block, tables
         self.layout = layout
+        self._gas: tuple[Array | None, ...] = (None,) * bool(layout.gas_forces)
         self._starts = dict(zip(layout.tables, np.cumsum([0, *map(len, samples)]).tolist(), strict=False))
         self._scene: Surroundings | None = None
         self._items: dict[str, Force | Collider] = {}
@@ -81,9 +83,9 @@ class World:
     def arguments(self) -> tuple[Any, ...]:
         """They hold only until the shared particles are next sorted."""
         if not self.layout.is_shared:
-            return self._own
+            return self._own + self._gas
         assert self._shared
-        return *self._own, *map(self._shared.columns.get, ("id", "source", "age", "lifetime")), OWN_SLOT
+        return *self._own, *self._gas, *map(self._shared.columns.get, ("id", "source", "age", "lifetime")), OWN_SLOT
 
     def advance(self, tick: Tick, scene: Surroundings | None = None) -> None:
         """Send the numbers for this step, if they differ from the last.
@@ -120,6 +122,7 @@ class World:
             # Summed, not speed × time, so that changing the speed doesn't make the pattern jump.
             phase = self.phases[member] = (self.phases.get(member, 0.0) + force.speed * tick.dt / curl.PERIOD) % 1
             self._blocks[member] = pack_block(self.layout.blocks[member], force, phase=phase)
+        self._follow_gas(tick)
         values |= self._blocks
         block = self.layout.struct.pack_from(values)
         if self.layout.by_value:
@@ -159,6 +162,13 @@ class World:
         flows = {member: mesh.flow for member, mesh in self._animated.items()}
         return self._movements.advance(scene, tick.time, tick.dt, flows, self._movements_start)
 
+    def _follow_gas(self, tick: Tick) -> None:
+        for member in self.layout.gas_forces:
+            volume = tick.volume()
+            self._gas = (volume.flow if volume else None,)
+            box = volume.box if volume else GAS_BOX.blank()
+            self._blocks[member] = pack_block(self.layout.blocks[member], self._items[member], box=box)
+
     def _pack_masks(self, tick: Tick) -> dict[str, Packed]:
         forces: list[Any] = [self._items[member] for member in self.layout.masked]
         drivers = pack_drivers([force.mask for force in forces], tick.time + tick.dt / 2)
@@ -182,6 +192,8 @@ class World:
         self._scene, self._items = scene, items
 
     def _extras(self, member: str, item: Force | Collider) -> dict[str, Any]:
+        if isinstance(item, GasFlow):
+            return {"box": GAS_BOX.blank()}
         if isinstance(item, Code):
             return {f"value_{name}": value for name, value in values_of(item, self.layout.code[member]).items()}
         table = self.layout.tables.get(member)

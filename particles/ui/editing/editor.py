@@ -170,6 +170,9 @@ class Editor:
     def add_sub_emitter(self, parent: int, trigger: str, table: str = "emitter") -> None:
         self._append("emitter", lambda scene: templates.with_sub_emitter(scene, parent, trigger, table))
 
+    def add_smoke_trail(self, parent: int, table: str = "emitter") -> None:
+        self._append("emitter", lambda scene: templates.with_smoke_trail(scene, parent, table))
+
     def add_system(self, table: str, solver: SolverName) -> None:
         """Add an emitter or a group for any solver. A new emitter runs for a few seconds only, so time starts over."""
         before = self.scene

@@ -93,14 +93,13 @@ def _pages(main: SolverName, named: frozenset[SolverName]) -> tuple[Page, ...]:
     shown = [table for table, name in tables.items() if name == main or name in named]
     keys = [key for key in specs(Scene) if key not in (*_ELSEWHERE[Scene], *tables, *_SHARED_BY_SOLVERS, *_VIEW)]
     lists = [key for key in keys if is_list_of_tables(Scene, key)]
+    shared = _SHARED_BY_SOLVERS * any(SOLVERS[tables[table]].interacting for table in shown)
     settings = (
-        Page("solver", title_of(shown[0]) if len(shown) == 1 else "Solvers", (*shown, *_SHARED_BY_SOLVERS))
-        if shown
-        else None
+        Page("solver", title_of(shown[0]) if len(shown) == 1 else "Solvers", (*shown, *shared)) if shown else None
     )
     pages = [Page(key, _TITLES.get(key) or f"{title_of(key)}s") for key in lists]
     if settings:
-        pages.insert(0 if SOLVERS[main].interacting else lists.index("group") + 1, settings)
+        pages.insert(0 if SOLVERS[main].settings else lists.index("group") + 1, settings)
     return *pages, Page("view", "View", _VIEW), Page("scene", "Scene", tuple(key for key in keys if key not in lists))
 
 

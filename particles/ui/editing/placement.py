@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from particles.formats.curves import curve_lines
+from particles.scene.gas import Gas
 from particles.scene.geometry import Basis, basis, unit
 from particles.scene.params import FAR, Item, specs
 
@@ -67,6 +68,10 @@ def outline(item: Any) -> list[Points]:
     return [line @ axes + item.position for line in lines]
 
 
+def gas_outline(gas: Gas) -> list[Points]:
+    return [line + np.add(gas.min, gas.max) / 2 for line in _box(np.subtract(gas.max, gas.min))]
+
+
 def _limits(item: Item, key: str) -> tuple[float, float]:
     return specs(type(item))[key].limits
 
@@ -85,13 +90,17 @@ def _shape_lines(item: Any, shape: str) -> list[Points]:
         case "line":
             return [np.array([(-0.5, 0, 0), (0.5, 0, 0)]) * item.length]
         case "box":
-            edges = [_SQUARE - _UP, _SQUARE + _UP, *(np.array([corner - _UP, corner + _UP]) for corner in _SQUARE[:4])]
-            return [edge * item.size / 2 for edge in edges]
+            return _box(item.size)
         case "curve" | "follow" if not item.file:
             return [line.points * item.scale for line in curve_lines(None, item.points, item.smooth, item.closed)]
         case "plane":
             return [_SQUARE]
     return []
+
+
+def _box(size: Any) -> list[Points]:
+    edges = [_SQUARE - _UP, _SQUARE + _UP, *(np.array([corner - _UP, corner + _UP]) for corner in _SQUARE[:4])]
+    return [edge * size / 2 for edge in edges]
 
 
 def _ball(radius: float) -> list[Points]:

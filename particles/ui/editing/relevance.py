@@ -3,6 +3,7 @@
 from particles.scene.bindings import Binding
 from particles.scene.drivers import Driver
 from particles.scene.emitters import Emitter
+from particles.scene.gas import Gas
 from particles.scene.groups import Group
 from particles.scene.model import Scene
 from particles.scene.params import Model
@@ -31,6 +32,8 @@ def matters(field: Field, model: Model, scene: Scene) -> bool:
         return placement.is_placed(model)
     if isinstance(model, Scene) and field.key == "look":
         return any(group.look is None for group in scene.group)
+    if isinstance(model, Gas) and field.key == "budget":
+        return model.resolution is None
     if field.key == "animation":
         return not isinstance(model, Group) and field.spec.applies_to(model) and Playback().plays(dict(model)["file"])
     if _is_overridden(field.key, model):
@@ -87,6 +90,8 @@ def _group_uses(key: str, group: Group, scene: Scene) -> bool:
 
 def _emitter_uses(key: str, emitter: Emitter, scene: Scene) -> bool:
     traits = SOLVERS[scene.solver_of(emitter)]
+    if traits.volume and (f"emitter.{key}" in traits.unused or key == "delay"):
+        return key == "delay" and bool(emitter.parent) and emitter.trigger == "trail"
     if key == "lifetime":
         return emitter.expire or not traits.interacting
     if key in ("trigger", "delay", "inherit_color"):

@@ -1,4 +1,4 @@
-"""Adding a liquid, grains, a flock or bodies to any scene, with what they need to show well in it."""
+"""Adding a liquid, grains, a flock, bodies or a gas to any scene, with what they need to show well in it."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from particles.scene.edit import with_value
 from particles.scene.forces import Gravity
 from particles.scene.model import Scene
 from particles.scene.solvers import SOLVERS, SolverName
+from particles.ui.editing.gas import with_gas_box
 from particles.ui.editing.templates import FEEDERS, with_new_item
 
 ABOUT: dict[SolverName, str] = {
@@ -16,6 +17,7 @@ ABOUT: dict[SolverName, str] = {
     "granular": "Sand that piles up. It comes with gravity and a tank, if the scene has none.",
     "nbody": "Stars that pull on each other.",
     "flock": "Birds that fly together.",
+    "gas": "Fire and smoke that billow, on a grid. It comes with a box that fills the picture.",
 }
 
 _USUAL_HEIGHT = 7.3  # metres that a new scene's picture shows
@@ -31,6 +33,8 @@ def with_new_system(scene: Scene, table: str, solver: SolverName) -> Scene:
     traits, camera = SOLVERS[solver], scene.camera
     height = 2 * camera.distance * float(np.tan(np.radians(camera.fov) / 2))
     present = {scene.solver_of(item) for item in (*scene.emitter, *scene.group)}
+    if traits.volume:
+        return with_new_item(with_gas_box(scene), table, "sphere", solver=solver, name=FEEDERS[solver]["name"])
     if traits.spacing and traits.settings and solver not in present:
         settings = getattr(scene, traits.settings)
         if settings == type(settings)():

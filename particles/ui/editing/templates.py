@@ -5,14 +5,15 @@ from typing import Any
 from particles.editing.items import add_item, rename_item, unused_name
 from particles.errors import SceneError
 from particles.scene.edit import with_value
-from particles.scene.forces import Gravity, LiquidFlow
+from particles.scene.forces import GasFlow, Gravity, LiquidFlow
 from particles.scene.model import Scene
 from particles.scene.schema import kinds_of, tables_of
 from particles.scene.solvers import EVENTS, SOLVERS, WHITEWATER, SolverName
-from particles.scene.systems import Origin
+from particles.scene.systems import Origin, has_volume
 from particles.solvers.counts import expected_counts
 from particles.solvers.spawning.estimates import mean_life
 from particles.ui.editing.forms import fields_of
+from particles.ui.editing.gas import fire_in, trail_in, with_gas_box
 from particles.ui.editing.goals import prepare_goal
 
 _SPARKS = {"size": 0.05, "brightness": 3.0, "color": ["#ffffff", "#6ab8ff", "#2a48ff00"]}
@@ -51,9 +52,11 @@ FEEDERS: dict[SolverName, dict[str, Any]] = {
     "granular": _POURING | {"name": "chute", "rate": 700.0, "scatter": 0.1},
     "nbody": {"name": "bodies", "shape": "sphere", "rate": 200.0, "duration": 10.0, "orbit": 0.8},
     "flock": {"name": "roost", "shape": "sphere", "rate": 200.0, "duration": 10.0, "outward": 1.0},
+    "gas": {"name": "fire"},
 }
 _OPENINGS = {"fluid": 7, "granular": 16}  # the width of a new emitter, in the solver's spacings
 _CHILDREN: SolverName = "effects"  # of a new sub-emitter
+_GAS: SolverName = "gas"
 _DEFAULT_FOR_GROUPS: SolverName = "nbody"  # in a scene whose own solver takes none
 _MOST_CHILDREN = 50_000  # births a second of a new sub-emitter, so that one under a dense parent can't swamp the device
 
@@ -69,6 +72,7 @@ def kinds_for(scene: Scene, table: str) -> dict[str, str]:
     if kinds := kinds_of(models):
         solvers = {scene.solver, *map(scene.solver_of, (*scene.emitter, *scene.group))}
         usable = (kind for kind in kinds if any(f"{table}.{kind}" not in SOLVERS[name].unused for name in solvers))
+        usable = (kind for kind in usable if kinds[kind] is not GasFlow or has_volume(scene))
         return {kind: (kinds[kind].__doc__ or "").split("\n")[0] for kind in usable}
     return {
         shape: "" for shape in fields_of(models[0])["shape"].choices if shape != "points"
@@ -129,6 +133,16 @@ def with_sub_emitter(scene: Scene, parent: int, trigger: str, table: str = "emit
     return scene
 
 
+def with_smoke_trail(scene: Scene, parent: int, table: str = "emitter") -> Scene:
+    """Adds an emitter of gas that goes with each of the parent's particles. A parent without a name gets one."""
+    if not getattr(scene, table)[parent].name:
+        scene = renamed(scene, table, parent, unused_name(scene, table, table))
+    scene = with_gas_box(scene)
+    trail = trail_in(scene) | {"parent": getattr(scene, table)[parent].name, "trigger": "trail"}
+    trail |= {"name": unused_name(scene, "emitter", "smoke trail"), "solver": None if scene.solver == _GAS else _GAS}
+    return add_item(scene, "emitter", trail)
+
+
 def with_solver(scene: Scene, solver: SolverName) -> Scene:
     """Emitters keep the solver that they had.
 
@@ -137,7 +151,7 @@ def with_solver(scene: Scene, solver: SolverName) -> Scene:
     for index, emitter in enumerate(scene.emitter):
         own = scene.solver_of(emitter)
         scene = with_value(scene, f"emitter.{index}.solver", None if own == solver else own)
-    scene = with_value(scene, "solver", solver)
+    scene = with_value(with_gas_box(scene) if SOLVERS[solver].volume else scene, "solver", solver)
     if SOLVERS[solver].interacting and not any(
         scene.solver_of(item) == solver for item in (*scene.group, *scene.emitter)
     ):
@@ -148,6 +162,8 @@ def with_solver(scene: Scene, solver: SolverName) -> Scene:
 def _suited(scene: Scene, table: str, shape: str, solver: SolverName) -> dict[str, Any]:
     """Keys that make a new emitter or group of that solver show at once, at the size of its particles."""
     traits = SOLVERS[solver]
+    if traits.volume:
+        return fire_in(scene, shape)
     if not traits.interacting:
         return _EMITTERS.get(shape, _SHAPED)
     spacing = getattr(getattr(scene, traits.settings or ""), traits.spacing) if traits.spacing else None

@@ -24,6 +24,7 @@ _TRIGGERS = {
     "foam": ("Foam", "Froth that floats where the liquid is churned."),
     "bubbles": ("Bubbles", "Air that the liquid traps, and that rises."),
 }
+_SMOKE_TRAIL = "Smoke trail", "Each particle feeds the gas with smoke along its way."
 
 
 @dataclass(frozen=True)
@@ -72,9 +73,12 @@ def _columns(editor: Editor, workflow: Workflow, table: str) -> dict[str, list[_
             if solver != own
         ],
     }
-    if selection := editor.selection:
+    if (selection := editor.selection) and (triggers := templates.triggers_for(scene, *selection)):
         columns[f"Born of {keys.item_title(scene, *selection)}"] = [
-            _Entry(trigger, *_TRIGGERS[trigger], partial(editor.add_sub_emitter, selection[1], trigger, table))
-            for trigger in templates.triggers_for(scene, *selection)
+            *(
+                _Entry(trigger, *_TRIGGERS[trigger], partial(editor.add_sub_emitter, selection[1], trigger, table))
+                for trigger in triggers
+            ),
+            _Entry("smoke trail", *_SMOKE_TRAIL, partial(editor.add_smoke_trail, selection[1], table)),
         ]
     return columns

@@ -7,6 +7,7 @@ import numpy as np
 from imgui_bundle import imgui, imguizmo
 
 from particles.render.camera import View
+from particles.scene.systems import feeds_volume
 from particles.ui import theme
 from particles.ui.area import Area
 from particles.ui.editing import placement
@@ -18,6 +19,7 @@ _OPERATIONS = {"move": _gizmo.OPERATION.translate, "turn": _gizmo.OPERATION.rota
 _SNAPS = {"move": 0.25, "turn": 15.0, "size": 0.25}  # with Ctrl
 _ARM = 90  # pixels
 _OUTLINE = packed("#ffc15eb0")
+_GAS_BOX = packed("#ffffff30")
 _PICK = 12
 
 
@@ -33,6 +35,8 @@ class Gizmo:
 
     def draw(self, area: Area) -> None:
         editor, self._area, self.has_mouse = self._editor, area, False
+        if _concerns_gas(editor):
+            self._draw_lines(placement.gas_outline(editor.scene.gas), editor.controls.view, _GAS_BOX)
         if not editor.tool or not editor.selection:
             return
         table, index = editor.selection
@@ -70,9 +74,12 @@ class Gizmo:
     def _outline(self, item: Any, view: View) -> None:
         if item is not self._outlined:
             self._outlined, self._lines = item, placement.outline(item)
-        for line in self._lines:
+        self._draw_lines(self._lines, view, _OUTLINE)
+
+    def _draw_lines(self, lines: list[placement.Points], view: View, color: int) -> None:
+        for line in lines:
             if points := _on_screen(line, view, self._area):
-                imgui.get_background_draw_list().add_polyline(points, _OUTLINE, theme.current.scale, 0)
+                imgui.get_background_draw_list().add_polyline(points, color, theme.current.scale, 0)
 
     def _markers(self, table: str, items: tuple[Any, ...], chosen: int, view: View) -> None:
         """Draw a marker for each other item on the page. A click on one selects it."""
@@ -89,6 +96,14 @@ class Gizmo:
                 imgui.get_background_draw_list().add_circle(spot[0], px(7 if near else 5), _OUTLINE, 0, px(2))
                 if near and imgui.is_mouse_clicked(imgui.MouseButton_.left):
                     self._editor.select(table, index)
+
+
+def _concerns_gas(editor: Editor) -> bool:
+    """Whether the gas's box should show: while its settings are being changed, or one of its emitters is handled."""
+    scene, selection = editor.scene, editor.selection
+    if selection:
+        return bool(editor.tool) and selection[0] == "emitter" and feeds_volume(scene, scene.emitter[selection[1]])
+    return "gas" in editor.page.keys and imgui.get_io().want_capture_mouse
 
 
 def _nudged_view_matrix(view: View) -> list[float]:

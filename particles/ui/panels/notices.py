@@ -4,6 +4,7 @@ import time
 
 from imgui_bundle import imgui
 
+from particles.scene.systems import has_volume
 from particles.ui import theme
 from particles.ui.editing import keys
 from particles.ui.editing.editor import Editor
@@ -46,6 +47,11 @@ def passing_states(editor: Editor) -> list[tuple[str, str, int]]:
         if index in controls.solo
     ]:
         states.append((Icon.SHOWN, f"Solo: {', '.join(names)}", theme.KEYED))
+    if (look := editor.scene.gas.look).slice != "none" and has_volume(editor.scene):
+        unit, most = look.slice_scale
+        states.append(
+            (Icon.SHOWN, f"A slice of the gas's {look.slice}: white is {most:g} {unit}".rstrip(), theme.KEYED)
+        )
     return states
 
 

@@ -1,0 +1,1 @@
+"""The `gas` solver: smoke and fire on a grid."""
