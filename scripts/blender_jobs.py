@@ -111,7 +111,8 @@ def main(folder: Path) -> None:
     order = json.loads((folder / "jobs.json").read_text("utf-8"))
     actions: dict[str, Any] = {action.__name__: action for action in (render, project, shoot, read_grids)}
     answers = {
-        name: actions[action](start(order["size"], order["fps"]), **keys) for name, (action, keys) in order["jobs"].items()
+        name: actions[action](start(order["size"], order["fps"]), **keys)
+        for name, (action, keys) in order["jobs"].items()
     }
     (folder / "answers.json").write_text(json.dumps(answers | {"version": bpy.app.version_string}), "utf-8")
 

@@ -46,7 +46,7 @@ SCENES: dict[str, dict[str, Any]] = {
         "solver": "fluid",
         "fluid": {"spacing": 0.06},
         "group": [{"shape": "box", "position": [0, 0.6, 0], "size": [1.2, 0.7, 0.5], "velocity": [0.8, 0.5, 0]}],
-        "look": {"shape": "liquid", "size": 0.06},
+        "look": {"shape": "sphere", "size": 0.06},  # since our own liquid is see-through
     },
     "gas": {
         "solver": "gas",
@@ -57,8 +57,8 @@ SCENES: dict[str, dict[str, Any]] = {
 }
 SCENES["instances"]["collider"][0]["visible"] = True
 SCENES["gas"]["emitter"][0] |= {"smoke": 6, "heat": 300, "fuel": 0}
-# The least overlap of the outlines, and the most pixels between their centres. We find a liquid's surface on the
-# screen, and the export in space, so those two differ most.
+# The least overlap of the outlines, and the most pixels between their centres. A liquid's smooth surface is
+# compared with the bumpy heap of its particles.
 LIMITS = {"liquid": (0.9, 2.0)}
 USUAL_LIMITS = (0.93, 0.5)
 
@@ -84,7 +84,7 @@ class Comparison:
         for up in ("y", "z"):
             # It begins after the first frames and goes on past ours, so that a wrong frame would show.
             path = self.folder / f"{name}-{up}.usdc"
-            particles.export(scene, path, start=0.4, seconds=0.2, fps=FPS, up=up, size=SIZE)
+            particles.export(scene, path, start=0.4, seconds=0.2, fps=FPS, up=up, size=SIZE, liquid="surface")
             self._add_render(f"{name}, USD with {up} up", [path], ours, state if name in ("points", "liquid") else None)
 
     def add_cameras(self) -> None:
@@ -136,7 +136,9 @@ class Comparison:
     def _add_volume(self, sim: particles.Simulation, ours: Any) -> None:
         gas, path, arrays = sim.read_volume(), self.folder / "gas.vdb", str(self.folder / "grids.npz")
         particles.export(sim, path)
-        particles.export(sim, upright := path.with_stem("gas-z"), up="z", write_camera=path.with_suffix(".usda"), size=SIZE)
+        particles.export(
+            sim, upright := path.with_stem("gas-z"), up="z", write_camera=path.with_suffix(".usda"), size=SIZE
+        )
         self._add_render("gas, VDB with z up", [upright, path.with_suffix(".usda")], ours)
 
         def judge(answer: Any) -> Iterator[Finding]:

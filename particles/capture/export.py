@@ -8,9 +8,8 @@ from pathlib import Path
 
 from particles.capture.export_request import ExportRequest
 from particles.capture.geometry.camera import write_camera
-from particles.capture.geometry.gas import gas_of
 from particles.capture.geometry.options import FGA, VDB
-from particles.capture.geometry.outputs import Contents, fga_source, usd_output, vdb_contents, view_at
+from particles.capture.geometry.outputs import Contents, fga_source, read_gas, usd_output, view_at
 from particles.capture.points import read_points
 from particles.capture.progress import JobProgress
 from particles.capture.schedule import FrameSchedule, Moment
@@ -137,21 +136,21 @@ def _open_output(request: ExportRequest, engine: Engine, schedule: FrameSchedule
     def output(moment: Moment) -> Write | None:
         if not request.numbered and moment.number != schedule.numbers[-1]:
             return None
-        return partial(_write, read(), Sequence(path)[moment.number] if request.numbered else path)
+        return partial(_write, read(moment), Sequence(path)[moment.number] if request.numbered else path)
 
     return output
 
 
-def _file_reader(request: ExportRequest, engine: Engine) -> Callable[[], Callable[[Path], None]]:
+def _file_reader(request: ExportRequest, engine: Engine) -> Callable[[Moment], Callable[[Path], None]]:
     """Return a function that copies one file's contents to the host, and returns their writer."""
     if request.suffix == VDB:
-        return lambda: partial(_write_contents, vdb_contents(gas_of(engine), engine, request))
+        return lambda moment: partial(_write_contents, read_gas(engine, moment, request)[1])
     if request.suffix == FGA:
         field = fga_source(engine, request)
-        return lambda: partial(_write_contents, field())
+        return lambda moment: partial(_write_contents, field(moment))
     if request.path and is_snapshot(request.path):
-        return lambda: partial(write_snapshot, scene=engine.scene, state=engine.save())
-    return lambda: partial(write_points, points=read_points(engine))
+        return lambda _: partial(write_snapshot, scene=engine.scene, state=engine.save())
+    return lambda _: partial(write_points, points=read_points(engine))
 
 
 def _write(writer: Callable[[Path], None], path: Path) -> Path:

@@ -8,9 +8,8 @@ from pathlib import Path
 
 from particles.capture.geometry.camera import check_camera_path
 from particles.capture.geometry.force_field import sampled_forces
-from particles.capture.geometry.gas import has_gas
 from particles.capture.geometry.options import FGA, GEOMETRY_SUFFIXES, VDB, GeometryOptions
-from particles.capture.geometry.outputs import check_gas_files, is_field_of_gas
+from particles.capture.geometry.outputs import NO_GAS, check_gas_files, is_field_of_gas
 from particles.capture.schedule import FrameSchedule
 from particles.capture.sequence import Sequence, is_pattern
 from particles.capture.series import SERIES_SUFFIXES
@@ -22,6 +21,7 @@ from particles.files import check_writable
 from particles.formats.cameras.file import USD_SUFFIXES
 from particles.formats.scene_file import SNAPSHOT_SUFFIX
 from particles.scene.model import Scene
+from particles.scene.systems import has_volume
 
 MOST_STEPS = 10**12
 
@@ -82,11 +82,11 @@ class ExportRequest(GeometryOptions):
         """Check what depends on the scene, and return the moments to write. `began` counts a snapshot's steps."""
         schedule = self._schedule(scene, began)
         if self.suffix == VDB or (self.suffix == FGA and is_field_of_gas(scene, self)):
-            if not has_gas(scene):
-                raise InputError(f'{self.path}: the scene has no gas to write. An emitter needs solver = "gas".')
+            if not has_volume(scene):
+                raise InputError(NO_GAS)
         elif self.suffix == FGA:
             sampled_forces(scene, self.emitter)
-        if self.path and self.suffix in USD_SUFFIXES and has_gas(scene):
+        if self.path and self.suffix in USD_SUFFIXES and has_volume(scene):
             check_gas_files(self.path, schedule.numbers, self.inputs)
         if self.path and self.numbered:
             (sequence := Sequence(self.path)).check(schedule.numbers, self.inputs)

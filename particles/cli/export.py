@@ -40,7 +40,7 @@ def export(
         float | None, Option(metavar="N", help="A liquid surface's cells between two particles, 1 to 6; 2 by default.")
     ] = None,
     grids: Annotated[
-        str | None, Option(metavar="NAMES", help="Of the gas: some of density,temperature,velocity.")
+        str | None, Option(metavar="NAMES", help="Of the gas: some of density,temperature,velocity,color,fuel.")
     ] = None,
     field: Annotated[
         Literal["gas", "forces"] | None, Option(help="What .fga holds. By default the gas's velocity, if there is one.")

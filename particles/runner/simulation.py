@@ -166,6 +166,12 @@ class Simulation:
         """Free the device's memory."""
         self.__exit__(None, None, None)
 
+    def __repr__(self) -> str:
+        if not (runner := self._runner):
+            return "<closed simulation>"
+        solvers, device = " and ".join(runner.engine.solvers), runner.runtime.device.name.strip()
+        return f"<simulation of {solvers} at {runner.engine.time:g} s on {device}>"
+
     def __enter__(self) -> Self:
         return self
 

@@ -35,3 +35,16 @@ def write_fga(file: BinaryIO, field: CellField, up: Up) -> None:
         corners = corners + np.outer((0.5, -0.5), (corners[1] - corners[0]) / vectors.shape[2::-1])
     for rows in (np.array([vectors.shape[2::-1], *corners]), *np.nan_to_num(vectors)):
         file.write((b"%.7g,%.7g,%.7g,\n" * (rows.size // 3)) % tuple(rows.ravel().tolist()))
+
+
+def resampled(field: CellField, low: Vector, high: Vector, sides: tuple[int, int, int]) -> CellField:
+    """The field on another grid, interpolated linearly. Outside its own box it is 0."""
+    vectors = field.vectors
+    for axis, count in enumerate(sides):
+        own = vectors.shape[2 - axis]
+        centres = low[axis] + (np.arange(count) + 0.5) / count * (high[axis] - low[axis])
+        shares = (centres - field.low[axis]) / (field.high[axis] - field.low[axis])
+        places = np.round(shares * own - 0.5, 9).clip(0, own - 1)
+        weights = np.maximum(1 - np.abs(places[:, None] - np.arange(own)), 0) * ((shares >= 0) & (shares <= 1))[:, None]
+        vectors = np.moveaxis(np.tensordot(weights.astype(np.float32), vectors, (1, 2 - axis)), 0, 2 - axis)
+    return CellField(vectors, low, high)

@@ -61,8 +61,7 @@ class ForceSampler:
     def sample(self, low: Vector, high: Vector, sides: tuple[int, int, int]) -> CellField:
         engine, runtime = self._engine, self._engine.runtime
         for solver in engine.solvers.values():  # a curl force's pattern has been drifting since the scene began
-            if isinstance(world := getattr(solver, "world", None), World):
-                self._world.phases |= world.phases
+            self._world.phases |= solver.save()["world"]["phases"]
         tick = Tick(next(iter(engine.prepared.systems.values())), engine.time, 0.0)
         self._world.advance(tick, self._surroundings())
         vectors = runtime.empty(int(np.prod(sides)), np.float32, 3)

@@ -14,7 +14,7 @@ from particles.scene.quantities import parse_size
 
 VDB, FGA = ".vdb", ".fga"
 GEOMETRY_SUFFIXES = (*USD_SUFFIXES, VDB, FGA)
-GRIDS = ("density", "temperature", "velocity")
+GRIDS = ("density", "temperature", "velocity", "color", "fuel")
 
 LiquidForm = Literal["surface", "points", "both"]
 FieldSource = Literal["gas", "forces"]
@@ -62,7 +62,7 @@ class GeometryOptions:
 
     @property
     def grid_names(self) -> tuple[str, ...]:
-        names = GRIDS if self.grids is None else [name.strip() for name in self.grids.split(",")]
+        names = GRIDS[:-1] if self.grids is None else [name.strip() for name in self.grids.split(",")]
         for name in names:
             if name not in GRIDS:
                 raise InputError(f"--grids: there is no grid {name!r:.40}. {suggest(name, GRIDS)}")

@@ -6,18 +6,17 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 
-from particles.capture.geometry.fga import MOST_SAMPLES, CellField, write_fga
+from particles.capture.geometry.fga import MOST_SAMPLES, CellField, resampled, write_fga
 from particles.capture.geometry.force_field import ForceSampler
 from particles.capture.geometry.frame import GeometryFrame, VolumeFile
-from particles.capture.geometry.gas import gas_of, has_gas, resampled
 from particles.capture.geometry.options import GeometryOptions
 from particles.capture.geometry.reading import read_particles
 from particles.capture.geometry.usd_process import usd_process
-from particles.capture.geometry.vdb import write_vdb
+from particles.capture.geometry.vdb import EMPTY, write_vdb
 from particles.capture.schedule import FrameSchedule, Moment
 from particles.capture.sequence import Sequence
 from particles.errors import InputError
@@ -27,9 +26,13 @@ from particles.scene.colliders import Mesh
 from particles.scene.model import Scene
 from particles.scene.params import Vector
 from particles.scene.quantities import parse_size
+from particles.scene.systems import has_volume
 from particles.solvers.engine import Engine
+from particles.solvers.volume import Volume
 
 Contents = Callable[[BinaryIO], None]  # writes a whole file
+
+NO_GAS = 'The scene has no gas to write. An emitter needs solver = "gas".'
 
 _USUAL_DETAIL = 2.0
 _USUAL_RESOLUTION = 32  # of a field of forces
@@ -42,23 +45,37 @@ def view_at(engine: Engine, time: float, options: GeometryOptions) -> View:
     return View.of(scene.camera, time / scene.time_scale, parse_size(options.size) if options.size else usual)
 
 
-def vdb_contents(gas: Any, engine: Engine, options: GeometryOptions) -> Contents:
-    grids = {name: getattr(gas, name) for name in options.grid_names}
+def read_gas(engine: Engine, moment: Moment, options: GeometryOptions) -> tuple[VolumeFile, Contents]:
+    """Return what an OpenVDB file of the gas holds, as yet without a name, and the writer of that file."""
+    gas = _gas_at(engine, moment)
+    grids = {name: values for name in options.grid_names if (values := getattr(gas, name)) is not None}
+    if not grids:
+        raise InputError("--grids color: this smoke has none. Give its emitter a palette, or name other grids.")
     if "velocity" in grids and engine.scene.time_scale != 1:
-        grids["velocity"] = grids["velocity"] * engine.scene.time_scale
-    return partial(write_vdb, grids=grids, low=gas.min, high=gas.max, up=options.up or "y", time=engine.time)
+        grids["velocity"] = gas.velocity * engine.scene.time_scale
+    if "color" in grids:  # which means nothing where there is no smoke
+        grids["color"] = grids["color"] * (gas.density > EMPTY)[..., None]
+    volume, time = VolumeFile("", tuple(grids), gas.min, gas.max), engine.time + moment.ahead
+    return volume, partial(write_vdb, grids=grids, low=gas.min, high=gas.max, up=options.up or "y", time=time)
+
+
+def _gas_at(engine: Engine, moment: Moment) -> Volume:
+    """Between two steps it is carried along by its flow, as in a render."""
+    if not (volume := engine.volume(moment.ahead)):
+        raise InputError(NO_GAS)
+    return volume.read(engine.runtime)
 
 
 def is_field_of_gas(scene: Scene, options: GeometryOptions) -> bool:
-    return options.field == "gas" or (not options.field and not options.emitter and has_gas(scene))
+    return options.field == "gas" or (not options.field and not options.emitter and has_volume(scene))
 
 
-def fga_source(engine: Engine, options: GeometryOptions) -> Callable[[], Contents]:
-    """Return a function that reads the field as it is then."""
+def fga_source(engine: Engine, options: GeometryOptions) -> Callable[[Moment], Contents]:
+    """Return a function that reads the field at a moment."""
     up = options.up or "z"
 
-    def of_gas() -> Contents:
-        gas = gas_of(engine)
+    def of_gas(moment: Moment) -> Contents:
+        gas = _gas_at(engine, moment)
         field = CellField(gas.velocity, gas.min, gas.max)
         low, high = options.corners or (gas.min, gas.max)
         sides = _sides(low, high, options.resolution or min(max(gas.density.shape), MOST_SAMPLES))
@@ -68,7 +85,7 @@ def fga_source(engine: Engine, options: GeometryOptions) -> Callable[[], Content
         return of_gas
     sampler, box = ForceSampler(engine, options.emitter), options.corners or _usual_box(engine.scene_at(engine.time))
     grid = *box, _sides(*box, options.resolution or _USUAL_RESOLUTION)
-    return lambda: partial(write_fga, field=sampler.sample(*grid), up=up)
+    return lambda _: partial(write_fga, field=sampler.sample(*grid), up=up)
 
 
 def _usual_box(scene: Scene) -> tuple[Vector, Vector]:
@@ -117,16 +134,14 @@ def usd_output(
         nonlocal moments
         moments += 1
         frame = _frame(engine, moment, options)
-        if not has_gas(engine.scene):
+        if not has_volume(engine.scene):
             return partial(process.add, frame)
-        gas, file = gas_of(engine), gas_files(path)[moment.number]
-        contents = vdb_contents(gas, engine, options)
-        volume = VolumeFile(f"{file.parent.name}/{file.name}", options.grid_names, gas.min, gas.max)
+        (volume, contents), file = read_gas(engine, moment, options), gas_files(path)[moment.number]
 
         def write() -> None:
             with stack.enter_context(atomic_write(file)).open("wb") as hidden:
                 contents(hidden)
-            process.add(replace(frame, gas=volume))
+            process.add(replace(frame, gas=replace(volume, name=f"{file.parent.name}/{file.name}")))
 
         return write
 

@@ -45,7 +45,7 @@ def write_vdb(file: BinaryIO, grids: Mapping[str, Floats], low: Vector, high: Ve
     file.write(_metadata({"creator": "particles", "time": time, "up_axis": up}) + struct.pack("<i", len(grids)))
     for name, values in grids.items():
         by_xyz = values.swapaxes(0, 2) if up == "y" else np.moveaxis(values[::-1], 2, 0)
-        _write_grid(file, name, turned(by_xyz, up) if values.ndim == 4 else by_xyz, first_centre, cell)
+        _write_grid(file, name, turned(by_xyz, up) if name == "velocity" else by_xyz, first_centre, cell)
 
 
 def _write_grid(file: BinaryIO, name: str, values: Floats, first_centre: NDArray[np.float64], cell: float) -> None:
@@ -72,7 +72,8 @@ def _description(name: str, active: NDArray[np.bool_], is_vector: bool) -> Metad
     """What programs show of a grid before they load it, and how they must transform its vectors."""
     used = [np.flatnonzero(active.any(axis=others)) for others in ((1, 2), (0, 2), (0, 1))]
     (x0, x1), (y0, y1), (z0, z1) = ((int(along[0]), int(along[-1])) if len(along) else (0, -1) for along in used)
-    kind = {"class": "unknown", "vector_type": "contravariant relative"} if is_vector else {"class": "fog volume"}
+    transformed = "contravariant relative" if name == "velocity" else "invariant"
+    kind = {"class": "unknown", "vector_type": transformed} if is_vector else {"class": "fog volume"}
     return {
         "name": name,
         **kind,

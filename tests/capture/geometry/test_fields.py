@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from particles.capture.geometry.fga import CellField
-from particles.capture.geometry.gas import resampled
+from particles.capture.geometry.fga import CellField, resampled
 from particles.errors import SimulationWarning
 from particles.formats.readers.field import read_field
 from particles.scene.edit import with_value

@@ -16,6 +16,7 @@ from particles.scene.colliders import Collider, Mesh
 from particles.scene.ramps import linear_rgba
 
 _MODELS = {"plane": models.square, "sphere": models.ball, "box": models.cube}
+_VECTOR_ROLES = {"velocity": "Vector", "color": "Color"}
 
 
 class ColliderPrim:
@@ -53,8 +54,8 @@ class VolumePrim:
         for grid in volume.grids:
             field = UsdVol.OpenVDBAsset.Define(file.stage, self.typed.GetPath().AppendChild(grid))
             field.CreateFieldNameAttr(grid)
-            field.CreateFieldDataTypeAttr("float3" if grid == "velocity" else "float")
-            field.CreateVectorDataRoleHintAttr("Vector" if grid == "velocity" else "None")
+            field.CreateFieldDataTypeAttr("float3" if grid in _VECTOR_ROLES else "float")
+            field.CreateVectorDataRoleHintAttr(_VECTOR_ROLES.get(grid, "None"))
             self.typed.CreateFieldRelationship(grid, field.GetPath())
             self._fields.append(field)
 
