@@ -33,7 +33,7 @@ __attribute__((always_inline)) void solve_density(LIST_PARAMETERS, WORLD_PARAMET
                                                   global float4 *lambdas, global float2 *densities, global uint4 *stresses)
 {
     const float4 here = position[self];
-    Quad away = {0}, diagonal = {0}, off = {0};
+    Vectors4 away = {0}, diagonal = {0}, off = {0};
     float4 weights = 0.0f, squares = 0.0f;
     FOR_QUADS(others) {
         const Pairs pair = pairs_of(liquid, position, here.xyz, others);
@@ -82,7 +82,7 @@ kernel void fluid_integrate(LIST_PARAMETERS, WORLD_PARAMETERS, float ago, global
     if (self >= liquid.count)
         return;
     const float4 here = lambdas[self], own = velocity[self];
-    Quad shift = {0};
+    Vectors4 shift = {0};
     FOR_QUADS(others) {
         const Pairs pair = pairs_of(liquid, lambdas, here.xyz, others);
         const float4 lambda = here.w + pair.carried;

@@ -22,12 +22,12 @@ size_t quad_index(Liquid liquid, uint self, uint place)
 // Four vectors, component by component.
 typedef struct {
     float4 x, y, z, w;
-} Quad;
+} Vectors4;
 
-Quad gather(global const float4 *values, uint4 slots)
+Vectors4 gather(global const float4 *values, uint4 slots)
 {
     const float4 a = values[slots.x], b = values[slots.y], c = values[slots.z], d = values[slots.w];
-    const Quad four = {(float4)(a.x, b.x, c.x, d.x), (float4)(a.y, b.y, c.y, d.y), (float4)(a.z, b.z, c.z, d.z),
+    const Vectors4 four = {(float4)(a.x, b.x, c.x, d.x), (float4)(a.y, b.y, c.y, d.y), (float4)(a.z, b.z, c.z, d.z),
                        (float4)(a.w, b.w, c.w, d.w)};
     return four;
 }
@@ -45,7 +45,7 @@ typedef struct {
 
 Pairs pairs_of(Liquid liquid, global const float4 *position, float3 here, uint4 others)
 {
-    const Quad there = gather(position, others);
+    const Vectors4 there = gather(position, others);
     const float4 x = here.x - there.x, y = here.y - there.y, z = here.z - there.z;
 #if ON_CPU
     const float4 far = sqrt(x * x + y * y + z * z) * liquid.inverse_support;

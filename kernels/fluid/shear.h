@@ -45,7 +45,7 @@ Symmetric counter_stress(Symmetric moments, float3 gradient, Solids solids, floa
 }
 
 // Adds Sⱼ · −∇W for four neighbours to `sum`.
-Quad add_traction(Quad sum, Quad packed, Pairs pair)
+Vectors4 add_traction(Vectors4 sum, Vectors4 packed, Pairs pair)
 {
     const float4 yz = OFF_DIAGONAL(packed.x), zx = OFF_DIAGONAL(packed.y), xy = OFF_DIAGONAL(packed.z);
     sum.x += DIAGONAL(packed.x) * pair.x + xy * pair.y + zx * pair.z;

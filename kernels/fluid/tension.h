@@ -27,13 +27,13 @@ kernel void fluid_tension(uint count, GRID_PARAMETERS, WORLD_PARAMETERS, float a
     const float3 here = position[self].xyz;
     const Cell cell = grid_cell(grid, here);
     const float shrink = 1.0f / (range * range);
-    Quad pull = {0};
+    Vectors4 pull = {0};
     for (int row = 0; row < GRID_ROWS; row++) {
         const uint2 slots = grid_range(GRID, cell, row);
         const uint end = min(slots.y, slots.x + MOST_ATTRACTED);
         for (uint first = slots.x; first < end; first += 4) {
             const uint4 others = first + (uint4)(0, 1, 2, 3);
-            const Quad there = gather(position, others < end ? others : (uint4)(self));
+            const Vectors4 there = gather(position, others < end ? others : (uint4)(self));
             const float4 x = there.x - here.x, y = there.y - here.y, z = there.z - here.z;
             const float4 near = 1.0f - (x * x + y * y + z * z) * shrink, weight = near > 0.0f ? near * near : 0.0f;
             pull.x += x * weight, pull.y += y * weight, pull.z += z * weight;

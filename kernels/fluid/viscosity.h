@@ -14,12 +14,12 @@ kernel void fluid_viscosity(LIST_PARAMETERS, WORLD_PARAMETERS, float ago, float 
         return;
     const float3 here = position[self].xyz;
     const float4 own = velocity[self];
-    Quad drift = {0}, curl = {0}, climb = {0}, away = {0}, traction = {0}, outward = {0};
+    Vectors4 drift = {0}, curl = {0}, climb = {0}, away = {0}, traction = {0}, outward = {0};
     int4 twins = 0;
     FOR_QUADS(others) {
         const Pairs pair = pairs_of(liquid, position, here, others);
         twins |= (pair.weight > 0.99f * OWN_WEIGHT) & (others != self);
-        const Quad other = gather(velocity, others);
+        const Vectors4 other = gather(velocity, others);
         const float4 x = other.x - own.x, y = other.y - own.y, z = other.z - own.z, less_swirl = own.w - other.w;
         drift.x += x * pair.weight, drift.y += y * pair.weight, drift.z += z * pair.weight;
         curl.x += y * pair.z - z * pair.y, curl.y += z * pair.x - x * pair.z, curl.z += x * pair.y - y * pair.x;
