@@ -33,6 +33,7 @@ def main() -> None:
     for name, picture in PICTURES.items():
         picture().save(FOLDER / name, optimize=True)
     (FOLDER / "fountain-nozzles.ply").write_text(meshes.nozzles(), newline="\n")
+    (FOLDER / "lorenz-seeds.ply").write_text(meshes.lorenz_seeds(), newline="\n")
     music.write(FOLDER / "visualiser-music.ogg")
 
 

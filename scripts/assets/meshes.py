@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.integrate import solve_ivp
 from scipy.spatial.transform import Rotation
 from trimesh import Trimesh, creation, util
 
@@ -48,10 +49,28 @@ def nozzles(count: int = 20, radius: float = 3.2, elevation: float = 62) -> str:
     turns = (np.arange(count) + 0.5) * 2 * np.pi / count
     outward = np.stack([np.cos(turns), np.zeros(count), np.sin(turns)], axis=1)
     aims = np.sin(np.radians(elevation)) * np.array([0, 1, 0]) - np.cos(np.radians(elevation)) * outward
-    header = ["ply", "format ascii 1.0", f"element vertex {count}"]
+    return _point_cloud(np.hstack([radius * outward, aims]))
+
+
+def lorenz_seeds(count: int = 36) -> str:
+    """A PLY of points on the attractor of lorenz.toml where the flow has 2 m/s, with its direction as their normals."""
+
+    def flow(_: float, point: Floats) -> tuple[float, float, float]:
+        x, y, z = point
+        return 10 * (y - x), x * (28 - z) - y, x * y - 8 / 3 * z
+
+    def excess_speed(time: float, point: Floats) -> float:
+        return 0.022 * float(np.linalg.norm(flow(time, point))) - 2
+
+    points = solve_ivp(flow, (0, 150), (1, 1, 1), events=excess_speed, rtol=1e-8).y_events[0][20::7][:count]
+    aims = np.array([flow(0, point) for point in points]) * 0.011
+    return _point_cloud(np.hstack([points / 10, aims])[:, [0, 2, 1, 3, 5, 4]])
+
+
+def _point_cloud(rows: Floats) -> str:
+    header = ["ply", "format ascii 1.0", f"element vertex {len(rows)}"]
     header += [f"property float {name}" for name in ("x", "y", "z", "nx", "ny", "nz")]
-    rows = [" ".join(f"{value:.4f}" for value in row) for row in np.hstack([radius * outward, aims])]
-    return "\n".join([*header, "end_header", *rows, ""])
+    return "\n".join([*header, "end_header", *(" ".join(f"{value:.4f}" for value in row) for row in rows), ""])
 
 
 def _log(foot: Floats, head: Floats, radius: float, rng: np.random.Generator) -> Trimesh:
