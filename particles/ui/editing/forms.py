@@ -34,8 +34,9 @@ _TITLES = {
     "granular": "Grains",
     "fov": "Field of view",
     "render": "Picture",
-    "environment_strength": "Env. strength",
-    "environment_rotation": "Env. rotation",
+    "temperature_scale": "Heat scale",
+    "environment_strength": "Panorama gain",
+    "environment_rotation": "Panorama turn",
 }
 
 
