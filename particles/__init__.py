@@ -11,6 +11,7 @@ from particles.errors import InputError, MachineError, ParticlesError, SceneErro
 if TYPE_CHECKING:
     from particles.app.launch import run
     from particles.capture.export_api import export
+    from particles.capture.from_python import render_to_file
     from particles.formats.load import load_scene, make_scene
     from particles.runner.simulation import Simulation
 
@@ -25,6 +26,7 @@ __all__ = [
     "export",
     "load_scene",
     "make_scene",
+    "render_to_file",
     "run",
 ]
 
@@ -34,6 +36,7 @@ _HOMES = {
     "export": "capture.export_api",
     "load_scene": "formats.load",
     "make_scene": "formats.load",
+    "render_to_file": "capture.from_python",
     "run": "app.launch",
 }
 

@@ -99,7 +99,7 @@ class Outputs:
     def _stop_video(self) -> None:
         recorder, self._recorder = self._recorder, None
         if recorder:
-            recorder.stop()
+            recorder.stop(time.perf_counter())
             self._report(recorder.path, recorder.outcome, lambda: _recorded(recorder))
 
     def _free_path(self, title: str, suffix: str) -> Path:

@@ -13,7 +13,7 @@ from particles.inputs.follower import Follower, Playhead
 if TYPE_CHECKING:
     import av
 
-AUDIO_CODECS = {".mp4": ("aac", 256_000), ".webm": ("libopus", 192_000)}  # and their bits a second
+AUDIO_CODECS = {".mp4": ("aac", 256_000), ".webm": ("libopus", 192_000), ".mov": ("pcm_s24le", 0)}  # bits a second
 
 PlayheadAt = Callable[[int], Playhead | None]  # as the picture with that number appears
 

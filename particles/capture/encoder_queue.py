@@ -1,14 +1,22 @@
 """Handing frames to a writer on another thread, with a bounded number in between."""
 
+import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
-from dataclasses import dataclass
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+if TYPE_CHECKING:
+    from particles.render.camera import View
+
+Layers = dict[str, NDArray[np.float32]]  # what passes and maps are made from; layers.py lists them
+
+_MOST_WORKERS = 8
 _WAITING_BYTES = 64 * 2**20  # and always room for one frame
 _MOST_WAITING = 8
 
@@ -16,10 +24,29 @@ _MOST_WAITING = 8
 @dataclass(frozen=True, slots=True)
 class Picture:
     number: int
-    pixels: NDArray[np.uint8]  # rows of sRGB with straight alpha, the top one first
+    pixels: NDArray[Any]  # RGBA, the top row first. Bytes of sRGB with straight alpha, unless the shot says otherwise
+    layers: Layers = field(default_factory=dict)
+    view: "View | None" = None
+
+    @property
+    def nbytes(self) -> int:
+        return self.pixels.nbytes + sum(layer.nbytes for layer in self.layers.values())
 
 
 Sink = Callable[[Iterator[Picture]], None]  # writes them all; if the iterator raises, it leaves no unfinished file
+
+
+def in_parallel(work: Callable[[Picture], None], pictures: Iterator[Picture]) -> None:
+    """Do `work` on each picture, on several threads. No more pictures are taken than those can hold."""
+    workers = min(os.cpu_count() or 1, _MOST_WORKERS)
+    pending: deque[Future[None]] = deque()
+    with ThreadPoolExecutor(workers, "pictures") as pool:
+        for picture in pictures:
+            pending.append(pool.submit(work, picture))
+            while pending and (len(pending) > workers or pending[0].done()):
+                pending.popleft().result()
+        for each in pending:
+            each.result()
 
 
 class _AbandonedError(Exception):
@@ -40,7 +67,7 @@ class EncoderQueue:
     @property
     def full(self) -> bool:
         waiting = list(self._waiting)
-        return len(waiting) >= _MOST_WAITING or sum(picture.pixels.nbytes for picture in waiting) >= _WAITING_BYTES
+        return len(waiting) >= _MOST_WAITING or sum(picture.nbytes for picture in waiting) >= _WAITING_BYTES
 
     def put(self, picture: Picture) -> None:
         """Wait for room. Raises the sink's error, if it has failed."""

@@ -1,5 +1,6 @@
 """A render in a process of its own, with its own OpenGL context, so that a window stays alive whatever it does."""
 
+import base64
 import json
 import os
 import pickle
@@ -9,6 +10,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import particles
 from particles.capture.worker import CANCEL, GO_ON, STOP, Order
@@ -18,10 +20,13 @@ _PATIENCE = 30.0  # seconds for which closing waits for the frames so far to be 
 
 
 class RenderJob:
-    """Starts at once. `tell` is called with the outcome, on another thread."""
+    """Starts at once. `tell` is called with the outcome, on another thread, unless it is only a preview."""
 
-    def __init__(self, order: Order, tell: Callable[[str | ParticlesError], None]) -> None:
-        self.share, self.status = 0.0, "Preparing…"
+    def __init__(self, order: Order, tell: Callable[[str | ParticlesError], None], *, is_preview: bool = False) -> None:
+        self.share, self.status, self.warnings = 0.0, "Preparing…", ""
+        self.is_preview = is_preview
+        self.thumbnail: tuple[tuple[int, int], bytes] | None = None
+        self.sheet: Path | None = None
         self.finished = self.failed = False
         self._tell, self._answer = tell, GO_ON
         # It must be this very copy of the package, whatever the working folder holds.
@@ -42,6 +47,8 @@ class RenderJob:
         """End it after the present frame. Without `keep`, no video or sheet is written, and an old one stays."""
         if not self.finished:
             self._answer, self.status = STOP if keep else CANCEL, "Stopping…"
+            if self.is_preview:
+                self._process.kill()  # it has nothing to keep, and may be waiting for a compiler
 
     def close(self, tell: Callable[[str | ParticlesError], None]) -> None:
         """Stop it, keeping the frames so far. The outcome now goes to `tell`."""
@@ -60,6 +67,7 @@ class RenderJob:
             process.stdin.flush()
             for line in process.stdout:
                 report = json.loads(line)
+                self._note(report)
                 if "share" in report:
                     self.share, self.status = (
                         report["share"],
@@ -68,6 +76,17 @@ class RenderJob:
                     process.stdin.write(self._answer)
                     process.stdin.flush()
         crash = f"The render ended unexpectedly, with status {process.wait()}. The terminal may say why."
-        self.failed, self.status = "outcome" not in report, report.get("outcome") or report.get("error", crash)
-        self._tell(MachineError(self.status) if self.failed else self.status)
+        stopped_preview = self.is_preview and self._answer != GO_ON
+        self.failed = not ("outcome" in report or stopped_preview)
+        self.status = report.get("outcome") or report.get("error", crash)
+        if not self.is_preview:
+            self._tell(MachineError(self.status) if self.failed else f"{self.status}\n{self.warnings}".strip())
         self.finished = True
+
+    def _note(self, report: dict[str, Any]) -> None:
+        if "thumbnail" in report:
+            self.thumbnail = (report["size"][0], report["size"][1]), base64.b64decode(report["thumbnail"])
+        if "warning" in report:
+            self.warnings = f"{self.warnings} {report['warning']}".strip()
+        if "sheet" in report:
+            self.sheet = Path(report["sheet"])

@@ -5,11 +5,15 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from typing import TYPE_CHECKING, Any
 
 import rich.progress
 from rich.console import Console
 
 from particles.stopping import stop_requests
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 INTERRUPTED = 130  # the exit status that shells give Ctrl-C
 
@@ -33,6 +37,9 @@ class JobProgress:
             yield item
             with suppress(OSError):  # a closed terminal fails writes before its signal arrives
                 self._report(task, done, len(items), unit, time.monotonic() - began)
+
+    def show(self, pixels: "NDArray[Any]") -> None:
+        """Called with each picture that is made, for whoever is watching."""
 
     def _report(self, task: str, done: int, total: int, unit: str, seconds: float) -> None:
         pass

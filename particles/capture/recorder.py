@@ -31,8 +31,8 @@ class Recorder:
         self._began: float | None = None
         self._last = -1
         self._playheads: dict[int, Playhead | None] = {}  # by the picture's number, until it is encoded
-        video = Video(path, Fraction(FPS), live=True, sound=self._playheads.pop if with_sound else None)
-        self._encoder = EncoderQueue(lambda pictures: video(self._fitted(pictures)))
+        video = Video(path, Fraction(FPS), live=True, sound=self._take_playhead if with_sound else None)
+        self._encoder = EncoderQueue(lambda pictures: video(self._fitted(self._held(pictures))))
 
     @property
     def outcome(self) -> Future[None]:
@@ -58,8 +58,10 @@ class Recorder:
             self._playheads[number] = playhead
         self._pass_on(wait=False)
 
-    def stop(self) -> None:
-        """Stop recording. The encoder finishes the file on its own thread."""
+    def stop(self, now: float | None = None) -> None:
+        """Stop recording, and hold the last picture up to `now`. The encoder finishes the file on its own thread."""
+        if now is not None and self._began is not None:
+            self._last = max(self._last, round((now - self._began) * FPS) - 1)
         try:
             self._pass_on(wait=True)
         finally:
@@ -74,6 +76,18 @@ class Recorder:
             else:
                 self._encoder.put(picture)
                 self.frames += 1
+
+    def _take_playhead(self, number: int) -> Playhead | None:
+        return self._playheads.pop(number, None)
+
+    def _held(self, pictures: Iterator[Picture]) -> Iterator[Picture]:
+        """Repeat the last picture at the very end, so that frames that were missed or dropped there count too."""
+        picture = None
+        for picture in pictures:
+            yield picture
+        if picture and picture.number < self._last:
+            self.frames += 1
+            yield Picture(self._last, picture.pixels)
 
     def _fitted(self, pictures: Iterator[Picture]) -> Iterator[Picture]:
         """Letterbox the pictures of a window that was resized, since a video keeps its first size."""

@@ -1,5 +1,6 @@
 """The names of numbered files."""
 
+import os
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -26,10 +27,13 @@ class Sequence:
         before, digits, after = self._parts
         return self.path.with_name(f"{before}{number:0{digits}}{after}")
 
-    def check(self, numbers: range, inputs: Collection[Path] = ()) -> None:
-        """Fail now if a file couldn't be written, or would replace an input or a file that the user didn't name."""
-        check_writable(self[numbers[0]], inputs)
-        for path in self.existing(numbers):
+    def check(self, numbers: range, inputs: Collection[Path] = (), kept: Collection[int] = ()) -> None:
+        """Fail now if a file couldn't be written, or would replace an input or a file that the user didn't name.
+
+        The files whose numbers are `kept` won't be written.
+        """
+        check_writable(self[next(number for number in numbers if number not in kept)], inputs)
+        for path in (self[number] for number in self.taken(numbers) if number not in kept):
             if not is_pattern(self.path):
                 pattern = self.path.with_stem(f"{self.path.stem}-{'#' * _DIGITS}")
                 raise InputError(
@@ -56,10 +60,12 @@ class Sequence:
         digits = len(last[0]) if last[1] is None else int(last[1] or 1)
         return stem[: last.start()], digits, stem[last.end() :] + suffix
 
-    def existing(self, numbers: range) -> list[Path]:
-        """The files of these numbers that exist. It lists the folder once, since there may be millions of numbers."""
+    def taken(self, numbers: range) -> list[int]:
+        """Those of the numbers whose files exist. It lists the folder once, since there may be millions of numbers."""
+        if not os.path.isdir(self.path.parent):  # noqa: PTH112 (Path's may raise)
+            return []
         before, _, after = self._parts
         form = re.compile(rf"{re.escape(before)}(\d+){re.escape(after)}", re.IGNORECASE)
         found = (form.fullmatch(path.name) for path in self.path.parent.iterdir())
-        taken = sorted(int(match[1]) for match in found if match and int(match[1]) in numbers)
-        return [self[number] for number in taken if self[number].exists() or self[number].is_symlink()]
+        taken = {int(match[1]) for match in found if match and int(match[1]) in numbers}
+        return [number for number in sorted(taken) if self[number].exists() or self[number].is_symlink()]

@@ -11,10 +11,12 @@ MOST_SUPERSAMPLING = 8
 MOST_BLUR_SAMPLES = 256
 LARGEST_SIDE = 16384  # of what is drawn, and of a sprite sheet
 
+_CLEAR_SHARE, _MARGIN_SHARE = 1 / 64, 1 / 20  # of a fitted picture's shorter side
+
 
 @dataclass(frozen=True)
 class Shot:
-    """Frame n shows the moment n / fps after the scene's start, or after its snapshot."""
+    """Frame n shows the moment n / fps + offset after the scene's start, or after its snapshot."""
 
     size: tuple[int, int]
     fps: Fraction
@@ -25,6 +27,16 @@ class Shot:
     shutter: float = 0.5  # the share of a frame's time that its blur covers
     fade: int = 0  # in a loop, the frames over which its end dissolves into its beginning
     transparent: bool = False
+    offset: Fraction = Fraction(0)  # less than a frame
+    dissolves: bool = False  # a loop is to cross-fade, even if it could do without
+    bits: int = 8  # this and the next two are those of a `PixelFormat`
+    premultiplied: bool = False
+    linear: bool = False
+    holdout: bool = False
+    fit: bool = False
+    passes: tuple[str, ...] = ()
+    maps: tuple[str, ...] = ()
+    kept: frozenset[int] = frozenset()  # frames of the part that an interrupted render has made already
 
     def __post_init__(self) -> None:
         check_within("--supersample", self.supersample, 1, MOST_SUPERSAMPLING)
@@ -45,10 +57,19 @@ class Shot:
     def drawn_size(self) -> tuple[int, int]:
         return self.size[0] * self.supersample, self.size[1] * self.supersample
 
+    @property
+    def border(self) -> tuple[float, float] | None:
+        """If it is fitted: the pixels along each edge that are clear, and those that the effect keeps out of."""
+        side = min(self.size)
+        return (max(side * _CLEAR_SHARE, 1.5), max(side * _MARGIN_SHARE, 3.0)) if self.fit else None
+
+    def time_of(self, frame: int) -> Fraction:
+        return frame / self.fps + self.offset
+
     def moments(self, frame: int) -> list[Fraction]:
         """The times of the pictures that are averaged into a frame."""
         spacing = Fraction(self.shutter) / self.blur_samples
-        return [(frame + sample * spacing) / self.fps for sample in range(self.blur_samples)]
+        return [self.time_of(frame) + sample * spacing / self.fps for sample in range(self.blur_samples)]
 
     def crossfade_share(self, frame: int) -> float:
         """The weight, in a loop's cross-fade, of the run that is one loop's length ahead."""

@@ -1,6 +1,7 @@
-"""MP4 and WebM with their sound, and GIF, through the FFmpeg libraries that PyAV brings."""
+"""MP4, WebM and ProRes with their sound, and GIF, through the FFmpeg libraries that PyAV brings."""
 
 import itertools
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,9 +22,11 @@ if TYPE_CHECKING:
 
 DEFAULT_CRF = {".mp4": 16, ".webm": 22}
 LARGEST_CRF = {".mp4": 51, ".webm": 63}
+PRORES_BITS = 10  # that FFmpeg's encoder takes, in alpha too
 
 # Code points of ITU-T H.273. The pixels are sRGB, as in the window: BT.709's primaries, with a curve of their own.
 _BT709, _SRGB_CURVE, _LIMITED_RANGE = 1, 13, 1
+_FEWEST_TICKS = 10_000  # a second
 _LARGE = 3840 * 2160  # pixels from which H.264's usual look-ahead would hold gigabytes
 
 _OPAQUE = np.array([0, 0, 0, 255], np.uint8)
@@ -48,9 +51,8 @@ class Video:
         if first is None:
             return
         with atomic_write(self.path) as draft:
-            options = {"fflags": "+bitexact"} | ({"movflags": "+faststart"} if self._suffix == ".mp4" else {})
             try:
-                container = av.open(str(draft), "w", self._suffix[1:], container_options=options)
+                container = av.open(str(draft), "w", self._suffix[1:], container_options=self._container_options())
                 try:
                     self._encode(container, first, pictures)
                 except BaseException:
@@ -64,6 +66,15 @@ class Video:
     @property
     def _suffix(self) -> str:
         return self.path.suffix.lower()
+
+    def _container_options(self) -> dict[str, str]:
+        options = {"fflags": "+bitexact"}
+        if self._suffix in (".mp4", ".mov"):
+            # Their length is otherwise stated in milliseconds, which an editor may round to one frame more or less.
+            ticks = str(self.fps.numerator * math.ceil(_FEWEST_TICKS / self.fps.numerator))
+            flags = "+write_colr" if self._suffix == ".mov" else "+faststart"
+            options |= {"movie_timescale": ticks, "video_track_timescale": ticks, "movflags": flags}
+        return options
 
     def _encode(self, container: "av.container.OutputContainer", first: Picture, rest: Iterator[Picture]) -> None:
         height, width = first.pixels.shape[:2]
@@ -103,11 +114,16 @@ class Video:
         if self._suffix == ".gif":
             # FFmpeg finds what changed by comparing palette indices, which spoils frames whose palettes differ.
             return "gif", "pal8", {"global_palette": "0", "gifflags": "0"}
+        if self._suffix == ".mov":
+            options = {"profile": "4444", "vendor": "apl0", "alpha_bits": "16" if self.transparent else "0"}
+            return "prores_ks", "yuva444p10le" if self.transparent else "yuv444p10le", options
         options = {"crf": str(DEFAULT_CRF[self._suffix] if self.crf is None else self.crf)}
         if self._suffix == ".webm":
             options |= {"b": "0", "cpu-used": "4", "row-mt": "1"}
             return "libvpx-vp9", "yuva420p" if self.transparent else "yuv420p", options
         options |= {"preset": "superfast" if self.live else "medium", "aq-mode": "3"}  # which spares dark gradients
+        if self.live:
+            options["bf"] = "0"  # with frames out of order, a stall at the end is missing from the stated length
         if width * height >= _LARGE:
             options["rc-lookahead"] = "8"
         return "libx264", "yuv444p" if width % 2 or height % 2 else "yuv420p", options
@@ -121,17 +137,19 @@ class _Bt709:
 
         self._reformatter, self._format = VideoReformatter(), pixel_format
 
-    def __call__(self, pixels: NDArray[np.uint8]) -> "av.VideoFrame":
+    def __call__(self, pixels: NDArray[Any]) -> "av.VideoFrame":
         from av.video.reformatter import ColorRange, Colorspace, Interpolation
 
         exactly = Interpolation.AREA | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INP
-        return self._reformatter.reformat(
+        frame = self._reformatter.reformat(
             _frame_of(pixels),
             format=self._format,
             dst_colorspace=Colorspace.ITU709,
             dst_color_range=ColorRange.MPEG,
             interpolation=exactly,
         )
+        frame.color_primaries, frame.color_trc = _BT709, _SRGB_CURVE  # ProRes states them in every frame
+        return frame
 
 
 class _Palettes:
@@ -164,10 +182,10 @@ class _Palettes:
         return self._graph.vpull()
 
 
-def _frame_of(pixels: NDArray[np.uint8]) -> "av.VideoFrame":
+def _frame_of(pixels: NDArray[Any]) -> "av.VideoFrame":
     import av
 
-    return av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgba")
+    return av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgba" if pixels.itemsize == 1 else "rgba64le")
 
 
 def _import_av() -> Any:

@@ -1,39 +1,57 @@
-"""The process that renders for a window: `python -m particles.capture.worker`. job.py is its other end.
+"""The process that renders or exports for a window: `python -m particles.capture.worker`. job.py is its other end.
 
 It reads a pickled `Order` from standard input. Then it writes reports as lines of JSON, and after each one reads a line
 that says whether to go on. It needs no thread for that, and it stops in good order if the window has gone.
 """
 
+import base64
 import json
 import logging
 import os
 import pickle
 import sys
 import time
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
+import numpy as np
+from numpy.typing import NDArray
+
+from particles.capture.delivery import Connection, Delivery
+from particles.capture.export_request import ExportRequest
 from particles.capture.progress import JobProgress, describe_progress
 from particles.capture.request import RenderRequest
 from particles.errors import ParticlesError
+from particles.formats.flipbook import description_path
+from particles.scene.export import SHEET
 from particles.scene.model import Scene
 from particles.solvers.base import Saved
 from particles.stopping import stop_requests
 
 GO_ON, STOP, CANCEL = b"go on\n", b"stop\n", b"cancel\n"
 
-_REPORT_SECONDS = 0.1
+Request = RenderRequest | ExportRequest
+
+_REPORT_SECONDS, _THUMBNAIL_SECONDS = 0.1, 0.3
+_THUMBNAIL_SIDE = 480
 
 
 @dataclass(frozen=True)
 class Order:
-    request: RenderRequest
+    request: Request
     scene: Scene
     saved: Saved | None
     inputs: list[Path]  # that the output mustn't replace
-    connection: tuple[str, str, str | None]  # --interop, --sync and --device
+    connection: Connection
+
+    def check(self) -> None:
+        """Raise any mistake that shows without a device."""
+        if isinstance(self.request, RenderRequest):
+            Delivery(self.request, self.scene, self.saved, self.inputs)
+        elif not self.saved:
+            self.request.schedule(self.scene)
 
 
 class _CancelledError(Exception):
@@ -41,13 +59,19 @@ class _CancelledError(Exception):
 
 
 class _PipedProgress(JobProgress):
-    def __init__(self, reports: TextIO) -> None:
-        self._reports = reports
-        self._next_report = self._first_took = 0.0
+    def __init__(self, reports: TextIO, premultiplied: bool) -> None:
+        self._reports, self._premultiplied = reports, premultiplied
+        self._next_report = self._next_thumbnail = self._first_took = 0.0
 
     def send(self, **report: object) -> None:
         with suppress(OSError):  # the window has gone
             print(json.dumps(report), file=self._reports, flush=True)
+
+    def show(self, pixels: NDArray[Any]) -> None:
+        if time.monotonic() > self._next_thumbnail:
+            small = _thumbnail(pixels, self._premultiplied)
+            self.send(thumbnail=base64.b64encode(small.tobytes()).decode(), size=small.shape[1::-1])
+            self._next_thumbnail = time.monotonic() + _THUMBNAIL_SECONDS
 
     def _report(self, task: str, done: int, total: int, unit: str, seconds: float) -> None:
         self._first_took = seconds if done == 1 else self._first_took
@@ -63,35 +87,55 @@ class _PipedProgress(JobProgress):
         self.stopped |= answer != GO_ON
 
 
-def _render(order: Order, progress: JobProgress) -> str:
-    """The same calls as `particles render` makes. Returns what to tell the user."""
-    from particles.capture.offline import render_frames
-    from particles.interop import connect
-    from particles.interop.contexts import close_context, headless_context
+class _PipedWarnings(logging.Handler):
+    def __init__(self, progress: _PipedProgress) -> None:
+        super().__init__(logging.WARNING)
+        self._progress = progress
 
+    def emit(self, record: logging.LogRecord) -> None:
+        self._progress.send(warning=record.getMessage())
+
+
+def _thumbnail(pixels: NDArray[Any], premultiplied: bool) -> NDArray[np.uint8]:
+    """Some of a picture's pixels in any format, over black, as RGB bytes with a gamma of 2.2."""
+    stride = -(-max(pixels.shape) // _THUMBNAIL_SIDE)
+    values = pixels[::stride, ::stride].astype(np.float32)
+    if pixels.dtype.kind == "f":
+        shown = (values[..., :3] / np.hypot(values[..., :3], 1)) ** (1 / 2.2)
+    else:
+        values /= np.iinfo(pixels.dtype).max
+        shown = values[..., :3] * (1 if premultiplied else values[..., 3:] ** (1 / 2.2))
+    return np.asarray(shown * 255 + 0.5).astype(np.uint8)
+
+
+def _carry_out(order: Order, progress: JobProgress) -> dict[str, str]:
+    """The same calls as the commands make. Returns the last report."""
     request = order.request
-    shot = request.shot()
-    sink = request.sink(shot, order.inputs)
-    with ExitStack() as stack:
-        gl = headless_context()
-        stack.callback(close_context, gl)
-        link = stack.enter_context(connect(gl, *order.connection))
-        stack.enter_context(stop_requests(progress.stop))
-        made = render_frames(gl, link, order.scene, order.saved, shot, sink, progress)
-    return (
-        f"Rendered {request.describe(shot.part[:made], sink)}" if made else "The render stopped before its first frame."
-    )
+    if isinstance(request, ExportRequest):
+        from particles.capture.export import export_scene
+
+        lines = export_scene(request, order.scene, order.saved, order.connection[2], progress).describe()
+        return {"outcome": f"Exported {'; '.join(lines)}" if lines else "The export stopped before its first frame."}
+    done = Delivery(request, order.scene, order.saved, order.inputs).run(order.connection, progress)
+    if not done.made:
+        return {"outcome": "The render stopped before its first frame."}
+    sheet = {"sheet": str(description_path(request.path))} if request.format == SHEET else {}
+    return {"outcome": f"Rendered {done}"} | sheet
 
 
 def main() -> None:
     reports = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # whatever a driver prints mustn't be taken for a report
     logging.basicConfig(format="particles: %(message)s")
-    order, progress = pickle.load(sys.stdin.buffer), _PipedProgress(reports)
+    order = pickle.load(sys.stdin.buffer)
+    request = order.request
+    progress = _PipedProgress(reports, isinstance(request, RenderRequest) and request.shot().premultiplied)
+    logging.getLogger("particles.capture").addHandler(_PipedWarnings(progress))
     try:
-        progress.send(outcome=_render(order, progress))
+        with stop_requests(progress.stop):
+            progress.send(**_carry_out(order, progress))
     except _CancelledError:
-        progress.send(outcome="The render was cancelled." + " Its pictures so far remain." * order.request.numbered)
+        progress.send(outcome="The render was cancelled." + " Its files so far remain." * request.numbered)
     except ParticlesError as error:
         progress.send(error=str(error))
 

@@ -102,7 +102,7 @@ def drawn_colliders(scene: Scene) -> list[Collider]:
     return [
         collider
         for collider in scene.collider
-        if collider.visible and not collider.muted and (collider.kind != "mesh" or collider.file)
+        if (collider.visible or collider.holdout) and not collider.muted and (collider.kind != "mesh" or collider.file)
     ]
 
 

@@ -31,6 +31,7 @@ class DataTargets:
     motion: Pixels  # (height, width, 2): pixels a simulated second, to the right and upwards
     normal: Pixels  # (height, width, 3): right, up and towards the camera; a sprite's is that of a ball
     emission: Pixels  # (height, width, 3): the linear light of the additive looks that aren't lit
+    weight: Pixels  # (height, width): the sum of those opacities and that light
 
 
 class DataTargetRenderer(Owner):
@@ -40,8 +41,8 @@ class DataTargetRenderer(Owner):
         self._solids = self.own(SolidsPass(context, materials=False, surfaces=True))
         self._raster = self.own(RasterPass(context, surfaces=True))
 
-    def read(self, frame: Frame, drawables: list[Drawable]) -> DataTargets:
-        """This waits for the device."""
+    def read(self, frame: Frame, drawables: list[Drawable], emission: bool = True) -> DataTargets:
+        """This waits for the device. Without `emission`, that is left black."""
         targets = self._draw(frame, drawables, "surfaces")
         motion, facing = map(_pixels, targets.surfaces)
         for layer, solids in zip((motion, facing), targets.solid_surfaces, strict=False):
@@ -49,14 +50,18 @@ class DataTargetRenderer(Owner):
         shown, weight = facing[..., 2] > _FAINTEST, np.maximum(facing[..., 2:3], _FAINTEST)
         tilt = facing[..., :2] / weight
         towards = np.sqrt(np.maximum(1 - (tilt**2).sum(axis=2, keepdims=True), 0))
-        glowing = self._draw(frame, [_glow_alone(drawable) for drawable in drawables], "emission").particles
-        assert glowing
         return DataTargets(
             depth=np.where(shown, motion[..., 2] / weight[..., 0], np.float32(np.inf)),
             motion=np.divide(motion[..., :2], weight, dtype=np.float32),
             normal=np.dstack([tilt, towards]),
-            emission=_pixels(glowing)[..., :3],
+            emission=self._emission(frame, drawables) if emission else np.zeros_like(motion[..., :3]),
+            weight=facing[..., 2],
         )
+
+    def _emission(self, frame: Frame, drawables: list[Drawable]) -> Pixels:
+        glowing = self._draw(frame, [_glow_alone(drawable) for drawable in drawables], "emission").particles
+        assert glowing
+        return _pixels(glowing)[..., :3]
 
     def _draw(self, shown: Frame, drawables: list[Drawable], output: Literal["surfaces", "emission"]) -> Targets:
         plan = FramePlan(

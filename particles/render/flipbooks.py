@@ -43,7 +43,11 @@ def frames_of(key: FlipbookKey, most: int) -> list[NDArray[np.float32]]:
         return [frames[index] for index in _picked(len(frames), most)]
     picture = read_picture(key.source)
     columns, rows = key.grid
-    layout = read_sheet_layout(key.source) if key.grid == _NO_GRID else SheetLayout(columns, rows, columns * rows)
+    stated = read_sheet_layout(key.source)
+    layout = stated if key.grid == _NO_GRID else SheetLayout(columns, rows, columns * rows)
+    if stated.premultiplied:  # its fire has no alpha, and gets the least that can carry it
+        alpha = picture.max(axis=2, keepdims=True)
+        picture = np.dstack([picture[..., :3] / np.maximum(alpha, np.float32(1e-9)), alpha])
     return [_cell(picture, layout, index) for index in _picked(layout.frames, most)]
 
 

@@ -25,7 +25,13 @@ class Lighting:
     ground: Vector = (0.13, 0.115, 0.10)
 
 
+class LampAlone(Render):
+    """Settings under which one white lamp gives all the light, for baking lightmaps."""
+
+
 def lighting_of(settings: Render) -> Lighting:
+    if isinstance(settings, LampAlone):
+        return Lighting(unit(settings.light), (1.0, 1.0, 1.0), (0.0, 0.0, 0.0), (0.0, 0.0, 0.0))
     if not settings.environment:
         return Lighting(unit(settings.light), _lamp_of(settings.light_color, settings.light_strength))
     found, gain = environment_of(settings.environment), settings.environment_strength

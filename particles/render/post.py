@@ -3,6 +3,8 @@
 The arithmetic is in shaders/common/, which `kernel_post.py` runs too.
 """
 
+from dataclasses import dataclass
+
 import moderngl
 
 from particles.render.bloom import gatherings, level_sizes
@@ -11,14 +13,35 @@ from particles.render.uniforms import background_uniforms
 from particles.scene.view import Render
 
 
+@dataclass(frozen=True)
+class PixelFormat:
+    """How a file stores the finished picture. The default is the screen's way."""
+
+    bits: int = 8  # of sRGB and of alpha
+    premultiplied: bool = False  # alpha is then the opacity alone, so that a glow adds to what lies behind it
+    linear: bool = False  # premultiplied light in half floats, with no tone map
+    border: tuple[float, float] | None = None  # in pixels: what is left clear, and where the picture is whole
+
+    @property
+    def dtype(self) -> str:
+        """Of the target to draw into, as moderngl names it."""
+        return "f2" if self.linear else "f1" if self.bits == 8 else "nu2"
+
+
+SCREEN = PixelFormat()
+
+
 class Post(Owner):
     """Takes any RGBA texture of premultiplied linear light, with linear filtering, whose alpha hides the background.
 
     With `transparent`, there is no background, and the result has straight alpha.
     """
 
-    def __init__(self, gl: moderngl.Context | Graphics, size: Size, transparent: bool = False) -> None:
+    def __init__(
+        self, gl: moderngl.Context | Graphics, size: Size, transparent: bool = False, pixels: PixelFormat = SCREEN
+    ) -> None:
         super().__init__()
+        self._pixels = pixels
         self._graphics = graphics = gl if isinstance(gl, Graphics) else self.own(Graphics(gl))
         self._size = check_size(graphics.gl, size)
         self._transparent = transparent
@@ -44,12 +67,20 @@ class Post(Owner):
         picture.use(0)
         self._glows[0].texture.use(1)
         tone = graphics.shader(
-            "post/tone.frag", BLOOM=bool(settings.bloom), FILMIC=filmic, TRANSPARENT=self._transparent
+            "post/tone.frag",
+            BLOOM=bool(settings.bloom),
+            FILMIC=filmic,
+            TRANSPARENT=self._transparent,
+            BITS=self._pixels.bits,
+            PREMULTIPLIED=self._pixels.premultiplied,
+            LINEAR=self._pixels.linear,
+            BORDER=bool(self._pixels.border),
         )
         tone.set(
             glow=1,
             exposure=exposure,
             bloom=settings.bloom,
+            border=self._pixels.border,
             **background_uniforms(settings.background, settings.horizon),
         )
         tone.cover()

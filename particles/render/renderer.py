@@ -210,10 +210,10 @@ class Renderer(Owner):
         if self._race:
             self._race.finish()
 
-    def data_targets(self, drawables: list[Drawable]) -> DataTargets:
+    def data_targets(self, drawables: list[Drawable], emission: bool = True) -> DataTargets:
         """The depth, motion, normals and emission of the frame that was last begun. This waits for the device."""
         self._data = self._data or self._parts.own(DataTargetRenderer(self._context))
-        return self._data.read(self._current(), [drawable for drawable in drawables if drawable.slots])
+        return self._data.read(self._current(), [drawable for drawable in drawables if drawable.slots], emission)
 
     def _has_room_to_race(self, scene: Scene, count: int) -> bool:
         """Both ways need their memory at once, and OpenGL's vertex buffer is the smaller."""

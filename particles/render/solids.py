@@ -114,6 +114,7 @@ class Solids(Owner):
                 slack=each.slack,
                 albedo=_albedo(each.collider.color),
                 gloss=each.collider.gloss,
+                holdout=each.collider.holdout,
                 room=each.extent if each.collider.kind == "box" and each not in solid else ORIGIN,
                 blocking=(*(shading_of(blocker, each) for blocker in blockers), 0, 0, 0, 0)[:_MOST_BLOCKERS],
             )

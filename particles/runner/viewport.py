@@ -8,10 +8,12 @@ import moderngl
 from particles.interop import Link
 from particles.render.camera import Navigation, View
 from particles.render.data_targets import DataTargets
+from particles.render.framing import Framing
 from particles.render.graphics import Size
 from particles.render.renderer import Renderer
 from particles.runner.runner import Runner
-from particles.solvers.drawable import SplatTarget
+from particles.scene.view import Camera
+from particles.solvers.drawable import Drawable, SplatTarget
 
 _INSTANT = 1e-5  # seconds over which the camera's motion is measured: too short to meet a cut
 
@@ -38,6 +40,8 @@ class Viewport:
         # If set, it is handed each call that may wait for the device or its compiler, to run on another thread.
         self.wait_for: Callable[[Callable[[], None]], None] | None = None
         self.navigation = Navigation()
+        self.framing: Framing | None = None  # on top of the camera and the navigation
+        self.others: list[Runner] = []  # whose particles are drawn too; the caller steps them
         self.blurs_motion = True  # over the camera's shutter time
         self.tracks_motion = False  # of the camera and the colliders, even so: `data_targets` needs that
         self.solo: frozenset[int] = frozenset()  # if any, only these emitters' particles are drawn
@@ -61,11 +65,11 @@ class Viewport:
         time = engine.time + steps * engine.scene.step + extrapolation
         scene = engine.scene_at(time)
         orbit_time = time / scene.time_scale if orbit_time is None else orbit_time
-        self.view = View.of(self.navigation.apply(scene.camera), orbit_time, self.size)
+        self.view = self._view_of(scene.camera, orbit_time)
         later, shutter = None, scene.camera.shutter * scene.time_scale * self.blurs_motion
         if shutter or self.tracks_motion:
             later = engine.scene_at(time + _INSTANT * scene.time_scale), _INSTANT * scene.time_scale
-            then = View.of(self.navigation.apply(later[0].camera), orbit_time + _INSTANT, self.size)
+            then = self._view_of(later[0].camera, orbit_time + _INSTANT)
             self.view = self.view.moving_to(then, later[1], shutter)
         passed = max(time - self._shown, 0.0) / scene.time_scale
         target = self.renderer.begin(scene, self.view, runner.count, extrapolation, passed, time, later)
@@ -80,14 +84,21 @@ class Viewport:
         """Run the renderer's kernels, in one hand-over between the APIs. `meanwhile` runs just before the release."""
         if self.wait_for and self._link.interop == "copy":  # its release waits for the kernels
             meanwhile = partial(self._finish_after, meanwhile)
-        self.renderer.gather(self._runner.engine.drawables(self.solo), meanwhile)
+        self.renderer.gather(self.drawables(), meanwhile)
 
-    def data_targets(self) -> DataTargets:
-        """The latest frame's depth, motion, normals and emission."""
-        return self.renderer.data_targets(self._runner.engine.drawables(self.solo))
+    def data_targets(self, *, emission: bool = True) -> DataTargets:
+        """The latest frame's depth, motion and normals, and unless it isn't wanted, its emission."""
+        return self.renderer.data_targets(self.drawables(), emission)
+
+    def drawables(self) -> list[Drawable]:
+        return [each for runner in (self._runner, *self.others) for each in runner.engine.drawables(self.solo)]
 
     def close(self) -> None:
         self.renderer.close()
+
+    def _view_of(self, camera: Camera, orbit_time: float) -> View:
+        view = View.of(self.navigation.apply(camera), orbit_time, self.size)
+        return self.framing.apply(view) if self.framing else view
 
     def _step_and_finish(self, steps: int, target: SplatTarget | None) -> None:
         self._runner.step(steps, target)

@@ -43,6 +43,9 @@ class BaseCollider(Item):
         when=("visible", (True,)),
         section="Look",
     )
+    holdout: bool = param(
+        False, "It hides the particles behind it and stays clear, for the real object to show through.", section="Look"
+    )
 
 
 class Plane(BaseCollider):

@@ -9,6 +9,7 @@ from particles.scene.animation import Track
 from particles.scene.bindings import Binding, DrivenKeys
 from particles.scene.colliders import Collider
 from particles.scene.emitters import Emitter
+from particles.scene.export import ExportSettings
 from particles.scene.flock import Flock
 from particles.scene.fluid import Fluid
 from particles.scene.forces import Code, Force
@@ -96,9 +97,11 @@ class Scene(Model):
     camera: Camera = param({}, "Where the scene is seen from.")
     render: Render = param({}, "The picture.")
     mouse: Mouse = param({}, "How the mouse pulls and pushes.")
+    export: ExportSettings | None = param(None, "What the scene is written out as.")
 
     # Whether the user agreed to run the scene's code. It travels with edits, and no file can set it.
     _trusted: bool = PrivateAttr(False)
+    _birth_window: tuple[float, float] | None = PrivateAttr(None)
 
     @property
     def trusted(self) -> bool:
@@ -112,6 +115,16 @@ class Scene(Model):
     def with_trust(self, trusted: bool = True) -> Self:
         copy = self.model_copy()
         copy._trusted = trusted
+        return copy
+
+    @property
+    def birth_window(self) -> tuple[float, float] | None:
+        """If set, emitters without a parent give birth only in the steps that end between these two times."""
+        return self._birth_window
+
+    def with_birth_window(self, window: tuple[float, float]) -> Self:
+        copy = self.model_copy()
+        copy._birth_window = window
         return copy
 
     def without_code(self) -> Self:

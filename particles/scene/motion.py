@@ -2,7 +2,7 @@
 
 from particles.scene.model import Scene
 
-_SHOWN = ("description", "budget", "time_scale", "timeline", "look", "camera", "render", "mouse")
+_SHOWN = ("description", "budget", "time_scale", "timeline", "look", "camera", "render", "mouse", "export")
 
 
 def moves_alike(first: Scene, second: Scene) -> bool:

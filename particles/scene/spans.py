@@ -70,6 +70,20 @@ def one_shot_end(scene: Scene) -> float | None:
     return end if 0 < end < LONGEST_LIFE else None
 
 
+def one_shot_span(scene: Scene) -> tuple[float, float] | None:
+    """From the first birth to the last death, in seconds of the film, for an effect whose emitters all stop.
+
+    The timeline's end cuts it short, and ends one whose particles stay.
+    """
+    running = running_emitters(scene)
+    spans = [span for index, span in enumerate(emitter_spans(scene)) if index in running]
+    ends = [end for end in (one_shot_end(scene), scene.timeline.end) if end]
+    if not (spans and ends) or any(span.last_birth == math.inf for span in spans):
+        return None
+    first = max(min(span.first_birth for span in spans), 0.0)
+    return (first / scene.time_scale, min(ends) / scene.time_scale) if first < min(ends) else None
+
+
 def missed_birth(before: Scene, after: Scene, time: float) -> float | None:
     """The first birth of the emitters that an edit has added or unmuted, and whose births are over by `time`."""
     old, new = running_emitters(before).values(), running_emitters(after)

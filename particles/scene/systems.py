@@ -76,6 +76,7 @@ class System:
     multiplier: float = 1.0  # by how much the scene's count multiplies its particles
     parent_counts: dict[Origin, float] = field(default_factory=dict)  # alive as written, in any system
     parent_lives: dict[Origin, float] = field(default_factory=dict)  # their mean, in seconds, where that is known
+    birth_window: tuple[float, float] | None = None  # the scene's
 
     @property
     def meets_liquid(self) -> bool:
@@ -127,6 +128,7 @@ def systems_of(scene: Scene, driven: tuple[DrivenKeys, ...] = ()) -> dict[Solver
             is_main=name == scene.solver,
             scene_count=scene.count,
             count=scene.count,
+            birth_window=scene.birth_window,
             **_live(scene, name, own_names, fixed | {"masked": masked, "origins": origins * interacting}),
         )
 

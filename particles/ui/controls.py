@@ -124,12 +124,26 @@ class RenderStatus(Protocol):
     @property
     def failed(self) -> bool: ...
 
+    @property
+    def warnings(self) -> str: ...
+
+    @property
+    def is_preview(self) -> bool: ...
+
+    @property
+    def thumbnail(self) -> tuple[tuple[int, int], bytes] | None:
+        """The size and the RGB bytes of a recent frame."""
+
+    @property
+    def sheet(self) -> Path | None:
+        """The description of the sprite sheet that it has written."""
+
     def stop(self, *, keep: bool) -> None:
         """End it after the present frame. With `keep`, the frames so far are written."""
 
 
 class RenderControls(Protocol):
-    """The flags are those of `particles render`."""
+    """The flags are those of `particles render` or `particles export`, whichever writes the file."""
 
     @property
     def job(self) -> RenderStatus | None:
@@ -139,6 +153,9 @@ class RenderControls(Protocol):
         """A file that such a render would replace."""
 
     def start(self, document: Document, path: Path, **flags: Any) -> None: ...
+
+    def preview(self, document: Document, **flags: Any) -> None:
+        """Render a sheet that is only for looking at."""
 
 
 class InputControls(Protocol):

@@ -18,6 +18,7 @@ from particles.ui.imgui_context import ImguiContext, OverlayWindow
 from particles.ui.mouse import GESTURES, MouseInput
 from particles.ui.panels import notices
 from particles.ui.panels.bindings import live_states
+from particles.ui.panels.cell_frame import draw_cell_frame
 from particles.ui.panels.code import CodePanel
 from particles.ui.panels.finder import Finder
 from particles.ui.panels.gallery import Gallery
@@ -57,7 +58,7 @@ class Overlay:
         self._timeline = TimelinePanel(editor, self._commands)
         self._finder = Finder(editor, self._workflow)
         self._gallery = Gallery(editor, self._workflow, window.framebuffer.ctx)
-        self._render = RenderDialog(editor, self._dialogs)
+        self._render = RenderDialog(editor, self._dialogs, window.framebuffer.ctx)
         self._gizmo = Gizmo(editor)
         self._mouse = MouseInput(controls)
         self._events = window.events
@@ -78,7 +79,9 @@ class Overlay:
     def busy(self) -> bool:
         """Whether it would look different if it were drawn again, though nothing else has happened."""
         editor = self._editor
-        has_work = self._controls.messages or self._workflow.has_work or self._dialogs.has_answer
+        has_work = (
+            self._controls.messages or self._workflow.has_work or self._dialogs.has_answer or self._render.playing
+        )
         if notices.expire_notes(editor) or has_work or self._timeline.waveform.has_news or self._has_news():
             self._frames_owed = _SETTLING_FRAMES
         return bool(
@@ -110,6 +113,7 @@ class Overlay:
         self._workflow.close()
         self._timeline.waveform.close()
         self._gallery.close()
+        self._render.release()
         self._imgui.close()
 
     def toggle_visible(self) -> None:
@@ -203,6 +207,7 @@ class Overlay:
             self._monitor.draw(bottom, cramped=width - left < 3 * self._monitor.width)
         free = Area(left, px(theme.BAR), right, self._code.draw(left, right, bottom))
         area = Area.whole() if controls.video_path else free  # a video is of the whole window
+        draw_cell_frame(self._editor, area, self._render.fitted_cell)
         self._gizmo.draw(area)
         self._gallery.draw(free)
         self._dialogs.draw_offer(free)
@@ -242,7 +247,7 @@ class Overlay:
             controls.document.problem,
             controls.problem,
             controls.compiling,
-            job and (job.share, job.finished),
+            job and (job.share, job.finished, job.thumbnail),
         )
         return self._state != before
 

@@ -1,4 +1,4 @@
-// The picture with its glow, tone-mapped, over the background.
+// The picture with its glow, tone-mapped, over the background. The #defines are those of `PixelFormat` in render/post.py.
 #define Channels vec3
 #include "background.glsl"
 #include "common/film.glsl"
@@ -8,26 +8,55 @@ uniform sampler2D picture;
 uniform sampler2D glow;
 uniform float exposure;
 uniform float bloom;
+uniform vec2 border; // in pixels: the width that is left clear, and that at which the picture is whole
 
 in vec2 spot;
 out vec4 color;
 
+const float ALPHA_STEPS = float((1 << BITS) - 1);
+
 vec3 largest(vec3 channels) { return vec3(max(channels.r, max(channels.g, channels.b))); }
 
-vec3 quantised(vec3 linear) { return steps_of(encode(linear), gl_FragCoord.xxx, gl_FragCoord.yyy) / 255.0; }
+vec3 quantised(vec3 linear)
+{
+#if BITS == 8
+    return steps_of(encode(linear), gl_FragCoord.xxx, gl_FragCoord.yyy) / 255.0;
+#else
+    return mix(12.92 * linear, 1.055 * pow(max(linear, 0.003), vec3(1.0 / 2.4)) - 0.055, step(0.0031308, linear));
+#endif
+}
+
+// 0 along the picture's edges, and 1 from `width` pixels inside. It is squared, so that it looks even in sRGB.
+float inside(float width)
+{
+    vec2 gaps = min(gl_FragCoord.xy, vec2(textureSize(picture, 0)) - gl_FragCoord.xy);
+    vec2 shares = smoothstep(border.x, width, gaps);
+    return shares.x * shares.x * shares.y * shares.y;
+}
 
 void main()
 {
     vec4 sharp = texelFetch(picture, ivec2(gl_FragCoord.xy), 0);
     vec4 spread = BLOOM == 1 ? tap(glow, 0.25 * gl_FragCoord.xy + MARGIN + 0.5) : vec4(0.0);
+#if BORDER
+    // The glow reaches further than the effect, so it fades out over a longer way, or it would end in a square.
+    sharp *= inside(border.y);
+    spread *= inside(5.0 * border.y);
+#endif
     vec3 light = with_glow(sharp.rgb, spread.rgb, spread.aaa, exposure, bloom, FILMIC == 1);
     vec3 shown = tone(light, largest(light), FILMIC == 1), peak = largest(shown);
-    float alpha = opacity_of(sharp.aaa, peak).r;
-#if TRANSPARENT
+    float alpha = opacity_of(sharp.aaa, peak).r, cover = min(sharp.a, 1.0);
+#if LINEAR && TRANSPARENT
+    color = vec4(light, cover);
+#elif LINEAR
+    color = vec4(light + (1.0 - cover) * background(spot.y), 1.0);
+#elif PREMULTIPLIED
+    color = vec4(quantised(shown), floor(ALPHA_STEPS * cover + 0.5) / ALPHA_STEPS);
+#elif TRANSPARENT
     // Faint light would lose its digits in a rounded alpha, so that is rounded up, and the colour makes up for it.
-    alpha = peak.r > 1.001 * sharp.a ? ceil(255.0 * alpha) / 255.0 : alpha;
-    bool clear = max(sharp.a, encode(peak).r) < 0.5 / 255.0;
-    color = clear ? vec4(0.0) : vec4(quantised(shown / alpha), floor(255.0 * alpha + 0.5) / 255.0);
+    alpha = peak.r > 1.001 * sharp.a ? ceil(ALPHA_STEPS * alpha) / ALPHA_STEPS : alpha;
+    bool clear = max(sharp.a, encode(peak).r) < 0.5 / ALPHA_STEPS;
+    color = clear ? vec4(0.0) : vec4(quantised(shown / alpha), floor(ALPHA_STEPS * alpha + 0.5) / ALPHA_STEPS);
 #else
     color = vec4(quantised(shown + (1.0 - alpha) * background(spot.y)), 1.0);
 #endif

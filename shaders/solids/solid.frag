@@ -15,6 +15,7 @@ uniform Blocker blockers[BLOCKERS + 1]; // an array can't be empty
 uniform vec4 blocking; // how far each of them shades this collider
 uniform vec3 albedo;
 uniform float gloss;
+uniform bool holdout; // it only hides
 uniform vec3 room; // half the size of a box that is seen from inside; 0 for other shapes
 uniform vec3 extent;
 uniform float slack; // how far under the drawn surface particles may come to rest
@@ -105,6 +106,7 @@ void main()
     light += 0.05 * LAMP * lamp * highlight(dot(normal, normalize(to_lamp + to_eye)), 14.0);
     color = vec4(light + (0.08 + albedo) * SKY * (fresnel(dot(normal, to_eye)) - 0.03) * lit.y, 1.0);
 #endif
+    color = holdout ? vec4(0.0) : color;
     depth = vec4(hiding_depth(normal), 0.0, 0.0, 1.0);
     describe(screen_velocity(point, velocity), point.z, normal, color.a, color.a);
 #if MATERIALS

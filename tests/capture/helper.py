@@ -7,7 +7,7 @@ import av
 import numpy as np
 import pytest
 
-from particles.formats.load import load_scene
+from particles.formats.load import load_scene, make_scene
 from particles.formats.settings import apply_setting
 from particles.scene.edit import with_values
 
@@ -70,3 +70,16 @@ def disk_with_room_for(size):
         yield
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+def stage(*emitters, **keys):
+    """A scene seen head on, in which a metre at the origin is a quarter of the picture's height."""
+    camera = {"distance": 4, "pitch": 0, "fov": 53.130102}
+    settings = {"bloom": 0, "tone_map": "none", "background": "#203860"} | keys.pop("render", {})
+    return make_scene({"emitter": emitters, "camera": camera, "render": settings} | keys)
+
+
+def ball(position=(0, 0, 0), velocity=(0, 0, 0), lifetime=1, **look):
+    """An emitter of one opaque disc."""
+    look = {"shape": "disc", "blend": "alpha", "size": 0.5, "color": "#ff8020"} | look
+    return {"rate": 0, "burst": 1, "position": position, "velocity": velocity, "lifetime": lifetime, "look": look}

@@ -82,13 +82,13 @@ def test_a_sheet_runs_across_and_then_down(tmp_path):
         assert json.loads(sheet.info["flipbook"]) == {"columns": 3, "rows": 2, "frames": 5, "fps": 32}
 
 
-@pytest.mark.parametrize("name", ["a.mp4", "a.webm", "a.gif", "a.sheet.png", "a-#.png"])
+@pytest.mark.parametrize("name", ["a.mp4", "a.webm", "a.mov", "a.gif", "a.sheet.png", "a-#.png", "a-#.exr"])
 def test_a_full_disk_is_a_message_and_keeps_the_old_file(name, tmp_path):
     old = tmp_path / name.replace("#", "0")
     old.write_text("old")
     noise = np.random.default_rng(0).integers(256, size=(4, 64, 64, 4), dtype=np.uint8)
     with pytest.raises(MachineError, match=r"can't be written.*Nothing was replaced"), disk_with_room_for(4096):
-        write(tmp_path / name, noise)
+        write(tmp_path / name, noise.astype(np.float16) if name.endswith(".exr") else noise)
     assert (list(tmp_path.iterdir()), old.read_text()) == ([old], "old")
 
 

@@ -16,6 +16,7 @@ class SheetLayout:
     columns: int
     rows: int
     frames: int  # the cells that are filled, in reading order
+    premultiplied: bool = False
 
 
 _WHOLE_PICTURE = SheetLayout(1, 1, 1)
@@ -34,4 +35,4 @@ def read_sheet_layout(path: Path) -> SheetLayout:
     if not all(type(number) is int and number > 0 for number in (columns, rows, frames)):
         return _WHOLE_PICTURE
     fits = columns <= picture.width and rows <= picture.height and frames <= columns * rows
-    return SheetLayout(columns, rows, frames) if fits else _WHOLE_PICTURE
+    return SheetLayout(columns, rows, frames, stated.get("premultiplied") is True) if fits else _WHOLE_PICTURE

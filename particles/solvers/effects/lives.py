@@ -53,6 +53,7 @@ def trial_of(system: System) -> System | None:
         scene_count=None,
         multiplier=1.0,
         parent_counts={},
+        birth_window=None,
     )
 
 

@@ -56,6 +56,7 @@ class Spawner:
         self._next_site = 0
         self._tracks: list[Track] = []
         self._firing: list[DrivenKeys] = []
+        self._window: tuple[float, float] | None = None
         self._palette = runtime.empty(PALETTE_STEPS, np.float32, 4)
         self._palette_of: Gradient | None = None
         self._surface: SpawnSurface | None = None
@@ -79,6 +80,7 @@ class Spawner:
         tracks = (track for track in system.tracks if track.steps[:2] == own and track.steps[2] != "look")
         self._tracks = [track for track in tracks if not track.fires]
         self._firing = firing_keys(system.tracks, self._index)
+        self._window = system.birth_window
 
     def seed(self, scene_seed: int) -> int:
         """Far apart for neighbouring seeds and emitters, since a particle's key is a hash of this plus its id."""
@@ -95,7 +97,7 @@ class Spawner:
         for span in spans_of(emitter, self._tracks, self._pose, begin, end):
             batches += self._poured(span, flow(span.emitter), scale) if flow else self._spawned(span, scale)
         self._pose = [span.emitter.position, span.emitter.rotation]
-        return batches
+        return batches if not self._window or self._window[0] < end < self._window[1] else []
 
     def _spawned(self, span: EmitterSpan, scale: float) -> list[Batch]:
         emitter, firing = span.emitter, self._firing

@@ -1,257 +1,263 @@
-"""The Render dialog: what to write, and then the render's progress."""
+"""The Render dialog: what to write, a preview of it, and then the progress."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import moderngl
 from imgui_bundle import imgui
 
 from particles.editing.document import Document
 from particles.errors import ParticlesError
-from particles.text import counted, encodable
+from particles.formats.flipbook import Cell
+from particles.scene.edit import with_value
+from particles.scene.export import ExportSettings
+from particles.scene.spans import one_shot_span
+from particles.text import encodable
 from particles.ui import theme
 from particles.ui.controls import RenderStatus
 from particles.ui.dialogs.files import FileDialog, typed_path
 from particles.ui.dialogs.question import answer_buttons, pressed_enter
 from particles.ui.dialogs.queue import Answer, Dialog, Dialogs, nothing
+from particles.ui.dialogs.render_preview import RenderPreview
+from particles.ui.dialogs.render_rows import draw_rows, label
 from particles.ui.editing.editor import Editor
-from particles.ui.editing.numbers import Scale
+from particles.ui.editing.export_form import KINDS, ExportForm, OutputKind
 from particles.ui.theme import Icon, px
-from particles.ui.widgets import basic, entry
+from particles.ui.widgets import basic
 
-
-@dataclass(frozen=True)
-class _Format:
-    title: str
-    suffix: str
-    size: tuple[int, int] = (1920, 1080)  # what it starts with
-    rate: str = "60"
-    has_alpha: bool = True
-    has_length: bool = True
-    has_sound: bool = False
-
-
-_FORMATS = (
-    _Format("MP4 video", ".mp4", has_alpha=False, has_sound=True),
-    _Format("WebM video", ".webm", has_sound=True),
-    _Format("GIF", ".gif", (640, 360), "25"),
-    _Format("PNG sequence", ".png"),
-    _Format("PNG still", ".png", has_length=False),
-    _Format("Sprite sheet", ".sheet.png", (256, 256), "32"),
-)
-_SIZES = {
-    "HD": (1280, 720),
-    "Full HD": (1920, 1080),
-    "4K": (3840, 2160),
-    "Square": (1080, 1080),
-    "Upright": (1080, 1920),
-}
-_RATES = ("23.976", "24", "25", "29.97", "30", "32", "50", "59.94", "60", "120")
-_QUALITIES = {"Standard": (1, 1), "Smooth edges": (2, 1), "Motion blur": (1, 8), "Smooth edges and motion blur": (2, 8)}
-_PIXELS = Scale(16, 3840, (1, 16384), whole=True, unit="px")
-_SECONDS = Scale(0, 30, (0, 1e6), unit="s")
-_USUAL_SECONDS = 5.0
-_LABEL = 92
-_BOX = 96
+_USUAL_SECONDS, _USUAL_SHEET_SECONDS = 5.0, 2.0
+_PREVIEW = 320  # its width, and its greatest height
+_GAP = 16
 
 
 class RenderDialog(Dialog):
-    """It keeps its settings from one render to the next. Its times are seconds of the film."""
+    """The scene remembers its settings, once they are changed or used. Its times are seconds of the film."""
 
     title = "Render"
-    width = 500.0
+    width = 820.0
 
-    def __init__(self, editor: Editor, dialogs: Dialogs) -> None:
+    def __init__(self, editor: Editor, dialogs: Dialogs, gl: moderngl.Context) -> None:
         self._editor, self._controls, self._dialogs = editor, editor.controls, dialogs
+        self._form, self._preview = ExportForm(), RenderPreview(editor, gl)
         self._document: Document | None = None
-        self._format = _FORMATS[0]
-        self._size, self._rate, self._quality = self._format.size, self._format.rate, "Standard"
-        self._name = self._title = self._problem = ""
-        self._range = self._offered = 0.0, 0.0
-        self._transparent = self._mute = False
-        self._replacing = self._watching = False
+        self._known: ExportSettings | None = None  # the scene's settings, as the form last saw or left them
+        self._opened_with: object = None
+        self._previewed: object = None  # the scene and the flags that the preview shows
+        self._awaited: RenderStatus | None = None  # a job whose sheet is to be played
+        self._coming: tuple[object, dict[str, Any]] = None, {}  # what it will show, and the form's flags for it
+        self._fitted: Cell | None = None
+        self._title = self._problem = self._outcome = ""
+        self._offered = 0.0, 0.0
+        self._replacing = self._watching = self._showing = False
+
+    @property
+    def playing(self) -> bool:
+        return self._showing and self._preview.moving
+
+    @property
+    def fitted_cell(self) -> Cell | None:
+        """What the last fitted sheet of this scene showed."""
+        return self._fitted if self._controls.document is self._document else None
 
     def open(self) -> None:
         """The range follows the timeline's loop, whenever that has changed."""
         controls, scene = self._controls, self._editor.scene
         title = encodable(controls.document.title)
         if controls.document is not self._document:
-            self._document, self._offered, self._mute, self._name = controls.document, (0.0, 0.0), False, ""
-        if self._name in ("", self._title + self._format.suffix):  # a name that the user hasn't chosen follows Save as
-            self._name = title + self._format.suffix
-        self._title = title
+            self._document, self._form, self._offered = controls.document, ExportForm(), (0.0, 0.0)
+            self._known = self._fitted = self._awaited = None
+            self._preview.close()
+        form, offered = self._form, self._offered_range()
+        form.one_shot = None if controls.playback.first_time else one_shot_span(scene)
+        form.range, self._offered = form.range if offered == self._offered else offered, offered
+        if scene.export and scene.export != self._known:
+            form.take(scene.export)
+        elif form.name in (
+            "",
+            self._title + form.kind.suffixes[0],
+        ):  # a name that the user hasn't chosen follows Save as
+            form.name = title + form.kind.suffixes[0]
+        self._title, self._known, self._opened_with = title, scene.export, form.settings(form.name)
+        self._problem, self._outcome, self._replacing = "", "", False
+        self._watching = bool(self._running and not self._running.is_preview)
+        self._dialogs.withdraw(self)
+        self._dialogs.ask(self)
+        self._showing = True
+
+    def close(self) -> None:
+        self._showing = False
+
+    def release(self) -> None:
+        self._preview.close()
+
+    def draw(self) -> Answer | None:
+        self._editor.attempt(self._take_result)
+        job = self._controls.renders.job
+        return self._progress(job) if job and self._watching else self._settings()
+
+    @property
+    def _running(self) -> RenderStatus | None:
+        job = self._controls.renders.job
+        return job if job and not job.finished else None
+
+    @property
+    def _path(self) -> Path:
+        name = self._form.name.strip() or self._controls.document.title
+        return typed_path(
+            self._dialogs.folder, name if self._form.kind_for(name) else name + self._form.kind.suffixes[0]
+        )
+
+    @property
+    def _wanted_preview(self) -> object:
+        return vars(self._editor.scene) | {"export": None}, self._form.preview_flags()
+
+    def _offered_range(self) -> tuple[float, float]:
+        controls, scene = self._controls, self._editor.scene
         loop, first = controls.playback.loop.of(scene), controls.playback.first_time
         if not loop and (sound := controls.inputs.sound):
             loop = 0.0, (scene.timeline.sound_start + sound.duration) * scene.time_scale
         start, end = (round(max(time - first, 0) / scene.time_scale, 3) for time in loop or (0, 0))
-        offered = (start, end) if end > start else (0.0, _USUAL_SECONDS)
-        self._range, self._offered = self._range if offered == self._offered else offered, offered
-        self._problem, self._replacing = "", False
-        self._watching = bool(controls.renders.job and not controls.renders.job.finished)
-        self._dialogs.withdraw(self)
-        self._dialogs.ask(self)
+        return (start, end) if end > start else (0.0, _USUAL_SECONDS)
 
-    def draw(self) -> Answer | None:
-        job = self._controls.renders.job
-        return self._progress(job) if job and self._watching else self._form()
-
-    def _form(self) -> Answer | None:
-        typing, before = (
-            imgui.get_io().want_text_input or imgui.is_popup_open("", imgui.PopupFlags_.any_popup_id),
-            self._name,
-        )
-        with basic.scrolling("form", imgui.get_io().display_size.y - px(150)):
+    def _settings(self) -> Answer | None:
+        form, tallest = self._form, imgui.get_io().display_size.y - px(150)
+        typing = imgui.get_io().want_text_input or imgui.is_popup_open("", imgui.PopupFlags_.any_popup_id)
+        before, side = form.settings(form.name), min(px(_PREVIEW), imgui.get_content_region_avail().x * 0.42)
+        with basic.scrolling("form", tallest, width=imgui.get_content_region_avail().x - side - px(_GAP)):
             self._file_rows()
-            self._picture_rows()
-            self._time_rows()
-            self._sound_row()
+            draw_rows(form, self._editor.scene)
             self._remarks()
-        if self._name != before:
-            self._problem, self._replacing = "", False
-        if self._problem:
-            basic.text(self._problem, theme.KEYED if self._replacing else theme.ERROR, wrap=0)
-        labels = "Replace" if self._replacing else "Render", "Close"
-        label = answer_buttons(labels, enter=pressed_enter() and not typing, escape=not typing)
-        if label == labels[0]:
-            self._start()
-        return nothing if label == "Close" else None
+        imgui.same_line(0, px(_GAP))
+        with basic.scrolling("preview", tallest):
+            imgui.spacing()
+            self._preview_pane(imgui.get_content_region_avail().x, min(side, tallest - px(84)))
+        if form.settings(form.name) != before:
+            self._problem, self._outcome, self._replacing = "", "", False
+        if self._problem or self._outcome:
+            color = theme.KEYED if self._replacing else theme.ERROR if self._problem else theme.GOOD
+            basic.text(self._problem or self._outcome, color, wrap=0)
+        previewing = bool(self._running and self._running.is_preview)
+        labels = "Replace" if self._replacing else "Render", "Stop preview" if previewing else "Preview", "Close"
+        chosen = answer_buttons(labels, enter=pressed_enter() and not typing, escape=not typing)
+        if chosen in ("Stop preview", "Close") and self._running and previewing:
+            self._running.stop(keep=False)
+        if chosen == "Close":
+            return self._remember if form.settings(form.name) != self._opened_with else nothing
+        if chosen in (labels[0], "Preview"):
+            try:
+                (self._start_preview if chosen == "Preview" else self._start)()
+            except ParticlesError as error:
+                self._problem, self._replacing = str(error), False
+        return None
 
     def _file_rows(self) -> None:
-        width = _label("Format")
-        if title := basic.choice("render format", self._format.title, [kind.title for kind in _FORMATS], width):
-            self._use(next(kind for kind in _FORMATS if kind.title == title))
-        imgui.set_next_item_width(_label("File") - px(30))
-        changed, self._name = imgui.input_text("##render file", self._name)
+        form = self._form
+        if title := basic.choice("render format", form.kind.title, [kind.title for kind in KINDS], label("Format")):
+            self._use(next(kind for kind in KINDS if kind.title == title))
+        basic.hint(form.kind.about)
+        imgui.set_next_item_width(label("File") - px(30))
+        changed, form.name = imgui.input_text("##render file", form.name)
         basic.hint(str(self._path))
-        if changed and (kind := self._format_of(self._name)):
+        if changed and (kind := form.kind_for(form.name)):
             self._use(kind, rename=False)
         imgui.same_line()
         if basic.icon_button("render browse", Icon.FOLDER, "Choose the file"):
-            self._dialogs.ask(FileDialog("Render to", self._path, (self._format.suffix,), self._chosen, saving=True))
+            self._dialogs.ask(FileDialog("Render to", self._path, form.kind.suffixes, self._chosen, saving=True))
 
-    def _picture_rows(self) -> None:
-        rest = _label("Frame size" if self._format.suffix == ".sheet.png" else "Size") - 2 * px(_BOX + 4)
-        for index, side in enumerate(("width", "height")):
-            if (pixels := entry.number(f"render {side}", self._size[index], _PIXELS, px(_BOX), bar=False)) is not None:
-                self._size = (int(pixels), self._size[1]) if index == 0 else (self._size[0], int(pixels))
-            imgui.same_line()
-        preset = next((name for name, size in _SIZES.items() if size == self._size), "Custom")
-        if chosen := basic.choice("render size", preset, list(_SIZES), rest):
-            self._size = _SIZES[chosen]
-        self._quality = (
-            basic.choice("render quality", self._quality, list(_QUALITIES), _label("Quality")) or self._quality
-        )
-        if self._format.has_alpha:
-            _label("Transparent")
-            self._transparent ^= basic.switch("render transparent", self._transparent)
-
-    def _time_rows(self) -> None:
-        (start, end), has_length = self._range, self._format.has_length
-        _label("Range" if has_length else "Moment")
-        if (time := entry.number("render from", start, _SECONDS, px(_BOX), bar=False)) is not None:
-            self._range = time, end if end > time else time + end - start
-        if not has_length:
-            return
-        imgui.same_line()
-        if (time := entry.number("render to", end, _SECONDS, px(_BOX), bar=False)) is not None:
-            self._range = start, time
-        imgui.same_line(0, px(11))
-        imgui.align_text_to_frame_padding()
-        basic.text(counted(max(round((end - start) * float(self._rate)), 0), "frame"), theme.DIM)
-        _label("Frame rate")
-        self._rate = basic.choice("render rate", self._rate, _RATES, px(_BOX)) or self._rate
-
-    def _sound_row(self) -> None:
-        if not ((sound := self._editor.scene.timeline.sound) and self._format.has_length):
-            return
-        width = _label("Sound")
-        if self._format.has_sound:
-            self._mute ^= basic.switch("render sound", not self._mute)
-            imgui.same_line(0, px(8))
-        words = encodable(sound.name) if self._format.has_sound else "Only MP4 and WebM carry it."
-        basic.put_text(words, *basic.cursor(), width - px(40), theme.DIM)
-        imgui.dummy((1, px(theme.ROW)))
+    def _use(self, kind: OutputKind, *, rename: bool = True) -> None:
+        usual = {False: (0.0, _USUAL_SECONDS), True: (0.0, _USUAL_SHEET_SECONDS)}
+        if self._form.range == usual[self._form.kind.is_sheet]:
+            self._form.range = usual[kind.is_sheet]
+        self._form.use(kind, rename=rename)
 
     def _remarks(self) -> None:
         if self._controls.navigation.moved:
-            _label("Camera")
+            label("View")
             if basic.button("Use the view in the window"):
                 self._editor.keep_view()
             imgui.same_line(0, px(8))
             basic.text("It differs from the scene's.", theme.KEYED)
         if self._controls.solo:
             basic.small("Every emitter is rendered, soloed or not.", theme.KEYED)
+        imgui.dummy((1, px(4)))
+        basic.small(self._form.kind.about, wrap=0)
 
-    @property
-    def _path(self) -> Path:
-        name = self._name.strip() or self._controls.document.title
-        return typed_path(self._dialogs.folder, name if self._format_of(name) else name + self._format.suffix)
-
-    def _format_of(self, name: str) -> _Format | None:
-        fitting = (kind for kind in (self._format, *_FORMATS) if name.lower().endswith(kind.suffix))
-        return max(fitting, key=lambda kind: len(kind.suffix), default=None)
-
-    def _use(self, kind: _Format, *, rename: bool = True) -> None:
-        """A size or rate that the user has changed stays."""
-        old, self._format = self._format, kind
-        self._size = kind.size if self._size == old.size else self._size
-        self._rate = kind.rate if self._rate == old.rate else self._rate
-        if rename:
-            self._name = self._name.removesuffix(old.suffix) + kind.suffix
+    def _preview_pane(self, width: float, tallest: float) -> None:
+        job, size = self._running, self._form.values["size"]
+        self._preview.draw((width, min(tallest, max(width * size[1] / size[0], width / 2))), size, job)
+        if job:
+            _bar(job.share, width)
+            basic.small(job.status, theme.LABEL, wrap=0)
+        elif self._preview.flipbook and self._previewed != self._wanted_preview:
+            basic.small("The scene or the settings have changed since.", theme.KEYED)
 
     def _chosen(self, path: Path) -> None:
         """The file dialog has asked about replacing it."""
-        self._name, self._problem, self._replacing = encodable(str(path)), "", os.path.exists(path)  # noqa: PTH110
+        self._form.name, self._problem = encodable(str(path)), ""
+        self._replacing = os.path.exists(path)  # noqa: PTH110
+
+    def _remember(self) -> None:
+        """Files are remembered from the scene's folder on, if they lie within it."""
+        path, folder = self._path, self._dialogs.folder
+        name = encodable((path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix())
+        settings = self._form.settings(name)
+        self._editor.change("Change the render settings", lambda scene: with_value(scene, "export", settings))
+        self._known, self._opened_with = self._editor.scene.export, self._form.settings(self._form.name)
 
     def _start(self) -> None:
-        (start, end), (supersample, blur) = self._range, _QUALITIES[self._quality]
-        flags: dict[str, Any] = {
-            "size": "x".join(map(str, self._size)),
-            "fps": self._rate,
-            "start": start,
-            "seconds": round(end - start, 6) if self._format.has_length else None,
-            "supersample": supersample,
-            "motion_blur": blur,
-            "transparent": self._transparent and self._format.has_alpha,
-            "mute": self._mute and self._format.has_sound,
-        }
-        try:
-            if not self._replacing and (existing := self._controls.renders.replaced_by(self._path, **flags)):
-                self._problem, self._replacing = f"{existing.name} exists already. Replace it?", True
-                return
-            self._controls.renders.start(self._controls.document, self._path, **flags)
-        except ParticlesError as error:
-            self._problem, self._replacing = str(error), False
-        else:
-            self._problem, self._replacing, self._watching = "", False, True
-            self._controls.paused = True  # so that the render has the device to itself
+        renders, path, flags = self._controls.renders, self._path, self._form.flags(str(self._path))
+        if not self._replacing and (existing := renders.replaced_by(path, **flags)):
+            resumes = " If this same render was interrupted, it resumes." * self._form.kind.resumes
+            self._problem, self._replacing = f"{existing.name} exists already. Replace it?{resumes}", True
+            return
+        renders.start(self._controls.document, path, **flags)
+        self._remember()
+        self._watching = True
+        self._await_job()
+
+    def _start_preview(self) -> None:
+        self._controls.renders.preview(self._controls.document, **self._form.preview_flags())
+        self._await_job()
+
+    def _await_job(self) -> None:
+        self._problem, self._outcome, self._replacing = "", "", False
+        self._awaited, self._coming = self._controls.renders.job, (self._wanted_preview, self._form.flags(""))
+        self._controls.paused = True  # so that the render has the device to itself
+
+    def _take_result(self) -> None:
+        if not ((job := self._awaited) and job.finished):
+            return
+        self._awaited, self._problem = None, job.status * job.failed
+        if job.sheet:
+            self._previewed, flags = self._coming
+            self._preview.play(job.sheet, is_flipbook="frames" in flags)
+            book = self._preview.flipbook
+            self._fitted = book.cell if book and "frames" in flags and flags["fit"] else self._fitted
+            self._outcome = job.status * (not job.is_preview)
+            self._problem = job.warnings
 
     def _progress(self, job: RenderStatus) -> Answer | None:
         if job.finished:
-            self._problem, self._watching = job.status * job.failed, False
-            return None if job.failed else nothing  # a note says where it went
-        (x, y), width, draw = (
-            imgui.get_cursor_screen_pos(),
-            imgui.get_content_region_avail().x,
-            imgui.get_window_draw_list(),
-        )
-        basic.put_text(self._path.name, x, y, width - px(50))
-        basic.put_text(f"{job.share:.0%}", x, y, width, theme.ACCENT, 1.0)
-        draw.add_rect_filled((x, y + px(26)), (x + width, y + px(34)), theme.FIELD_HOVERED, px(4))
-        draw.add_rect_filled((x, y + px(26)), (x + max(width * job.share, px(8)), y + px(34)), theme.ACCENT, px(4))
-        imgui.dummy((width, px(39)))
+            self._watching = False
+            return None if job.failed or job.sheet else nothing  # a note says where it went
+        width, size = imgui.get_content_region_avail().x, self._form.values["size"]
+        if self._form.kind.is_picture:
+            self._preview.draw((width, min(px(_PREVIEW), imgui.get_io().display_size.y - px(220))), size, job)
+            imgui.spacing()
+        basic.put_text(self._path.name, *basic.cursor(), width - px(50))
+        basic.put_text(f"{job.share:.0%}", *basic.cursor(), width, theme.ACCENT, 1.0)
+        imgui.dummy((width, px(theme.ROW)))
+        _bar(job.share, width)
         basic.text(job.status, theme.LABEL, wrap=0)
-        label = answer_buttons(("Keep working", "Stop and keep", "Cancel"), enter=pressed_enter(), escape=False)
-        if label in ("Stop and keep", "Cancel"):
-            job.stop(keep=label != "Cancel")
-        return nothing if label == "Keep working" or imgui.is_key_pressed(imgui.Key.escape, False) else None
+        chosen = answer_buttons(("Keep working", "Stop and keep", "Cancel"), enter=pressed_enter(), escape=False)
+        if chosen in ("Stop and keep", "Cancel"):
+            job.stop(keep=chosen != "Cancel")
+        return nothing if chosen == "Keep working" or imgui.is_key_pressed(imgui.Key.escape, False) else None
 
 
-def _label(words: str) -> float:
-    """Begin a row, and return the width that is left for its controls."""
-    imgui.spacing()
-    basic.put_text(words, *basic.cursor(), px(_LABEL), theme.LABEL)
-    imgui.dummy((px(_LABEL), px(theme.ROW)))
-    imgui.same_line(0, 0)
-    return imgui.get_content_region_avail().x
+def _bar(share: float, width: float) -> None:
+    (x, y), draw = basic.cursor(), imgui.get_window_draw_list()
+    draw.add_rect_filled((x, y + px(2)), (x + width, y + px(10)), theme.FIELD_HOVERED, px(4))
+    draw.add_rect_filled((x, y + px(2)), (x + max(width * share, px(8)), y + px(10)), theme.ACCENT, px(4))
+    imgui.dummy((width, px(14)))

@@ -19,7 +19,7 @@ _SHARED_BY_SOLVERS = ("bounds", "look")
 _VIEW = ("camera", "render", "mouse")
 # Keys that other parts of the overlay edit, or that nothing should.
 _ELSEWHERE: dict[type[Model], tuple[str, ...]] = {
-    Scene: ("format", "keyframe"),
+    Scene: ("format", "keyframe", "export"),
     Item: ("kind", "name", "muted"),
     Group: ("data",),
     Code: ("code", "values"),

@@ -93,7 +93,7 @@ class Toolbar:
         running, width = job and not job.finished, px(_RENDER_WIDTH)
         if basic.button("##render", primary=not running, width=width):
             command.run()
-        basic.hint("Render a video or pictures, at any size and a steady frame rate", basic.key_names(command.keys))
+        basic.hint("Write a video, pictures, a flipbook or a 3-D file", basic.key_names(command.keys))
         if job and running:
             corner = x + max(width * job.share, px(4)), y + px(theme.ROW)
             imgui.get_window_draw_list().add_rect_filled((x, y), corner, theme.FILL, px(4))

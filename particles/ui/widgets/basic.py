@@ -243,12 +243,12 @@ def dock(name: str, left: float, top: float, right: float, bottom: float, *, pad
 
 
 @contextmanager
-def scrolling(name: str, tallest: float, *, rewind: bool = False) -> Iterator[None]:
+def scrolling(name: str, tallest: float, *, rewind: bool = False, width: float = 0.0) -> Iterator[None]:
     """A region that fits its contents, and scrolls once they exceed `tallest`. `rewind` scrolls to the top."""
     if rewind:
         imgui.set_next_window_scroll((0, 0))
     imgui.set_next_window_size_constraints((0, 0), (1e6, max(tallest, px(theme.ROW))))
-    imgui.begin_child(name, (0, 0), imgui.ChildFlags_.auto_resize_y | imgui.ChildFlags_.always_auto_resize)
+    imgui.begin_child(name, (width, 0), imgui.ChildFlags_.auto_resize_y | imgui.ChildFlags_.always_auto_resize)
     yield
     imgui.end_child()
 

@@ -1,0 +1,69 @@
+"""A render from its flags to its files. The command line, the window's worker and Python all go through this."""
+
+import logging
+from collections.abc import Collection
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from particles.capture.encoder_queue import Sink
+from particles.capture.progress import JobProgress
+from particles.capture.request import RenderRequest
+from particles.capture.resume import finished_frames, stamp_of
+from particles.capture.sequence import Sequence
+from particles.scene.model import Scene
+from particles.solvers.saved import Saved
+
+Connection = tuple[str, str, str | None]  # --interop, --sync and --device
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Delivered:
+    request: RenderRequest
+    sink: Sink
+    wanted: range
+    made: range  # all of those, unless the render was stopped
+
+    @property
+    def files(self) -> list[Path]:
+        return self.request.files(self.made, self.sink)
+
+    def __str__(self) -> str:
+        return self.request.describe(self.made, self.sink)
+
+
+class Delivery:
+    """Making one checks the request, without loading the drivers. No output may be one of the `inputs`."""
+
+    def __init__(self, request: RenderRequest, scene: Scene, saved: Saved | None, inputs: Collection[Path]) -> None:
+        self._request, self._scene, self._saved, self._inputs = request, scene, saved, inputs
+        self._shot = request.shot_of(scene, resumed=bool(saved))
+        self._stamp = stamp_of(scene, saved, self._shot) if request.numbered else ""
+        self._prepare(self._stamp)
+
+    def run(self, connection: Connection, progress: JobProgress) -> Delivered:
+        """Render in a headless OpenGL context of its own, which is current on this thread meanwhile."""
+        from particles.capture.offline import render_frames
+        from particles.interop import connect
+        from particles.interop.contexts import close_context, headless_context
+
+        with ExitStack() as stack:
+            gl = headless_context()
+            stack.callback(close_context, gl)
+            link = stack.enter_context(connect(gl, *connection))
+            # Another device may run another count, and rounds differently, so its frames wouldn't join up.
+            sink, shot = self._prepare(self._stamp and f"{self._stamp} on {link.device.name!a}"), self._shot
+            if shot.kept:
+                _log.warning(
+                    "Resuming: %s of %s frames are there already.", f"{len(shot.kept):,}", f"{len(shot.part):,}"
+                )
+            made = render_frames(gl, link, self._scene, self._saved, shot, sink, progress)
+        return Delivered(self._request, sink, shot.part, shot.part[:made])
+
+    def _prepare(self, stamp: str) -> Sink:
+        request = self._request
+        if request.numbered and request.resume:
+            self._shot = replace(self._shot, kept=finished_frames(Sequence(request.path), self._shot.part, stamp))
+        return request.sink(self._shot, self._inputs, stamp)

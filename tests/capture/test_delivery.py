@@ -1,0 +1,112 @@
+"""Whole renders from Python: resuming, cancelling, and the settings that a scene remembers."""
+
+from pathlib import Path
+
+import psutil
+import pytest
+
+import particles
+from particles.capture.remembered import request_for
+from particles.errors import InputError
+from particles.formats.scene_file import dump_scene, scene_from_text
+from particles.scene.edit import with_value
+from particles.scene.motion import moves_alike
+from tests.capture.helper import ball, stage
+
+SCENE = stage(ball((-1, 0, 0), (4, 0, 0)), render={"trails": 0.1})
+SHEET = {
+    "file": "fx/a.sheet.png",
+    "size": (32, 32),
+    "frames": 16,
+    "seconds": 2,
+    "transparent": True,
+    "maps": ["motion"],
+}
+
+
+class CancelledError(Exception):
+    pass
+
+
+def contents(files):
+    return [path.read_bytes() for path in files]
+
+
+@pytest.mark.parametrize("suffix", [".exr", pytest.param(".png", marks=pytest.mark.slow)])
+def test_an_interrupted_sequence_resumes_with_the_same_bytes(suffix, tmp_path, caplog):
+    def render(scene=SCENE, name="a", **flags):
+        return particles.render_to_file(scene, tmp_path / f"{name}{suffix}", size=(32, 32), frames=6, **flags)
+
+    files = render()
+    whole, first = contents(files), files[0].stat().st_ino
+    with pytest.raises(InputError, match="is there already"):
+        render()  # nothing was interrupted
+    for path in (files[2], *files[4:]):
+        path.unlink()
+    for changed in ({"scene": with_value(SCENE, "seed", 1)}, {"supersample": 2}, {"resume": False}):
+        with pytest.raises(InputError, match="is there already"):
+            render(**changed)
+    assert contents(render(with_value(SCENE, "export.file", "b.mp4"))) == whole
+    assert (files[0].stat().st_ino, "Resuming: 3 of 6" in caplog.text) == (first, True)
+
+
+@pytest.mark.slow
+def test_a_pattern_replaces_the_frames_of_another_scene(tmp_path):
+    files = particles.render_to_file(SCENE, tmp_path / "a-##.png", size=(32, 32), frames=2)
+    before = contents(files)
+    particles.render_to_file(stage(ball()), tmp_path / "a-##.png", size=(32, 32), frames=3)
+    assert not set(before) & set(contents(files))
+
+
+def test_an_error_in_the_progress_callback_cancels_and_leaves_nothing(tmp_path):
+    def cancel(task, done, total):
+        if (task, done, total) == ("Rendering", 9, 600):
+            raise CancelledError
+
+    with pytest.raises(CancelledError):
+        particles.render_to_file(SCENE, tmp_path / "a.mov", size=(32, 32), seconds=10, on_progress=cancel)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "flags"), [("a.exr", {"passes": "all"}), ("a.mov", {"transparent": True})])
+def test_memory_stays_flat_over_a_thousand_frames(name, flags, tmp_path):
+    resident, scene = [], stage(ball(lifetime=100))
+    flags |= {"on_progress": lambda *_: resident.append(psutil.Process().memory_info().rss)}
+    particles.render_to_file(scene, tmp_path / name, size=(160, 160), frames=1000, **flags)
+    growth = (max(resident[-500:]) - max(resident[:-500])) / 1e6
+    print(f"{name}: {growth:.1f} MB")
+    assert growth < 15  # keeping those frames would take 100
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "expected"),
+    [
+        (None, {}, {"path": Path("here/fx/a.sheet.png"), "size": "32x32", "frames": 16, "seconds": 2}),
+        ("b.sheet.png", {"frames": 4, "maps": "none"}, {"frames": 4, "seconds": 2, "maps": (), "transparent": True}),
+        ("b.sheet.png", {"fps": "8", "transparent": False}, {"frames": 16, "seconds": None, "transparent": False}),
+        ("b.sheet.png", {"fps": "8", "seconds": 1}, {"frames": None, "maps": ("motion",)}),
+        ("b.sheet.png", {"background": True}, {"transparent": False}),
+        ("b.mp4", {"seconds": None}, {"size": None, "frames": None, "maps": ()}),
+    ],
+)
+def test_a_scene_remembers_its_settings_for_that_kind_of_file_and_flags_override_them(name, flags, expected):
+    scene = scene_from_text(dump_scene(with_value(SCENE, "export", SHEET)))
+    request = request_for(scene, Path("here"), name and Path(name), flags)
+    assert {key: getattr(request, key) for key in expected} == expected
+    assert moves_alike(scene, SCENE)
+
+
+@pytest.mark.parametrize("key", ["file", "write_camera"])
+@pytest.mark.parametrize("name", ["../a.png", "/a.png", "fx\\..\\..\\a.png"])
+def test_a_scene_writes_nothing_outside_its_folder_by_itself(key, name, tmp_path):
+    with pytest.raises(InputError, match="outside its folder"):
+        request_for(with_value(SCENE, "export", {"file": "a.png", key: name}), tmp_path, None, {})
+
+
+@pytest.mark.slow
+def test_the_command_needs_no_flags_for_a_scene_that_remembers(cli, write, tmp_path):
+    result = cli("render", write("a.toml", dump_scene(with_value(SCENE, "export", SHEET))), "--no-transparent")
+    assert (result.returncode, "16 frames in 4 columns and 4 rows, at 8 a second" in result.stdout) == (0, True)
+    assert '"alpha": "none"' in (tmp_path / "fx/a.sheet.json").read_text()
+    assert "remembers none" in cli("render", "fountain").stderr
