@@ -11,6 +11,7 @@ from particles.capture.progress import JobProgress
 from particles.capture.request import RenderRequest
 from particles.capture.resume import finished_frames, stamp_of
 from particles.capture.sequence import Sequence
+from particles.render.camera import View
 from particles.scene.model import Scene
 from particles.solvers.saved import Saved
 
@@ -28,10 +29,12 @@ class Delivered:
 
     @property
     def files(self) -> list[Path]:
-        return self.request.files(self.made, self.sink)
+        camera = self.request.write_camera
+        return [*self.request.files(self.made, self.sink), *([camera] if camera and self.made else [])]
 
     def __str__(self) -> str:
-        return self.request.describe(self.made, self.sink)
+        camera = self.request.write_camera
+        return self.request.describe(self.made, self.sink) + (f"; the camera is in {camera}" if camera else "")
 
 
 class Delivery:
@@ -42,6 +45,10 @@ class Delivery:
         self._shot = request.shot_of(scene, resumed=bool(saved))
         self._stamp = stamp_of(scene, saved, self._shot) if request.numbered else ""
         self._prepare(self._stamp)
+        if request.write_camera:
+            from particles.capture.geometry.camera import check_camera_path
+
+            check_camera_path(request.write_camera, inputs)
 
     def run(self, connection: Connection, progress: JobProgress) -> Delivered:
         """Render in a headless OpenGL context of its own, which is current on this thread meanwhile."""
@@ -49,6 +56,8 @@ class Delivery:
         from particles.interop import connect
         from particles.interop.contexts import close_context, headless_context
 
+        request = self._request
+        views: dict[float, View] | None = {} if request.write_camera else None
         with ExitStack() as stack:
             gl = headless_context()
             stack.callback(close_context, gl)
@@ -59,8 +68,12 @@ class Delivery:
                 _log.warning(
                     "Resuming: %s of %s frames are there already.", f"{len(shot.kept):,}", f"{len(shot.part):,}"
                 )
-            made = render_frames(gl, link, self._scene, self._saved, shot, sink, progress)
-        return Delivered(self._request, sink, shot.part, shot.part[:made])
+            made = render_frames(gl, link, self._scene, self._saved, shot, sink, progress, views)
+        if request.write_camera and views:
+            from particles.capture.geometry.camera import write_camera
+
+            write_camera(request.write_camera, views, float(shot.fps), request.up or "y")
+        return Delivered(request, sink, shot.part, shot.part[:made])
 
     def _prepare(self, stamp: str) -> Sink:
         request = self._request

@@ -65,7 +65,8 @@ def _pass(name: str, layers: Layers) -> NDArray[Any]:
     shown = np.isfinite(layers["depth"])
     if name == "depth":
         return np.where(shown, layers["depth"], np.float32(NO_DEPTH))
-    return np.clip(layers[name] * (shown if name == "normal" else 1), -_LARGEST_HALF, _LARGEST_HALF).astype(np.float16)
+    values = layers[name] * shown if name == "normal" else layers[name]
+    return np.asarray(np.clip(values, -_LARGEST_HALF, _LARGEST_HALF), np.float16)
 
 
 def _import_openexr() -> Any:

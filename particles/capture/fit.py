@@ -43,6 +43,7 @@ def fitted_framing(
     for _ in range(_MOST_SURVEYS):
         with OfflineRenderer(graphics, survey) as renderer:
             renderer.start(link, runtime, scene, saved, framing)
+            camera = renderer.run.runner.engine.current.camera  # which a file may have set
             rows, columns = np.nonzero(_ever_shown(graphics, renderer, survey, job))
         if job.stopped:
             return None
@@ -50,13 +51,13 @@ def fitted_framing(
             why = "reaches too far around the camera" if len(rows) else "never shows"
             _log.warning("The effect %s, so it can't be fitted. The scene's own view is kept.", why)
             return None
-        view = replace(renderer.view, focal=renderer.view.focal / framing.zoom)
+        view = View.of(camera, 0.0, survey.size)
         points = framing.points_at(_corners(columns, rows) - _SIDE / 2, view)
         if max(np.ptp(rows), np.ptp(columns)) >= _SMALLEST:
             break
         framing = Framing.around(points, view, _SIDE / 4)
     assert shot.border
-    return Framing.around(points, _resized(view, shot.size), shot.border[1])
+    return Framing.around(points, View.of(camera, 0.0, shot.size), shot.border[1])
 
 
 def _ever_shown(graphics: Graphics, renderer: OfflineRenderer, shot: Shot, job: JobProgress) -> NDArray[np.bool_]:
@@ -72,9 +73,9 @@ def _ever_shown(graphics: Graphics, renderer: OfflineRenderer, shot: Shot, job: 
             light.use(0)
             copy.set(share=1.0)
             gl.enable_only(moderngl.BLEND)
-            gl.blend_equation = moderngl.MAX
+            gl.blend_equation = moderngl.MAX, moderngl.MAX
             copy.cover()
-            gl.blend_equation = moderngl.FUNC_ADD
+            gl.blend_equation = moderngl.FUNC_ADD, moderngl.FUNC_ADD
             gl.finish()
         pixels = np.frombuffer(greatest.texture.read(), np.float32).reshape(_SIDE, _SIDE, 4)
     return np.asarray(
@@ -86,7 +87,3 @@ def _corners(columns: NDArray[np.intp], rows: NDArray[np.intp]) -> NDArray[np.fl
     """Two opposite corners of each pixel, which between them reach all four of its sides."""
     pixels = np.column_stack([columns, rows]).astype(float)
     return np.concatenate([pixels, pixels + 1])
-
-
-def _resized(view: View, size: tuple[int, int]) -> View:
-    return replace(view, size=size, focal=view.focal * size[1] / view.size[1])

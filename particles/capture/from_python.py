@@ -36,7 +36,7 @@ def render_to_file(
     """Write a video, a still, a sequence or a flipbook, as `particles render` does, and return the files.
 
     The keywords are that command's flags, as in `size=(256, 256), fit=True, maps=["motion"]`; `--range` is `part`.
-    `on_progress(task, done, total)` is called on another thread after each frame, and an error in it cancels the render.
+    `on_progress(task, done, total)` is called on another thread after each frame, and an error in it cancels.
     Ctrl-C finishes the frames so far, and is then raised.
     """
     if not isinstance(scene, Scene):

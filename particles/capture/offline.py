@@ -16,6 +16,7 @@ from particles.compute.runtime import Runtime
 from particles.formats.soundtrack import Soundtrack
 from particles.inputs.follower import Playhead
 from particles.interop import Link
+from particles.render.camera import View
 from particles.render.graphics import Graphics
 from particles.render.post import PixelFormat, Post
 from particles.runner.runner import device_errors
@@ -26,9 +27,19 @@ _FRAMES_BETWEEN_CHECKS = 60
 
 
 def render_frames(
-    gl: moderngl.Context, link: Link, scene: Scene, saved: Saved | None, shot: Shot, sink: Sink, progress: JobProgress
+    gl: moderngl.Context,
+    link: Link,
+    scene: Scene,
+    saved: Saved | None,
+    shot: Shot,
+    sink: Sink,
+    progress: JobProgress,
+    views: dict[float, View] | None = None,
 ) -> int:
-    """Returns the number of frames that are done: fewer than `shot.part` has only if `progress` was stopped."""
+    """Returns the number of frames that are done: fewer than `shot.part` has only if `progress` was stopped.
+
+    `views`, if given, receives the camera of each of them.
+    """
     scene, done = _with_holdouts(scene, shot), 0
     pixels = PixelFormat(shot.bits, shot.premultiplied, shot.linear, shot.border)
     with device_errors(link.device), closing(Runtime(link.queue)) as runtime, ExitStack() as stack:
@@ -46,7 +57,9 @@ def render_frames(
             else:
                 light, settings, layers = renderer.render(frame)
                 post.draw(light, settings, downloads.framebuffer)
-                downloads.request(frame, layers, renderer.view)
+                downloads.request(frame, layers, renderer.run.view)
+            if views is not None:
+                views[frame] = renderer.run.view
             for picture in downloads.arrived():
                 progress.show(picture.pixels)
                 encoder.put(picture)

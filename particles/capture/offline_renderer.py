@@ -12,7 +12,6 @@ from particles.capture.render_run import RenderRun
 from particles.capture.shot import Shot
 from particles.compute.runtime import Runtime
 from particles.interop import Link
-from particles.render.camera import View
 from particles.render.framing import Framing
 from particles.render.graphics import Graphics, Owner, RenderTarget
 from particles.render.meshes import check_meshes
@@ -32,7 +31,6 @@ class OfflineRenderer(Owner):
     """
 
     run: RenderRun
-    view: View  # of the latest frame
 
     def __init__(self, graphics: Graphics, shot: Shot) -> None:
         super().__init__()
@@ -95,9 +93,7 @@ class OfflineRenderer(Owner):
     def _exposures(self, runs: list[tuple[RenderRun, float]]) -> Iterator[tuple[moderngl.Texture, float]]:
         """Each picture that goes into the frame, with its weight."""
         for run, share in runs:
-            for sample, (light, view) in enumerate(run.expose()):
-                if run is self.run and not sample:
-                    self.view = view
+            for light in run.expose():
                 yield light, share / self._shot.blur_samples
 
     def _average(self, exposures: Iterator[tuple[moderngl.Texture, float]]) -> moderngl.Texture:

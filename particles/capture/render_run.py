@@ -26,6 +26,8 @@ class RenderRun:
     It takes `runner` over, and closes it when it is released.
     """
 
+    view: View  # at the start of the latest frame, whether that was exposed or skipped
+
     def __init__(
         self, runner: Runner, gl: moderngl.Context, link: Link, shot: Shot, framing: Framing | None = None
     ) -> None:
@@ -67,7 +69,7 @@ class RenderRun:
             for other, lead in self._leads.items():
                 other.step(int(done < lead))
 
-    def expose(self, *, with_layers: bool = True) -> Iterator[tuple[moderngl.Texture, View]]:
+    def expose(self, *, with_layers: bool = True) -> Iterator[moderngl.Texture]:
         """The next frame's pictures, one for each motion-blur sample, in linear light. Each replaces the one before."""
         layers = self._layers if with_layers else None
         samples = [(moment, -1) for moment in self._shot.moments(self._frame)]
@@ -78,7 +80,7 @@ class RenderRun:
             else:
                 self._advance(self._viewport, moment, drawn=True)
                 self._viewport.gather()
-                yield self._viewport.renderer.light(), self._viewport.view
+                yield self._viewport.renderer.light()
         self._frame += 1
 
     def skip(self) -> None:
@@ -111,6 +113,8 @@ class RenderRun:
         for other, lead in self._leads.items():
             other.step(steps + lead - other.engine.steps)
         viewport.advance(self._first_step + steps - engine.steps, extrapolation, orbit_time=orbit_time, drawn=drawn)
+        if viewport is self._viewport and shown == self._shot.time_of(self._frame):
+            self.view = viewport.view
         return extrapolation
 
     def _looped_orbit_time(self, camera: Camera, moment: Fraction) -> float | None:

@@ -11,6 +11,7 @@ from typing import Any, Self
 from particles.capture.encoder_queue import Sink
 from particles.capture.exr import ExrWriter
 from particles.capture.flipbook.sheet import SpriteSheet
+from particles.capture.geometry.axes import Up
 from particles.capture.png import PngWriter
 from particles.capture.sequence import Sequence, is_pattern
 from particles.capture.shot import LARGEST_SIDE, MOST_FRAMES, Shot, check_within, frames_in, parse_fps, parse_range
@@ -64,22 +65,16 @@ class RenderRequest:
     crf: int | None = None
     mute: bool = False
     resume: bool = True
+    write_camera: Path | None = None
+    up: Up | None = None
 
     @classmethod
     def of(cls, path: Path, **flags: Any) -> Self:
         """Take flags as they are typed, or as Python and a scene spell them. One that is None is left out."""
         known = [field.name for field in fields(cls)][1:]
-        given = {name: value for name, value in flags.items() if value is not None}
-        for name, value in given.items():
-            if name not in known:
-                raise InputError(f"A render has no setting '{name}'. {suggest(name, known)}")
-            if name == "size" and not isinstance(value, str):
-                given[name] = "x".join(map(str, value))
-            elif name == "fps":
-                given[name] = str(value)
-            elif name in ("passes", "maps"):
-                given[name] = _chosen(f"--{name}", value, PASSES if name == "passes" else MAPS)
-        return cls(path, **given)
+        for name in sorted(flags.keys() - known):
+            raise InputError(f"A render has no setting '{name}'. {suggest(name, known)}")
+        return cls(path, **{name: as_typed(name, value) for name, value in flags.items() if value is not None})
 
     @property
     def format(self) -> str:
@@ -171,6 +166,8 @@ class RenderRequest:
             if name not in PICTURE_FORMATS[self.format].options and getattr(self, name) != getattr(RenderRequest, name):
                 takers = sorted(suffix for suffix, kind in PICTURE_FORMATS.items() if name in kind.options)
                 raise InputError(f"--{name} is for {' and '.join(takers)}, not for {self.format}.")
+        if self.up not in (None, "y", "z"):
+            raise InputError(f"--up must be y or z, not {self.up!r:.40}.")
         if self.bits not in (8, 16):
             raise InputError(f"--bits must be 8 or 16, not {self.bits}.")
         if self.background and (self.transparent or self.premultiplied):
@@ -241,6 +238,15 @@ class RenderRequest:
                 "With an odd side, H.264 has to be 4:4:4, which some players refuse. Even sizes play anywhere."
             )
         return Video(self.path, shot.fps, self.transparent, self.crf, muted=self.mute)
+
+
+def as_typed(name: str, value: Any) -> Any:
+    """A flag's value as the command line gives it, from Python's or a scene's way to spell it."""
+    if name == "size" and not isinstance(value, str):
+        return "x".join(map(str, value))
+    if name in ("passes", "maps"):
+        return _chosen(f"--{name}", value, PASSES if name == "passes" else MAPS)
+    return str(value) if name == "fps" else Path(value) if name == "write_camera" else value
 
 
 def _chosen(flag: str, names: str | Iterable[str], known: tuple[str, ...]) -> tuple[str, ...]:

@@ -25,7 +25,7 @@ def export(
     fps: Annotated[
         str | None, Option(metavar="F", help="For 3-D files, in place of --every: the frames of a render at this rate.")
     ] = None,
-    start: Annotated[float, Option(metavar="S", help="For 3-D files: begin this many seconds in.")] = 0.0,
+    start: Annotated[float | None, Option(metavar="S", help="For 3-D files: begin this many seconds in.")] = None,
     series: Annotated[
         bool, Option("--series", help="Write all moments, from time 0, into one .csv or .npz table with a time column.")
     ] = False,
@@ -58,34 +58,26 @@ def export(
     trust: flags.Trust = False,
 ) -> None:
     """Write a scene for a 3-D program, as data, or as a snapshot. Needs no display and no OpenGL."""
+    given = locals()
+
+    from dataclasses import fields
+
     from particles.capture.export import export_scene
     from particles.capture.export_request import ExportRequest
     from particles.capture.progress import INTERRUPTED, reporting
+    from particles.capture.remembered import with_remembered
+    from particles.capture.request import as_typed
     from particles.editing.opening import open_source
+    from particles.scene.export import picture_suffix
 
     changes = flags.scene_settings(settings, count, seed, camera=camera)
     document, saved = open_source(scene, trust=trust, settings=changes)
-    request = ExportRequest(
-        output,
-        steps,
-        every,
-        document.inputs,
-        series,
-        health,
-        seconds=seconds,
-        fps=fps,
-        start=start,
-        write_camera=write_camera,
-        up=up,
-        size=size,
-        liquid=liquid,
-        detail=detail,
-        grids=grids,
-        field=field,
-        emitter=emitter,
-        resolution=resolution,
-        box=box,
-    )
+    chosen = {field.name: given[field.name] for field in fields(ExportRequest) if field.name not in ("path", "inputs")}
+    remembered = document.scene.export and not picture_suffix(document.scene.export.file)
+    if remembered and not (health or series or (write_camera and not output)):
+        output, chosen = with_remembered(document.scene, document.folder or Path(), output, chosen, chosen)
+    typed = {name: as_typed(name, value) for name, value in chosen.items() if value is not None}
+    request = ExportRequest(output, inputs=document.inputs, **typed)
     with reporting() as progress:
         result = export_scene(request, document.scene, saved, device, progress)
     for line in result.describe():

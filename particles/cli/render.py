@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Exit, Option
 
@@ -51,6 +51,9 @@ def render(
     crf: Annotated[int | None, Option(metavar="N", help="A video's quality: lower is better and larger.")] = None,
     mute: Annotated[bool | None, _switch("mute", "Leave the scene's sound out of a video.")] = None,
     resume: Annotated[bool | None, _switch("resume", "Keep an interrupted sequence's frames, as by default.")] = None,
+    camera: flags.CameraFile = None,
+    write_camera: flags.WriteCamera = None,
+    up: Annotated[Literal["y", "z"] | None, Option(help="The up axis of a camera that is written as USD.")] = None,
     count: flags.Count = None,
     settings: flags.Settings = None,
     seed: flags.Seed = None,
@@ -71,10 +74,11 @@ def render(
     from particles.capture.request import RenderRequest
     from particles.editing.opening import open_source
 
-    document, saved = open_source(scene, trust=trust, settings=flags.scene_settings(settings, count, seed, renderer))
+    changes = flags.scene_settings(settings, count, seed, renderer, camera)
+    document, saved = open_source(scene, trust=trust, settings=changes)
     chosen = {field.name: given[field.name] for field in fields(RenderRequest) if field.name != "path"}
-    folder = document.path.parent if document.path and document.can_save_in_place else Path()
-    delivery = Delivery(request_for(document.scene, folder, output, chosen), document.scene, saved, document.inputs)
+    request = request_for(document.scene, document.folder or Path(), output, chosen)
+    delivery = Delivery(request, document.scene, saved, document.inputs)
     with reporting() as progress:
         done = delivery.run((interop, sync, device), progress)
     if done.made:

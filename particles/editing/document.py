@@ -126,6 +126,11 @@ class Document:
     def can_save_in_place(self) -> bool:
         return self.path is not None and not is_bundled(self.path)
 
+    @property
+    def folder(self) -> Path | None:
+        """That of its file, if that is the user's own."""
+        return self.path.parent if self.path and self.can_save_in_place else None
+
     def edit(self, scene: Scene, label: str, merge_key: Hashable = None) -> None:
         """Change the scene. Edits with the same `merge_key` are one undo step, until `end_gesture`; trust is none."""
         if same_scene(scene, self.scene):

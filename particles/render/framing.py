@@ -31,7 +31,7 @@ class Framing:
         """Where pixels of the framed `view`, counted from its middle, lie in the unframed one, as `x` and `y` do."""
         spots = pixels / (view.focal * self.zoom)
         if view.orthographic:
-            return spots + np.array([self.x, self.y])
+            return np.add(spots, (self.x, self.y))
         return _projected(spots, self._axes)
 
     @classmethod

@@ -26,12 +26,15 @@ vec3 quantised(vec3 linear)
 #endif
 }
 
-// 0 along the picture's edges, and 1 from `width` pixels inside. It is squared, so that it looks even in sRGB.
-float inside(float width)
+// How much of the picture and of its glow is left near the edges. Both are squared, so that they look even in sRGB.
+// The glow reaches further than the effect, and fades out in an ellipse, since a square of haze would show in a game.
+vec2 within_border()
 {
-    vec2 gaps = min(gl_FragCoord.xy, vec2(textureSize(picture, 0)) - gl_FragCoord.xy);
-    vec2 shares = smoothstep(border.x, width, gaps);
-    return shares.x * shares.x * shares.y * shares.y;
+    vec2 size = vec2(textureSize(picture, 0));
+    vec2 sides = smoothstep(border.x, border.y, min(gl_FragCoord.xy, size - gl_FragCoord.xy));
+    float outwards = length((gl_FragCoord.xy - 0.5 * size) / (0.5 * size - border.x));
+    vec2 shares = vec2(sides.x * sides.y, 1.0 - smoothstep(0.35, 1.0, outwards));
+    return shares * shares;
 }
 
 void main()
@@ -39,9 +42,9 @@ void main()
     vec4 sharp = texelFetch(picture, ivec2(gl_FragCoord.xy), 0);
     vec4 spread = BLOOM == 1 ? tap(glow, 0.25 * gl_FragCoord.xy + MARGIN + 0.5) : vec4(0.0);
 #if BORDER
-    // The glow reaches further than the effect, so it fades out over a longer way, or it would end in a square.
-    sharp *= inside(border.y);
-    spread *= inside(5.0 * border.y);
+    vec2 left = within_border();
+    sharp *= left.x;
+    spread *= left.y;
 #endif
     vec3 light = with_glow(sharp.rgb, spread.rgb, spread.aaa, exposure, bloom, FILMIC == 1);
     vec3 shown = tone(light, largest(light), FILMIC == 1), peak = largest(shown);

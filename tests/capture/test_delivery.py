@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
+from PIL import Image
 
 import particles
 from particles.capture.remembered import request_for
@@ -110,3 +112,22 @@ def test_the_command_needs_no_flags_for_a_scene_that_remembers(cli, write, tmp_p
     assert (result.returncode, "16 frames in 4 columns and 4 rows, at 8 a second" in result.stdout) == (0, True)
     assert '"alpha": "none"' in (tmp_path / "fx/a.sheet.json").read_text()
     assert "remembers none" in cli("render", "fountain").stderr
+
+
+@pytest.mark.slow
+def test_the_export_command_remembers_too(cli, write, tmp_path):
+    scene = write("a.toml", dump_scene(with_value(SCENE, "export", {"file": "a.csv", "seconds": 0.5})))
+    assert cli("export", scene).returncode == 0
+    assert float((tmp_path / "a.csv").read_text().splitlines()[1].split(",")[0]) == pytest.approx(1)
+    assert "one for `particles export`" in cli("render", scene).stderr
+
+
+def test_the_camera_that_is_written_beside_a_fitted_render_gives_the_same_picture(tmp_path):
+    scene, flags = stage(ball((2, 1, 0), (1, 0, 0))), {"size": (48, 32), "frames": 2, "fps": 4, "transparent": True}
+    *fitted, camera = particles.render_to_file(
+        scene, tmp_path / "a.png", fit=True, write_camera=tmp_path / "a.glb", **flags
+    )
+    again = particles.render_to_file(with_value(scene, "camera.file", str(camera)), tmp_path / "b.png", **flags)
+    first, second = (np.array([Image.open(path).getchannel("A") for path in files], int) for files in (fitted, again))
+    assert first.mean() > 50
+    assert np.abs(first - second).mean() < 1

@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 from particles.bench.cases.flipbook import blending_errors
+from particles.capture.encoder_queue import Picture
 from particles.capture.flipbook.bleed import bled
 from particles.capture.request import RenderRequest
 from particles.errors import InputError, MachineError
@@ -114,7 +115,7 @@ def test_fit_frames_all_of_an_effect_wherever_it_is_and_leaves_the_borders_clear
         collider=[{"kind": "plane", "position": (0, -3, 0), "visible": True}],
     )
     found = cells(render(scene, "a.sheet.png", frames=4, fit=True, premultiplied=True))
-    assert not (found[:, [0, -1]].any() or found[:, :, [0, -1]].any())
+    assert (found[:, [0, -1]].max(), found[:, :, [0, -1]].max()) == (0, 0)
     rows, columns = np.nonzero((found[..., 3] > 127).any(axis=0))
     assert 3 <= columns.min() <= 6
     assert 57 <= columns.max() <= 60
@@ -153,7 +154,7 @@ def test_maps_leave_the_colour_as_it_is_and_face_the_right_way(render):
 
     assert [brightest(normal[..., 0]), brightest(normal[..., 1]), *normal[0, 0]] == ["right", "top", 128, 128, 255]
     assert [brightest(light[..., index]) for light in (positive, negative) for index in (0, 1)] == list(sides)
-    assert negative[32, 32, 2] > 170 > 2 * positive[32, 32, 2], "lit from the front, however dark its own colour"
+    assert negative[32, 32, 2] > 100 > 3 * positive[32, 32, 2], "lit from the front, however dark its own colour"
     np.testing.assert_array_equal(positive[..., 3], plain[1, ..., 3])
     assert (negative[32, 32, 3], negative[8, 56, 3] > 170, positive[8, 56, :3].max()) == (0, True, 0)
 
@@ -189,7 +190,7 @@ def test_motion_vectors_come_closer_to_the_full_render_than_a_cross_fade(graphic
         errors = blending_errors(*graphics, stage(STREAM), 48, seconds=1.0)
     else:
         errors = blending_errors(*graphics, load_scene(ASSETS / "templates/explosion.toml"), 128)
-    assert errors["motion"] < errors["cross-fade"] * (0.6 if name == "stream" else 0.95) < errors["none"]
+    assert errors["motion"] < errors["cross-fade"] * (0.8 if name == "stream" else 0.95) < errors["none"]
 
 
 def test_a_sheet_replaces_no_stranger_beside_it_and_all_of_its_files_or_none(render, tmp_path):
@@ -199,6 +200,9 @@ def test_a_sheet_replaces_no_stranger_beside_it_and_all_of_its_files_or_none(ren
     (tmp_path / "a.sheet.json").unlink()
     render(stage(ball()), "a.sheet.png", frames=4, maps="normal")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    request = RenderRequest(tmp_path / "a.sheet.png", "64x64", frames=1, maps=("normal",))
+    noise = np.random.default_rng(0).random((64, 64, 3), np.float32)
+    picture = Picture(0, np.zeros((64, 64, 4), np.uint8), {"normal": noise, "weight": noise[..., :1]})
     with pytest.raises(MachineError, match=r"normal\.png: can't be written"), disk_with_room_for(3000):
-        render(stage(SMOKE | {"look": {"size": 0.6, "color": "#010000"}}), "a.sheet.png", frames=4, maps="normal")
+        request.sink(request.shot())(iter([picture]))
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

@@ -100,12 +100,15 @@ def test_the_render_dialog_writes_what_the_command_writes(running, tmp_path):
     studio.document.save_as(tmp_path / "scene.toml")
     user.press("ctrl+r")
     user.fill("render file", "window.sheet.png")
-    for name, words in {"width": "48", "height": "32", "from": "0.25", "to": "0.5"}.items():
+    for name, words in {"width": "48", "height": "32", "from": "0.25", "to": "0.5", "frames": "8"}.items():
         user.fill(f"render {name}", words)
+    user.click("render fit", "render loop", "render maps motion", "Preview")
+    user.wait(lambda: "preview blending" in user.places)
+    assert not list(tmp_path.glob("*.png"))
     user.click("Render")
     assert "Cancel" in user.places
     user.wait(lambda: user.sees("Rendered"))
-    flags = "--trust --size 48x32 --start 0.25 --seconds 0.25"
+    flags = "--trust --size 48x32 --start 0.25 --seconds 0.25 --transparent"
     command = [sys.executable, "-m", "particles", "render", "scene.toml", "-o", "command.sheet.png", *flags.split()]
     subprocess.run(command, check=True, capture_output=True)
     window, command = (np.asarray(Image.open(f"{name}.sheet.png")) for name in ("window", "command"))

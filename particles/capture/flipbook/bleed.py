@@ -1,9 +1,11 @@
 """Spreading a picture's values into its clear texels, where filtering and mip maps would otherwise find black."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+Floats = NDArray[Any]  # of single floats
 
 
 def bled(values: Floats, weight: Floats) -> Floats:

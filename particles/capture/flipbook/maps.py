@@ -29,7 +29,7 @@ def displacement(flow: Floats, border: float | None) -> Floats:
 
     def motion_at(field: Floats, places: Floats) -> Floats:
         right, up = (map_coordinates(field[..., axis], places, order=1, mode="nearest") for axis in range(2))
-        return np.stack([-up, right]) * step
+        return np.stack([-up * step, right * step])
 
     places = start
     for now, later in zip(fields, fields[1:], strict=False):  # noqa: RUF007
@@ -47,7 +47,7 @@ def normal_map(normal: Floats, weight: Floats) -> Floats:
     """In tangent space, with green upwards, as OpenGL has it. It flattens out where little shows."""
     tilt = normal[..., :2] * np.sqrt(np.minimum(weight / _SURE, 1))
     towards = np.sqrt(np.maximum(1 - (tilt**2).sum(axis=2, keepdims=True), 0))
-    return np.dstack([tilt, towards]) / 2 + 0.5
+    return np.dstack([tilt / 2 + 0.5, towards / 2 + 0.5])
 
 
 def six_way_maps(lightmaps: Floats, emission: Floats, color: Floats, premultiplied: bool) -> tuple[Floats, Floats]:

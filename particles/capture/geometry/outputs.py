@@ -112,7 +112,7 @@ def check_gas_files(usd: Path, numbers: range, inputs: Collection[Path]) -> None
     """They are replaced only along with the USD file that names them."""
     files = gas_files(usd)
     files.check(numbers, inputs)
-    if not usd.exists() and (existing := files.existing(numbers)):
+    if not usd.exists() and (existing := [files[number] for number in files.taken(numbers)]):
         raise InputError(f"{existing[0]}: is there already, and {usd.name} would need its name. Choose another name.")
 
 

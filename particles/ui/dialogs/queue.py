@@ -54,9 +54,8 @@ class Dialogs:
     @property
     def folder(self) -> Path:
         """Where a search for a file starts."""
-        document = self._editor.controls.document
-        if document.path and document.can_save_in_place:
-            return document.path.parent
+        if folder := self._editor.controls.document.folder:
+            return folder
         try:
             return Path.cwd()
         except OSError:  # it has been deleted

@@ -120,8 +120,8 @@ def _time_rows(form: ExportForm) -> None:
     if (frames := entry.number("render frames", form.frames, _FRAMES, px(_BOX), bar=False)) is not None:
         form.frames = min(max(int(frames), 1), int(_FRAMES.limits[1]))
     columns, (width, height) = form.values["columns"] or sheet_columns(form.frames), form.values["size"]
-    rows, rate = math.ceil(form.frames / columns), form.frames / max(end - start, 1e-3)
-    _remark(f"{columns} × {rows} cells, {columns * width} × {rows * height} px, {rate:.3g} fps")
+    rows, fps = math.ceil(form.frames / columns), form.frames / max(end - start, 1e-3)
+    _remark(f"{columns} × {rows} cells, {columns * width} × {rows * height} px, {fps:.3g} fps")
 
 
 def _alpha_row(form: ExportForm) -> None:

@@ -32,7 +32,7 @@ def draw_cell_frame(editor: Editor, area: Area, fitted: Cell | None) -> None:
     if not (settings.fit or controls.navigation.moved):
         draw.add_rect_filled((area.left, area.top), (left, area.bottom), _OUTSIDE)
         draw.add_rect_filled((right, area.top), (area.right, area.bottom), _OUTSIDE)
-    draw.add_quad(*corners, _OUTLINE, px(1))
+    draw.add_quad(corners[0], corners[1], corners[2], corners[3], _OUTLINE, px(1))
     remark = ", as last fitted" if is_fitted else ", before fitting" if settings.fit else ""
     place = max(left, area.left) + px(7), min(bottom, area.bottom) - px(22)
     draw.add_text(place, theme.ACCENT, f"Cell {size[0]} × {size[1]}{remark}")
