@@ -16,7 +16,7 @@ from particles.scene.model import Scene
 OnProgress = Callable[[str, int, int], object]
 
 
-class _Watched(JobProgress):
+class _CalledBack(JobProgress):
     def __init__(self, on_progress: OnProgress | None) -> None:
         self._on_progress = on_progress
 
@@ -45,7 +45,7 @@ def render_to_file(
     inputs = [*input_files(scene), *([saved["snapshot"].path] if saved else [])]
     delivery, progress = (
         Delivery(request_for(scene, Path(), Path(path), flags), scene, saved, inputs),
-        _Watched(on_progress),
+        _CalledBack(on_progress),
     )
     with ThreadPoolExecutor(1, "render") as thread:  # so that the caller's OpenGL context stays current
         try:
