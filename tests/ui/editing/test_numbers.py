@@ -50,7 +50,7 @@ def test_a_logarithmic_scale_reaches_zero():
 @pytest.mark.parametrize("model", dict.fromkeys(all_models()), ids=lambda model: model.__name__)
 def test_every_key_has_a_control_whose_range_is_allowed(model):
     own = {
-        "Scene": {"format"},
+        "Scene": {"format", "export"},
         "Group": {"data"},
         "Code": {"code", "values"},
         "Keyframes": {"target", "times", "values"},
