@@ -46,6 +46,10 @@ Spot spot_at(SPLAT_PARAMETERS, float3 spot, float3 amount, float softness, float
     if (!in_picture(splat, spot, 0.0f))
         return NO_SPOT;
     const uint x = (int)spot.x, y = (int)spot.y, pixel = y * splat.size.x + x;
+#ifdef VEILED // see render/veil.h
+    amount *= 1.0f - gas_before(depths, splat.size, pixel, spot.z).w;
+    depths = hiding_depths_of(depths, splat.size);
+#endif
     if (depths && depths[pixel] > 0.0f) {
         const float clearance = depths[pixel] - spot.z;
         if (clearance <= 0.0f)

@@ -7,9 +7,6 @@
 #include "render/lighting.h"
 #include "render/sprite.h"
 
-#define DEPTH_UNITS 4096.0f  // for an optical depth of 1
-#define DEEPEST 16.0f        // from one deposit, so that sums can't wrap
-#define COARSE_UNITS 0x1p18f // for an area of the grid's reach squared
 #define NO_SOLID 1e25f       // and any depth beyond
 #define COARSE_CELLS (COARSE_SIDE * COARSE_SIDE * COARSE_SIDE)
 

@@ -4,6 +4,10 @@
 // so that the grids are fine around the camera's target and no shadow ends at an edge.
 #include "random.h"
 
+#define DEPTH_UNITS 4096.0f  // in the fine grid's sums, for an optical depth of 1
+#define DEEPEST 16.0f        // from one deposit, so that sums can't wrap
+#define COARSE_UNITS 0x1p18f // in the coarse one's, for an area of the grid's reach squared
+
 #define LIGHTING_PARAMETERS LightGrid grid, global const float *lamp_shares, global const float4 *surroundings, global const float *shadow_map
 #define LIGHTING grid, lamp_shares, surroundings, shadow_map
 

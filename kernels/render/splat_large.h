@@ -2,6 +2,7 @@
 #include "compute/group_scan.h"
 #include "render/billboard.h"
 #include "render/glsl.h"
+#include "render/veil.h"
 #include "splat.h"
 
 #define RIBBONS 0
@@ -25,6 +26,9 @@ Sprite large_sprite(LARGE_PARAMETERS, uint slot)
     const float depth = coordinate(splat.forward, particle.position + particle.velocity * splat.extrapolation);
     if (!blurred && is_point(splat, look, appearance_of(DRAWABLE, slot, particle).size, depth))
         return no_sprite();
+#ifdef VEILED
+    depths = hiding_depths_of(depths, splat.size);
+#endif
     return clear_of_solids(sprite_of(DRAWABLE, LIGHTING, slot, particle, view, style), view, depths);
 }
 

@@ -8,6 +8,7 @@
 #include "render/depths.h"
 #include "render/glsl.h"
 #include "render/sprite.h"
+#include "render/veil.h"
 
 #define RIBBONS 1
 typedef struct Coverage Coverage;
@@ -59,11 +60,19 @@ typedef struct {
     Run red, green, blue;
     Run clear; // the share of what lies behind that still shows
     Run solid; // the depth beyond which sprites are hidden
+#if VEILED
+    global const float *veil;
+    uint2 size;
+#endif
 } Pixels;
 
 Pixels fresh_pixels(global const float *depths, uint2 size, int2 pixel)
 {
+#if VEILED
+    const Pixels pixels = {(Run)(0.0f), (Run)(0.0f), (Run)(0.0f), (Run)(1.0f), run_at(hiding_depths_of(depths, size), size, pixel), depths, size};
+#else
     const Pixels pixels = {(Run)(0.0f), (Run)(0.0f), (Run)(0.0f), (Run)(1.0f), depths ? run_at(depths, size, pixel) : (Run)(INFINITY)};
+#endif
     return pixels;
 }
 
@@ -76,6 +85,23 @@ Sprite inverted(Sprite sprite)
 }
 
 float lane_of(Run run, int lane) { return ((float *)&run)[lane]; }
+
+#if VEILED
+// Adds the gas before some depth to the pixels, each by its share, and returns how much light that gas lets through.
+Run add_gas(Pixels *pixels, int2 pixel, float depth, Run shares)
+{
+    Run passed = 1.0f;
+    for (int lane = 0; lane < RUN; lane++)
+        if (pixel.x + lane < pixels->size.x && pixel.y < pixels->size.y) {
+            const float4 gas = gas_before(pixels->veil, pixels->size, pixel.y * pixels->size.x + pixel.x + lane, depth);
+            ((float *)&pixels->red)[lane] += gas.x * lane_of(shares, lane);
+            ((float *)&pixels->green)[lane] += gas.y * lane_of(shares, lane);
+            ((float *)&pixels->blue)[lane] += gas.z * lane_of(shares, lane);
+            ((float *)&passed)[lane] -= gas.w;
+        }
+    return passed;
+}
+#endif
 
 // Puts an inverted sprite behind what a run of pixels has.
 void blend(ATLAS_PARAMETERS, Sprite sprite, float2 lamp_side, int2 pixel, Pixels *pixels)
@@ -106,7 +132,10 @@ void blend(ATLAS_PARAMETERS, Sprite sprite, float2 lamp_side, int2 pixel, Pixels
         }
     }
 #endif
-    const Run lit = side_light(x * lamp_side.x + y * lamp_side.y, sprite.shape, sprite.extra);
+    Run lit = side_light(x * lamp_side.x + y * lamp_side.y, sprite.shape, sprite.extra);
+#if VEILED
+    lit *= add_gas(pixels, pixel, sprite.place.z, alpha * sprite.light.w);
+#endif
     pixels->red += red * lit * sprite.light.x;
     pixels->green += green * lit * sprite.light.y;
     pixels->blue += blue * lit * sprite.light.z;
@@ -115,6 +144,9 @@ void blend(ATLAS_PARAMETERS, Sprite sprite, float2 lamp_side, int2 pixel, Pixels
 
 void write_pixels(global float4 *blended, uint2 size, int2 pixel, Pixels pixels)
 {
+#if VEILED
+    pixels.clear *= add_gas(&pixels, pixel, INFINITY, pixels.clear);
+#endif
 #pragma unroll
     for (int lane = 0; lane < RUN; lane++)
         if (pixel.x + lane < size.x && pixel.y < size.y)

@@ -1,8 +1,9 @@
 // The force "gas". Only a world that has one takes the gas's flow, which is null while there is no gas.
-#include "gas/cells.h"
 #include "world/forces.h"
 
 #if WORLD_HAS_GAS
+#include "gas/cells.h"
+
 #define GAS_FLOW_PARAMETER , global const Quad *gas_flow
 #define GAS_FLOW , gas_flow
 

@@ -9,7 +9,7 @@ from particles.render.flipbooks import flipbook_key
 from particles.scene.colliders import Collider
 from particles.scene.look import Look
 from particles.scene.model import Scene
-from particles.scene.systems import look_of, looks_of
+from particles.scene.systems import has_volume, look_of, looks_of
 from particles.solvers.counts import expected_counts, nominal_count
 from particles.solvers.drawable import HISTORY_SAMPLES
 
@@ -36,6 +36,7 @@ class FramePlan:
     direct: bool  # kernels finish the picture, and OpenGL only shows it
     blurs_solids: bool = False  # the lens blurs the colliders, in a pass of its own
     blurs_opaques: bool = False  # and likewise the solid particles
+    volume: bool = False  # there is a gas
     output: Literal["light", "surfaces", "emission"] = "light"  # see `data_targets.py`
 
     @property
@@ -82,7 +83,8 @@ def plan_for(scene: Scene, view: View, splat: bool, tiles: bool, direct: bool) -
     """`tiles` and `direct` are wishes, which are granted where the scene allows."""
     looks = looks_of(scene)
     only_splat = splat and (scene.render.renderer == "splat" or all(map(can_splat, looks)))
-    raster = not only_splat and (not tiles or any(map(is_solid, looks)))
+    volume = has_volume(scene)
+    raster = not only_splat and (not (tiles or volume) or any(map(is_solid, looks)))
     colliders, haze = drawn_colliders(scene), any(look.distortion for look in looks)
     blurs_solids = view.blurs and any(each.kind != "plane" for each in colliders)  # a plane has no edge to blur
     return FramePlan(
@@ -90,11 +92,12 @@ def plan_for(scene: Scene, view: View, splat: bool, tiles: bool, direct: bool) -
         only_splat=only_splat,
         raster=raster,
         solids=bool(colliders),
-        lit=any(look.lit for look in looks),
+        lit=any(look.lit for look in looks) or (volume and bool(colliders)),
         haze=haze,
         direct=direct and not (raster or scene.render.trails or blurs_solids),
         blurs_solids=blurs_solids,
         blurs_opaques=view.blurs and raster and any(map(is_solid, looks)),
+        volume=volume,
     )
 
 

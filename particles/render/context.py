@@ -12,10 +12,13 @@ from particles.render.atlas import AtlasCache
 from particles.render.camera import View
 from particles.render.choice import FramePlan
 from particles.render.graphics import Graphics, RenderTarget, Size
+from particles.render.medium import Medium
 from particles.render.programs import NO_LIGHTING
 from particles.scene.model import Scene
+from particles.solvers.volume import DeviceVolume
 
 SOLID_DEPTHS_UNIT, SOLIDS_UNIT = 1, 2  # where the drawn colliders' textures are bound while particles are drawn
+VEIL_UNIT = 11
 
 
 @dataclass(frozen=True)
@@ -62,11 +65,15 @@ class Targets:
     solids: Layer | None = None  # their picture
     solid_surfaces: tuple[RenderTarget, ...] = ()  # their two outputs of shaders/surface.glsl
     surfaces: tuple[RenderTarget, ...] = ()  # and the particles'
+    gas_surfaces: Array | None = None  # and the gas's
     materials: Layer | None = None  # their albedo, and how much of the lamp's light they show
     lit_solids: Array | None = None  # their picture with the particles' shadows, where only kernels need it
     lighting: tuple[Any, ...] = NO_LIGHTING  # for LIGHTING_PARAMETERS
     sums: tuple[int, Array | None, Array | None] = (0, None, None)  # the splat's: copies, light and carries
-    blended: Array | None = None  # the tiles' picture of the sprites
+    medium: Medium | None = None  # the gas, ready for light
+    veil: Array | None = None  # its picture, as kernels/render/veil.h has it
+    veil_layer: Layer | None = None  # or as OpenGL needs it
+    blended: Array | None = None  # the picture of the tiles' sprites and of the gas
     shifts: tuple[Size, Array] | None = None  # the heat haze's grid, where only kernels need it
     particles: Canvas | None = None  # all of the particles, alone
     trails: tuple[moderngl.Texture, float] | None = None  # and their share of the light
@@ -83,4 +90,5 @@ class Frame:
     elapsed: float  # simulated seconds since the frame before
     time: float = 0.0  # that the picture shows
     later: tuple[Scene, float] | None = None  # if motion matters: the scene an instant later, and that instant's length
+    volume: DeviceVolume | None = None  # the gas, once it has been gathered
     targets: Targets = field(default_factory=Targets)

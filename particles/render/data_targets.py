@@ -16,6 +16,7 @@ from particles.render.graphics import Owner, RenderTarget
 from particles.render.passes import HandOver, Pass
 from particles.render.raster import RasterPass
 from particles.render.solids import SolidsPass
+from particles.render.volume import MediumPass, VolumePass, merged_surfaces
 from particles.solvers.drawable import Drawable
 
 Pixels = NDArray[np.float32]
@@ -30,14 +31,15 @@ class DataTargets:
     depth: Pixels  # (height, width): metres along the view, and infinite where nothing shows
     motion: Pixels  # (height, width, 2): pixels a simulated second, to the right and upwards
     normal: Pixels  # (height, width, 3): right, up and towards the camera; a sprite's is that of a ball
-    emission: Pixels  # (height, width, 3): the linear light of the additive looks that aren't lit
+    emission: Pixels  # (height, width, 3): the linear light of the additive looks that aren't lit, and of a gas's fire
     weight: Pixels  # (height, width): the sum of those opacities and that light
 
 
 class DataTargetRenderer(Owner):
     def __init__(self, context: RenderContext) -> None:
         super().__init__()
-        self._link = context.link
+        self._context, self._link = context, context.link
+        self._gas: tuple[MediumPass, VolumePass] | None = None
         self._solids = self.own(SolidsPass(context, materials=False, surfaces=True))
         self._raster = self.own(RasterPass(context, surfaces=True))
 
@@ -45,6 +47,9 @@ class DataTargetRenderer(Owner):
         """This waits for the device. Without `emission`, that is left black."""
         targets = self._draw(frame, drawables, "surfaces")
         motion, facing = map(_pixels, targets.surfaces)
+        if targets.gas_surfaces:
+            planes = self._context.runtime.download(targets.gas_surfaces).reshape(2, *motion.shape)[:, ::-1]
+            motion, facing = merged_surfaces([motion, facing], list(planes))
         for layer, solids in zip((motion, facing), targets.solid_surfaces, strict=False):
             layer += _pixels(solids) * (1 - layer[..., 3:])
         shown, weight = facing[..., 2] > _FAINTEST, np.maximum(facing[..., 2:3], _FAINTEST)
@@ -68,12 +73,16 @@ class DataTargetRenderer(Owner):
             False, False, raster=True, solids=shown.plan.solids, lit=False, haze=False, direct=False, output=output
         )
         frame = replace(shown, view=replace(shown.view, aperture=0.0, shutter=0.0), plan=plan, targets=Targets())
-        passes: list[Pass] = [self._solids, self._raster] if plan.solids else [self._raster]
+        if frame.volume and not self._gas:
+            self._gas = self.own(MediumPass(self._context)), self.own(VolumePass(self._context, raster=True))
+        gas = self._gas if self._gas and frame.volume else ()
+        passes: list[Pass] = [*[self._solids] * plan.solids, *gas, self._raster]
         hand_over = HandOver()
         for each in passes:
             each.prepare(frame, drawables, hand_over)
         with hand_over.acquire(self._link):
-            self._raster.compute(frame, drawables)
+            for each in passes:
+                each.compute(frame, drawables)
         self._raster.draw(frame)
         return frame.targets
 

@@ -86,6 +86,8 @@ class LightPass(Pass):
             if look.lit:
                 stride, parts = -(-slots // _MOST_FINE[is_cpu]), min(max(_MOST_FINE[is_cpu] // slots, 1), _MOST_PARTS)
                 program["deposit_depth"](-(-slots // stride), *common, stride, parts, self._depths)
+        if medium := frame.targets.medium:
+            medium.deposit(grid, self._side, 2 * _reach_of(frame.scene.camera) / self._side, self._depths, self._sums)
         program["sweep_lamp"](self._side**2, self._side, self._depths, self._lamp_shares)
         stages: list[Array | None] = [None, *self._bells, self._surroundings]
         for axis in range(3):

@@ -10,12 +10,13 @@ from particles.compute.runtime import Runtime
 from particles.compute.sort import Sort
 from particles.render.flipbooks import frames_of
 from particles.render.lighting import lighting_of
+from particles.render.medium import medium_program
 from particles.render.programs import program_for
 from particles.render.raster import batch_for
 from particles.render.sprite_list import pictures_of
 from particles.render.tiles import tiles_program
 from particles.scene.model import Scene
-from particles.scene.systems import looks_of
+from particles.scene.systems import has_volume, looks_of
 
 _SAMPLE_SIZE = 256, 256  # PoCL compiles a separate version for launches smaller than this
 
@@ -33,9 +34,13 @@ def prepare_drawing(runtime: Runtime, scene: Scene) -> None:
         batch_for(look).prepare(runtime, look)
         wanted = {"ribbons": look.ribbon, "sprites": look.ribbon, "light_grid": look.lit, "haze": look.distortion}
         names |= {name for name, needed in wanted.items() if needed}
+    if volume := has_volume(scene):
+        names.add("light_grid")
+        for name in ("medium", "volume"):
+            medium_program(runtime, name)
     for name in names:
         program_for(runtime, name)
-    tiles_program(runtime, bool(pictures))
+    tiles_program(runtime, bool(pictures), volume)
     if any(look.blend == "alpha" for look in looks):
         Sort(runtime, 1)
 

@@ -4,7 +4,7 @@ import moderngl
 
 from particles.render.batch import write_depth
 from particles.render.choice import is_solid
-from particles.render.context import SOLID_DEPTHS_UNIT, SOLIDS_UNIT, Canvas, Frame, RenderContext
+from particles.render.context import SOLID_DEPTHS_UNIT, SOLIDS_UNIT, VEIL_UNIT, Canvas, Frame, RenderContext
 from particles.render.framebuffers import Framebuffers
 from particles.render.graphics import OVER, RenderTarget
 from particles.render.lens_blur import LensBlur
@@ -14,6 +14,7 @@ from particles.render.passes import HandOver, Pass
 from particles.render.spheres import Spheres
 from particles.render.sprite_list import has_ribbon
 from particles.render.sprites import Sprites
+from particles.render.uniforms import lens_uniforms
 from particles.scene.look import Look
 from particles.solvers.drawable import Drawable
 
@@ -55,7 +56,7 @@ class RasterPass(Pass):
     def draw(self, frame: Frame) -> None:
         graphics, targets, plan, canvas = self._context.graphics, frame.targets, frame.plan, self._canvas
         # Drawing straight over the colliders saves a pass, but trails and the lens need the particles alone.
-        alone = targets.trails or plan.surfaces or plan.output != "light"
+        alone = targets.trails or targets.veil_layer or plan.surfaces or plan.output != "light"
         ground = targets.solids if graphics.software and not alone else None
         sprites, opaque = self._batches.get(Sprites), [kind for kind in _BY_SHAPE.values() if kind in self._batches]
         graphics.start(opaque[0].name if opaque else Sprites.name)
@@ -66,6 +67,8 @@ class RasterPass(Pass):
             targets.solids.texture.use(SOLIDS_UNIT)
         if opaque:
             self._draw_opaque(frame, opaque, over_solids=bool(ground))
+        if targets.veil_layer:
+            self._draw_gas(frame, targets.veil_layer.texture, among_opaques=bool(opaque))
         if isinstance(sprites, Sprites):
             if opaque:
                 graphics.start(sprites.name)
@@ -97,6 +100,19 @@ class RasterPass(Pass):
             gl.copy_framebuffer(self._canvas.framebuffer, blurred.framebuffer)
         if frame.plan.output == "emission":
             self._framebuffers.blacken()
+
+    def _draw_gas(self, frame: Frame, veil: moderngl.Texture, *, among_opaques: bool) -> None:
+        """The sprites come after it, and each shows the gas that lies before it."""
+        graphics = self._context.graphics
+        graphics.start("gas")
+        graphics.gl.enable_only(moderngl.BLEND)
+        self._canvas.framebuffer.use()
+        veil.use(VEIL_UNIT)
+        if among_opaques:
+            self._framebuffers.depths.use(0)
+        shader = graphics.shader("post/veil.frag", OPAQUES=among_opaques)
+        shader.set(veil=VEIL_UNIT, opaque_depths=0, **lens_uniforms(frame.view))
+        shader.cover()
 
     def _smooth_edges(self) -> None:
         """It follows the sprites, because those behind a mesh are cut off by its depths, in steps too."""

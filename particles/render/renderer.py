@@ -28,9 +28,11 @@ from particles.render.solids import SolidsBlurPass, SolidsPass
 from particles.render.splat import SplatPass
 from particles.render.tiles import TilePass
 from particles.render.trails import TrailsPass
+from particles.render.volume import MediumPass, VolumePass
 from particles.scene.model import Scene
 from particles.scene.systems import looks_of
 from particles.solvers.drawable import HISTORY_SAMPLES, Drawable, SplatTarget
+from particles.solvers.volume import DeviceVolume
 
 __all__ = ["Renderer", "drawing_bytes", "prepare_drawing"]
 
@@ -46,9 +48,11 @@ def passes_for(frame: Frame) -> list[_Step]:
     wanted: list[tuple[object, _Step]] = [
         (plan.solids, (SolidsPass, plan.lit, plan.blurs_solids)),
         (frame.scene.render.trails, (TrailsPass,)),
+        (plan.volume, (MediumPass,)),
         (plan.lit, (LightPass,)),
         (plan.lit and plan.solids, (LitSolidsPass, plan.direct)),
         (plan.blurs_solids, (SolidsBlurPass,)),
+        (plan.volume, (VolumePass, plan.raster)),
         (plan.splat, (SplatPass,)),
         (not (plan.only_splat or plan.raster), (TilePass,)),
         (plan.haze and plan.direct, (HazePass, True)),
@@ -160,7 +164,7 @@ class Renderer(Owner):
         splat = wants_splat(scene, view, count, self._graphics.software, self.name == "splat")
         self.name = "splat" if splat else "sprites"
         plan = plan_for(scene, view, splat, self.tiles, self._may_go_direct)
-        if self._race and not (plan.only_splat or plan.raster) and self._has_room_to_race(scene, count):
+        if self._race and not (plan.only_splat or plan.raster or plan.volume) and self._has_room_to_race(scene, count):
             looks = tuple((look.shape, look.blend) for look in looks_of(scene))
             if not self._race.tiles((count.bit_length(), round(math.log2(view.distance)), looks, self.size)):
                 plan = plan_for(scene, view, splat, tiles=False, direct=False)
@@ -171,10 +175,15 @@ class Renderer(Owner):
         points = self._find(SplatPass)
         return points.begin(self._frame) if points else None
 
-    def gather(self, drawables: list[Drawable], meanwhile: Callable[[], None] = lambda: None) -> None:
+    def gather(
+        self,
+        drawables: list[Drawable],
+        meanwhile: Callable[[], None] = lambda: None,
+        volume: DeviceVolume | None = None,
+    ) -> None:
         """Everything that OpenCL does for the picture, in one hand-over. `meanwhile` runs just before the release."""
         frame, hand_over = self._current(), HandOver()
-        frame.targets, self._post_processed = Targets(), None
+        frame.targets, frame.volume, self._post_processed = Targets(), volume, None
         drawables = [drawable for drawable in drawables if drawable.slots]
         if self._race:
             self._race.start()
@@ -210,10 +219,13 @@ class Renderer(Owner):
         if self._race:
             self._race.finish()
 
-    def data_targets(self, drawables: list[Drawable], emission: bool = True) -> DataTargets:
+    def data_targets(
+        self, drawables: list[Drawable], emission: bool = True, volume: DeviceVolume | None = None
+    ) -> DataTargets:
         """The depth, motion, normals and emission of the frame that was last begun. This waits for the device."""
         self._data = self._data or self._parts.own(DataTargetRenderer(self._context))
-        return self._data.read(self._current(), [drawable for drawable in drawables if drawable.slots], emission)
+        frame = replace(self._current(), volume=volume)
+        return self._data.read(frame, [drawable for drawable in drawables if drawable.slots], emission)
 
     def _has_room_to_race(self, scene: Scene, count: int) -> bool:
         """Both ways need their memory at once, and OpenGL's vertex buffer is the smaller."""

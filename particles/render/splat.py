@@ -30,6 +30,7 @@ class Splatter:
     def __init__(self, runtime: Runtime, size: tuple[int, int]) -> None:
         self._runtime, self._size = runtime, size
         self._program = program_for(runtime, "splat")
+        self._veiled = False
         width, height = size
         self._layers = (
             1 if runtime.is_cpu else next(n for n in (4, 2, 1) if n == 1 or n * width * height <= _MOST_CELLS)
@@ -44,6 +45,11 @@ class Splatter:
     @property
     def sums(self) -> tuple[int, Array, Array]:
         return self._layers, self._light, self._carries
+
+    def veil(self, veiled: bool) -> None:
+        """Say whether the targets' depths will be a gas's veil."""
+        if veiled != self._veiled:
+            self._program, self._veiled = program_for(self._runtime, "splat", **{"VEILED": 1} if veiled else {}), veiled
 
     def expect(self, count: int) -> None:
         """Choose how many copies of the sums to use. Each eases contention, but costs a pass over the picture."""
@@ -124,7 +130,7 @@ class SplatPass(Pass):
         """Where the frame needs nothing that comes later, return a target for the last step to draw into."""
         plan = frame.plan
         self._splatter.expect(frame.count)
-        early = plan.only_splat and not (plan.solids or plan.lit or frame.view.blurs)
+        early = plan.only_splat and not (plan.solids or plan.lit or plan.volume or frame.view.blurs)
         self._target = self._splatter.target(frame.view, frame.extrapolation) if early else None
         return self._target
 
@@ -133,7 +139,10 @@ class SplatPass(Pass):
 
     def compute(self, frame: Frame, drawables: list[Drawable]) -> None:
         splatter, targets = self._splatter, frame.targets
-        target = self._target or splatter.target(frame.view, frame.extrapolation, buffer_of(targets.solid_depths))
+        splatter.veil(bool(targets.veil))
+        target = self._target or splatter.target(
+            frame.view, frame.extrapolation, targets.veil or buffer_of(targets.solid_depths)
+        )
         for drawable in drawables:
             if frame.plan.splats(drawable.look):
                 if not (self._target and drawable.splatted):

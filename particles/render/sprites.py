@@ -8,7 +8,7 @@ from particles.interop import Shared
 from particles.render.atlas import SpriteAtlas
 from particles.render.batch import DrawBatch
 from particles.render.choice import SPRITE_BYTES
-from particles.render.context import Frame, RenderContext
+from particles.render.context import VEIL_UNIT, Frame, RenderContext
 from particles.render.sprite_list import SpriteList, lamp_side
 from particles.solvers.drawable import Drawable
 
@@ -50,11 +50,12 @@ class Sprites(DrawBatch):
             SURFACE=frame.plan.output == "surfaces",
             BLURRED=frame.view.blurs,
             LIT=frame.plan.lit,
+            VEILED=bool(frame.targets.veil_layer and not liquid),
             RIBBONS=self._list.has_ribbons,
             TEXTURES=bool(self._atlas),
             FLIPBOOKS=any(entry.frames > 1 for entry in self._list.entries.values()),
         )
-        shader.set(lamp_side=lamp_side(frame), opaque_depths=_OPAQUES_UNIT, **liquid or {})
+        shader.set(lamp_side=lamp_side(frame), opaque_depths=_OPAQUES_UNIT, veil=VEIL_UNIT, **liquid or {})
         if opaques:
             opaques.use(_OPAQUES_UNIT)
         if self._atlas:

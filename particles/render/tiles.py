@@ -22,13 +22,13 @@ def tile_size(runtime: Runtime) -> tuple[int, int]:
     return (64, 16) if runtime.is_cpu else (width, runtime.group_size // width)
 
 
-def tiles_program(runtime: Runtime, textures: bool) -> Program:
+def tiles_program(runtime: Runtime, textures: bool, veiled: bool = False) -> Program:
     width, height = tile_size(runtime)
-    return program_for(runtime, "tiles", TILE_WIDTH=width, TILE_HEIGHT=height, TEXTURES=textures)
+    return program_for(runtime, "tiles", TILE_WIDTH=width, TILE_HEIGHT=height, TEXTURES=textures, VEILED=veiled)
 
 
 class TilePass(Pass):
-    """Reads `solid_depths` and `lighting`, and writes `blended`."""
+    """Reads `solid_depths`, `lighting` and `veil`, and writes `blended`."""
 
     def __init__(self, context: RenderContext) -> None:
         super().__init__(context)
@@ -41,6 +41,7 @@ class TilePass(Pass):
         self._sprites, self._bits = runtime.empty(0, np.float32), runtime.empty(0, np.uint32)
         self._atlas: tuple[Array | None, int] = None, 0
         self._program: Program | None = None
+        self._veil: Array | None = None  # that it was built for
 
     def prepare(self, frame: Frame, drawables: list[Drawable], hand_over: HandOver) -> None:
         runtime, drawables = self._context.runtime, _chosen(frame, drawables)
@@ -60,13 +61,15 @@ class TilePass(Pass):
         runtime, count, tiles = self._context.runtime, self._list.count, self._columns * self._rows
         if not count:
             return
-        program = self._program = self._program or tiles_program(runtime, self._atlas[0] is not None)
+        if (veil := frame.targets.veil) is not self._veil:
+            self._veil, self._program = veil, None
+        program = self._program = self._program or tiles_program(runtime, self._atlas[0] is not None, bool(veil))
         self._list.pack(_chosen(frame, drawables), frame, self._sprites)
         runtime.fill(Array(self._bits.buffer, self._words(count), 1, self._bits.dtype), 0)
         bins = self._context.size, count, self._sprites, self._list.order, self._bits
         program["bin_sprites"](count, *bins)
         group = 1 if runtime.is_cpu else runtime.group_size
-        rest = *self._atlas, lamp_side(frame), buffer_of(frame.targets.solid_depths), self._blended
+        rest = *self._atlas, lamp_side(frame), veil or buffer_of(frame.targets.solid_depths), self._blended
         program["blend_tiles"].splittable(_OPERATIONS + count // 50)(tiles * group, *bins, *rest, group_size=group)
         frame.targets.blended = self._blended
 

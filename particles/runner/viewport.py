@@ -14,6 +14,7 @@ from particles.render.renderer import Renderer
 from particles.runner.runner import Runner
 from particles.scene.view import Camera
 from particles.solvers.drawable import Drawable, SplatTarget
+from particles.solvers.volume import DeviceVolume
 
 _INSTANT = 1e-5  # seconds over which the camera's motion is measured: too short to meet a cut
 
@@ -48,6 +49,7 @@ class Viewport:
         self.renderer = Renderer(gl, link, runner.runtime, size, transparent, direct=direct)
         self.view = View.of(runner.engine.scene.camera, 0.0, size)  # of the latest frame
         self._shown = runner.engine.time  # the simulated time of the latest frame
+        self._extrapolation = 0.0
 
     def resize(self, size: Size) -> None:
         if size != self.size:
@@ -78,20 +80,24 @@ class Viewport:
             self.wait_for(lambda: self._step_and_finish(steps, target))
         else:
             runner.step(steps, target if drawn else None)  # the last step may splat on the way
-        self._shown = time
+        self._shown, self._extrapolation = time, extrapolation
 
     def gather(self, meanwhile: Callable[[], None] = lambda: None) -> None:
         """Run the renderer's kernels, in one hand-over between the APIs. `meanwhile` runs just before the release."""
         if self.wait_for and self._link.interop == "copy":  # its release waits for the kernels
             meanwhile = partial(self._finish_after, meanwhile)
-        self.renderer.gather(self.drawables(), meanwhile)
+        self.renderer.gather(self.drawables(), meanwhile, self.volume())
 
     def data_targets(self, *, emission: bool = True) -> DataTargets:
         """The latest frame's depth, motion and normals, and unless it isn't wanted, its emission."""
-        return self.renderer.data_targets(self.drawables(), emission)
+        return self.renderer.data_targets(self.drawables(), emission, self.volume())
 
     def drawables(self) -> list[Drawable]:
         return [each for runner in (self._runner, *self.others) for each in runner.engine.drawables(self.solo)]
+
+    def volume(self) -> DeviceVolume | None:
+        """The gas as the latest frame shows it. It is valid until the next step."""
+        return self._runner.engine.volume(self._extrapolation, self.solo)
 
     def close(self) -> None:
         self.renderer.close()

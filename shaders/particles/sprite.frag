@@ -3,6 +3,7 @@
 #include "particles/hiding.glsl"
 #include "surface.glsl"
 #include "particles/profile.glsl"
+#include "particles/veil.glsl"
 
 uniform sampler2DArray atlas;
 uniform sampler2D opaque_depths; // the depth buffer of the spheres, meshes and liquid
@@ -53,6 +54,10 @@ void main()
     share.rgb *= side_light(towards_lamp, form, details);
 #endif
     color = tint * share;
+#if VEILED
+    vec4 gas = gas_before(depth.x);
+    color.rgb = color.rgb * (1.0 - gas.a) + gas.rgb * color.a;
+#endif
     // With SURFACE, `tint` holds its velocity and weight. It faces as a ball would, or a ribbon as a tube.
     vec2 along = normalize(form.xy), tilt = (form.z < 0.0 ? 0.0 : corner.x) * along + corner.y * vec2(-along.y, along.x);
     describe(tint.xy, depth.x, vec3(tilt / max(length(tilt), 1.0), 0.0), tint.z * share.a, color.a);

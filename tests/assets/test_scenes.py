@@ -20,17 +20,20 @@ from particles.formats.scene_file import bundled_scenes
 from particles.formats.settings import apply_setting
 from particles.interop import connect
 from particles.interop.contexts import close_context, headless_context
+from particles.scene.systems import has_volume
 
 ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "assets" / "scenes"
 SIZE = 160, 90
 COUNT = 3000
 STEPS = 20
+GAS_RESOLUTION = 24
 UNSTEADY = {"pour", "waterfall", "debris"}  # a poured liquid takes seconds to reach its count, and a blast swings
 KEPT_FOR_SAVED_SCENES = {"campfire-flame.png", "campfire-smoke.png"}  # users' copies of a released scene name these
 PINS = Path(__file__).parent / "pins"
 
 every_scene = pytest.mark.parametrize("name", bundled_scenes())
+GASES = [name for name in bundled_scenes() if has_volume(load_scene(name))]
 
 
 @pytest.fixture(scope="module")
@@ -52,8 +55,18 @@ def figures_of(state):
     return {"count": len(state), "place": place, "extent": extent, "speed": speed}
 
 
-def check_pins(name, state, pixels):
-    figures, picture = figures_of(state), Image.fromarray(pixels.astype(np.uint8).reshape(*SIZE[::-1], 3)[::-1])
+def figures_of_gas(gas):
+    """The same of the smoke, whose "count" is its volume in cells."""
+    weights = gas.density.ravel()
+    places = np.indices(gas.density.shape).reshape(3, -1).T[:, ::-1] * gas.cell + gas.min
+    place = np.average(places, 0, weights)
+    squares = (np.average(values**2, 0, weights) for values in (places - place, gas.velocity.reshape(-1, 3)))
+    place, extent, speed = np.array([place, *map(np.sqrt, squares)], float).round(4).tolist()
+    return {"count": round(float(weights.sum()), 2), "place": place, "extent": extent, "speed": speed}
+
+
+def check_pins(name, figures, pixels):
+    picture = Image.fromarray(pixels.astype(np.uint8).reshape(*SIZE[::-1], 3)[::-1])
     if os.environ.get("REGENERATE_PICTURES"):
         (PINS / f"{name}.json").write_text(json.dumps(figures) + "\n")
         picture.save(PINS / f"{name}.png", optimize=True)
@@ -65,7 +78,7 @@ def check_pins(name, state, pixels):
         assert np.abs(np.subtract(picture.reduce(5), reference.reduce(5), dtype=float)).mean() < 1.5
 
 
-@every_scene
+@pytest.mark.parametrize("name", [name for name in bundled_scenes() if name not in GASES])
 def test_it_moves_and_looks_as_pinned(target, name):
     gl, link, framebuffer = target
     with Player(gl, link, apply_setting(load_scene(name), f"count={COUNT}"), SIZE, lambda record: None) as player:
@@ -86,13 +99,27 @@ def test_it_moves_and_looks_as_pinned(target, name):
     assert np.isfinite(after.velocity).all()
     assert not np.array_equal(before.position, after.position)
     assert changed.mean() > 0.02
-    check_pins(name, after, picture)
+    check_pins(name, figures_of(after), picture)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", GASES)
+def test_its_gas_moves_and_looks_as_pinned(target, name):
+    """For too short a time for turbulence to tell drivers apart."""
+    gl, link, framebuffer = target
+    scene = load_scene(name, settings=[f"gas.resolution={GAS_RESOLUTION}", "count=300"])
+    emitters = tuple(emitter.model_copy(update={"prewarm": 0.0}) for emitter in scene.emitter)
+    with Player(gl, link, scene.model_copy(update={"emitter": emitters}), SIZE, lambda record: None) as player:
+        player.frame(framebuffer, steps=2 * STEPS)
+        check_pins(name, figures_of_gas(player.engine.read_volume()), pixels_of(framebuffer))
+        assert player.engine.health(wait=True)["divergence"] < 0.01
 
 
 @every_scene
 def test_it_has_a_budget_and_its_place_in_the_gallery(name):
     scene, gallery = load_scene(name), (ROOT / "docs" / "gallery.md").read_text(encoding="utf-8")
-    assert scene.budget.cpu < scene.budget.gpu
+    budget = scene.gas.budget if name in GASES else scene.budget
+    assert budget.cpu < budget.gpu
     assert scene.description
     assert scene.description in gallery
     assert f"`particles {name}`" in gallery

@@ -11,24 +11,30 @@ TILE_WIDTH = 32
 MOST_LAYERS = 8  # that one of a GPU's work-items walks through
 
 _FEWEST_ITEMS = 2**19  # that keep a large GPU busy
-_OPERATIONS = 1000  # for one cell; see `Kernel.splittable`
 
 
-def walk_defines(runtime: Runtime) -> dict[str, object]:
-    """What a program that includes gas/walk.h is built with."""
-    return {"GROUP_SIZE": 1} if runtime.is_cpu else {"TILE_WIDTH": min(TILE_WIDTH, runtime.group_size)}
+def walk_defines(runtime: Runtime, width: int = TILE_WIDTH) -> dict[str, object]:
+    """What a program that includes gas/walk.h is built with. Its launches must name the same `width` of a tile."""
+    return {"GROUP_SIZE": 1} if runtime.is_cpu else {"TILE_WIDTH": min(width, runtime.group_size)}
 
 
-def groups_for(runtime: Runtime, extent: Sequence[int]) -> tuple[int, int]:
+def groups_for(runtime: Runtime, extent: Sequence[int], width: int = TILE_WIDTH) -> tuple[int, int]:
     """The work-groups that take a block of that size, and the layers that each walks through."""
     across, up, deep = extent
     if runtime.is_cpu:
         return up * deep, 1
-    width, layers = min(TILE_WIDTH, runtime.group_size), min(max(math.prod(extent) // _FEWEST_ITEMS, 1), MOST_LAYERS)
+    width, layers = min(width, runtime.group_size), min(max(math.prod(extent) // _FEWEST_ITEMS, 1), MOST_LAYERS)
     return -(-across // width) * -(-up // (runtime.group_size // width)) * -(-deep // layers), layers
 
 
-def walk(runtime: Runtime, kernel: Kernel, extent: Sequence[int], *arguments: Any) -> None:
-    """Run a CELL_KERNEL, whose first parameter is the extent."""
-    groups, layers = groups_for(runtime, extent)
-    kernel.splittable(_OPERATIONS * layers)(groups * kernel.group_size, (*extent, layers), *arguments)
+def walk(
+    runtime: Runtime,
+    kernel: Kernel,
+    extent: Sequence[int],
+    *arguments: Any,
+    width: int = TILE_WIDTH,
+    operations: int = 1000,
+) -> None:
+    """Run a CELL_KERNEL, whose first parameter is the extent. `operations` are one cell's, for `splittable`."""
+    groups, layers = groups_for(runtime, extent, width)
+    kernel.splittable(operations * min(layers, extent[2]))(groups * kernel.group_size, (*extent, layers), *arguments)

@@ -1,0 +1,137 @@
+"""Drawing the gas: rays march through it into a veil, in which particles then find their place.
+
+shaders/common/veil.glsl says what the veil holds.
+"""
+
+import math
+from dataclasses import replace
+from typing import get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from particles.compute.array import Array
+from particles.render.camera import View, dot
+from particles.render.context import Frame, Layer, RenderContext
+from particles.render.lighting import lighting_of
+from particles.render.medium import TILE_WIDTH, Medium, medium_program
+from particles.render.passes import HandOver, Pass, buffer_of
+from particles.render.uniforms import pack_lens
+from particles.scene.gas import GasGrid, SliceField
+from particles.scene.params import ORIGIN
+from particles.scene.systems import looks_of
+from particles.solvers.drawable import Drawable
+from particles.solvers.gas.walk import walk
+
+_PLANES = 3  # of four floats a pixel, before the colliders' depths
+_SAMPLE_OPERATIONS = 500
+_RAYS_A_CELL = 2.0  # across it, in a window on a CPU
+_LEAST_SAVING = 0.8  # of the rays along a side, that is worth enlarging the veil for
+
+
+class MediumPass(Pass):
+    """Writes `medium`, for the light grid and the rays."""
+
+    def __init__(self, context: RenderContext) -> None:
+        super().__init__(context)
+        self._medium: Medium | None = None
+
+    def compute(self, frame: Frame, drawables: list[Drawable]) -> None:
+        if not (volume := frame.volume):
+            return
+        if not self._medium or self._medium.grid != volume.grid:
+            self._medium = None  # the old grids and the new may not fit together
+            self._medium = Medium(self._context.runtime, volume.grid)
+        lighting = lighting_of(frame.scene.render)
+        if frame.plan.output == "emission":
+            lighting = replace(lighting, lamp=ORIGIN, sky=ORIGIN, ground=ORIGIN)
+        self._medium.take(volume, frame.scene.gas, lighting, among_lit=any(look.lit for look in looks_of(frame.scene)))
+        frame.targets.medium = self._medium
+
+
+class VolumePass(Pass):
+    """Reads `medium`, `lighting` and `solid_depths`. Writes the veil, or else `gas_surfaces`."""
+
+    def __init__(self, context: RenderContext, raster: bool) -> None:
+        super().__init__(context)
+        (width, height), runtime = context.size, context.runtime
+        self._program = medium_program(runtime, "volume")
+        self._veil = runtime.empty((4 * _PLANES + 1) * width * height, np.float32)
+        self._small = runtime.empty(0, np.float32)
+        self._layer = None
+        if raster:
+            self._layer = self.own(Layer(replace(context, size=(width, _PLANES * height)), "f4", access="write"))
+
+    def prepare(self, frame: Frame, drawables: list[Drawable], hand_over: HandOver) -> None:
+        hand_over.reads(frame.targets.solid_depths)
+        if self._layer and frame.volume and frame.plan.output != "surfaces":
+            hand_over.changes(self._layer.shared)
+
+    def compute(self, frame: Frame, drawables: list[Drawable]) -> None:
+        targets, runtime = frame.targets, self._context.runtime
+        if not (medium := targets.medium):
+            return
+        if frame.plan.output == "surfaces":
+            targets.gas_surfaces = self._describe(frame, medium)
+            return
+        if frame.scene.gas.look.slice == "none":
+            medium.illuminate(targets.lighting)
+            self._march(frame, medium, deep=bool(drawables or self._layer))
+        else:
+            self._draw_slice(frame, medium)
+        if self._layer:
+            floats = 4 * _PLANES * math.prod(self._context.size)
+            runtime.copy(Array(self._layer.shared.cl, floats, 1, self._veil.dtype), self._veil)
+            targets.veil_layer = self._layer
+        else:
+            targets.veil = targets.blended = self._veil
+
+    def _describe(self, frame: Frame, medium: Medium) -> Array:
+        """Queue the gas's two outputs of shaders/surface.glsl, one after the other."""
+        rest = medium.volume.flow, medium.pyramid, pack_lens(frame.view, 0.0), buffer_of(frame.targets.solid_depths)
+        self._rays("describe_gas", frame.view, medium.grid, *medium.arguments, *rest, self._veil)
+        return Array(self._veil.buffer, 2 * math.prod(self._context.size), 4, self._veil.dtype)
+
+    def _march(self, frame: Frame, medium: Medium, *, deep: bool) -> None:
+        view, depths, runtime = frame.view, buffer_of(frame.targets.solid_depths), self._context.runtime
+        gas = *medium.arguments, medium.volume.tint, medium.light
+        scale = _ray_scale(view, medium.grid) if self._context.live and runtime.is_cpu else 1.0
+        if scale > _LEAST_SAVING:
+            self._rays("march", view, medium.grid, *gas, pack_lens(view, 0.0), depths, int(deep), self._veil)
+            return
+        width, height = (math.ceil(side * scale) + 2 for side in view.size)
+        small = replace(view, size=(width, height), focal=view.focal * scale)
+        if self._small.length < (floats := (4 * _PLANES + 1) * width * height):
+            self._small = runtime.empty(floats, np.float32)
+        self._rays("march", small, medium.grid, *gas, pack_lens(small, 0.0), None, 1, self._small)
+        self._rays("enlarge_veil", view, medium.grid, small.size, scale, self._small, depths, int(deep), self._veil)
+
+    def _draw_slice(self, frame: Frame, medium: Medium) -> None:
+        look, volume = frame.scene.gas.look, medium.volume
+        gas = volume.box, medium.block, volume.scalars, volume.flow, pack_lens(frame.view, 0.0)
+        plane = get_args(SliceField).index(look.slice), "xyz".index(look.slice_axis), look.slice_place
+        scales = 1 / max(look.slice_scale[1], 1e-9), 2.0**-frame.scene.render.exposure
+        depths = buffer_of(frame.targets.solid_depths)
+        self._rays("draw_slice", frame.view, medium.grid, *gas, *plane, *scales, depths, self._veil)
+
+    def _rays(self, name: str, view: View, grid: GasGrid, *arguments: object) -> None:
+        runtime, operations = self._context.runtime, _SAMPLE_OPERATIONS * max(grid.size)
+        walk(runtime, self._program[name], (*view.size, 1), *arguments, width=TILE_WIDTH, operations=operations)
+
+
+def merged_surfaces(particles: list[NDArray[np.float32]], gas: list[NDArray[np.float32]]) -> list[NDArray[np.float32]]:
+    """Both outputs of shaders/surface.glsl. In each pixel, whichever is nearer on average goes over the other."""
+    (motion, facing), (gas_motion, gas_facing) = particles, gas
+    gas_first = gas_motion[..., 2:3] * facing[..., 2:3] < motion[..., 2:3] * gas_facing[..., 2:3]
+    return [
+        np.where(gas_first, theirs + ours * (1 - theirs[..., 3:]), ours + theirs * (1 - ours[..., 3:]))
+        for ours, theirs in zip(particles, gas, strict=True)
+    ]
+
+
+def _ray_scale(view: View, grid: GasGrid) -> float:
+    """The rays for each pixel along a side that resolve the gas, at the depth of the box's middle."""
+    x, y, z = ((low + high) / 2 - eye for low, high, eye in zip(grid.low, grid.high, view.eye, strict=True))
+    slope, offset = view.foreshortening
+    depth = slope * max(dot(view.forward, (x, y, z)), grid.longest / 2) + offset
+    return _RAYS_A_CELL * depth / (view.focal * grid.cell)
