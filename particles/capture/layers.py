@@ -62,7 +62,7 @@ class LayerRenderer(Owner):
             self.layers["emission"] = data.emission * np.float32(2 ** engine.scene_at(time).render.exposure)
         if first and self._six_way:
             drawn = engine.scene_at(time), viewport.view, viewport.drawables(), self._runner.count
-            self.layers["lightmaps"] = self._six_way.read(*drawn, extrapolation, time)
+            self.layers["lightmaps"] = self._six_way.read(*drawn, extrapolation, time, viewport.volume())
         if "motion" in shot.maps:
             self.layers["flow"] = np.dstack([*([] if first else [self.layers["flow"]]), motion, weight])
 

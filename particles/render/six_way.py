@@ -16,6 +16,7 @@ from particles.render.renderer import Renderer
 from particles.scene.look import Look
 from particles.scene.model import Scene
 from particles.solvers.drawable import Drawable, Ramps
+from particles.solvers.volume import DeviceVolume
 
 
 class SixWayRenderer(Owner):
@@ -26,7 +27,14 @@ class SixWayRenderer(Owner):
         self._ramps: list[Ramps] = []
 
     def read(
-        self, scene: Scene, view: View, drawables: list[Drawable], count: int, extrapolation: float, time: float
+        self,
+        scene: Scene,
+        view: View,
+        drawables: list[Drawable],
+        count: int,
+        extrapolation: float,
+        time: float,
+        volume: DeviceVolume | None = None,
     ) -> NDArray[np.float32]:
         """Return the premultiplied light from the right, top, back, left, bottom and front, and then the opacity.
 
@@ -39,7 +47,7 @@ class SixWayRenderer(Owner):
         for channel, direction in enumerate(np.concatenate([towards, -towards]).tolist()):
             lamp = LampAlone(renderer=scene.render.renderer, light=direction)
             renderer.begin(scene.model_copy(update={"render": lamp}), view, count, extrapolation, 0.0, time)
-            renderer.gather(drawables)
+            renderer.gather(drawables, volume=volume and replace(volume, tint=None))
             light = renderer.light()
             pixels = np.frombuffer(light.read(), light.dtype).reshape(height, width, 4)[::-1]
             maps[..., channel], maps[..., 6] = pixels[..., 1], pixels[..., 3]
@@ -72,4 +80,6 @@ def _whitened_scene(scene: Scene) -> Scene:
         table: tuple(item.model_copy(update={"look": item.look and _whitened(item.look)}) for item in items)
         for table, items in (("emitter", scene.emitter), ("group", scene.group))
     }
-    return scene.model_copy(update=tables | {"look": _whitened(scene.look)})
+    smoke = scene.gas.look.model_copy(update={"color": "#ffffff", "brightness": 0.0})
+    gas = scene.gas.model_copy(update={"look": smoke})
+    return scene.model_copy(update=tables | {"look": _whitened(scene.look), "gas": gas})
