@@ -19,6 +19,7 @@ from pxr import Usd  # noqa: E402 (Blender's own copy, which the line above make
 def material(thing, shader="ShaderNodeBsdfPrincipled", output="Surface", **inputs):
     """Give `thing` a new material. An input that is text reads the attribute of that name."""
     made = bpy.data.materials.new(thing.name)
+    made.use_nodes = True
     nodes, links = made.node_tree.nodes, made.node_tree.links
     nodes.clear()
     node = nodes.new(shader)
@@ -48,6 +49,7 @@ def dress(thing):
 
 def light(scene, sky):
     scene.world = bpy.data.worlds.new("Sky")
+    scene.world.use_nodes = True
     scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = (0.8 * sky, 0.88 * sky, sky, 1)
     bpy.ops.object.light_add(type="SUN", rotation=(math.radians(50), 0, math.radians(50)))
     bpy.context.object.data.energy, bpy.context.object.data.angle = 4, math.radians(25)

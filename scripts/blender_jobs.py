@@ -37,6 +37,7 @@ def render(scene: Any, files: list[str], frame: int, picture: str, extinction: f
         made.node_tree.nodes["Principled BSDF"].inputs["Alpha"].default_value = 1
     for thing in (thing for thing in scene.objects if thing.type == "VOLUME"):
         smoke = bpy.data.materials.new("smoke")
+        smoke.use_nodes = True
         nodes = smoke.node_tree.nodes
         nodes.clear()
         shader = nodes.new("ShaderNodeVolumePrincipled")

@@ -1,5 +1,6 @@
 import base64
 import csv
+import threading
 from xml.etree import ElementTree
 
 import numpy as np
@@ -166,3 +167,16 @@ def test_a_full_disk_keeps_the_old_file(suffix, engine, tmp_path):
     with pytest.raises(MachineError, match="Nothing was replaced"), disk_with_room_for(4096):
         write_points(path, points)
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
+
+
+def test_steps_go_on_while_a_file_is_written_but_only_two_files_ahead(runtime, tmp_path, monkeypatch):
+    runner, ahead, seen = Runner(runtime, Scene()), threading.Event(), []
+
+    def slow_write(path, points):
+        assert ahead.wait(60)
+        seen.append(runner.engine.steps - round(60 * points.time))
+
+    monkeypatch.setattr("particles.capture.export.write_points", slow_write)
+    request = ExportRequest(tmp_path / "p.npz", 9, 1)
+    run_export(request, runner, JobProgress(), lambda: runner.engine.steps == 2 and ahead.set())
+    assert (len(seen), seen[0] >= 1, max(seen) <= 2) == (9, True, True)

@@ -12,10 +12,11 @@ from particles.formats.readers.gltf_animation import clip_of
 from particles.render import models
 from particles.render.camera import View
 from particles.render.poses import pose_of
-from particles.scene.colliders import Collider, Mesh
+from particles.scene.colliders import Collider, Mesh, Plane
 from particles.scene.ramps import linear_rgba
 
 _MODELS = {"plane": models.square, "sphere": models.ball, "box": models.cube}
+_PLANE_REACH = 10  # times the part that we draw, which fades out, so that its edge lies near the horizon
 _VECTOR_ROLES = {"velocity": "Vector", "color": "Color"}
 
 
@@ -39,7 +40,8 @@ class ColliderPrim:
 
     def write(self, collider: Collider, time: float) -> None:
         file, (centre, axes, extent) = self._file, pose_of(collider, self._view)
-        file.set_if_changed(self._transform, placement(np.multiply(axes, np.c_[list(extent)]), centre, file.up))
+        scales = np.c_[list(extent)] * (_PLANE_REACH if isinstance(collider, Plane) else 1)
+        file.set_if_changed(self._transform, placement(scales * axes, centre, file.up))
         if self._clip and isinstance(collider, Mesh):
             points = self._clip.pose(collider.animation.progress(time, self._clip.duration))
             file.set(self.typed.GetPointsAttr(), points)
