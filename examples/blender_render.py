@@ -2,7 +2,7 @@
 
     blender -b --python examples/blender_render.py -- pour.usdc pour.png --frame 60
 
-With Blender from PyPI (`pip install bpy`), run it with that Python instead. `--save pour.blend` keeps the scene.
+With Blender from PyPI, run it with that Python instead. `--save pour.blend` keeps the scene.
 """
 
 import argparse
@@ -61,7 +61,7 @@ parser.add_argument("picture", type=Path)
 parser.add_argument("--frame", type=int, help="by default, the last")
 parser.add_argument("--width", type=int, default=960)
 parser.add_argument("--samples", type=int, default=32)
-parser.add_argument("--sky", type=float, default=0.8, help="its brightness; a fire wants about 0.02")
+parser.add_argument("--sky", type=float, default=1.5, help="its brightness; a fire wants about 0.02")
 parser.add_argument("--save", type=Path, metavar="FILE.blend")
 flags = parser.parse_args(sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else None)
 
@@ -79,6 +79,7 @@ film = scene.camera.data
 scene.render.resolution_x = flags.width
 scene.render.resolution_y = round(flags.width * film.sensor_height / film.sensor_width)
 scene.render.engine, scene.cycles.samples = "CYCLES", flags.samples
+scene.view_settings.look = "AgX - Medium High Contrast"
 scene.frame_set(scene.frame_end if flags.frame is None else flags.frame)
 if flags.save:
     bpy.ops.wm.save_as_mainfile(filepath=str(flags.save.resolve()))

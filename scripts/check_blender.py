@@ -2,8 +2,10 @@
 
     python scripts/check_blender.py [--blender PROGRAM] [--keep FOLDER]
 
-PROGRAM is Blender 5, or a Python that has it from PyPI (`pip install bpy`, in an environment of its own). Both
-programs render the same frame of each scene, and their outlines are compared. `--keep` leaves the files, and
+PROGRAM is Blender 4.5 or newer, or a Python 3.11 that has it from PyPI, in an environment of its own:
+`pip install "bpy==4.5.*"`. PyPI's 5.0.1 renders no volumes at all, so the gas fails there.
+
+Both programs render the same frame of each scene, and their outlines are compared. `--keep` leaves the files, and
 overlay.png, in which what only we cover is orange and what only Blender covers is blue. A failed check gives status 1.
 """
 

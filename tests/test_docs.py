@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import subprocess
 import sys
@@ -64,6 +65,33 @@ def test_scenes_run(start, text):
 def test_python_runs(text, tmp_path):
     result = subprocess.run([sys.executable, "-c", text], cwd=tmp_path, capture_output=True, text=True, timeout=300)
     assert result.returncode == 0, result.stderr
+
+
+def followed(page, folder):
+    """Runs a tutorial's blocks in order, and returns what they print and what the page says that they print."""
+    text = (ROOT / "docs" / page).read_text("utf-8")
+    blocks = re.findall(r"^```(\w*)\n(.*?)^```", text, re.M | re.S)
+    code, shown = ("".join(block for kind, block in blocks if kind == wanted) for wanted in ("python", ""))
+    command, variables = [sys.executable, "-c", code], os.environ | {"MPLBACKEND": "agg"}
+    result = subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True, timeout=600)
+    assert result.returncode == 0, result.stderr
+    return result.stdout, shown
+
+
+@pytest.mark.slow
+def test_the_kepler_tutorial_prints_its_figures(tmp_path):
+    printed, shown = (
+        [float(n) for n in re.findall(r" (\d+\.\d+|\d+)[ ,\n]", t)] for t in followed("kepler.md", tmp_path)
+    )
+    assert len(shown) > 15
+    assert printed == pytest.approx(shown, abs=0.015)
+
+
+@pytest.mark.slow
+def test_the_sharing_tutorial_finds_no_stale_frame(tmp_path):
+    printed, _ = followed("zero-copy.md", tmp_path)
+    assert set(re.findall(r"(\d+) stale", printed)) == {"0"}
+    assert "sharing 64 MB costs" in printed
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 """Stepping a scene, and writing its particles, its gas or its whole state on the way."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
@@ -30,6 +31,10 @@ from particles.solvers.engine import Engine
 from particles.text import counted
 
 _STEPS_BETWEEN_WAITS = 16
+_PARTICLE_BYTES, _CELL_BYTES = 48, 16  # in a frame of USD, and of OpenVDB
+_LARGE_BYTES = 10e9
+
+_log = logging.getLogger(__name__)
 
 Output = Callable[[Moment], Write | None]  # reads what it needs of the present, and returns what is left to do
 
@@ -74,6 +79,7 @@ def run_export(
     """Export from the runner's present on. If `progress` is stopped, tables and animations end where the run did."""
     engine = runner.engine
     began, schedule = engine.steps, request.schedule(engine.scene, engine.steps)
+    _warn_of_size(request, runner, len(schedule.numbers))
     result, health, views = Exported(request, schedule), HealthSeries(), {}
     with device_errors(runner.runtime.device), _memory_errors(), ExitStack() as stack:
         output = _open_output(request, engine, schedule, stack)
@@ -100,6 +106,21 @@ def run_export(
         write_camera(request.write_camera, views, schedule.rate, request.up or "y")
     result.steps = engine.steps - began
     return result
+
+
+def _warn_of_size(request: ExportRequest, runner: Runner, frames: int) -> None:
+    """A count that a GPU plays with ease fills a disk in seconds."""
+    gas, is_usd = runner.engine.volume(), request.suffix in USD_SUFFIXES
+    has_voxels = is_usd or (request.suffix == VDB and request.numbered)
+    size = frames * (
+        _PARTICLE_BYTES * runner.count * is_usd + _CELL_BYTES * (gas.grid.cells if gas else 0) * has_voxels
+    )
+    if size > _LARGE_BYTES:
+        _log.warning(
+            "These %s may take about %s GB. For less, lower the count, the gas's resolution or the frame rate.",
+            counted(frames, "frame"),
+            f"{size / 1e9:,.0f}",
+        )
 
 
 def _moments(

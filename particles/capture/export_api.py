@@ -19,6 +19,7 @@ from particles.errors import InputError
 from particles.formats.references import input_files
 from particles.runner.simulation import Simulation
 from particles.scene.model import Scene
+from particles.stopping import stop_requests
 
 FileName = str | PathLike[str]
 
@@ -49,7 +50,7 @@ def export(
     """Write what `particles export` writes, and return the files that `path` names. The keywords are its flags.
 
     A scene runs from its start. A `Simulation` carries on from its present, and is left where the export ends.
-    `on_step(sim)` is called before each step, and may steer it.
+    `on_step(sim)` is called before each step, and may steer it. Ctrl-C finishes the frames so far, and is raised.
     """
     for name, number in {"steps": steps, "every": every, "resolution": resolution}.items():
         if not isinstance(number, Integral | None):
@@ -77,8 +78,16 @@ def export(
         resolution=resolution,
         box=_flag(box, ","),
     )
-    with Simulation(source) if isinstance(source, Scene) else nullcontext(source) as sim, sim._running() as runner:
-        return run_export(request, runner, JobProgress(), (lambda: on_step(sim)) if on_step else None).files
+    progress = JobProgress()
+    with (
+        Simulation(source) if isinstance(source, Scene) else nullcontext(source) as sim,
+        sim._running() as runner,
+        stop_requests(progress.stop),
+    ):
+        result = run_export(request, runner, progress, (lambda: on_step(sim)) if on_step else None)
+    if progress.stopped:
+        raise KeyboardInterrupt
+    return result.files
 
 
 def _flag(values: ArrayLike | None, joint: str) -> str | None:

@@ -43,7 +43,8 @@ def fitted_framing(
     for _ in range(_MOST_SURVEYS):
         with OfflineRenderer(graphics, survey) as renderer:
             renderer.start(link, runtime, scene, saved, framing)
-            camera = renderer.run.runner.engine.current.camera  # which a file may have set
+            engine = renderer.run.runner.engine
+            camera = engine.scene_at(engine.time).camera  # which a file may have set
             rows, columns = np.nonzero(_ever_shown(graphics, renderer, survey, job))
         if job.stopped:
             return None

@@ -191,6 +191,13 @@ def test_ctrl_c_leaves_a_whole_file(sparks, tmp_path):
     assert len(values(stage, "emitter_0", "points", stage.GetEndTimeCode())) > 0
 
 
+def test_a_huge_export_says_so_before_it_starts(export, caplog):
+    progress = JobProgress()
+    progress.stop()
+    export({"emitter": [SPRAY]}, "a.usdc", progress, steps=5_000_000)
+    assert "5,000,000 frames may take about 43 GB" in caplog.text
+
+
 def test_a_missing_library_names_its_install_command(export, monkeypatch):
     monkeypatch.setattr("particles.extras.find_spec", lambda name: name != "pxr")
     with pytest.raises(MachineError, match=r"-m pip install usd-core$"):

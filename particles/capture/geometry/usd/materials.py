@@ -13,9 +13,9 @@ _WATER_INDEX = 1.333  # of refraction
 _WATER_OPACITY = 0.4  # Blender 5 takes opacity for alpha, so clear water would vanish there
 
 
-def bind_solid(file: StageFile, typed: Any, color: Any = None) -> None:
-    """Matt. Without a `color`, it has the prim's own displayColor."""
-    _bind(file, typed, diffuseColor=color, roughness=0.7)
+def bind_solid(file: StageFile, typed: Any, color: Any = None, gloss: float = 0.0) -> None:
+    """Without a `color`, it has the prim's own displayColor."""
+    _bind(file, typed, diffuseColor=color, roughness=0.7 - 0.6 * gloss, metallic=float(gloss))
 
 
 def bind_particles(file: StageFile, typed: Any, look: Look) -> None:

@@ -21,15 +21,18 @@ _VECTOR_ROLES = {"velocity": "Vector", "color": "Color"}
 
 
 class ColliderPrim:
-    """One that isn't drawn is a guide, which programs load only if asked to. So is a container: it would hide all."""
+    """One that isn't drawn is a guide, which programs load only if asked to.
+
+    So is one that holds out, since the shot has the real thing, and a container, which would hide all.
+    """
 
     def __init__(self, file: StageFile, collider: Collider, view: View) -> None:
         self._file, self._view = file, view  # the first frame's, so that a plane doesn't follow the camera
         mesh = self.typed = file.define(UsdGeom.Mesh, collider.name or collider.kind, "Colliders")
         self._transform = mesh.AddTransformOp().GetAttr()
-        if not collider.visible or getattr(collider, "container", False):
+        if not collider.visible or collider.holdout or getattr(collider, "container", False):
             mesh.CreatePurposeAttr("guide")
-        materials.bind_solid(file, mesh, linear_rgba(collider.color)[:3])
+        materials.bind_solid(file, mesh, linear_rgba(collider.color)[:3], collider.gloss)
         self._clip = clip_of(collider.file, collider.animation) if isinstance(collider, Mesh) else None
         if self._clip:
             set_triangles(file, mesh, self._clip.frames[0], self._clip.mesh.faces, always=True)
