@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy_extras.object_utils import world_to_camera_view
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 
 def start(size: list[int], fps: int) -> Any:
@@ -30,7 +30,7 @@ def load(scene: Any, names: list[str]) -> None:
     scene.camera = next(thing for thing in scene.objects if thing.type == "CAMERA")
 
 
-def render(scene: Any, files: list[str], frame: int, picture: str, extinction: float) -> dict[str, Any]:
+def render(scene: Any, files: list[str], frame: int, picture: str, extinction: float, voxel: float) -> dict[str, Any]:
     """Render what covers the picture, and return the point clouds' attributes. Smoke only absorbs."""
     load(scene, files)
     for made in bpy.data.materials:
@@ -44,6 +44,9 @@ def render(scene: Any, files: list[str], frame: int, picture: str, extinction: f
         shader.inputs["Color"].default_value, shader.inputs["Density"].default_value = (0, 0, 0, 1), extinction
         smoke.node_tree.links.new(shader.outputs[0], nodes.new("ShaderNodeOutputMaterial").inputs["Volume"])
         thing.data.materials.append(smoke)
+        if bpy.app.version < (5, 0):  # it draws any grid, even one that OpenVDB made, half a voxel along each axis
+            bpy.context.view_layer.update()
+            thing.matrix_world @= Matrix.Translation([-voxel / 2] * 3)
     scene.render.engine, scene.render.film_transparent, scene.render.filepath = "CYCLES", True, picture
     scene.cycles.samples, scene.cycles.use_denoising, scene.cycles.filter_width = 16, False, 1
     scene.frame_set(frame)

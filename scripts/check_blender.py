@@ -31,7 +31,7 @@ from particles.scene.view import Camera
 ROOT = Path(__file__).parents[1]
 SIZE, FPS, STEPS_A_FRAME, FRAME = (480, 270), 30, 2, 15
 POINTS = [[0, 0, 0], [1, 0.5, -1], [-0.7, 1.2, 0.4]]
-EXTINCTION = 12.0
+EXTINCTION, VOXEL = 12.0, 0.05
 
 CAMERA = {"target": [0.1, 0.8, 0], "distance": 4.5, "yaw": 20, "pitch": 20, "orbit": 30, "roll": 12}
 ZOOM = [{"target": "camera.fov", "times": [0, 1], "values": [45, 25]}]
@@ -52,7 +52,7 @@ SCENES: dict[str, dict[str, Any]] = {
     },
     "gas": {
         "solver": "gas",
-        "gas": {"min": [-1, 0, -0.6], "max": [1.4, 2, 1], "resolution": 48, "walls": "closed"}
+        "gas": {"min": [-1, 0, -0.6], "max": [1.4, 2, 1], "resolution": round(2.4 / VOXEL), "walls": "closed"}
         | {"look": {"density": EXTINCTION, "flame_density": 0, "brightness": 0}},
         "emitter": [{"shape": "sphere", "position": [-0.4, 0.4, 0.2], "radius": 0.3, "velocity": [1.5, 0.5, 0]}],
     },
@@ -117,6 +117,7 @@ class Comparison:
     def _add_render(self, name: str, files: list[Path], ours: Any, state: Any = None) -> None:
         picture = str(self.folder / f"blender-{len(self.jobs)}.png")
         keys = {"files": list(map(str, files)), "frame": FRAME, "picture": picture, "extinction": EXTINCTION}
+        keys["voxel"] = VOXEL
         least, most = LIMITS.get(name.partition(",")[0], USUAL_LIMITS)
 
         def judge(found: Any) -> Iterator[Finding]:
