@@ -40,7 +40,7 @@ def dress(thing):
     if thing.type == "POINTCLOUD":
         material(thing, Base_Color="displayColor", Alpha="displayOpacity")
     elif thing.type == "VOLUME":
-        fire = {"Blackbody_Intensity": 100, "Temperature": 1.2}  # which multiplies the grid of that name
+        fire = {"Blackbody_Intensity": 10, "Temperature": 1.2}  # which multiplies the grid of that name
         material(thing, "ShaderNodeVolumePrincipled", "Volume", Density=8, Color=(0.2, 0.2, 0.2, 1), **fire)
     elif thing.name == "Liquid":
         material(thing, Base_Color=(0.6, 0.86, 1, 1), Transmission_Weight=1, IOR=1.333, Roughness=0)

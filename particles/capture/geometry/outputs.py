@@ -16,7 +16,7 @@ from particles.capture.geometry.frame import GeometryFrame, VolumeFile
 from particles.capture.geometry.options import GeometryOptions
 from particles.capture.geometry.reading import read_particles
 from particles.capture.geometry.usd_process import usd_process
-from particles.capture.geometry.vdb import EMPTY, write_vdb
+from particles.capture.geometry.vdb import EMPTY, MOST_VOXELS, write_vdb
 from particles.capture.schedule import FrameSchedule, Moment
 from particles.capture.sequence import Sequence
 from particles.errors import InputError
@@ -48,6 +48,8 @@ def view_at(engine: Engine, time: float, options: GeometryOptions) -> View:
 def read_gas(engine: Engine, moment: Moment, options: GeometryOptions) -> tuple[VolumeFile, Contents]:
     """Return what an OpenVDB file of the gas holds, as yet without a name, and the writer of that file."""
     gas = _gas_at(engine, moment)
+    if max(gas.density.shape) > MOST_VOXELS:
+        raise InputError(f"An OpenVDB file can have {MOST_VOXELS:,} voxels a side. Lower gas.resolution.")
     grids = {name: values for name in options.grid_names if (values := getattr(gas, name)) is not None}
     if not grids:
         raise InputError("--grids color: this smoke has none. Give its emitter a palette, or name other grids.")

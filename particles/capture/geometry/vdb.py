@@ -21,6 +21,7 @@ from particles.formats.readers.common import Floats
 from particles.scene.params import Vector
 
 EMPTY = 1e-6  # a voxel with no more than this in it is inactive, and reads as 0
+MOST_VOXELS = 4096  # along a side, so that one upper node holds them all
 
 _MAGIC, _FILE_VERSION, _LIBRARY_VERSION = 0x56444220, 224, (10, 0)
 _ACTIVE_VALUES_ONLY = 2  # OpenVDB's COMPRESS_ACTIVE_MASK
@@ -85,7 +86,7 @@ def _description(name: str, active: NDArray[np.bool_], is_vector: bool) -> Metad
 
 
 def _block_places(shape: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
-    """Of the lower nodes, in the file's order. One upper node holds them all: it is 4,096 voxels wide."""
+    """Of the lower nodes, in the file's order."""
     return product(*(range(math.ceil(side / _BLOCK)) for side in shape))
 
 
