@@ -102,7 +102,7 @@ def read_grids(_: Any, file: str, shape: list[int], arrays: str) -> dict[str, An
     bpy.utils.expose_bundled_modules()
     import openvdb
 
-    grids, copies = openvdb.readAll(file)[0], {}
+    grids, copies = openvdb.readAll(file)[0], dict[str, Any]()
     for grid in grids:
         copies[grid.name] = np.zeros(shape + [3] * (grid.valueTypeName == "vec3s"), np.float32)
         grid.copyToArray(copies[grid.name])

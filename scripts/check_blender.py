@@ -25,6 +25,7 @@ from PIL import Image
 import particles
 from particles.formats.cameras.file import read_camera
 from particles.render.camera import View
+from particles.scene.animation import Animation
 from particles.scene.model import Scene
 from particles.scene.view import Camera
 
@@ -94,8 +95,7 @@ class Comparison:
         path = self.folder / "camera.usda"
         particles.export(scene, write_camera=path, seconds=1, fps=FPS, size=SIZE)
         particles.export(scene, write_camera=path.with_suffix(".glb"), seconds=1, fps=FPS, size=SIZE)
-        zoom = np.interp(np.array(frames) / FPS, ZOOM[0]["times"], ZOOM[0]["values"])  # type: ignore[arg-type]
-        cameras = [scene.camera.model_copy(update={"fov": fov}) for fov in zoom]
+        cameras = [Animation(scene, scene.keyframe).at(frame / FPS).camera for frame in frames]
 
         def compare(cameras: list[Camera], theirs: Any, what: str) -> Finding:
             ours = [pixels(View.of(camera, frame / FPS, SIZE)) for camera, frame in zip(cameras, frames, strict=True)]
