@@ -1,8 +1,11 @@
-"""Loops that need no cross-fade.
+"""How a loop closes without ghosts, where a scene allows that.
 
-Take only the particles that are born within one loop's length, and follow them to their deaths. Show that run several
-times at once, each a loop's length ahead of the one before. At the seam every run has come to where the next one began,
-so the picture repeats, though no particle fades or jumps. It needs particles that don't act on each other.
+Effects overlap. Take only the particles that are born within one loop's length, and follow them to their deaths. Show
+that run several times at once, each a loop's length ahead of the one before. At the seam every run has come to where
+the next one began, so the picture repeats, though no particle fades or jumps.
+
+A gas is steered. The loop begins with a run that is one length ahead, whose velocity and then whose smoke are drawn
+towards those of the run that ends the loop. The pictures cross-fade only once the two gases are nearly the same.
 """
 
 import math
@@ -14,15 +17,20 @@ from particles.capture.shot import Shot
 from particles.render.trails import has_trails
 from particles.scene.animation import Animation, Track
 from particles.scene.emitters import Emitter
-from particles.scene.model import Scene
+from particles.scene.model import MOST_PARTICLES, Scene
 from particles.scene.playback import Playback
 from particles.scene.solvers import SOLVERS
 from particles.scene.spans import emitter_spans
-from particles.scene.systems import running_emitters, systems_of
+from particles.scene.systems import has_volume, running_emitters, systems_of
+from particles.solvers.counts import count_of
 
 MOST_RUNS = 16
 
 _SLACK = 1e-6  # of a step
+_LONGEST_STEERING = 3  # seconds
+_GAS_PREWARM = 4.0  # seconds in which a plume takes its shape
+# The parts of the steering in which the velocity, the smoke and the picture change over.
+_MOTION, _MATTER, _PICTURE = (0.0, 0.4), (0.35, 0.85), (0.55, 1.0)
 
 
 @dataclass(frozen=True)
@@ -33,11 +41,50 @@ class Overlap:
     lead: int  # frames that are drawn first, so that the first that is kept has trails
 
 
+@dataclass(frozen=True)
+class Steering:
+    """The hand-over from the later run of a gas to the earlier one."""
+
+    shot: Shot
+
+    def picture_share(self, frame: int) -> float:
+        """The later run's."""
+        return self._left(frame, _PICTURE)
+
+    def approach(self, frame: int) -> tuple[float, float]:
+        """The shares of the way that the later run's velocity and its smoke are to go, as this frame begins."""
+        motion, matter = (
+            1 - self._left(frame, part) / max(self._left(frame - 1, part), 1e-9) for part in (_MOTION, _MATTER)
+        )
+        return motion, matter
+
+    def _left(self, frame: int, part: tuple[float, float]) -> float:
+        shot = self.shot
+        length = max(min(len(shot.frames) - 1, int(_LONGEST_STEERING * shot.fps)), 1)
+        place = min(max(((frame - shot.frames.start) / length - part[0]) / (part[1] - part[0]), 0.0), 1.0)
+        return 1 - place * place * (3 - 2 * place)
+
+
+def in_steady_state(scene: Scene) -> Scene:
+    """Emitters that are still filling the scene can't loop. With a count they have filled it, and a gas's get a start."""
+
+    def started(emitter: Emitter) -> Emitter:
+        if SOLVERS[scene.solver_of(emitter)].volume and not (emitter.duration or emitter.parent or emitter.prewarm):
+            return emitter.model_copy(update={"prewarm": emitter.start + _GAS_PREWARM * scene.time_scale})
+        return emitter
+
+    count = scene.count
+    if scene.emitter and not (scene.count or scene.budget):
+        count = min(count_of(scene), MOST_PARTICLES) or None
+    return scene.model_copy(update={"count": count, "emitter": tuple(map(started, scene.emitter))})
+
+
 def overlap_for(scene: Scene, shot: Shot) -> Overlap | None:
     """Return None if the scene can't loop in this way."""
     length = float(len(shot.frames) / shot.fps) * scene.time_scale
     begin, tracks = float(shot.time_of(shot.frames.start)) * scene.time_scale, Animation(scene, scene.keyframe).tracks
-    if any(SOLVERS[name].interacting for name in systems_of(scene)) or not _repeats(scene, tracks, length):
+    independent = not (has_volume(scene) or any(SOLVERS[name].interacting for name in systems_of(scene)))
+    if not (independent and _repeats(scene, tracks, length)):
         return None
     emitters, spans, lead = running_emitters(scene), emitter_spans(scene), has_trails(scene)
     roots = [index for index, emitter in emitters.items() if not emitter.parent]

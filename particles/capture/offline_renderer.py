@@ -6,7 +6,7 @@ import moderngl
 
 from particles.capture.encoder_queue import Layers
 from particles.capture.layers import mixed
-from particles.capture.loops import Overlap, overlap_for
+from particles.capture.loops import Overlap, Steering, in_steady_state, overlap_for
 from particles.capture.progress import JobProgress
 from particles.capture.render_run import RenderRun
 from particles.capture.shot import Shot
@@ -17,7 +17,8 @@ from particles.render.graphics import Graphics, Owner, RenderTarget
 from particles.render.meshes import check_meshes
 from particles.render.renderer import drawing_bytes
 from particles.runner.runner import Runner
-from particles.scene.model import MOST_PARTICLES, Scene
+from particles.scene.model import Scene
+from particles.scene.systems import has_volume
 from particles.scene.view import Render
 from particles.solvers.base import Saved
 from particles.solvers.counts import count_of, largest_count, with_count_for
@@ -26,8 +27,8 @@ from particles.solvers.counts import count_of, largest_count, with_count_for
 class OfflineRenderer(Owner):
     """Each frame, in order, is either rendered or skipped.
 
-    A loop overlaps several runs where it can, as loops.py says. Otherwise it cross-fades from a second run, which is
-    one loop's length ahead.
+    A loop overlaps several runs where it can. Otherwise it cross-fades from a second run, which is one loop's length
+    ahead, and whose gas is steered towards the first one's. loops.py says how.
     """
 
     run: RenderRun
@@ -36,6 +37,7 @@ class OfflineRenderer(Owner):
         super().__init__()
         self._graphics, self._shot = graphics, shot
         self._later_run: RenderRun | None = None
+        self._steering: Steering | None = None
         self._lead = 0  # frames that come before frame 0
         self._sum: RenderTarget | None = None
 
@@ -48,23 +50,29 @@ class OfflineRenderer(Owner):
 
         check_meshes(scene, self._graphics.software)
         if shot.fade and not saved:
-            scene = _in_steady_state(scene)
+            scene = in_steady_state(scene)
             overlap = None if shot.dissolves else _affordable_overlap(runtime, scene, shot)
         self.run = new_run(overlap.scene if overlap else scene)
         if overlap:
             self._lead = overlap.lead
             for laps in range(1, overlap.runs):
                 self.run.overlap(Runner(runtime, overlap.scene, None, drawing_bytes), laps * overlap.steps)
-        elif shot.crossfade_share(shot.part.start):
-            self._later_run = new_run(scene)
+        elif shot.fade:
+            self._steering = Steering(shot) if has_volume(scene) and not shot.dissolves else None
+            self._later_run = new_run(scene) if self._later_share(shot.part.start) else None
 
     def pre_roll(self, progress: JobProgress) -> None:
         """Simulate up to the first frame that is wanted."""
-        first = self._shot.part.start + self._lead
-        later_frames = first + len(self._shot.frames) if self._later_run else 0
+        shot, later = self._shot, self._later_run
         self.run.stagger(progress)
-        for done in progress.track("Simulating", range(first + later_frames), "frames"):
-            (self._later_run if self._later_run and done >= first else self.run).skip()
+        # The later run first takes its lead, and from the loop's start the two go together.
+        ahead = len(shot.frames) if later else self._lead
+        for frame in progress.track("Simulating", range(-ahead, shot.part.start), "frames"):
+            if frame >= shot.frames.start:
+                self.skip(frame)
+            else:
+                for run in filter(None, (later, self.run) if frame >= 0 else (later or self.run,)):
+                    run.skip()
 
     def skip(self, frame: int) -> None:
         for run, _ in self._runs(frame):
@@ -82,12 +90,17 @@ class OfflineRenderer(Owner):
         layers = mixed(self.run.layers, self._later_run.layers, runs[1][1]) if self._later_run else self.run.layers
         return light, settings, layers
 
+    def _later_share(self, frame: int) -> float:
+        return self._steering.picture_share(frame) if self._steering else self._shot.crossfade_share(frame)
+
     def _runs(self, frame: int) -> list[tuple[RenderRun, float]]:
-        """Those that show in the frame, with their shares."""
-        share = self._shot.crossfade_share(frame)
+        """Those that show in the frame, with their shares, ready to go through it."""
+        share = self._later_share(frame)
         if self._later_run and not share:
             self.drop(self._later_run)
             self._later_run = None
+        if self._later_run and self._steering:
+            self._later_run.arrive().approach_volume(self.run.arrive(), *self._steering.approach(frame))
         return [(self.run, 1 - share), (self._later_run, share)] if self._later_run else [(self.run, 1.0)]
 
     def _exposures(self, runs: list[tuple[RenderRun, float]]) -> Iterator[tuple[moderngl.Texture, float]]:
@@ -115,13 +128,6 @@ def _affordable_overlap(runtime: Runtime, scene: Scene, shot: Shot) -> Overlap |
     scene = with_count_for(runtime, scene, drawing)
     overlap = overlap_for(scene, shot)
     return overlap if overlap and overlap.runs * count_of(scene) <= largest_count(runtime, scene, drawing) else None
-
-
-def _in_steady_state(scene: Scene) -> Scene:
-    """Emitters that are still filling the scene can't loop. With a count, they start in their steady state."""
-    if not scene.emitter or scene.count or scene.budget:
-        return scene
-    return scene.model_copy(update={"count": min(count_of(scene), MOST_PARTICLES) or None})
 
 
 def _mixed(own: Render, later: Render, share: float) -> Render:

@@ -16,6 +16,7 @@ from particles.render.trails import has_trails
 from particles.runner.runner import Runner
 from particles.runner.viewport import Viewport
 from particles.scene.view import Camera, Render
+from particles.solvers.engine import Engine
 
 _SLACK = 1e-6  # of a step: 1/60 as a float is a little more or less than a frame at 60 a second
 
@@ -69,6 +70,11 @@ class RenderRun:
             for other, lead in self._leads.items():
                 other.step(int(done < lead))
 
+    def arrive(self) -> Engine:
+        """Take the steps up to the next frame's start, and return the engine."""
+        self.runner.step(self._first_step + self._steps_to(self._shot.time_of(self._frame)) - self.runner.engine.steps)
+        return self.runner.engine
+
     def expose(self, *, with_layers: bool = True) -> Iterator[moderngl.Texture]:
         """The next frame's pictures, one for each motion-blur sample, in linear light. Each replaces the one before."""
         layers = self._layers if with_layers else None
@@ -102,10 +108,13 @@ class RenderRun:
         for runner in (self.runner, *self._leads):
             runner.close()
 
+    def _steps_to(self, shown: Fraction) -> int:
+        return int(shown * self._time_scale / self.runner.engine.scene.step + _SLACK)
+
     def _advance(self, viewport: Viewport, shown: Fraction, *, drawn: bool) -> float:
         """Returns the seconds by which that moment lies after the last step."""
         engine, step, moment = self.runner.engine, self.runner.engine.scene.step, shown * self._time_scale
-        steps = int(moment / step + _SLACK)
+        steps = self._steps_to(shown)
         extrapolation = float(moment - steps * step) if moment / step - steps > _SLACK else 0.0
         orbit_time = None
         if self._shot.fade:

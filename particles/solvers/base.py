@@ -186,6 +186,9 @@ class Solver(ABC, Generic[Plan]):
     def write_volume(self, arrays: Arrays) -> None:
         """Overwrite the gas's fields with arrays that `checked_fields` has passed."""
 
+    def approach_volume(self, goal: Self, motion: float, matter: float) -> None:
+        """Move the gas's velocity, and what that carries, by those shares towards another run's of the same scene."""
+
     def checkpoint_bytes(self) -> int:
         """What `save` keeps on the device besides particle sets."""
         return 0

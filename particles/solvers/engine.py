@@ -187,6 +187,12 @@ class Engine:
             solver.write_volume(checked)
         self.disturbed = True
 
+    def approach_volume(self, goal: "Engine", motion: float, matter: float) -> None:
+        """Move the gas's velocity, and what that carries, by those shares towards another run's of the same scene."""
+        for name, solver in self.solvers.items():
+            solver.approach_volume(goal.solvers[name], motion, matter)
+        self.disturbed = True
+
     def buffers(self, solver: str | None = None) -> list[DeviceParticles]:
         """The particle sets' device memory, in the order of their ids."""
         self.disturbed = True

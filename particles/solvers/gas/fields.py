@@ -68,6 +68,14 @@ class GasFields(DeviceState):
         if "velocity" in arrays:
             self._write_velocity(arrays["velocity"])
 
+    def approach(self, goal: "GasFields", motion: float, matter: float) -> None:
+        """Go those shares of the way to the goal's velocity, and to what it carries. The flow stays incompressible."""
+        program = self._runtime.program("gas/approach.cl")
+        program["approach_floats"](self.faces.length, self.faces.length, motion, goal.faces, self.faces)
+        for name, share in (("flow", motion), ("scalars", matter), ("tint", matter)):
+            if share and (own := self.state.get(name)) and (other := goal.state.get(name)):
+                program["approach_quads"](own.length, own.length, share, other.buffer, own.buffer)
+
     def device_copy(self) -> FieldsCopy:
         copies = {name: self._runtime.empty(each.length, each.dtype, each.width) for name, each in self.state.items()}
         for name, array in self.state.items():

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -162,6 +163,9 @@ class GasSolver(Solver[GasPlan]):
 
     def write_volume(self, arrays: Arrays) -> None:
         self.fields.write(arrays)
+
+    def approach_volume(self, goal: Self, motion: float, matter: float) -> None:
+        self.fields.approach(goal.fields, motion, matter)
 
     def particle_sets(self) -> dict[Origin, ParticleSet]:
         return {}
