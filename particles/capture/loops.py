@@ -66,7 +66,7 @@ class Steering:
 
 
 def in_steady_state(scene: Scene) -> Scene:
-    """Emitters that are still filling the scene can't loop. With a count they have filled it, and a gas's get a start."""
+    """Emitters that are still filling the scene can't loop. So an effect gets a count, and a gas a prewarm."""
 
     def started(emitter: Emitter) -> Emitter:
         if SOLVERS[scene.solver_of(emitter)].volume and not (emitter.duration or emitter.parent or emitter.prewarm):
