@@ -80,6 +80,6 @@ def _whitened_scene(scene: Scene) -> Scene:
         table: tuple(item.model_copy(update={"look": item.look and _whitened(item.look)}) for item in items)
         for table, items in (("emitter", scene.emitter), ("group", scene.group))
     }
-    smoke = scene.gas.look.model_copy(update={"color": "#ffffff", "brightness": 0.0})
+    smoke = scene.gas.look.model_copy(update={"color": "#ffffff", "brightness": 0.0, "anisotropy": 0.0})
     gas = scene.gas.model_copy(update={"look": smoke})
     return scene.model_copy(update=tables | {"look": _whitened(scene.look), "gas": gas})

@@ -57,7 +57,7 @@ def test_a_missing_exr_writer_names_its_install_command(monkeypatch, tmp_path):
         request.sink(request.shot())
 
 
-@pytest.mark.parametrize("transparent", [False, True])
+@pytest.mark.parametrize("transparent", [pytest.param(False, marks=pytest.mark.slow), True])
 def test_sixteen_bits_and_prores_show_what_eight_bits_do(render, transparent):
     scene = stage(ball((-1, 0, 0), size=1.5, color="#20c04080"), GLOW, render={"bloom": 0.3, "tone_map": "film"})
 
@@ -80,7 +80,7 @@ def test_sixteen_bits_and_prores_show_what_eight_bits_do(render, transparent):
 
 
 @pytest.mark.parametrize("suffix", [".mp4", ".mov"])
-@pytest.mark.parametrize("fps", [Fraction(24000, 1001), Fraction(60)])
+@pytest.mark.parametrize("fps", [Fraction(24000, 1001), pytest.param(Fraction(60), marks=pytest.mark.slow)])
 def test_a_video_with_sound_has_its_exact_rate_and_length(render, suffix, fps, tmp_path):
     scene = stage(ball(), timeline={"sound": write_sound(tmp_path / "a.wav", tone(440, 1))})
     with av.open(str(render(scene, f"a{suffix}", size="32x32", fps=fps, frames=7))) as container:

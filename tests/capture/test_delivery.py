@@ -122,6 +122,7 @@ def test_the_export_command_remembers_too(cli, write, tmp_path):
     assert "one for `particles export`" in cli("render", scene).stderr
 
 
+@pytest.mark.slow
 def test_the_camera_that_is_written_beside_a_fitted_render_gives_the_same_picture(tmp_path):
     scene, flags = stage(ball((2, 1, 0), (1, 0, 0))), {"size": (48, 32), "frames": 2, "fps": 4, "transparent": True}
     *fitted, camera = particles.render_to_file(

@@ -105,7 +105,11 @@ def test_bleeding_takes_any_size_and_no_colour():
 
 @pytest.mark.parametrize(
     ("position", "size", "projection"),
-    [((2.5, 1, 0), 1.0, "perspective"), ((-0.5, 0.2, 0), 0.06, "perspective"), ((3, -2, 1), 1.0, "orthographic")],
+    [
+        ((2.5, 1, 0), 1.0, "perspective"),
+        pytest.param((-0.5, 0.2, 0), 0.06, "perspective", marks=pytest.mark.slow),
+        pytest.param((3, -2, 1), 1.0, "orthographic", marks=pytest.mark.slow),
+    ],
 )
 def test_fit_frames_all_of_an_effect_wherever_it_is_and_leaves_the_borders_clear(render, position, size, projection):
     scene = stage(
@@ -122,6 +126,7 @@ def test_fit_frames_all_of_an_effect_wherever_it_is_and_leaves_the_borders_clear
     assert (rows.min() + rows.max()) / 2 == pytest.approx(31.5, abs=1)
 
 
+@pytest.mark.slow
 def test_what_can_not_be_fitted_is_told(render, caplog):
     render(stage(ball((0, 0, 3.5), size=9)), "a.sheet.png", frames=1, fit=True)
     assert "can't be fitted" in caplog.text
@@ -159,7 +164,7 @@ def test_maps_leave_the_colour_as_it_is_and_face_the_right_way(render):
     assert (negative[32, 32, 3], negative[8, 56, 3] > 170, positive[8, 56, :3].max()) == (0, True, 0)
 
 
-@pytest.mark.parametrize("trails", [0, 0.05])
+@pytest.mark.parametrize("trails", [0, pytest.param(0.05, marks=pytest.mark.slow)])
 def test_a_loop_has_no_ghosts_and_its_last_frame_leads_to_its_first(render, trails):
     scene = stage(STREAM, render={"trails": trails})
     sheet = render(scene, "a.sheet.png", frames=16, seconds=0.49, loop=True, premultiplied=True, maps="motion")
@@ -177,6 +182,7 @@ def test_a_loop_has_no_ghosts_and_its_last_frame_leads_to_its_first(render, trai
     )
 
 
+@pytest.mark.slow
 def test_a_cross_fade_mixes_the_maps_too(render):
     sheet = render(
         stage(STREAM), "a.sheet.png", frames=4, seconds=0.2, loop=True, fade=0.1, transparent=True, maps="all"
