@@ -49,7 +49,7 @@ def run(*command: object) -> bytes:
 
 
 def linear(levels: Any) -> NDArray[Any]:
-    shares = np.asarray(levels) / 255
+    shares: NDArray[np.float64] = np.asarray(levels) / 255
     return np.where(shares <= 0.04045, shares / 12.92, ((shares + 0.055) / 1.055) ** 2.4)
 
 

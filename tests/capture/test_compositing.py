@@ -79,7 +79,7 @@ def test_sixteen_bits_and_prores_show_what_eight_bits_do(render, transparent):
         assert (frame.colorspace, frame.color_primaries, frame.color_trc) == (1, 1, 13)
 
 
-@pytest.mark.parametrize("suffix", [".mp4", ".mov"])
+@pytest.mark.parametrize("suffix", [pytest.param(".mp4", marks=pytest.mark.slow), ".mov"])
 @pytest.mark.parametrize("fps", [Fraction(24000, 1001), pytest.param(Fraction(60), marks=pytest.mark.slow)])
 def test_a_video_with_sound_has_its_exact_rate_and_length(render, suffix, fps, tmp_path):
     scene = stage(ball(), timeline={"sound": write_sound(tmp_path / "a.wav", tone(440, 1))})
@@ -103,7 +103,10 @@ def test_a_recording_that_ends_in_a_stall_keeps_its_length(graphics, tmp_path, l
     assert decoded(tmp_path / "a.mp4")[1][-1] == 5
 
 
-@pytest.mark.parametrize(("collider", "flags"), [({"holdout": True}, {}), ({"visible": True}, {"holdout": True})])
+@pytest.mark.parametrize(
+    ("collider", "flags"),
+    [pytest.param({"holdout": True}, {}, marks=pytest.mark.slow), ({"visible": True}, {"holdout": True})],
+)
 def test_a_holdout_hides_what_is_behind_it_and_stays_clear(render, collider, flags):
     box = {"kind": "box", "position": (1, 0, 0), "size": (2, 2, 0.2)} | collider
     scene = stage(ball((0, 0, -1), size=2), ball((0.75, 0.5, 1), size=0.3), collider=[box])

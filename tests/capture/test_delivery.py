@@ -60,6 +60,7 @@ def test_a_pattern_replaces_the_frames_of_another_scene(tmp_path):
     assert not set(before) & set(contents(files))
 
 
+@pytest.mark.slow
 def test_an_error_in_the_progress_callback_cancels_and_leaves_nothing(tmp_path):
     def cancel(task, done, total):
         if (task, done, total) == ("Rendering", 9, 600):

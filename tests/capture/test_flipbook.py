@@ -76,6 +76,7 @@ def test_an_endless_effect_keeps_the_usual_rate_and_a_cut_one_is_told(caplog):
         RenderRequest(Path("a.sheet.png"), frames=16, fps="32", seconds=1.0).shot()
 
 
+@pytest.mark.slow
 def test_an_opaque_sheet_is_black_behind_unless_it_keeps_the_background(render):
     assert cells(render(stage(ball()), "a.sheet.png", frames=1))[0, [0, 32], 32].tolist() == [[0, 0, 0], [255, 128, 32]]
     assert cells(render(stage(ball()), "a.sheet.png", frames=1, background=True))[0, 0, 0].tolist() == [32, 56, 96]
@@ -199,6 +200,7 @@ def test_motion_vectors_come_closer_to_the_full_render_than_a_cross_fade(graphic
     assert errors["motion"] < errors["cross-fade"] * (0.8 if name == "stream" else 0.95) < errors["none"]
 
 
+@pytest.mark.slow
 def test_a_sheet_replaces_no_stranger_beside_it_and_all_of_its_files_or_none(render, tmp_path):
     (tmp_path / "a.sheet.json").write_text('{"frames": []}')
     with pytest.raises(InputError, match=r"a\.sheet\.json: is there already"):

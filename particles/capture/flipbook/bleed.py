@@ -23,7 +23,8 @@ def _filled(premultiplied: Floats, weight: Floats) -> Floats:
     coarse, coarse_weight = _summed(premultiplied), _summed(weight)
     excess = np.maximum(coarse_weight, np.float32(1))
     around = _filled(coarse / excess, coarse_weight / excess)
-    return premultiplied + (1 - weight) * _doubled(_doubled(around, height).swapaxes(0, 1), width).swapaxes(0, 1)
+    around = _doubled(_doubled(around, height).swapaxes(0, 1), width).swapaxes(0, 1)
+    return np.asarray(premultiplied + (1 - weight) * around)
 
 
 def _summed(values: Floats) -> Floats:
@@ -31,7 +32,7 @@ def _summed(values: Floats) -> Floats:
     if values.shape[0] % 2 or values.shape[1] % 2:
         values = np.pad(values, ((0, values.shape[0] % 2), (0, values.shape[1] % 2), (0, 0)))
     rows = values[::2] + values[1::2]
-    return rows[:, ::2] + rows[:, 1::2]
+    return np.asarray(rows[:, ::2] + rows[:, 1::2])
 
 
 def _doubled(values: Floats, length: int) -> Floats:
