@@ -5,6 +5,7 @@
 #include "splat.h"
 
 #define ACCUMULATOR_CELLS 512
+#define ACCUMULATOR_UNITS (0x80000000u / (GROUP_SIZE * MOST_ROUNDS)) // the most from one particle, so that no cell can wrap
 
 typedef struct {
     uint pixels[ACCUMULATOR_CELLS], red[ACCUMULATOR_CELLS], green[ACCUMULATOR_CELLS], blue[ACCUMULATOR_CELLS];
@@ -20,22 +21,28 @@ void clear_accumulator(local Accumulator *accumulator)
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-void accumulate_light(SPLAT_PARAMETERS, local Accumulator *accumulator, uint x, uint y, uint3 units)
+// Whether the pixel has its cell, or now gets it. A claim never changes, so reading one as it is made is safe either way.
+bool claim_cell(local Accumulator *accumulator, uint cell, uint pixel)
 {
-    // Rows lie 37 cells apart, so a patch of pixels, or a streak in most directions, has no two in one cell.
-    const uint pixel = y * splat.size.x + x, cell = (y * 37 + x) % ACCUMULATOR_CELLS;
-    // A claim never changes, so reading one as it is made is safe either way.
     uint claim = ((volatile local uint *)accumulator->pixels)[cell];
-    if (claim != pixel) {
-        claim = claim == NOWHERE ? atomic_cmpxchg(accumulator->pixels + cell, NOWHERE, pixel) : claim;
-        if (claim != NOWHERE && claim != pixel) {
-            add_light(light, carries, cell_of(splat, pixel), pixel, units);
-            return;
-        }
+    if (claim == NOWHERE)
+        claim = atomic_cmpxchg(accumulator->pixels + cell, NOWHERE, pixel);
+    return claim == pixel || claim == NOWHERE;
+}
+
+void accumulate_spot(SPLAT_PARAMETERS, local Accumulator *accumulator, Spot spot)
+{
+    if (spot.pixel == NOWHERE)
+        return;
+    // Rows lie 37 cells apart, so a patch of pixels, or a streak in most directions, has no two in one cell.
+    const uint cell = (spot.pixel + spot.row * (37 - splat.size.x)) % ACCUMULATOR_CELLS;
+    if ((spot.red | spot.green | spot.blue) < ACCUMULATOR_UNITS && claim_cell(accumulator, cell, spot.pixel)) {
+        atomic_add(accumulator->red + cell, spot.red);
+        atomic_add(accumulator->green + cell, spot.green);
+        atomic_add(accumulator->blue + cell, spot.blue);
+    } else {
+        add_spot(SPLAT, spot);
     }
-    atomic_add(accumulator->red + cell, units.x);
-    atomic_add(accumulator->green + cell, units.y);
-    atomic_add(accumulator->blue + cell, units.z);
 }
 
 void flush_accumulator(SPLAT_PARAMETERS, local Accumulator *accumulator)
@@ -43,7 +50,6 @@ void flush_accumulator(SPLAT_PARAMETERS, local Accumulator *accumulator)
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint cell = get_local_id(0); cell < ACCUMULATOR_CELLS; cell += GROUP_SIZE) {
         const uint pixel = accumulator->pixels[cell];
-        if (pixel != NOWHERE)
-            add_light(light, carries, cell_of(splat, pixel), pixel, (uint3)(accumulator->red[cell], accumulator->green[cell], accumulator->blue[cell]));
+        add_spot(SPLAT, (Spot){pixel, accumulator->red[cell], accumulator->green[cell], accumulator->blue[cell]});
     }
 }

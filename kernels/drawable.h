@@ -80,8 +80,14 @@ uint ramp_step(Look look, uint along, Particle particle, bool mortal)
 // What one of the look's drivers gives a particle. `driven` is there only if the look has any.
 float driven_value(global const float *driven, uint slot, enum Driven which) { return driven[(size_t)slot * DRIVEN_VALUES + which]; }
 
-Appearance appearance_of(DRAWABLE_PARAMETERS, uint slot, Particle particle)
+// For callers that have loaded the particle's tint early. Without `tints` it isn't used.
+Appearance appearance_with(DRAWABLE_PARAMETERS, uint slot, Particle particle, uint tint)
 {
+    if (look.by_life_alone && !driven) { // one test, in place of one for each feature
+        const uint step = ramp_step(look, BY_LIFE, particle, true);
+        const float4 color = ((global const float4 *)ramps)[step];
+        return (Appearance){(float4)(color.xyz * look.brightness, color.w), look.size * ramps[4 * RAMP_STEPS + step]};
+    }
     float4 color = ((global const float4 *)ramps)[ramp_step(look, look.color_by, particle, ring)];
     float size = look.size * ramps[4 * RAMP_STEPS + ramp_step(look, look.size_by, particle, ring)];
     float brightness = look.brightness;
@@ -99,7 +105,14 @@ Appearance appearance_of(DRAWABLE_PARAMETERS, uint slot, Particle particle)
         const float own = trait(particle.key, TRAIT_TWINKLE);
         brightness *= 1.0f + look.twinkle * quick_sine(particle.age * (4.0f + 8.0f * own) + 61.0f * own);
     }
-    color.xyz *= tints ? unpack_tint(tints[slot]) * brightness : (float3)(brightness);
+    if (tints)
+        color.xyz *= unpack_tint(tint);
+    color.xyz *= brightness;
     const Appearance appearance = {color, size};
     return appearance;
+}
+
+Appearance appearance_of(DRAWABLE_PARAMETERS, uint slot, Particle particle)
+{
+    return appearance_with(DRAWABLE, slot, particle, tints ? tints[slot] : 0);
 }

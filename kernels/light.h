@@ -60,7 +60,14 @@ void add_carry(global uint *count, uint carry)
 }
 
 // `dither`, from 0 to 1, rounds at random, so that particles dimmer than a unit still add up to the right light.
-uint3 units_of(float3 amount, float dither) { return convert_uint3(fmin(amount, BRIGHTEST) * UNITS + dither); }
+uint3 units_of(float3 color, float weight, float dither)
+{
+#if ON_CPU
+    return convert_uint3(fmin(color * weight, BRIGHTEST) * UNITS + dither);
+#else // whose conversions saturate for nothing
+    return convert_uint3_sat(color * (weight * UNITS) + dither);
+#endif
+}
 
 void add_light(global Light *light, global uint *carries, uint cell, uint pixel, uint3 units)
 {

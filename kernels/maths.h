@@ -16,6 +16,7 @@ float dot3(float3 a, float3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 #if ON_CPU
 float reciprocal(float x) { return 1.0f / x; }
 float inverse_root(float x) { return 1.0f / sqrt(x); }
+float square_root(float x) { return sqrt(x); }
 #elif defined(__NV_CL_C_VERSION)
 // NVIDIA's native functions spend three or four more instructions on denormal numbers, although those count as zero.
 #define APPROXIMATE(name, instruction)                                   \
@@ -27,12 +28,14 @@ float inverse_root(float x) { return 1.0f / sqrt(x); }
     }
 APPROXIMATE(reciprocal, "rcp")
 APPROXIMATE(inverse_root, "rsqrt")
+APPROXIMATE(square_root, "sqrt")
 #else
 float reciprocal(float x) { return native_recip(x); }
 float inverse_root(float x) { return native_rsqrt(x); }
+float square_root(float x) { return native_sqrt(x); }
 #endif
 
-float length3(float3 vector) { return sqrt(dot3(vector, vector)); }
+float length3(float3 vector) { return square_root(dot3(vector, vector)); }
 
 float3 unit_or(float3 vector, float3 fallback)
 {

@@ -36,31 +36,39 @@ float dither_of(Particle particle) { return (float)(int)(particle.key & 0xfff) *
 // Light that is yet to be added to a pixel.
 typedef struct {
     uint pixel, red, green, blue;
+    uint row; // the pixel's
 } Spot;
 
 #define NOWHERE 0xffffffffu
 #define NO_SPOT ((Spot){NOWHERE, 0, 0, 0})
 
-Spot spot_at(SPLAT_PARAMETERS, float3 spot, float3 amount, float softness, float dither)
+// With a negative `softness`, nothing hides it.
+Spot spot_at(SPLAT_PARAMETERS, float3 spot, float3 color, float weight, float softness, float dither)
 {
+#if ON_CPU // where a conversion that rounds down is slow
     if (!in_picture(splat, spot, 0.0f))
         return NO_SPOT;
     const uint x = (int)spot.x, y = (int)spot.y, pixel = y * splat.size.x + x;
+#else
+    const uint x = convert_int_sat_rtn(spot.x), y = convert_int_sat_rtn(spot.y), pixel = y * splat.size.x + x;
+    if (!(spot.z > splat.near && x < splat.size.x && y < splat.size.y))
+        return NO_SPOT;
+#endif
 #ifdef VEILED // see render/veil.h
-    amount *= 1.0f - gas_before(depths, splat.size, pixel, spot.z).w;
+    weight *= 1.0f - gas_before(depths, splat.size, pixel, spot.z).w;
     depths = hiding_depths_of(depths, splat.size);
 #endif
-    if (depths && depths[pixel] > 0.0f) {
+    if (depths && softness >= 0.0f && depths[pixel] > 0.0f) {
         const float clearance = depths[pixel] - spot.z;
         if (clearance <= 0.0f)
             return NO_SPOT;
-        amount *= saturate(clearance * reciprocal(softness + 1e-12f));
+        weight *= saturate(clearance * reciprocal(softness + 1e-12f));
     }
 #ifdef ON_POCL
     __builtin_prefetch(light + pixel * (WIDE_ATOMICS ? 1 : 3), 1);
 #endif
-    const uint3 units = units_of(amount, dither);
-    return (Spot){pixel, units.x, units.y, units.z};
+    const uint3 units = units_of(color, weight, dither);
+    return (Spot){pixel, units.x, units.y, units.z, y};
 }
 
 void add_spot(SPLAT_PARAMETERS, Spot spot)
@@ -84,19 +92,17 @@ global uint *mark_of(global uint *marks, Look look, uint slot) { return marks + 
 
 bool is_point(Splat splat, Look look, float size, float depth) { return size * splat_scale(splat, depth) < POINT_DIAMETER && look.stretch == 0.0f; }
 
-// The spot of a small particle, for the caller to add. `illumination` multiplies its colour.
-Spot splat_particle(SPLAT_PARAMETERS, DRAWABLE_PARAMETERS, uint slot, Particle particle, float3 illumination)
+// The spot of a small particle, for the caller to add.
+Spot splat_particle(SPLAT_PARAMETERS, Look look, uint slot, Particle particle, Appearance appearance)
 {
-    const float3 spot = project(splat, particle.position + particle.velocity * splat.extrapolation);
-    if (!(spot.z > splat.near))
-        return NO_SPOT;
-    const Appearance appearance = appearance_of(DRAWABLE, slot, particle);
+    const float3 position = particle.position + particle.velocity * splat.extrapolation, spot = project(splat, position);
     const float diameter = appearance.size * splat_scale(splat, spot.z);
     if (!is_point(splat, look, appearance.size, spot.z)) {
-        if (look.stretch > 0.0f || in_picture(splat, spot, diameter + 2.0f))
+        if (spot.z > splat.near && (look.stretch > 0.0f || in_picture(splat, spot, diameter + 2.0f)))
             *mark_of(marks, look, slot) = splat.stamp;
         return NO_SPOT;
     }
-    const float3 amount = appearance.color.xyz * illumination * (appearance.color.w * look.coverage * (TAU / 8.0f) * diameter * diameter);
-    return spot_at(SPLAT, spot, amount, look.softness, dither_of(particle));
+    const bool clear = !depths || coordinate(splat.clearance, position) > look.softness; // which spares most particles a scattered read
+    const float weight = look.coverage * (TAU / 8.0f) * appearance.color.w * diameter * diameter;
+    return spot_at(SPLAT, spot, appearance.color.xyz, weight, clear ? -1.0f : look.softness, dither_of(particle));
 }

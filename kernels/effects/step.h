@@ -9,9 +9,12 @@
 
 #define FARTHEST 1e12f // a particle that an unstable setting throws this far dies, before it can become a NaN
 
-// Takes what a slot held, and stores what becomes of it. Returns whether that is alive, and if so, sets `stepped`.
-bool step_particle(DRAWABLE_PARAMETERS, WORLD_PARAMETERS, STEP_PARAMETERS, uint slot, uint key, float4 place, float3 velocity,
-                   Particle *stepped)
+enum Outcome { GONE, ALIVE, UNFINISHED };
+
+// Takes what a slot held, and stores what becomes of it. If that is alive, it sets `stepped`. An unfinished step, which
+// only DEFER_IMPACTS gives, has stored nothing.
+enum Outcome step_particle(DRAWABLE_PARAMETERS, WORLD_PARAMETERS, STEP_PARAMETERS, enum Collisions collisions, uint slot, uint key,
+                           float4 place, float3 velocity, Particle *stepped)
 {
     const float launch = HAS_LAUNCH ? get_launch(PARTICLES, slot).w : LAUNCHED;
     if (launch == HELD_AGELESS && place.w != DEAD)
@@ -24,8 +27,7 @@ bool step_particle(DRAWABLE_PARAMETERS, WORLD_PARAMETERS, STEP_PARAMETERS, uint 
     bool dies = particle.age >= lifetime;
     float end = unborn + span;
     Impact impact = no_impact();
-    // Users' code must never see an empty slot's infinite age, and a CPU gains by skipping it.
-    const bool skipped = ((HAS_CODE || HAS_GOALS || ON_CPU) && place.w == DEAD) || launch >= HELD;
+    const bool skipped = place.w == DEAD || launch >= HELD;
     bool stuck = HAS_STICKY_COLLIDERS ? particle.velocity.x == STUCK : false;
     if (stuck && colliders_move(WORLD) && place.w != DEAD && !carry_stuck(WORLD, &particle.position, dt))
         stuck = false, particle.velocity = 0.0f;
@@ -37,29 +39,35 @@ bool step_particle(DRAWABLE_PARAMETERS, WORLD_PARAMETERS, STEP_PARAMETERS, uint 
         const uint coordinate = get_goal_coordinate(PARTICLES, slot);
         body.identity.coordinate = coordinate ? coordinate : trait_bits(key, TRAIT_SPOT);
         body.goals = scene_goals(WORLD, coasted(body, 0.5f * span));
-        if (HAS_TINTING_GOALS && body.goals.tinting > 0.0f)
-            set_tint(PARTICLES, slot, tint_towards(body.goals, get_tint(PARTICLES, slot), span));
 #endif
         Point moved;
-        impact = advance(WORLD, body, &moved, dt - unborn, span, OBEY_RESPONSES);
+        impact = advance(WORLD, body, &moved, dt - unborn, span, collisions);
+        if (collisions == DEFER_IMPACTS && impact.response == DEFERRED)
+            return UNFINISHED;
+#if HAS_TINTING_GOALS
+        if (body.goals.tinting > 0.0f)
+            set_tint(PARTICLES, slot, tint_towards(body.goals, get_tint(PARTICLES, slot), span));
+#endif
         particle.position = moved.position;
         particle.velocity = impact.response == RESPONSE_STICK ? (float3)(STUCK, 0.0f, 0.0f) : moved.velocity;
         if (impact.response == RESPONSE_KILL)
             dies = true, end = dt - impact.ago;
     }
     const bool sound = dot3(particle.position, particle.position) + dot3(particle.velocity, particle.velocity) < FARTHEST * FARTHEST;
-    if (has_events(PARTICLES)) {
+    if (HAS_CHILDREN && has_previous_position(PARTICLES))
+        remember_place(PARTICLES, slot);
+    if (HAS_CHILDREN && has_events(PARTICLES)) {
         const uint death = dies ? encode_moment(end / dt) : 0;
         const uint hit = impact.response != NO_IMPACT ? encode_moment(1.0f - impact.ago / dt) : 0;
         set_events(PARTICLES, slot, sound && place.w != DEAD ? death | hit << HIT_SHIFT : 0);
     }
     if (place.w == DEAD)
-        return false;
+        return GONE;
     dies |= !sound;
     positions[slot] = (float4)(particle.position, dies ? DEAD : particle.age);
     vstore3(particle.velocity, slot, velocities);
     if (dies)
         atomic_dec(alive_counter(counters, counter));
     *stepped = particle;
-    return !dies;
+    return dies ? GONE : ALIVE;
 }

@@ -33,26 +33,28 @@ __attribute__((always_inline)) void solve_density(LIST_PARAMETERS, WORLD_PARAMET
                                                   global float4 *lambdas, global float2 *densities, global uint4 *stresses)
 {
     const float4 here = position[self];
-    Vectors4 away = {0}, diagonal = {0}, off = {0};
-    float4 weights = 0.0f, squares = 0.0f;
+    Sums away = {0}, diagonal = {0}, off = {0};
+    Sum weights = 0.0f, squares = 0.0f;
     FOR_QUADS(others) {
         const Pairs pair = pairs_of(liquid, position, here.xyz, others);
-        weights += pair.weight;
-        away.x += pair.x, away.y += pair.y, away.z += pair.z;
-        squares += pair.x * pair.x + pair.y * pair.y + pair.z * pair.z;
-        diagonal.x += pair.dx * pair.x, diagonal.y += pair.dy * pair.y, diagonal.z += pair.dz * pair.z;
-        off.x += pair.dy * pair.z, off.y += pair.dz * pair.x, off.z += pair.dx * pair.y;
+        const float4 x = pair.x * pair.cube, y = pair.y * pair.cube, z = pair.z * pair.cube;
+        weights = plus(weights, pair.cube, pair.rest);
+        away = plus_offsets(away, pair, pair.cube);
+        squares = plus(squares, pair.cube * pair.cube, pair.square);
+        diagonal = (Sums){plus(diagonal.x, pair.x, x), plus(diagonal.y, pair.y, y), plus(diagonal.z, pair.z, z)};
+        off = (Sums){plus(off.x, pair.y, z), plus(off.y, pair.z, x), plus(off.z, pair.x, y)};
     }
+    const float slope = slope_of(liquid);
     const Solids solids = solids_near(WORLD, here.xyz, liquid.spacing, ago);
     const float4 grains = displaced ? displaced[self] : (float4)(0.0f);
-    const float3 gradient = totals(away.x, away.y, away.z), own = gradient + solids.away + grains.xyz;
+    const float3 gradient = totals(away) * slope, own = gradient + solids.away + grains.xyz;
     const float constraint = density_from(weights, lengths[self]) + solids.density + grains.w - 1.0f;
     const float coming = clamp(constraint + DAMPING * (constraint - here.w), 0.0f, MOST_EXCESS);
-    const float lambda = RELAXATION * coming * reciprocal(fmax(total(squares) + dot3(own, own), LATTICE_GRADIENTS));
+    const float lambda = RELAXATION * coming * reciprocal(fmax(total(squares) * slope * slope + dot3(own, own), LATTICE_GRADIENTS));
     lambdas[self] = (float4)(here.xyz, lambda);
     densities[self] = (float2)(constraint, solids.density);
-    const float shrink = reciprocal(liquid.spacing);
-    const Symmetric moments = {totals(diagonal.x, diagonal.y, diagonal.z) * shrink, totals(off.x, off.y, off.z) * shrink};
+    const float shrink = slope * reciprocal(liquid.spacing);
+    const Symmetric moments = {totals(diagonal) * shrink, totals(off) * shrink};
     if (stresses)
         stresses[self] = pack_stress(counter_stress(moments, gradient, solids, lambda));
 }
@@ -82,16 +84,15 @@ kernel void fluid_integrate(LIST_PARAMETERS, WORLD_PARAMETERS, float ago, global
     if (self >= liquid.count)
         return;
     const float4 here = lambdas[self], own = velocity[self];
-    Vectors4 shift = {0};
+    Sums shift = {0};
     FOR_QUADS(others) {
         const Pairs pair = pairs_of(liquid, lambdas, here.xyz, others);
-        const float4 lambda = here.w + pair.carried;
-        shift.x += pair.x * lambda, shift.y += pair.y * lambda, shift.z += pair.z * lambda;
+        shift = plus_offsets(shift, pair, pair.cube * (here.w + pair.carried));
     }
     const float dt = liquid.dt, rate = reciprocal(dt), radius = CLEARANCE * liquid.spacing, then = fmax(ago - dt, 0.0f);
     const float2 density = densities[self];
     const bool beside_solid = density.y > 0.0f;
-    float3 motion = own.xyz + totals(shift.x, shift.y, shift.z) * (liquid.spacing * rate) + accelerations[self].xyz * dt;
+    float3 motion = own.xyz + totals(shift) * (slope_of(liquid) * liquid.spacing * rate) + accelerations[self].xyz * dt;
     motion += limited(external_acceleration(liquid, WORLD, here.xyz, own.xyz), liquid.most_acceleration) * dt;
     if (beside_solid) {
         const Solids solids = solids_near(WORLD, here.xyz, liquid.spacing, ago);

@@ -24,7 +24,7 @@ float closing_square(LIST_PARAMETERS, WORLD_PARAMETERS, uint self, float3 here, 
         return square;
     if (!lengths[self])
         return 0.0f;
-    const Vectors4 other = gather(velocity, ((global const uint4 *)lists)[quad_index(liquid, self, 0)]);
+    const Vectors4 other = gather(velocity, quad_at(LISTS, self, 0));
     const float4 x = other.x - own.x, y = other.y - own.y, z = other.z - own.z, squares = x * x + y * y + z * z;
     return fmax(fmax(squares.x, squares.y), fmax(squares.z, squares.w));
 }

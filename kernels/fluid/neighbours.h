@@ -14,10 +14,13 @@ size_t quad_index(Liquid liquid, uint self, uint place)
     return ON_CPU ? (size_t)self * (MOST_NEIGHBOURS / 4) + place : (size_t)place * liquid.count + self;
 }
 
-#define FOR_QUADS(others)                                                                   \
-    uint4 others;                                                                           \
-    for (uint quad_ = 0, length_ = lengths[self];                                           \
-         4 * quad_ < length_ && (others = ((global const uint4 *)lists)[quad_index(liquid, self, quad_)], 1); quad_++)
+uint4 quad_at(LIST_PARAMETERS, uint self, uint place) { return ((global const uint4 *)lists)[quad_index(liquid, self, place)]; }
+
+// Each four are read a turn early, so that a GPU has them on the way while it gathers the four before.
+#define FOR_QUADS(others)                                                                                      \
+    uint4 others, next_ = quad_at(LISTS, self, 0);                                                             \
+    _Pragma("unroll 1") for (uint read_ = 1, length_ = lengths[self];                                          \
+                             4 * read_ - 4 < length_ && (others = next_, next_ = 4 * read_ < length_ ? quad_at(LISTS, self, read_) : next_, 1); read_++)
 
 // Four vectors, component by component.
 typedef struct {
@@ -32,36 +35,78 @@ Vectors4 gather(global const float4 *values, uint4 slots)
     return four;
 }
 
-float total(float4 values) { return (values.x + values.y) + (values.z + values.w); }
-float3 totals(float4 x, float4 y, float4 z) { return (float3)(total(x), total(y), total(z)); }
+// A running sum over neighbours. Adding up lanes is slow on a CPU, so there it waits until the end; on a GPU, four
+// lanes would take four times the registers.
+#if ON_CPU
+typedef float4 Sum;
+float total(Sum values) { return (values.x + values.y) + (values.z + values.w); }
+Sum plus(Sum sum, float4 a, float4 b) { return sum + a * b; }
+#else
+typedef float Sum;
+float total(Sum value) { return value; }
+Sum plus(Sum sum, float4 a, float4 b) { return a.w * b.w + (a.z * b.z + (a.y * b.y + (a.x * b.x + sum))); }
+#endif
 
-// Wendland's C2 kernel, scaled so that a cubic lattice at the spacing has a density of 1.
 typedef struct {
-    float4 x, y, z; // away from the neighbour: minus the weight's gradient, for each spacing
-    float4 dx, dy, dz; // from the neighbour, in metres
-    float4 weight;
+    Sum x, y, z;
+} Sums;
+
+Sums plus_scaled(Sums sums, float4 x, float4 y, float4 z, float4 scale)
+{
+    return (Sums){plus(sums.x, x, scale), plus(sums.y, y, scale), plus(sums.z, z, scale)};
+}
+
+float3 totals(Sums sums) { return (float3)(total(sums.x), total(sums.y), total(sums.z)); }
+
+// Wendland's C2 kernel, scaled so that a cubic lattice at the spacing has a density of 1. Constant factors are left for
+// after the sum: the weight is OWN_WEIGHT * cube * rest, and minus its gradient, for each spacing, `slope_of` * cube * offset.
+typedef struct {
+    float4 x, y, z; // the offset from the neighbour, in metres
+    float4 square;  // of its length
+    float4 cube, rest;
     float4 carried; // the w of the neighbour's position
 } Pairs;
+
+float slope_of(Liquid liquid) { return 20.0f / SUPPORT * OWN_WEIGHT * liquid.inverse_support; }
 
 Pairs pairs_of(Liquid liquid, global const float4 *position, float3 here, uint4 others)
 {
     const Vectors4 there = gather(position, others);
-    const float4 x = here.x - there.x, y = here.y - there.y, z = here.z - there.z;
+    const float4 x = here.x - there.x, y = here.y - there.y, z = here.z - there.z, square = x * x + y * y + z * z;
 #if ON_CPU
-    const float4 far = sqrt(x * x + y * y + z * z) * liquid.inverse_support;
+    const float4 far = sqrt(square) * liquid.inverse_support;
     const float4 near = far < 1.0f ? 1.0f - far : 0.0f;
 #else
-    const float4 far = native_sqrt(x * x + y * y + z * z) * liquid.inverse_support;
-    const float4 near = fmax(1.0f - far, 0.0f);
+    const float4 distance = (float4)(square_root(square.x), square_root(square.y), square_root(square.z), square_root(square.w));
+    const float4 near = clamp(1.0f - distance * liquid.inverse_support, 0.0f, 1.0f);
 #endif
-    const float4 cube = near * near * near;
-    const float4 slope = cube * (20.0f / SUPPORT * OWN_WEIGHT * liquid.inverse_support);
-    const Pairs pairs = {x * slope, y * slope, z * slope, x, y, z, cube * near * (OWN_WEIGHT + 4.0f * OWN_WEIGHT * far), there.w};
-    return pairs;
+    return (Pairs){x, y, z, square, near * near * near, near * (5.0f - 4.0f * near), there.w};
 }
 
-// The density, from the sum of a list's weights: the particle itself counts once, however often it fills up the list.
-float density_from(float4 weights, uint length) { return total(weights) + OWN_WEIGHT * (1.0f - (-length & 3)); }
+// Adds the offsets, each times its `scale`.
+Sums plus_offsets(Sums sums, Pairs pair, float4 scale) { return plus_scaled(sums, pair.x, pair.y, pair.z, scale); }
+
+// The density, from the sum of a list's cube * rest: the particle itself counts once, however often it fills up the list.
+float density_from(Sum weights, uint length) { return OWN_WEIGHT * (total(weights) + 1.0f - (-length & 3)); }
+
+#if !ON_CPU
+// A bit for each of up to 32 slots from `first` to `end` whose particle is within reach. It has no branch on a distance,
+// so eight loads are in flight, and no lane waits for another that has found a neighbour.
+uint within_reach(Liquid liquid, global const float4 *position, float3 here, uint first, uint end)
+{
+    uint bits = 0;
+#pragma unroll
+    for (uint eight = 0; eight < 32; eight += 8)
+        if (first + eight < end)
+#pragma unroll
+            for (uint each = eight; each < eight + 8; each++) {
+                const float3 offset = position[min(first + each, end - 1)].xyz - here;
+                if (dot3(offset, offset) < liquid.reach * liquid.reach)
+                    bits |= 1u << each;
+            }
+    return end - first < 32 ? bits & ((1u << (end - first)) - 1) : bits;
+}
+#endif
 
 kernel void fluid_find_neighbours(LIST_PARAMETERS, GRID_PARAMETERS, global const float4 *position)
 {
@@ -79,20 +124,23 @@ kernel void fluid_find_neighbours(LIST_PARAMETERS, GRID_PARAMETERS, global const
     for (int row = 0; row < GRID_ROWS; row++) {
         const uint2 range = grid_range(GRID, cell, row);
         const uint end = min(range.y, range.x + MOST_CANDIDATES);
+#if ON_CPU
         for (uint other = range.x; other < end; other++) {
             const float3 offset = position[other].xyz - here;
-            const bool near = (dot3(offset, offset) < liquid.reach * liquid.reach) & (other != self) & (length < FULL_LIST);
-#if ON_CPU
             own[length] = other; // a store that is overwritten costs less than a branch that is mispredicted
-            length += near;
+            length += (dot3(offset, offset) < liquid.reach * liquid.reach) & (other != self) & (length < FULL_LIST);
+        }
 #else
-            if (near) {
-                latest = (uint4)(latest.yzw, other);
+#pragma unroll 1
+        for (uint first = range.x; first < end; first += 32) {
+            uint bits = within_reach(liquid, position, here, first, end) & ~(self - first < 32 ? 1u << (self - first) : 0);
+            for (; bits && length < FULL_LIST; bits &= bits - 1) {
+                latest = (uint4)(latest.yzw, first + 31 - clz(bits & -bits));
                 if (++length % 4 == 0)
                     ((global uint4 *)lists)[quad_index(liquid, self, length / 4 - 1)] = latest;
             }
-#endif
         }
+#endif
     }
     lengths[self] = length;
     for (; length % 4; length++) {

@@ -44,12 +44,11 @@ Symmetric counter_stress(Symmetric moments, float3 gradient, Solids solids, floa
     return stress;
 }
 
-// Adds Sⱼ · −∇W for four neighbours to `sum`.
-Vectors4 add_traction(Vectors4 sum, Vectors4 packed, Pairs pair)
+// Adds Sⱼ · −∇W for four neighbours to `sums`, but for `slope_of`.
+Sums add_traction(Sums sums, Vectors4 packed, Pairs pair)
 {
     const float4 yz = OFF_DIAGONAL(packed.x), zx = OFF_DIAGONAL(packed.y), xy = OFF_DIAGONAL(packed.z);
-    sum.x += DIAGONAL(packed.x) * pair.x + xy * pair.y + zx * pair.z;
-    sum.y += DIAGONAL(packed.y) * pair.y + yz * pair.z + xy * pair.x;
-    sum.z += DIAGONAL(packed.z) * pair.z + zx * pair.x + yz * pair.y;
-    return sum;
+    sums = plus_scaled(sums, DIAGONAL(packed.x), xy, zx, pair.x * pair.cube);
+    sums = plus_scaled(sums, xy, DIAGONAL(packed.y), yz, pair.y * pair.cube);
+    return plus_scaled(sums, zx, yz, DIAGONAL(packed.z), pair.z * pair.cube);
 }

@@ -27,7 +27,7 @@ kernel void fluid_tension(uint count, GRID_PARAMETERS, WORLD_PARAMETERS, float a
     const float3 here = position[self].xyz;
     const Cell cell = grid_cell(grid, here);
     const float shrink = 1.0f / (range * range);
-    Vectors4 pull = {0};
+    Sums pull = {0};
     for (int row = 0; row < GRID_ROWS; row++) {
         const uint2 slots = grid_range(GRID, cell, row);
         const uint end = min(slots.y, slots.x + MOST_ATTRACTED);
@@ -36,10 +36,10 @@ kernel void fluid_tension(uint count, GRID_PARAMETERS, WORLD_PARAMETERS, float a
             const Vectors4 there = gather(position, others < end ? others : (uint4)(self));
             const float4 x = there.x - here.x, y = there.y - here.y, z = there.z - here.z;
             const float4 near = 1.0f - (x * x + y * y + z * z) * shrink, weight = near > 0.0f ? near * near : 0.0f;
-            pull.x += x * weight, pull.y += y * weight, pull.z += z * weight;
+            pull = plus_scaled(pull, x, y, z, weight);
         }
     }
     const Profile half_space = {range, 0.0f, 0.5f, 1.0f};
     const float3 to_solids = -solids_within(WORLD, half_space, here, ago).away;
-    accelerations[order[self]].xyz += totals(pull.x, pull.y, pull.z) * (attraction / range) + to_solids * adhesion;
+    accelerations[order[self]].xyz += totals(pull) * (attraction / range) + to_solids * adhesion;
 }

@@ -14,25 +14,26 @@ kernel void fluid_viscosity(LIST_PARAMETERS, WORLD_PARAMETERS, float ago, float 
         return;
     const float3 here = position[self].xyz;
     const float4 own = velocity[self];
-    Vectors4 drift = {0}, curl = {0}, climb = {0}, away = {0}, traction = {0}, outward = {0};
-    int4 twins = 0;
+    Sums drift = {0}, curl = {0}, climb = {0}, away = {0}, traction = {0}, outward = {0};
+    Sum twins = 0.0f;
     FOR_QUADS(others) {
         const Pairs pair = pairs_of(liquid, position, here, others);
-        twins |= (pair.weight > 0.99f * OWN_WEIGHT) & (others != self);
+        const float4 weight = pair.cube * pair.rest, across = pair.x * pair.cube, up = pair.y * pair.cube, deep = pair.z * pair.cube;
+        twins = plus(twins, weight > 0.99f ? (float4)(1.0f) : (float4)(0.0f), (float4)(1.0f));
         const Vectors4 other = gather(velocity, others);
-        const float4 x = other.x - own.x, y = other.y - own.y, z = other.z - own.z, less_swirl = own.w - other.w;
-        drift.x += x * pair.weight, drift.y += y * pair.weight, drift.z += z * pair.weight;
-        curl.x += y * pair.z - z * pair.y, curl.y += z * pair.x - x * pair.z, curl.z += x * pair.y - y * pair.x;
-        climb.x += pair.x * less_swirl, climb.y += pair.y * less_swirl, climb.z += pair.z * less_swirl;
-        away.x += pair.x, away.y += pair.y, away.z += pair.z;
+        const float4 x = other.x - own.x, y = other.y - own.y, z = other.z - own.z;
+        drift = plus_scaled(drift, x, y, z, weight);
+        curl = (Sums){plus(plus(curl.x, y, deep), -z, up), plus(plus(curl.y, z, across), -x, deep), plus(plus(curl.z, x, up), -y, across)};
+        climb = plus_scaled(climb, across, up, deep, own.w - other.w);
+        away = plus_offsets(away, pair, pair.cube);
         traction = add_traction(traction, gather((global const float4 *)stresses, others), pair);
         // Only neighbours beyond a spacing attract, or the surface would curdle into pairs.
-        const float4 pull = fmax(1.0f - pair.weight * (1.0f / NEIGHBOUR_WEIGHT), 0.0f);
-        outward.x += pair.x * pull, outward.y += pair.y * pull, outward.z += pair.z * pull;
+        outward = plus_scaled(outward, across, up, deep, fmax(1.0f - weight * (OWN_WEIGHT / NEIGHBOUR_WEIGHT), 0.0f));
     }
+    const float slope = slope_of(liquid);
     const float2 density = densities[self];
     const float crowding = reciprocal(1.0f + fmax(density.x, -0.1f)), rate = reciprocal(liquid.dt);
-    float3 motion = own.xyz + totals(drift.x, drift.y, drift.z) * (crowding * fmin(liquid.xsph * substeps, 1.0f));
+    float3 motion = own.xyz + totals(drift) * (OWN_WEIGHT * crowding * fmin(liquid.xsph * substeps, 1.0f));
     if (density.y > 0.0f || liquid.viscous_xsph > 1e-4f) {
         // Only true viscosity clings to a solid. Half a spacing away, that is XSPH with a mirror image that slips the
         // opposite way; farther out it falls as the shear rate does.
@@ -41,17 +42,17 @@ kernel void fluid_viscosity(LIST_PARAMETERS, WORLD_PARAMETERS, float ago, float 
         const float3 normal = unit_or(solids.away, (float3)(0.0f)), slip = own.xyz - solids.velocity;
         motion -= (slip - normal * dot3(slip, normal)) * (2.0f * solids.density * fmin(liquid.viscous_xsph * substeps, 1.0f));
     }
-    if (lengths[self] == FULL_LIST || (twins.x | twins.y | twins.z | twins.w)) { // particles in one spot have no direction to part in
+    if (lengths[self] == FULL_LIST || total(twins) > (-lengths[self] & 3)) { // particles in one spot have no direction to part in
         uint stream = hash(self) + as_uint(own.x);
         motion += next_in_ball(&stream) * (0.05f * liquid.spacing * rate);
     }
-    const float3 spin = totals(curl.x, curl.y, curl.z) * crowding; // the vorticity, times the spacing
+    const float3 spin = totals(curl) * (slope * crowding); // the vorticity, times the spacing
     const float swirl = length3(spin);
     smoothed[self] = (float4)(flows_in(inflow, self) ? own.xyz : motion, swirl * reciprocal(swirl + liquid.half_swirl));
 
     const Symmetric stress = {DIAGONAL(stresses[self]).xyz, OFF_DIAGONAL(stresses[self]).xyz};
-    const float3 shift = totals(traction.x, traction.y, traction.z) + transformed(stress, totals(away.x, away.y, away.z));
-    const float3 uphill = unit_or(totals(climb.x, climb.y, climb.z), (float3)(0.0f));
-    const float3 cohesion = totals(outward.x, outward.y, outward.z) * (liquid.cohesion * (-1.0f / SURFACE_PULL));
+    const float3 shift = (totals(traction) + transformed(stress, totals(away))) * slope;
+    const float3 uphill = unit_or(totals(climb) * slope, (float3)(0.0f));
+    const float3 cohesion = totals(outward) * (slope * liquid.cohesion * (-1.0f / SURFACE_PULL));
     accelerations[self] = (float4)(shift * (liquid.spacing * rate * rate) + cross(uphill, spin) * liquid.confinement + cohesion, 0.0f);
 }

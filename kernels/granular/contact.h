@@ -49,18 +49,39 @@ typedef struct {
     float slack;    // the part of the overlap that doesn't press the spring
 } Memory;
 
-// An entry of `contacts` is the stretch, and in w the other grain's id.
-Memory recall(PARTICLE_PARAMETERS, uint slot, uint partner)
+// The grains that one touched in the last sub-step. An entry of `contacts` is the stretch, and in w the other grain's id.
+typedef struct {
+    uint slot; // that it had before the sort
+    uint ids[CONTACTS];
+} Partners;
+
+// Four are read at a time, since most grains have fewer than eight. What follows NOBODY is left over from other grains.
+Partners partners_of(PARTICLE_PARAMETERS, uint slot)
 {
-    Memory memory = {(float3)(0.0f), 0.0f};
-    for (uint contact = 0; contact < CONTACTS; contact++) {
-        const uint4 entry = get_contacts(PARTICLES, slot, contact);
-        if (entry.w == partner)
-            memory.stretch = as_float3(entry.xyz), memory.slack = get_slack(PARTICLES, slot, contact);
-        if (entry.w == partner || entry.w == NOBODY)
-            break;
+    Partners partners = {slot};
+    bool ended = false;
+#pragma unroll
+    for (uint first = 0; first < CONTACTS; first += 4) {
+        const bool read = !ended;
+#pragma unroll
+        for (uint contact = first; contact < first + 4; contact++) {
+            const uint id = read ? get_contacts(PARTICLES, slot, contact).w : NOBODY;
+            ended |= id == NOBODY;
+            partners.ids[contact] = ended ? NOBODY : id;
+        }
     }
-    return memory;
+    return partners;
+}
+
+Memory recall(PARTICLE_PARAMETERS, const Partners *partners, uint partner)
+{
+    uint found = CONTACTS;
+#pragma unroll
+    for (uint contact = 0; contact < CONTACTS; contact++)
+        found = partners->ids[contact] == partner ? contact : found;
+    if (found == CONTACTS)
+        return (Memory){(float3)(0.0f), 0.0f};
+    return (Memory){as_float3(get_contacts(PARTICLES, partners->slot, found).xyz), get_slack(PARTICLES, partners->slot, found)};
 }
 
 // Grains in the very same place part along a line that depends on the pair.

@@ -7,6 +7,7 @@
 #include "world/advance.h"
 
 #define LONGEST_RANGE 128 // three cells hold about five grains, unless they are crushed
+#define TESTED (ON_CPU ? 1 : 4)
 #define SETTLED_OVERLAP 0.1f // the sum of a newborn's overlaps, in radii, below which it is clear
 #define RUNAWAY 1e9f // m/s, which keeps the square of a speed finite
 #define FULL_LOAD 0.25f   // the sum of a grain's overlaps, in radii, at which the look's value is 1
@@ -44,12 +45,27 @@ kernel void grains_settle(PARTICLE_PARAMETERS)
         set_newborn(PARTICLES, slot, 0.0f);
 }
 
-// `origin` is the slot that `own` had before the sort. If either grain may have forgotten the pair, both do.
-Memory touch(Granular settings, PARTICLE_PARAMETERS, Grain own, Grain other, uint origin, Load *load)
+// A bit for each of TESTED slots from `first` on whose grain touches `own`. A GPU has all their loads in flight at once.
+uint touched(PARTICLE_PARAMETERS, Grain own, uint slot, uint first, uint end, uint stride)
+{
+    uint bits = 0;
+#pragma unroll
+    for (uint each = 0; each < TESTED; each++) {
+        const uint other = first + each * stride;
+        const float4 place = position_column[min(other, end - 1)];
+        const float3 offset = own.position - place.xyz;
+        const float reach = own.radius + fabs(place.w);
+        bits |= ((dot3(offset, offset) < reach * reach) & (other < end) & (other != slot)) << each;
+    }
+    return bits;
+}
+
+// If either grain may have forgotten the pair, both do.
+Memory touch(Granular settings, PARTICLE_PARAMETERS, Grain own, Grain other, const Partners *partners, Load *load)
 {
     Memory memory = {(float3)(0.0f), 0.0f};
     if (!own.forgetful && !other.forgetful)
-        memory = recall(PARTICLES, origin, other.identity);
+        memory = recall(PARTICLES, partners, other.identity);
     add_contact(settings, own, other, &memory, load);
     return memory;
 }
@@ -100,17 +116,38 @@ void note_speed(Granular settings, float3 position, float3 velocity, global floa
         atomic_max((global uint *)fastest, as_uint(square)); // positive floats are in the order of their bits
 }
 
+#define NEXT_PARAMETERS global float4 *next_positions, global float4 *next_velocities, global float4 *next_spins, global float *fastest
+#define NEXT next_positions, next_velocities, next_spins, fastest
+
+// `lanes` has what is stored beside the position, the velocity and the spin.
+void store_motion(NEXT_PARAMETERS, uint slot, float3 position, Motion motion, float3 lanes)
+{
+    next_positions[slot] = (float4)(position, lanes.x);
+    next_velocities[slot] = (float4)(motion.velocity, lanes.y);
+    next_spins[slot] = (float4)(motion.spin, lanes.z);
+}
+
+void end_substep(Granular settings, NEXT_PARAMETERS, uint slot, float3 position, Motion motion, float3 lanes)
+{
+    note_speed(settings, position, motion.velocity, fastest);
+    motion.spin -= at_most(motion.spin, motion.hold);
+    store_motion(NEXT, slot, position, motion, lanes);
+}
+
 // A record is a grain's number of contacts, negative if it was too crowded to find them all, and their total overlap.
 // The sub-step ends `then` seconds before the step does.
+//
+// On a GPU, 32 lanes would wait for the one grain that meets a collider. So that one is listed in `at_walls`, as its
+// slot, hold and kick, for `grains_meet_walls`.
 kernel void grains_step(Granular settings, GRID_PARAMETERS, WORLD_PARAMETERS, PARTICLE_PARAMETERS, global const uint *order,
-                        global float4 *next_positions, global float4 *next_velocities, global float4 *next_spins,
-                        global uint4 *next_contacts, global float *next_slack, global float *fastest, float then)
+                        NEXT_PARAMETERS, global uint4 *next_contacts, global float *next_slack, float then,
+                        global uint4 *at_walls, global uint *listed)
 {
     const uint slot = get_global_id(0);
     if (slot >= slot_count)
         return;
     const Grain own = load_grain(PARTICLES, order, slot);
-    const uint origin = order[slot];
+    const Partners partners = partners_of(PARTICLES, order[slot]);
 
     // Contacts are listed first and worked out afterwards, so that a GPU's lanes do the long part together.
     uint touching[CONTACTS], found = 0;
@@ -121,22 +158,19 @@ kernel void grains_step(Granular settings, GRID_PARAMETERS, WORLD_PARAMETERS, PA
         const uint2 range = grid_range(GRID, cell, row);
         const uint stride = crowd_stride(range, LONGEST_RANGE);
         crushed |= stride > 1;
-        for (uint other = range.x; other < range.y; other += stride) {
-            const float4 place = position_column[other];
-            const float3 offset = own.position - place.xyz;
-            const float reach = own.radius + fabs(place.w);
-            if (dot3(offset, offset) >= reach * reach || other == slot)
-                continue;
-            if (found < CONTACTS)
-                touching[found] = other;
-            else
-                touch(settings, PARTICLES, own, load_grain(PARTICLES, order, other), origin, &load);
-            found++;
-        }
+        for (uint first = range.x; first < range.y; first += TESTED * stride)
+            for (uint bits = touched(PARTICLES, own, slot, first, range.y, stride); bits; bits &= bits - 1) {
+                const uint other = first + (31 - clz(bits & -bits)) * stride;
+                if (found < CONTACTS)
+                    touching[found] = other;
+                else
+                    touch(settings, PARTICLES, own, load_grain(PARTICLES, order, other), &partners, &load);
+                found++;
+            }
     }
     for (uint contact = 0; contact < min(found, (uint)CONTACTS); contact++) {
         const Grain other = load_grain(PARTICLES, order, touching[contact]);
-        const Memory memory = touch(settings, PARTICLES, own, other, origin, &load);
+        const Memory memory = touch(settings, PARTICLES, own, other, &partners, &load);
         next_contacts[index_of_contacts(capacity, slot, contact)] = (uint4)(as_uint3(memory.stretch), other.identity);
         if (next_slack)
             next_slack[index_of_slack(capacity, slot, contact)] = memory.slack;
@@ -149,13 +183,42 @@ kernel void grains_step(Granular settings, GRID_PARAMETERS, WORLD_PARAMETERS, PA
     float3 kick = load.acceleration * settings.dt;
     const float3 end = own.position + fly(WORLD, settings, own.position, &motion.velocity, &kick);
     const float radius = radius_of(settings, own.identity), squeeze = load.overlap * reciprocal(settings.radius);
-    const float3 position = travel(WORLD, settings, own.position, end, radius, length3(kick), then, &motion);
-    note_speed(settings, position, motion.velocity, fastest);
-    next_positions[slot] = (float4)(position, found > CONTACTS ? -radius : radius);
-    next_velocities[slot] = (float4)(motion.velocity, settings.show_load ? squeeze / FULL_LOAD : layer_of(settings, own.identity));
-    next_spins[slot] = (float4)(motion.spin - at_most(motion.spin, motion.hold), own.mass);
+    const float3 lanes = (float3)(found > CONTACTS ? -radius : radius, settings.show_load ? squeeze / FULL_LOAD : layer_of(settings, own.identity), own.mass);
     set_record(PARTICLES, slot, (float2)(crushed ? -1.0f - found : found, squeeze));
+#if BULK
+    if (first_moving_hit(WORLD, own.position, end, radius, then + settings.dt, then).share != MISS) {
+        store_motion(NEXT, slot, end, motion, lanes);
+        at_walls[atomic_inc(listed)] = (uint4)(slot, as_uint(motion.hold), as_uint(length3(kick)), 0);
+    } else {
+        end_substep(settings, NEXT, slot, end, motion, lanes);
+    }
+#else
+    const float3 position = travel(WORLD, settings, own.position, end, radius, length3(kick), then, &motion);
+    end_substep(settings, NEXT, slot, position, motion, lanes);
+#endif
 }
+
+#if BULK
+// Two counts take turns, so that this one can clear the next sub-step's.
+kernel void grains_meet_walls(Granular settings, WORLD_PARAMETERS, global const float4 *positions, NEXT_PARAMETERS, float then,
+                              global const uint4 *at_walls, global const uint *listed, global uint *next_listed)
+{
+    if (!listed)
+        return;
+    if (get_global_id(0) == 0)
+        *next_listed = 0;
+#pragma unroll 1
+    for (uint index = get_global_id(0); index < *listed; index += get_global_size(0)) {
+        const uint4 entry = at_walls[index];
+        const uint slot = entry.x;
+        SET_SUBJECT(slot);
+        const float4 end = next_positions[slot], velocity = next_velocities[slot], spin = next_spins[slot];
+        Motion motion = {velocity.xyz, spin.xyz, as_float(entry.y)};
+        const float3 position = travel(WORLD, settings, positions[slot].xyz, end.xyz, fabs(end.w), as_float(entry.z), then, &motion);
+        end_substep(settings, NEXT, slot, position, motion, (float3)(end.w, velocity.w, spin.w));
+    }
+}
+#endif
 
 // Kinetic energy, contacts, overlap in radii, and whether it was crushed.
 float8 figures_of(float3 velocity, float3 spin, float mass, float2 record)

@@ -1,30 +1,36 @@
 // The splat renderer: particles into sums of light. These kernels take those that are no larger than a pixel.
 #include "render/lighting.h"
 #include "render/splat_large.h"
-#include "specialised.h"
+
+Spot spot_of(SPLAT_PARAMETERS, DRAWABLE_PARAMETERS, LIGHTING_PARAMETERS, uint slot)
+{
+    Particle particle;
+    if (!load_particle(DRAWABLE, slot, &particle))
+        return NO_SPOT;
+    Appearance appearance = appearance_of(DRAWABLE, slot, particle);
+    if (look.lit && lamp_shares)
+        appearance.color.xyz *= light_on_point(LIGHTING, particle.position, particle.key);
+    return splat_particle(SPLAT, look, slot, particle, appearance);
+}
 
 kernel void splat(SPLAT_PARAMETERS, DRAWABLE_PARAMETERS, LIGHTING_PARAMETERS)
 {
-    Particle particle;
-    Spot spot = NO_SPOT;
-    if (load_particle(DRAWABLE, get_global_id(0), &particle)) {
-        const float3 illumination = look.lit && lamp_shares ? light_on_point(LIGHTING, particle.position, particle.key) : (float3)(1.0f);
-        spot = splat_particle(SPLAT, DRAWABLE, get_global_id(0), particle, illumination);
-    }
-    add_spots_together(SPLAT, spot);
+    add_spots_together(SPLAT, spot_of(SPLAT, DRAWABLE, LIGHTING, get_global_id(0)));
 }
 
-SPECIALISED_KERNEL void splat_specialised(SPLAT_PARAMETERS, DRAWABLE_PARAMETERS)
+#if BULK
+#include "bulk.h"
+
+BULK_KERNEL void splat_bulk(SPLAT_PARAMETERS, DRAWABLE_PARAMETERS, LIGHTING_PARAMETERS, uint rounds)
 {
-    ASSUME_SPECIALISED;
     local Accumulator accumulator;
     clear_accumulator(&accumulator);
-    Particle particle;
-    for (uint slot = first_slot_of(SPECIALISED_ROUNDS); slot < end_slot_of(look, SPECIALISED_ROUNDS); slot += GROUP_SIZE)
-        if (load_particle(DRAWABLE, slot, &particle))
-            splat_accumulated(SPLAT, DRAWABLE, &accumulator, slot, particle);
+    const uint item = get_global_id(0), end = end_slot_of(item, rounds, look);
+    for (uint slot = first_slot_of(item, rounds); slot < end; slot += GROUP_SIZE)
+        accumulate_spot(SPLAT, &accumulator, spot_of(SPLAT, DRAWABLE, LIGHTING, slot));
     flush_accumulator(SPLAT, &accumulator);
 }
+#endif
 
 // Each work-item counts, among every `stride`th slot from its own, the particles alive and those in the picture.
 kernel void census(Splat splat, DRAWABLE_PARAMETERS, uint stride, global uint2 *counts)

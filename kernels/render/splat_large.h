@@ -55,7 +55,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void survey_fill(
 void add_to_pixel(SPLAT_PARAMETERS, Sprite sprite, float2 pixel, float weight, float softness, uint key)
 {
     const float dither = unit_float(key + (uint)(int)pixel.x * GOLDEN_STEP + (uint)(int)pixel.y * 0xc13fa9a9u);
-    add_spot(SPLAT, spot_at(SPLAT, (float3)(pixel, sprite.place.z), sprite.light.xyz * weight, softness, dither));
+    add_spot(SPLAT, spot_at(SPLAT, (float3)(pixel, sprite.place.z), sprite.light.xyz, weight, softness, dither));
 }
 
 // Narrows a span of x to where |slope * x + offset| < 1.

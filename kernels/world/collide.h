@@ -10,9 +10,11 @@
 #define LONGEST_TURN 0.15f // radians, that a collider nearby may turn in one pass
 #define GRAZING 0.02f     // the slope below which a particle moves along a surface, not towards it or away
 #define NO_IMPACT (-1)
+#define DEFERRED (RESPONSE_KILL + 1) // in place of a response: the move was given up
 
-// What colliders do to a move: nothing; all make it bounce; or each what its `response` says.
-enum Collisions { IGNORE_COLLIDERS, ALWAYS_BOUNCE, OBEY_RESPONSES };
+// What colliders do to a move: nothing; all make it bounce; each what its `response` says; or the same, except that a
+// move which needs passes is left to another kernel.
+enum Collisions { IGNORE_COLLIDERS, ALWAYS_BOUNCE, OBEY_RESPONSES, DEFER_IMPACTS };
 
 // The first impact of a move. Resting or sliding on a collider is none.
 typedef struct {
@@ -239,9 +241,15 @@ Impact move_among_colliders(WORLD_PARAMETERS, Point *point, NetForce net, float 
         if (sliding)
             break;
         first = hit;
-        if ((collisions == OBEY_RESPONSES && !HAS_BOUNCING_COLLIDERS) || !slide_on_flat(WORLD, hit, *point, &end, net, span))
+        if ((collisions != ALWAYS_BOUNCE && !HAS_BOUNCING_COLLIDERS) || !slide_on_flat(WORLD, hit, *point, &end, net, span))
             break;
+        if (HAS_LONE_PLANE) { // there is nothing to slide into
+            *point = end;
+            return no_impact();
+        }
     }
+    if (collisions == DEFER_IMPACTS)
+        return (Impact){0.0f, DEFERRED};
     Point moved = *point; // a copy, so that `*point` can stay in registers
     const Impact impact = move_in_passes(WORLD, &moved, net, ago, span, collisions == OBEY_RESPONSES, first);
     *point = moved;

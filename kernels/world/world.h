@@ -16,7 +16,8 @@
 #define WORLD world, tables GAS_FLOW SUBJECT
 
 // Generated for the scene by solvers/world/source.py. It defines:
-//   HAS_COLLIDERS, HAS_CURVED_COLLIDERS, HAS_BOUNCING_COLLIDERS, HAS_STICKY_COLLIDERS, HAS_CODE and HAS_STIFF_FORCES
+//   HAS_COLLIDERS, HAS_CURVED_COLLIDERS, HAS_LONE_PLANE, HAS_BOUNCING_COLLIDERS, HAS_STICKY_COLLIDERS
+//   HAS_CODE and HAS_STIFF_FORCES
 //   NetForce scene_forces(WORLD_PARAMETERS, Body body)
 //   HAS_GOALS, HAS_TINTING_GOALS, and with any, Goals scene_goals(WORLD_PARAMETERS, Body body)
 //   HAS_ANIMATED_COLLIDERS, and bool meets_collider(WORLD_PARAMETERS, int collider)

@@ -15,7 +15,7 @@ from particles.errors import InputError, ParticlesError, suggest
 
 Case = Callable[[Bench], Iterator[Figure]]
 
-DEFAULT = ("classic", "hundred-million", "update", "transports", "host")
+DEFAULT = ("baselines", "confetti", "hundred-million", "update", "transports", "host")
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,15 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import moderngl
+import numpy as np
 
 from particles.app.offscreen import Offscreen
 from particles.app.player import Player
+from particles.bench.case import Figure
 from particles.compute.devices import is_cpu
 from particles.compute.runtime import Runtime
 from particles.errors import MachineError
@@ -26,6 +29,7 @@ FULL_HD = (1920, 1080)
 
 _WARM_UP_FRAMES = 10
 _FEWEST_FRAMES = 10
+_H100_SHARE = 3.35 / 4.8  # of an H200's memory bandwidth, by NVIDIA's data sheets
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,9 @@ class Timing:
     records: list[FrameRecord]
     alive: int  # counted on the device after the last frame
     in_view: int
+    asked: int  # the scene's count
+    state_bytes: int  # of the live particles' positions and velocities
+    way: str  # see `Renderer.way`
     device_bytes: int
     health: dict[str, float]
 
@@ -49,7 +56,7 @@ class Timing:
     def note(self) -> str:
         last = self.records[-1]
         stages = ", ".join(f"{stage} {self.median(f'{stage}_ms'):.2f}" for stage in ("sim", "sync", "draw"))
-        return f"{last.renderer}, {last.interop}/{last.sync}; {self.in_view / max(self.alive, 1):.0%} in view; {stages}"
+        return f"{self.way}, {last.interop}/{last.sync}; {stages}"
 
 
 class TimedScene:
@@ -81,11 +88,12 @@ class TimedScene:
             + player.renderer.device_bytes
             + 4 * player.viewport.size[0] * player.viewport.size[1]
         )
-        alive, in_view = Splatter(player.runtime, player.viewport.size).census(
-            player.engine.drawables(), player.viewport.view
-        )
+        drawables = player.engine.drawables()
+        alive, in_view = Splatter(player.runtime, player.viewport.size).census(drawables, player.viewport.view)
+        each = max((item.position.row_bytes + item.velocity.row_bytes for item in drawables), default=0)
         player.runner.check()
-        return Timing(records, alive, in_view, memory, player.engine.health(wait=True))
+        health = player.engine.health(wait=True)
+        return Timing(records, alive, in_view, player.runner.count, alive * each, player.renderer.way, memory, health)
 
 
 class Bench:
@@ -106,6 +114,28 @@ class Bench:
             if any(card in self.link.device.name for card in ("H100", "H200"))
             else "other"
         )
+
+    @property
+    def bandwidth_share(self) -> float:
+        """What scales a target that is set for an H200."""
+        return _H100_SHARE if "H100" in self.link.device.name else 1.0
+
+    @cached_property
+    def copy_bandwidth(self) -> float:
+        """Bytes read and written in a second, by a copy that is far larger than any cache."""
+        runtime = self.runtime
+        source = runtime.upload(np.random.default_rng(0).random(self.count(2**26, cpu=2**25), np.float32))
+        target = runtime.empty(source.length, np.float32)
+        return 2 * source.nbytes / self.repeat_ms(lambda: runtime.copy(target, source), self.count(20, cpu=2)) * 1e3
+
+    def figures(self, timing: Timing, what: str, at_most: float | None = None) -> Iterator[Figure]:
+        """A frame's time, the checks that it is that of the whole scene, and how near it is to the memory's limit."""
+        yield Figure(f"frame, {timing.alive:,} {what}", timing.frame_ms, "ms", at_most=at_most, note=timing.note)
+        alive = timing.median("particles") or timing.alive
+        yield Figure("  alive, of the count", 100 * alive / timing.asked, "%", at_least=80, judged_on="any")
+        yield Figure("  in view", 100 * timing.in_view / max(timing.alive, 1), "%", at_least=80, judged_on="any")
+        share = 2 * timing.state_bytes / timing.frame_ms * 1e3 / self.copy_bandwidth
+        yield Figure("  share of the copy bandwidth", 100 * share, "%", note="positions and velocities, in and out")
 
     def count(self, reference: int, *, cpu: int) -> int:
         """The count that a target names; on a CPU, a smaller one that shows that the case runs."""

@@ -34,6 +34,7 @@ class FramePlan:
     lit: bool
     haze: bool
     direct: bool  # kernels finish the picture, and OpenGL only shows it
+    floors: bool = False  # the colliders are all matt planes, which kernels draw; then `solids` is false
     blurs_solids: bool = False  # the lens blurs the colliders, in a pass of its own
     blurs_opaques: bool = False  # and likewise the solid particles
     volume: bool = False  # there is a gas
@@ -62,8 +63,13 @@ def can_splat(look: Look) -> bool:
     return not (covers(look) or flipbook_key(look) or look.ribbon)
 
 
-def wants_splat(scene: Scene, view: View, count: int, software: bool, splatting: bool) -> bool:
-    """Whether to splat the looks that allow it. The thresholds favour the last answer, so that it can't flicker."""
+def wants_splat(
+    scene: Scene, view: View, count: int, software: bool, splatting: bool, nominal: int | None = None
+) -> bool:
+    """Whether to splat the looks that allow it. The thresholds favour the last answer, so that it can't flicker.
+
+    `nominal` is the scene's count as written, if that is known: it is slow to work out in every frame.
+    """
     if scene.render.renderer != "auto":
         return scene.render.renderer == "splat"
     looks = looks_of(scene)
@@ -75,7 +81,7 @@ def wants_splat(scene: Scene, view: View, count: int, software: bool, splatting:
         return True
     if count * leaning < _FEWEST_POINTS[kind]:
         return False
-    size_scale = math.sqrt(nominal_count(scene) / count) if scene.count else 1.0
+    size_scale = math.sqrt((nominal or nominal_count(scene)) / count) if scene.count else 1.0
     return max(look.size for look in splattable) * size_scale * view.focal / view.distance < POINT_DIAMETER * leaning
 
 
@@ -87,14 +93,19 @@ def plan_for(scene: Scene, view: View, splat: bool, tiles: bool, direct: bool) -
     raster = not only_splat and (not (tiles or volume) or any(map(is_solid, looks)))
     colliders, haze = drawn_colliders(scene), any(look.distortion for look in looks)
     blurs_solids = view.blurs and any(each.kind != "plane" for each in colliders)  # a plane has no edge to blur
+    lit = any(look.lit for look in looks) or (volume and bool(colliders))
+    direct = direct and not (raster or scene.render.trails or blurs_solids)
+    matt_planes = all(each.kind == "plane" and not (each.gloss or each.holdout) for each in colliders)
+    floors = bool(colliders) and matt_planes and direct and not (lit or haze)
     return FramePlan(
         splat=splat,
         only_splat=only_splat,
         raster=raster,
-        solids=bool(colliders),
-        lit=any(look.lit for look in looks) or (volume and bool(colliders)),
+        solids=bool(colliders) and not floors,
+        lit=lit,
         haze=haze,
-        direct=direct and not (raster or scene.render.trails or blurs_solids),
+        direct=direct,
+        floors=floors,
         blurs_solids=blurs_solids,
         blurs_opaques=view.blurs and raster and any(map(is_solid, looks)),
         volume=volume,

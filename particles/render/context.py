@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import moderngl
+import pyopencl as cl
 
 from particles.compute.array import Array
 from particles.compute.runtime import Runtime
@@ -67,7 +68,8 @@ class Targets:
     surfaces: tuple[RenderTarget, ...] = ()  # and the particles'
     gas_surfaces: Array | None = None  # and the gas's
     materials: Layer | None = None  # their albedo, and how much of the lamp's light they show
-    lit_solids: Array | None = None  # their picture with the particles' shadows, where only kernels need it
+    lit_solids: Array | None = None  # their picture with any shadows of the particles, where only kernels need it
+    floor_depths: Array | None = None  # in place of `solid_depths`, likewise
     lighting: tuple[Any, ...] = NO_LIGHTING  # for LIGHTING_PARAMETERS
     sums: tuple[int, Array | None, Array | None] = (0, None, None)  # the splat's: copies, light and carries
     medium: Medium | None = None  # the gas, ready for light
@@ -78,6 +80,11 @@ class Targets:
     particles: Canvas | None = None  # all of the particles, alone
     trails: tuple[moderngl.Texture, float] | None = None  # and their share of the light
     light: moderngl.Texture | None = None  # everything but the background
+
+    @property
+    def hiding_depths(self) -> cl.Buffer | Array | None:
+        """The colliders' depths for a kernel, whichever API drew them."""
+        return self.solid_depths.shared.cl if self.solid_depths else self.floor_depths
 
 
 @dataclass(slots=True)

@@ -17,7 +17,7 @@ from particles.render.programs import FILM, program_for
 from particles.render.uniforms import background_uniforms
 from particles.solvers.drawable import Drawable
 
-_SMALL_LEVEL = 2600  # texels; from here on one work-group makes all the levels, which saves their launches
+_SMALL_LEVEL = 2800  # texels; from here on one work-group makes all the levels, which saves their launches
 
 
 class KernelPost(Pass):

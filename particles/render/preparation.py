@@ -9,6 +9,7 @@ import pyopencl as cl
 from particles.compute.runtime import Runtime
 from particles.compute.sort import Sort
 from particles.render.flipbooks import frames_of
+from particles.render.floors import FLOOR
 from particles.render.lighting import lighting_of
 from particles.render.medium import medium_program
 from particles.render.programs import program_for
@@ -40,6 +41,8 @@ def prepare_drawing(runtime: Runtime, scene: Scene) -> None:
             medium_program(runtime, name)
     for name in names:
         program_for(runtime, name)
+    if any(collider.kind == "plane" for collider in scene.collider):
+        program_for(runtime, "floors", FLOOR)
     tiles_program(runtime, bool(pictures), volume)
     if any(look.blend == "alpha" for look in looks):
         Sort(runtime, 1)

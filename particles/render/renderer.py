@@ -14,6 +14,7 @@ from particles.render.camera import View
 from particles.render.choice import drawing_bytes, plan_for, wants_splat
 from particles.render.context import Frame, RenderContext, Targets
 from particles.render.data_targets import DataTargetRenderer, DataTargets
+from particles.render.floors import FloorsPass
 from particles.render.graphics import Graphics, Owner, Size, check_size
 from particles.render.haze import HazePass
 from particles.render.kernel_post import KernelPost
@@ -47,6 +48,7 @@ def passes_for(frame: Frame) -> list[_Step]:
     plan = frame.plan
     wanted: list[tuple[object, _Step]] = [
         (plan.solids, (SolidsPass, plan.lit, plan.blurs_solids)),
+        (plan.floors, (FloorsPass,)),
         (frame.scene.render.trails, (TrailsPass,)),
         (plan.volume, (MediumPass,)),
         (plan.lit, (LightPass,)),
@@ -82,6 +84,7 @@ class Renderer(Owner):
         super().__init__()
         self._may_go_direct = direct and not transparent
         self.name = "sprites"  # or "splat": the renderer of the latest frame
+        self.nominal_count: int | None = None  # of the scene, if the caller keeps that up to date
         self.tiles = True  # whether kernels blend the sprites where they can, unless a race decides
         self._graphics = self.own(Graphics(gl))
         self._race = Race(self._settle) if direct and not self._graphics.software else None
@@ -161,7 +164,7 @@ class Renderer(Owner):
         It shows the scene at `time`. `later` is as in `Frame`.
         """
         self.has_picture = False
-        splat = wants_splat(scene, view, count, self._graphics.software, self.name == "splat")
+        splat = wants_splat(scene, view, count, self._graphics.software, self.name == "splat", self.nominal_count)
         self.name = "splat" if splat else "sprites"
         plan = plan_for(scene, view, splat, self.tiles, self._may_go_direct)
         if self._race and not (plan.only_splat or plan.raster or plan.volume) and self._has_room_to_race(scene, count):
@@ -172,8 +175,10 @@ class Renderer(Owner):
         if last and not elapsed and (last.view != view or looks_of(last.scene) != looks_of(scene)):
             self.clear_trails()  # while paused they wouldn't fade, and would hide the change
         self._passes = {step[0]: self._made.get(step) or self._make(step) for step in passes_for(self._frame)}
-        points = self._find(SplatPass)
-        return points.begin(self._frame) if points else None
+        floors, points = self._find(FloorsPass), self._find(SplatPass)
+        if floors:
+            floors.begin(self._frame)
+        return points.begin(self._frame, floors.depths if floors else None) if points else None
 
     def gather(
         self,

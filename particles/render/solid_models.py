@@ -1,6 +1,7 @@
 """A drawn collider's model, and where it stands in view space."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import moderngl
 import numpy as np
@@ -13,7 +14,8 @@ from particles.render.poses import pose_of
 from particles.render.uniforms import seen_direction, seen_point
 from particles.scene.colliders import Collider, Mesh, Sphere
 from particles.scene.geometry import Basis
-from particles.scene.params import Vector
+from particles.scene.params import Color, Vector
+from particles.scene.ramps import linear_rgba
 
 _SLACK_CELLS = 0.3  # of a mesh's distance field; less than the shell that keeps particles off a sheet's far side
 _PROBES = 200
@@ -70,6 +72,11 @@ class Placed:
             case Sphere(radius=radius):
                 return models.BALL_SAG * radius
         return 0.0
+
+
+@lru_cache(maxsize=128)
+def albedo_of(color: Color) -> tuple[float, ...]:
+    return linear_rgba(color)[:3]
 
 
 def place(collider: Collider, model: SolidModel, view: View, later: tuple[Collider, float] | None) -> Placed:

@@ -1,7 +1,6 @@
 """Drawn colliders: their picture, and the depths at which they hide particles."""
 
 import math
-from functools import lru_cache
 from pathlib import Path
 
 import moderngl
@@ -15,13 +14,12 @@ from particles.render.graphics import Owner
 from particles.render.lens_blur import LensBlur
 from particles.render.lighting import lighting_uniforms
 from particles.render.passes import HandOver, Pass
-from particles.render.solid_models import Placed, SolidModel, blocker_uniforms, place, shading_of
+from particles.render.solid_models import Placed, SolidModel, albedo_of, blocker_uniforms, place, shading_of
 from particles.render.surroundings import Panorama
 from particles.render.uniforms import lens_uniforms
 from particles.scene.colliders import Collider, Mesh, Plane
 from particles.scene.params import ORIGIN
 from particles.scene.playback import Playback
-from particles.scene.ramps import linear_rgba
 from particles.solvers.drawable import Drawable
 
 _NO_SOLID = 1e30  # the depth where there is none
@@ -32,8 +30,6 @@ _MOST_SAMPLED_PIXELS = 3840 * 2160
 _BUILT_IN = {"plane": models.square, "sphere": models.ball, "box": models.cube}
 
 ModelKey = str | tuple[Path, Playback]
-
-_albedo = lru_cache(maxsize=128)(lambda color: linear_rgba(color)[:3])
 
 
 class Solids(Owner):
@@ -112,7 +108,7 @@ class Solids(Owner):
                 centre=each.centre,
                 moving=each.moving,
                 slack=each.slack,
-                albedo=_albedo(each.collider.color),
+                albedo=albedo_of(each.collider.color),
                 gloss=each.collider.gloss,
                 holdout=each.collider.holdout,
                 room=each.extent if each.collider.kind == "box" and each not in solid else ORIGIN,

@@ -9,11 +9,12 @@ from particles.compute.structs import Packed
 from particles.render.camera import View
 from particles.render.choice import POINT_DIAMETER
 from particles.render.context import Frame, RenderContext
-from particles.render.passes import HandOver, Pass, buffer_of
+from particles.render.floors import NO_CLEARANCE, Row, clearance_row
+from particles.render.passes import HandOver, Pass
 from particles.render.programs import NO_LIGHTING, program_for
 from particles.render.sprite_list import pack_style
 from particles.render.uniforms import pack_lens
-from particles.solvers import specialised
+from particles.solvers import bulk
 from particles.solvers.drawable import MARKS, SPLAT, Drawable, SplatTarget, splat_defines
 
 _CENSUS_ITEMS = 2**16
@@ -55,24 +56,25 @@ class Splatter:
         """Choose how many copies of the sums to use. Each eases contention, but costs a pass over the picture."""
         self._layers = min(self._most_layers, 1 << (count // _PARTICLES_A_LAYER).bit_length())
 
-    def target(self, view: View, extrapolation: float, depth: cl.Buffer | Array | None = None) -> SplatTarget:
+    def target(
+        self, view: View, extrapolation: float, depth: cl.Buffer | Array | None = None, clearance: Row = NO_CLEARANCE
+    ) -> SplatTarget:
         """One frame's. `depth` has each pixel's view depth of the nearest solid, bottom row first."""
         self._stamp = self._stamp % (2**32 - 1) + 1
         self._view, self._lens = view, pack_lens(view, extrapolation)
-        return SplatTarget(self._pack(view, extrapolation), self._light, self._carries, self._marks, depth)
+        return SplatTarget(self._pack(view, extrapolation, clearance), self._light, self._carries, self._marks, depth)
 
     def add(self, drawable: Drawable, target: SplatTarget, lighting: tuple[object, ...] = NO_LIGHTING) -> None:
         """Draw the particles that are no larger than a pixel. `add_large` draws the rest."""
         if self._view.blurs:
             return
-        simple = target.depth is None and not drawable.look.lit
-        if simple and specialised.suits(self._runtime) and specialised.applies_to(drawable):
-            splat = self._program["splat_specialised"].splittable(
-                specialised.rounds_for(drawn=True) * specialised.OPERATIONS
-            )
-            splat(specialised.work_items(drawable), *target.arguments, *drawable.arguments)
+        arguments = *target.arguments, *drawable.arguments, *lighting
+        if bulk.applies(self._runtime, drawable.slots):
+            rounds, group = bulk.rounds_for(drawable.slots), self._runtime.group_size
+            splat = self._program["splat_bulk"].splittable(rounds * bulk.OPERATIONS)
+            splat(-(-drawable.slots // (rounds * group)) * group, *arguments, rounds)
         else:
-            self._program["splat"].splittable()(drawable.slots, *target.arguments, *drawable.arguments, *lighting)
+            self._program["splat"].splittable()(drawable.slots, *arguments)
 
     def add_large(self, drawable: Drawable, target: SplatTarget, lighting: tuple[object, ...] = NO_LIGHTING) -> None:
         runtime, look, view = self._runtime, drawable.look, self._view
@@ -101,12 +103,13 @@ class Splatter:
             total += self._runtime.download(counts).sum(axis=0, dtype=np.int64)
         return int(total[0]), int(total[1])
 
-    def _pack(self, view: View, extrapolation: float) -> Packed:
+    def _pack(self, view: View, extrapolation: float, clearance: Row = NO_CLEARANCE) -> Packed:
         right, up, forward = view.rows
         return SPLAT.pack(
             right=right,
             up=up,
             forward=forward,
+            clearance=clearance,
             size=self._size,
             centre=(self._size[0] / 2, self._size[1] / 2),
             foreshortening=view.foreshortening,
@@ -126,12 +129,12 @@ class SplatPass(Pass):
         self._splatter = Splatter(context.runtime, context.size)
         self._target: SplatTarget | None = None
 
-    def begin(self, frame: Frame) -> SplatTarget | None:
+    def begin(self, frame: Frame, floor_depths: Array | None) -> SplatTarget | None:
         """Where the frame needs nothing that comes later, return a target for the last step to draw into."""
         plan = frame.plan
         self._splatter.expect(frame.count)
         early = plan.only_splat and not (plan.solids or plan.lit or plan.volume or frame.view.blurs)
-        self._target = self._splatter.target(frame.view, frame.extrapolation) if early else None
+        self._target = self._new_target(frame, floor_depths) if early else None
         return self._target
 
     def prepare(self, frame: Frame, drawables: list[Drawable], hand_over: HandOver) -> None:
@@ -140,12 +143,13 @@ class SplatPass(Pass):
     def compute(self, frame: Frame, drawables: list[Drawable]) -> None:
         splatter, targets = self._splatter, frame.targets
         splatter.veil(bool(targets.veil))
-        target = self._target or splatter.target(
-            frame.view, frame.extrapolation, targets.veil or buffer_of(targets.solid_depths)
-        )
+        target = self._target or self._new_target(frame, targets.veil or targets.hiding_depths)
         for drawable in drawables:
             if frame.plan.splats(drawable.look):
                 if not (self._target and drawable.splatted):
                     splatter.add(drawable, target, targets.lighting)
                 splatter.add_large(drawable, target, targets.lighting)
         targets.sums = splatter.sums
+
+    def _new_target(self, frame: Frame, depths: cl.Buffer | Array | None) -> SplatTarget:
+        return self._splatter.target(frame.view, frame.extrapolation, depths, clearance_row(frame))

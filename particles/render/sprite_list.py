@@ -15,7 +15,6 @@ from particles.render.choice import is_solid
 from particles.render.context import Frame, RenderContext
 from particles.render.flipbooks import FlipbookKey, flipbook_key, ribbon_key
 from particles.render.lighting import lighting_of
-from particles.render.passes import buffer_of
 from particles.render.programs import KEY_BITS, PAST, STYLE, program_for
 from particles.render.uniforms import pack_lens, seen_direction
 from particles.scene.look import Look
@@ -70,7 +69,7 @@ class SpriteList:
         common = *frame.targets.lighting, pack_lens(frame.view, frame.extrapolation)
         into, first = (sprites, *(self._sorting[1:] if self._sorting else (None, None))), 0
         # For `clear_of_solids`, which would also bring sprites out from behind solid particles.
-        depths = buffer_of(frame.targets.solid_depths) if frame.view.aperture and not frame.plan.blurs_opaques else None
+        depths = frame.targets.hiding_depths if frame.view.aperture and not frame.plan.blurs_opaques else None
         for drawable in drawables:
             look, history = drawable.look, drawable.history
             if history and look.ribbon:

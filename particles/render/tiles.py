@@ -9,7 +9,7 @@ from particles.errors import MachineError
 from particles.render.atlas import SpriteAtlas
 from particles.render.choice import SPRITE_BYTES
 from particles.render.context import Frame, RenderContext
-from particles.render.passes import HandOver, Pass, buffer_of
+from particles.render.passes import HandOver, Pass
 from particles.render.programs import program_for
 from particles.render.sprite_list import SpriteList, lamp_side
 from particles.solvers.drawable import HISTORY_SAMPLES, Drawable
@@ -24,7 +24,8 @@ def tile_size(runtime: Runtime) -> tuple[int, int]:
 
 def tiles_program(runtime: Runtime, textures: bool, veiled: bool = False) -> Program:
     width, height = tile_size(runtime)
-    return program_for(runtime, "tiles", TILE_WIDTH=width, TILE_HEIGHT=height, TEXTURES=textures, VEILED=veiled)
+    defines = {"TILE_WIDTH": width, "TILE_HEIGHT": height, "CHUNK_WORDS": _chunk_words(runtime)}
+    return program_for(runtime, "tiles", **defines, TEXTURES=textures, VEILED=veiled)
 
 
 class TilePass(Pass):
@@ -69,15 +70,22 @@ class TilePass(Pass):
         bins = self._context.size, count, self._sprites, self._list.order, self._bits
         program["bin_sprites"](count, *bins)
         group = 1 if runtime.is_cpu else runtime.group_size
-        rest = *self._atlas, lamp_side(frame), veil or buffer_of(frame.targets.solid_depths), self._blended
+        rest = *self._atlas, lamp_side(frame), veil or frame.targets.hiding_depths, self._blended
         program["blend_tiles"].splittable(_OPERATIONS + count // 50)(tiles * group, *bins, *rest, group_size=group)
         frame.targets.blended = self._blended
 
     def _words(self, count: int) -> int:
-        return (self._columns + self._rows) * (-(-count // 32) + 1)
+        """For the bits and the flags."""
+        bands, words = self._columns + self._rows, _chunk_words(self._context.runtime)
+        chunks = -(-count // (32 * words))
+        return chunks * (bands * words + (bands + self._columns * self._rows) // 4 + 1)
 
     def _take_atlas(self, atlas: SpriteAtlas | None) -> None:
         self._atlas, self._program = (atlas.array(self._context.runtime), atlas.side) if atlas else (None, 0), None
+
+
+def _chunk_words(runtime: Runtime) -> int:
+    return 128 if runtime.is_cpu else 8 * runtime.group_size
 
 
 def _chosen(frame: Frame, drawables: list[Drawable]) -> list[Drawable]:

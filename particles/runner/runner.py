@@ -13,7 +13,7 @@ from particles.runner.notices import Announcer
 from particles.runner.timeline import Seeker
 from particles.scene.model import Scene
 from particles.solvers.base import Saved
-from particles.solvers.counts import count_of
+from particles.solvers.counts import nominal_count
 from particles.solvers.drawable import SplatTarget
 from particles.solvers.engine import Engine
 from particles.solvers.prepared import Prepared
@@ -46,8 +46,13 @@ class Runner:
     @property
     def count(self) -> int:
         """About how many particles the scene asks for."""
+        return self.engine.scene.count or self.nominal_count
+
+    @property
+    def nominal_count(self) -> int:
+        """How many it has as it is written, leaving its count aside."""
         if self._counted[0] is not self.engine.scene:
-            self._counted = self.engine.scene, count_of(self.engine.scene)
+            self._counted = self.engine.scene, nominal_count(self.engine.scene)
         return self._counted[1]
 
     def prepare(self, scene: Scene) -> Prepared:

@@ -74,6 +74,7 @@ class Viewport:
             then = self._view_of(later[0].camera, orbit_time + _INSTANT)
             self.view = self.view.moving_to(then, later[1], shutter)
         passed = max(time - self._shown, 0.0) / scene.time_scale
+        self.renderer.nominal_count = runner.nominal_count
         target = self.renderer.begin(scene, self.view, runner.count, extrapolation, passed, time, later)
         target = None if self.solo else target  # a step would splat every emitter
         if self.wait_for:

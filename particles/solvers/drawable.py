@@ -12,12 +12,12 @@ from particles.compute.structs import Packed, Struct
 from particles.scene.look import Look
 from particles.scene.model import MOST_ITEMS
 from particles.scene.ramps import sample_curve, sample_gradient
+from particles.solvers import bulk
 from particles.solvers.blocks import block_of, pack_block
 
 RAMP_STEPS = 1024
 HISTORY_SAMPLES = 32
 DRIVEN_VALUES = 6  # for each particle whose look has drivers; see Look.drivers
-SPECIALISED_ROUNDS = 16
 MARKS = 2**19  # on the slots whose particles are too large for a point
 
 RING = Struct("Ring", born="ulong", head="uint", fresh="uint")
@@ -29,6 +29,7 @@ LOOK = block_of(
     slots="uint",
     seed="uint",
     coverage="float",
+    by_life_alone="uint",  # particles that are equally far through their lives look alike
     sources="ulong2",
 )
 SPLAT = Struct(
@@ -36,6 +37,7 @@ SPLAT = Struct(
     right="float4",  # each of these three gives one coordinate of view space: dot(xyz, position) + w
     up="float4",
     forward="float4",
+    clearance="float4",  # and this, if positive, a depth behind the position that has no drawn collider
     size="uint2",  # of the picture, in pixels
     centre="float2",
     foreshortening="float2",  # as in `View`
@@ -54,7 +56,7 @@ def splat_defines(runtime: Runtime) -> dict[str, object]:
     """What a program that includes kernels/splat.h is built with."""
     return {
         **DRAWABLE_DEFINES,
-        "SPECIALISED_ROUNDS": SPECIALISED_ROUNDS,
+        **bulk.defines(runtime),
         "MARKS": MARKS,
         "WIDE_ATOMICS": "cl_khr_int64_base_atomics" in runtime.device.extensions,
     }
@@ -120,7 +122,7 @@ class Drawable:
 
     @property
     def arguments(self) -> tuple[Any, ...]:
-        key = id(self.look), self.size_scale, self.lifetime, self.slots, self.seed, self.sources
+        key = id(self.look), self.size_scale, self.lifetime, self.slots, self.seed, self.sources, self.tint is None
         if key not in _PACKED_LOOKS:
             if len(_PACKED_LOOKS) > 2 * MOST_ITEMS:
                 _PACKED_LOOKS.clear()
@@ -140,6 +142,8 @@ class Drawable:
             slots=self.slots,
             seed=self.seed,
             coverage=0.25 if look.shape == "glow" else 1.0,
+            by_life_alone=look.color_by == look.size_by == "life"
+            and not (look.size_variation or look.twinkle or self.tint),
             sources=(self.sources % 2**64, self.sources >> 64),
         )
 

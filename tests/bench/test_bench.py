@@ -6,10 +6,10 @@ from unittest.mock import MagicMock
 import numpy as np
 import pytest
 
+from particles.bench.baselines.classic import ClassicRecipe
 from particles.bench.case import Figure
 from particles.bench.cases.soak import soak
 from particles.bench.catalogue import about, all_cases
-from particles.bench.classic import ClassicRecipe
 from particles.bench.harness import Bench
 from particles.bench.search import search
 from particles.compute.runtime import Runtime
@@ -83,7 +83,7 @@ def planted(monkeypatch):
 
         monkeypatch.setattr(owner, name, slow)
 
-    for module in ("harness", "classic"):
+    for module in ("harness", "baselines.classic"):
         monkeypatch.setattr(f"particles.bench.{module}.time", SimpleNamespace(perf_counter=lambda: now[0]))
     return plant
 
@@ -99,11 +99,23 @@ def test_the_update_case_finds_planted_costs(small, planted):
 
 def test_the_classic_case_times_its_baseline_on_as_many_particles(small, planted):
     planted(Post, "draw", 0.05)
-    frame, _, baseline, speed_up, *_ = all_cases()["classic"](small)
+    planted(Runtime, "copy", 0.001)
+    frame, alive, in_view, share, baseline, speed_up, *_ = all_cases()["classic"](small)
     counts = [int(re.sub(r"\D", "", figure.name)) for figure in (frame, baseline)]
     assert counts == pytest.approx([2000, 2000], rel=0.05)
     assert (baseline.value, baseline.note.split("/")[1]) == (pytest.approx(50), "finish")
     assert speed_up.value == pytest.approx(50 / frame.value)
+    assert (alive.value, in_view.value) == pytest.approx((100, 100), abs=10)
+    assert share.value == pytest.approx(100 * (56 * counts[0] / frame.value) / (8 * 2000 / 1.0))
+
+
+@pytest.mark.slow
+def test_the_baselines_draw_the_picture_that_we_do(monkeypatch):
+    monkeypatch.setattr(Bench, "count", lambda *_, cpu: min(cpu, 50_000))
+    with Bench(headless=True, size=(192, 108)) as bench:
+        differences = [each.value for each in all_cases()["baselines"](bench) if each.unit == "levels"]
+    assert differences
+    assert max(differences) < 1.5
 
 
 def test_the_classic_baseline_moves_and_draws_every_particle(small):

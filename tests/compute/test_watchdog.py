@@ -7,7 +7,7 @@ import pytest
 from particles.compute.runtime import Runtime
 from particles.compute.watchdog import launch_budget
 from tests.capture.helper import SOLVERS, bundled, same_state
-from tests.render.test_specialised import drawable_of, specialise_all
+from tests.render.test_bulk import all_in_bulk, drawable_of
 
 COUNT_VISITS = "kernel void visit(global uint *visits) { visits[get_global_id(0)] += 1; }"
 
@@ -26,10 +26,10 @@ def test_a_split_launch_runs_each_work_item_once(runtime, groups, budget_in_grou
     own.close()
 
 
-@pytest.mark.parametrize("kind", [*SOLVERS, "specialised"])
+@pytest.mark.parametrize("kind", [*SOLVERS, "bulk"])
 @pytest.mark.slow
 def test_each_solver_splits_its_heavy_launches_and_gives_the_same_bits(runtime, start, monkeypatch, kind):
-    is_effect = kind in ("effects", "specialised")
+    is_effect = kind in ("effects", "bulk")
     settings = ["nbody.method=tree"] * (kind == "nbody")
 
     def run(budget):
@@ -39,8 +39,8 @@ def test_each_solver_splits_its_heavy_launches_and_gives_the_same_bits(runtime, 
         engine.step(3 if is_effect else 1)
         return len(runtime.events), engine.read()
 
-    if kind == "specialised":
-        specialise_all(monkeypatch)
+    if kind == "bulk":
+        all_in_bulk(monkeypatch)
     (few, whole), (many, split) = run(2**62), run(10**6)
     assert many > few
     assert same_state(whole, split)

@@ -76,7 +76,7 @@ def test_kernels_finish_blended_sprites_and_colliders_too(both, lit, tone_map):
     scene = with_values(scene_with(renderer="sprites", tone_map=tone_map), collider=[FLOOR])
     scene = with_value(scene, "emitter.0.look", {"blend": "alpha", "size": 0.2, "lit": lit, "brightness": 2})
     (shaded, _), (direct, passes) = both([scene], (161, 91))
-    assert passes == ["colliders", "show"]
+    assert passes == ["colliders"] * lit + ["show"]
     assert np.abs(direct - shaded).max() <= 5  # OpenGL averages pixels before it takes their excess
 
 
@@ -89,3 +89,23 @@ def test_kernels_bend_the_picture_as_the_shader_does(both, size):
     assert np.abs(direct - shaded).max() <= 4
     if size != (1, 1):
         assert np.abs(direct - next(both([plain], size))[0]).max() > 20
+
+
+@pytest.mark.parametrize(
+    ("camera", "softness", "walls"),
+    [({}, 0, 0), ({}, 1, 0), ({"pitch": -40}, 0, 0), ({"projection": "orthographic"}, 0, 0), ({"yaw": 30}, 0.2, 1)],
+    ids=["from above", "soft", "from below", "orthographic", "with a wall"],
+)
+def test_kernels_draw_floors_and_hide_points_as_opengl_does(both, camera, softness, walls):
+    planes = [
+        FLOOR,
+        {"kind": "plane", "position": (0, 0, -1), "normal": (0.2, 0, 1), "visible": True, "color": "#804020"},
+    ]
+    ball = {"shape": "sphere", "radius": 2, "burst": 5000, "rate": 0, "look": {"size": 0.03, "softness": softness}}
+    colliders = [plane | {"emitters": ["other"]} for plane in planes[: 1 + walls]]  # the ball reaches through them
+    emitters = [ball, {"name": "other", "muted": True}]
+    scene = Scene(emitter=emitters, collider=colliders, camera=camera, render={"renderer": "splat"})
+    (shaded, _), (direct, passes) = both([scene], (161, 91))
+    assert passes == ["show"]
+    assert (np.abs(direct - shaded) > 2).mean() <= 0.01 * walls + 0.001  # where two planes meet, either may win a pixel
+    assert shaded.std() > 10

@@ -1,4 +1,4 @@
-"""The renderer under its heaviest loads: sorted smoke, light, and a first big effect over a floor."""
+"""The renderer under its heaviest loads: sorted smoke, and light."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -24,29 +24,6 @@ _PLUME = {
     "camera": {"target": [0, 2, 0], "distance": 7, "orbit": 10},
     "render": {"background": "#506078"},
 }
-_CONFETTI = {
-    "emitter": [
-        {
-            "shape": "sphere",
-            "position": [0, 1.5, 0],
-            "radius": 0.8,
-            "rate": 50000,
-            "lifetime": [3, 6],
-            "outward": 0.6,
-            "scatter": 0.3,
-            "palette": ["#ff6040", "#ffd060", "#40c0ff"],
-            "look": {
-                "size": 0.006,
-                "size_variation": 0.5,
-                "color": ["#ffffff00", "#ffffff", "#ffffff00"],
-                "brightness": 2,
-            },
-        }
-    ],
-    "force": [{"kind": "gravity", "acceleration": [0, -0.6, 0]}, {"kind": "curl", "strength": 1}, {"kind": "drag"}],
-    "collider": [{"kind": "plane", "visible": True}],
-    "camera": {"target": [0, 1, 0], "distance": 7, "orbit": 10},
-}
 _SETTLING_FRAMES = 30  # in which the two ways of blending sprites are timed against each other
 
 
@@ -54,12 +31,7 @@ def plume(bench: Bench) -> Iterator[Figure]:
     """Sorted smoke under an orbiting camera: 1 million, 8 million, and 4 million lit."""
     for count, lit, most in ((1_000_000, False, 3.5), (8_000_000, False, 14.0), (4_000_000, True, FRAME_MS)):
         scene = with_value(_scene(_PLUME, bench.count(count, cpu=count // 40)), "emitter.0.look.lit", lit)
-        yield _frame(bench, scene, "lit sprites" if lit else "sprites", most)
-
-
-def confetti(bench: Bench) -> Iterator[Figure]:
-    """1 million coloured points over a floor, under an orbiting camera."""
-    yield _frame(bench, _scene(_CONFETTI, bench.count(1_000_000, cpu=100_000)), "points", 1.4)
+        yield from _frame(bench, scene, "lit sprites" if lit else "sprites", most)
 
 
 def shadowed_points(bench: Bench) -> Iterator[Figure]:
@@ -67,19 +39,18 @@ def shadowed_points(bench: Bench) -> Iterator[Figure]:
     scene = bench.scene("nebula", bench.count(100_000_000, cpu=500_000))
     for index in range(len(scene.emitter)):
         scene = with_value(scene, f"emitter.{index}.look.lit", True)
-    yield _frame(bench, scene, "lit points", 10.0)
+    yield from _frame(bench, scene, "lit points", 10.0)
 
 
 def _scene(keys: dict[str, Any], count: int) -> Scene:
     return Scene.model_validate(keys | {"count": count})
 
 
-def _frame(bench: Bench, scene: Scene, what: str, most: float) -> Figure:
+def _frame(bench: Bench, scene: Scene, what: str, most: float) -> Iterator[Figure]:
     with bench.timed(scene) as timed:
         timed.run(_SETTLING_FRAMES, seconds=5)
         timing = timed.timing()
-        way = timed.player.renderer.way
-    return Figure(f"frame, {timing.alive:,} {what}", timing.frame_ms, "ms", at_most=most, note=f"{way}; {timing.note}")
+    return bench.figures(timing, what, at_most=most)
 
 
-CASES = {"plume": plume, "confetti": confetti, "shadowed-points": shadowed_points}
+CASES = {"plume": plume, "shadowed-points": shadowed_points}

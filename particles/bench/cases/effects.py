@@ -15,15 +15,13 @@ from particles.scene.model import Scene
 def fireworks(bench: Bench) -> Iterator[Figure]:
     """fireworks with 10 million particles."""
     timing = bench.frames(bench.scene("fireworks", bench.count(10_000_000, cpu=100_000)), frames=600, seconds=4)
-    yield Figure(
-        f"frame, {timing.median('particles'):,.0f} particles", timing.frame_ms, "ms", at_most=FRAME_MS, note=timing.note
-    )
+    yield from bench.figures(timing, "particles", FRAME_MS)
 
 
 def campfire(bench: Bench) -> Iterator[Figure]:
     """campfire with 1 million sprites, flames and lit smoke all sorted together."""
     timing = bench.frames(bench.scene("campfire", bench.count(1_000_000, cpu=8_000), "render.renderer=sprites"))
-    yield Figure(f"frame, {timing.alive:,} sprites", timing.frame_ms, "ms", at_most=FRAME_MS, note=timing.note)
+    yield from bench.figures(timing, "sprites", FRAME_MS)
 
 
 def mesh(bench: Bench) -> Iterator[Figure]:

@@ -19,8 +19,8 @@ def murmuration(bench: Bench) -> Iterator[Figure]:
         timed.player.runtime.events = None
         engine.step(bench.count(600, cpu=60))
         timing = timed.timing(frames=300, seconds=4)
-        birds, sampled = engine.solver.particles.count, 100 * engine.solver.sampled_share()
-    yield Figure(f"frame, {birds:,} birds", timing.frame_ms, "ms", at_most=FRAME_MS, note=timing.note)
+        sampled = 100 * engine.solver.sampled_share()
+    yield from bench.figures(timing, "birds", FRAME_MS)
     yield Figure("mean number of neighbours", timing.health["neighbours"], "")
     yield Figure("birds too crowded to heed every neighbour", sampled, "%", at_most=0, judged_on="any")
 

@@ -13,9 +13,9 @@ _FRAMES = 240  # four seconds: the collapse, the pillars, the far wall and the w
 
 def dam_break(bench: Bench) -> Iterator[Figure]:
     """Whole frames of the collapse and the splash, and the mean compression at its worst."""
-    scene = bench.scene("dam-break", bench.count(1_000_000, cpu=8000))
+    scene = bench.scene("dam-break", bench.count(2_003_000, cpu=8000))
     timing = bench.frames(scene, frames=_FRAMES, seconds=6)
-    yield Figure(f"frame, {timing.alive:,} particles", timing.frame_ms, "ms", at_most=FRAME_MS, note=timing.note)
+    yield from bench.figures(timing, "particles", FRAME_MS / bench.bandwidth_share)
     yield Figure("simulated seconds a second", 1e3 * scene.step / timing.frame_ms, "s/s")
 
     engine, worst = Engine(bench.runtime, Engine.prepare(bench.runtime, scene)), 0.0

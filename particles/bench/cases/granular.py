@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from particles.bench.case import Figure
+from particles.bench.case import FRAME_MS, Figure
 from particles.bench.harness import Bench
 from particles.bench.scaling import TIMES, Cost, cost_of, growth
 from particles.scene.granular import Granular
@@ -22,9 +22,9 @@ def packed(bench: Bench) -> Iterator[Figure]:
 
 def hourglass(bench: Bench) -> Iterator[Figure]:
     """Whole frames of running sand. Each takes many passes."""
-    timing = bench.frames(bench.scene("hourglass", bench.count(216_000, cpu=2000)), skip=60, frames=120)
-    note = f"{timing.health['sub-steps']:.0f} passes a frame; {timing.note}"
-    yield Figure(f"frame, {timing.alive:,} spheres", timing.frame_ms, "ms", note=note)
+    timing = bench.frames(bench.scene("hourglass", bench.count(505_000, cpu=2000)), skip=60, frames=120)
+    yield from bench.figures(timing, "spheres", FRAME_MS / bench.bandwidth_share)
+    yield Figure("passes a frame", timing.health["sub-steps"], "")
 
 
 def _bed_cost(bench: Bench, side: int, times: int) -> Cost:

@@ -18,7 +18,7 @@ def all_pairs(bench: Bench) -> Iterator[Figure]:
     count = bench.count(540_672, cpu=4096)
     engine = start_nbody(bench.runtime, nbody={"method": "exact"}, group=[{"shape": "plummer", "count": count}])
     rate = count**2 / bench.repeat_ms(engine.step, repeats=1) / 1e6
-    yield Figure(f"all pairs, {count:,} bodies", rate, "billion interactions/s", at_least=1900)
+    yield Figure(f"all pairs, {count:,} bodies", rate, "billion interactions/s", at_least=2070)
 
 
 def galaxies(bench: Bench) -> Iterator[Figure]:
@@ -28,7 +28,7 @@ def galaxies(bench: Bench) -> Iterator[Figure]:
         timed.player.engine.step(_FIRST_PASS)
         timing = timed.timing(frames=120)
         error = 100 * float(np.median(force_errors(timed.player.engine, samples=100)))
-    yield Figure(f"frame, {timing.alive:,} bodies", timing.frame_ms, "ms", at_most=FRAME_MS, note=timing.note)
+    yield from bench.figures(timing, "bodies", FRAME_MS)
     yield Figure("median error of the forces", error, "%", at_most=1, judged_on="any")
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from particles.bench.baselines.classic import classic_frame_ms
 from particles.bench.case import FRAME_MS, Figure
-from particles.bench.classic import classic_frame_ms
 from particles.bench.harness import Bench, TimedScene
 from particles.bench.search import largest_count_within
 from particles.render.splat import Splatter
@@ -24,10 +24,15 @@ def classic(bench: Bench) -> Iterator[Figure]:
             bench.link.switch("external-memory", "fence")
             other = timed.timing()
     baseline, mode = classic_frame_ms(bench, scene, state)
-    yield Figure(f"frame, {timing.alive:,} particles", timing.frame_ms, "ms", note=timing.note)
-    yield Figure("in view", 100 * timing.in_view / timing.alive, "%", at_least=80, judged_on="any")
+    yield from bench.figures(timing, "particles")
     yield Figure(f"classic frame, {len(state):,} particles", baseline, "ms", note=mode)
-    yield Figure("speed-up", baseline / timing.frame_ms, "×", at_least=15)
+    yield Figure(
+        "speed-up",
+        baseline / timing.frame_ms,
+        "×",
+        at_least=15,
+        note="mostly the cost of GL_POINTS, where there is little raster hardware",
+    )
     if other:
         yield Figure("speed-up with --interop external-memory", baseline / other.frame_ms, "×", note=other.note)
 
@@ -36,8 +41,7 @@ def hundred_million(bench: Bench) -> Iterator[Figure]:
     """nebula with 100 million particles: time, memory, and crowded into 1% of the screen."""
     with bench.timed(bench.scene("nebula", bench.count(100_000_000, cpu=1_000_000))) as timed:
         timing = timed.timing(frames=100)
-        yield Figure(f"frame, {timing.alive:,} particles", timing.frame_ms, "ms", at_most=FRAME_MS, note=timing.note)
-        yield Figure("in view", 100 * timing.in_view / timing.alive, "%", at_least=80, judged_on="any")
+        yield from bench.figures(timing, "particles", FRAME_MS)
         yield Figure("device memory, picture included", timing.device_bytes / timing.alive, "B/particle", at_most=32)
         while (lit := _lit_share(timed)) > 0.01:
             timed.player.viewport.navigation.zoom(-1)
@@ -50,16 +54,13 @@ def hundred_million(bench: Bench) -> Iterator[Figure]:
 
 def capacity(bench: Bench) -> Iterator[Figure]:
     """The most particles of nebula that fit in a frame of 16.7 ms."""
-    first = bench.count(500_000_000, cpu=100_000)
+    first, least = bench.count(int(850e6 * bench.bandwidth_share), cpu=100_000), round(900 * bench.bandwidth_share)
     found = largest_count_within(bench, bench.scene("nebula"), FRAME_MS, first=first)
     if found is None:
-        yield Figure("live particles", None, "million", at_least=500, note="no count is fast enough")
+        yield Figure("live particles", None, "million", at_least=least, note="no count is fast enough")
         return
-    # The target is for an H200. An H100's memory is a third slower.
-    least = None if "H100" in bench.link.device.name else 500
-    yield Figure(
-        f"live particles at {found.frame_ms:.2f} ms", found.alive / 1e6, "million", at_least=least, note=found.note
-    )
+    yield Figure("live particles", found.alive / 1e6, "million", at_least=least)
+    yield from bench.figures(found, "particles")
 
 
 def update(bench: Bench) -> Iterator[Figure]:

@@ -30,11 +30,11 @@ def morphing_scene(count: int, shuffle: float) -> Scene:
 def morph(bench: Bench) -> Iterator[Figure]:
     """50 million particles morphing without pause between an SVG, a picture and text, in colour."""
     count = bench.count(50_000_000, cpu=100_000)
-    for shuffle, name in ((0, "frame"), (1, "frame, places shuffled")):
+    for shuffle, name in ((0, "particles"), (1, "particles, places shuffled")):
         with bench.timed(morphing_scene(count, shuffle)) as timed:
             timed.player.engine.step(round(_TURN / timed.player.engine.scene.step))  # the first goal has no fade
             timing = timed.timing(frames=360, seconds=6)
-        yield Figure(f"{name}, {timing.alive:,} particles", timing.frame_ms, "ms", at_most=FRAME_MS, note=timing.note)
+        yield from bench.figures(timing, name, FRAME_MS)
 
 
 CASES = {"morph": morph}

@@ -5,7 +5,6 @@ import math
 from particles.compute.array import Array
 from particles.compute.runtime import Runtime
 from particles.scene.emitters import Emitter
-from particles.solvers import specialised
 from particles.solvers.base import Tick
 from particles.solvers.drawable import HISTORY_SAMPLES, SPLAT, Drawable, Ramps, RibbonHistory, SplatTarget
 from particles.solvers.drivers import DriverRow
@@ -13,6 +12,7 @@ from particles.solvers.effects.history import SpawnHistory
 from particles.solvers.effects.plan import Plan
 from particles.solvers.effects.population import Population
 from particles.solvers.effects.ring import ATTRIBUTES, RingSet
+from particles.solvers.effects.update import Update
 from particles.solvers.liquid_field import LiquidField
 from particles.solvers.particle_set import ParticleSet
 from particles.solvers.saved import LATEST, Saved, number, part, require, within
@@ -42,9 +42,7 @@ class RunningEmitter:
         self._kept: frozenset[str] | None = None
 
     def use(self, plan: Plan, index: int) -> None:
-        self._plan, self._index, self._update = plan, index, plan.updates[index]["update"]
-        program = plan.specialised_updates.get(index)
-        self._update_specialised = program["update_specialised"] if program else None
+        self._plan, self._index, self._update = plan, index, Update(self._runtime, plan.updates[index])
         self.spawner.use(plan.spawning, index)
 
     def ensure_room(self) -> None:
@@ -91,7 +89,7 @@ class RunningEmitter:
             drivers = self._launch_drivers.at((emitter.speed_driver, emitter.hold), end)
             self._plan.launch["launch"](particles.count, *drawable.arguments, *own, drivers, int(emitter.waits_ageless))
         splat = None if emitter.look.is_driven else tick.splat
-        drawable.splatted = drawn = splat is not None
+        drawable.splatted = splat is not None
         arguments = (
             *drawable.arguments,
             *world.arguments,
@@ -100,13 +98,7 @@ class RunningEmitter:
             *counters,
             tick.dt,
         )
-        if self._update_specialised and specialised.applies_to(drawable) and "events" not in columns:
-            rounds = specialised.rounds_for(drawn=drawn)
-            self._update_specialised.splittable(rounds * specialised.OPERATIONS)(
-                specialised.work_items(drawable, drawn=drawn), *arguments, rounds
-            )
-        else:
-            self._update.splittable()(drawable.slots, *arguments)
+        self._update(drawable.slots, arguments, world, drawn=drawable.splatted)
         self._stepped = drawable
         if "history" in columns and tick.dt:
             self._steps_since_sample += 1

@@ -22,7 +22,7 @@ from particles.solvers.effects import format_1
 from particles.solvers.effects.emitter import RunningEmitter
 from particles.solvers.effects.launch import has_launch
 from particles.solvers.effects.lives import AgeWatch, lives_notices, measure_lives, trial_of
-from particles.solvers.effects.plan import Plan, held_by_bounds, large_emitters
+from particles.solvers.effects.plan import Plan, held_by_bounds, parent_emitters
 from particles.solvers.effects.population import Life, Lives, expected_alive, populations, waits
 from particles.solvers.effects.ring import ATTRIBUTES
 from particles.solvers.effects.warm_up import warm_up_notices, warm_up_times
@@ -87,7 +87,7 @@ class EffectsSolver(Solver[Plan]):
             spawn_structure(system),
             system.meets_liquid,
             launches,
-            large_emitters(system),
+            parent_emitters(system),
             held_by_bounds(system),
         )
 

@@ -16,6 +16,7 @@ from particles.scene.params import ORIGIN, Vector
 from particles.scene.shapes import Shaped
 from particles.scene.solvers import SolverName
 from particles.scene.systems import Surroundings, System
+from particles.solvers import bulk
 from particles.solvers.attributes import Attribute, Attributes
 from particles.solvers.base import Tick
 from particles.solvers.blocks import block_of, pack_block
@@ -38,6 +39,7 @@ from particles.solvers.world.world import World
 CONTACTS = 12  # that a grain remembers: as many equal spheres as can touch one
 
 _CELLS_EACH = 4
+_GRAINS_FOR_A_WALL_ITEM, _WALL_GROUP = 4, 32  # see `grains_meet_walls`; small groups spread over all of a GPU
 _REWRITTEN = {"spin", "contacts", "slack", "record"}  # by every sub-step, so a sort needn't move them
 _MOVED = ("position", "velocity", "spin", "contacts", "slack")  # a sub-step writes these to their spares
 _RUINOUS_OVERLAP = 0.06  # of a diameter, as the mean of all contacts: a bed has then lost a sixth of its volume
@@ -122,7 +124,7 @@ class GranularSolver(DenseSolver):
 
     @classmethod
     def scratch_bytes(cls, system: System, capacity: int) -> list[int]:
-        return [Grid.bytes_for(capacity, _CELLS_EACH)]
+        return [Grid.bytes_for(capacity, _CELLS_EACH), 16 * capacity]
 
     @classmethod
     def optional_attributes(cls, system: System) -> frozenset[str]:
@@ -144,7 +146,7 @@ class GranularSolver(DenseSolver):
         layout = Layout(_walled(system))
         structs, defines = (
             (SETTINGS, GRID, *DRAWABLE_STRUCTS),
-            {"CONTACTS": CONTACTS, "SOLID_BALLS": 1, **DRAWABLE_DEFINES},
+            {"CONTACTS": CONTACTS, "SOLID_BALLS": 1, "BULK": bulk.suits(runtime), **DRAWABLE_DEFINES},
         )
         grains = layout.program(
             runtime, "granular/grains.cl", structs=structs, defines=defines, attributes=cls.ATTRIBUTES
@@ -161,7 +163,10 @@ class GranularSolver(DenseSolver):
             self._local_world.use(plan.layout)
 
     def allocate(self, capacity: int) -> None:
-        self._grid = Grid(self.runtime, capacity, _CELLS_EACH)
+        runtime = self.runtime
+        self._grid = Grid(runtime, capacity, _CELLS_EACH)
+        self._at_walls = runtime.empty(capacity, np.uint32, 4) if bulk.suits(runtime) else None
+        self._listed = [runtime.zeros(1, np.uint32) for _ in range(2)]
 
     def place_solids(self, tick: Tick) -> None:
         if tick.system is not self._system:
@@ -352,17 +357,27 @@ class GranularSolver(DenseSolver):
         if not particles.count:
             return
         particles.sort(grid, 2 * self.radius, self._box, leave=_REWRITTEN.intersection(spare))
-        self.plan.programs["grains"]["grains_step"].splittable()(
+        program, world = self.plan.programs["grains"], (self._local_world or self.world).arguments
+        moved = spare["position"], spare["velocity"], spare["spin"], self._meter.square
+        memories = spare["contacts"], spare.get("slack")
+        self._listed.reverse()
+        walls = then, self._at_walls, self._listed[0]
+        program["grains_step"].splittable()(
             particles.count,
             settings,
             *grid.arguments,
-            *(self._local_world or self.world).arguments,
+            *world,
             *particles.arguments,
             grid.order,
-            *map(spare.get, _MOVED),
-            self._meter.square,
-            then,
+            *moved,
+            *memories,
+            *walls,
         )
+        if self._at_walls and self.plan.layout.colliders:
+            start, items = particles.columns["position"], -(-particles.count // _GRAINS_FOR_A_WALL_ITEM)
+            program["grains_meet_walls"](
+                items, settings, *world, start, *moved, *walls, self._listed[1], group_size=_WALL_GROUP
+            )
         particles.swap(*(name for name in _MOVED if name in spare))
 
     def _measure(self, wait: bool) -> list[float] | None:

@@ -37,6 +37,7 @@ def scene_header(scene: SceneCode) -> str:
     features = {
         "HAS_COLLIDERS": bool(colliders),
         "HAS_CURVED_COLLIDERS": any(collider.kind in ("sphere", "mesh") for collider in colliders.values()),
+        "HAS_LONE_PLANE": [collider.kind for collider in colliders.values()] == ["plane"],
         "HAS_STIFF_FORCES": bool(stiff_forces),
         "HAS_BOUNCING_COLLIDERS": any(collider.response == "bounce" for collider in colliders.values()),
         "HAS_STICKY_COLLIDERS": any(collider.response == "stick" for collider in colliders.values()),

@@ -1,4 +1,4 @@
-"""The specialised kernels against the general ones. Here they take any drawable with a simple look, on any device."""
+"""The kernels that work in bulk against the plain ones. Here they take any number of particles, on any device."""
 
 import numpy as np
 import pytest
@@ -6,7 +6,7 @@ import pytest
 from particles.render.camera import View
 from particles.render.splat import Splatter
 from particles.scene.view import Camera
-from particles.solvers import specialised
+from particles.solvers import bulk
 from tests.oclgrind import run_under_oclgrind
 from tests.render.test_splat import resolve
 from tests.solvers.effects.helpers import burst, edit, read
@@ -18,9 +18,10 @@ FLOOR = {"kind": "plane", "position": (0, -0.5, 0)}
 LOOK = {"size": 0.02, "color": [[0, "#ff8040"], [1, "#2060ff80"]], "size_curve": [[0, 1], [1, 0.5]]}
 
 
-def specialise_all(monkeypatch):
-    monkeypatch.setattr(specialised, "suits", lambda _: True)
-    monkeypatch.setattr(specialised, "_FEWEST_SLOTS", 1)
+def all_in_bulk(monkeypatch):
+    monkeypatch.setattr(bulk, "suits", lambda _: True)
+    monkeypatch.setattr(bulk, "_FEWEST_ITEMS", 1000)
+    monkeypatch.setattr(bulk, "_FEWEST_SLOTS", 1)
 
 
 def launched(runtime, work):
@@ -45,20 +46,28 @@ def drawable_of(look=None, **keys):
         drawable_of(radius=8),
         drawable_of({"size": 0.15}),
         drawable_of({"brightness": 3000}, radius=0.3),
+        drawable_of({"size_variation": 0.5, "twinkle": 0.5, "color_by": "speed"}, palette=["#ff0000", "#4080ff"]),
     ],
-    ids=["spread", "crowded", "around the camera", "some larger than a pixel", "some too bright for an accumulator"],
+    ids=[
+        "spread",
+        "crowded",
+        "around the camera",
+        "some larger than a pixel",
+        "some too bright for an accumulator",
+        "varied",
+    ],
 )
 def test_they_move_and_shine_as_other_particles_do(start, runtime, monkeypatch, keys):
     splatter, general = Splatter(runtime, SIZE), start(**keys)
     assert "update" in launched(runtime, lambda: general.step(30, splatter.target(VIEW, 0.01)))
     expected = resolve(runtime, splatter, SIZE)
 
-    specialise_all(monkeypatch)
-    engine = start(**keys)
-    assert "update_specialised" in launched(runtime, lambda: engine.step(30, splatter.target(VIEW, 0.01)))
+    all_in_bulk(monkeypatch)
+    splatter, engine = Splatter(runtime, SIZE), start(**keys)
+    assert "update_bulk" in launched(runtime, lambda: engine.step(30, splatter.target(VIEW, 0.01)))
     on_the_way = resolve(runtime, splatter, SIZE)
     (drawable,) = engine.drawables()
-    assert launched(runtime, lambda: splatter.add(drawable, splatter.target(VIEW, 0.01))) == {"splat_specialised"}
+    assert launched(runtime, lambda: splatter.add(drawable, splatter.target(VIEW, 0.01))) == {"splat_bulk"}
     afterwards = resolve(runtime, splatter, SIZE)
 
     state, reference = read(engine), read(general)
@@ -72,7 +81,7 @@ def test_they_move_and_shine_as_other_particles_do(start, runtime, monkeypatch, 
 
 
 def test_they_take_the_same_steps_whether_drawn_or_not(start, runtime, monkeypatch):
-    specialise_all(monkeypatch)
+    all_in_bulk(monkeypatch)
     drawn, unseen, splatter = start(**drawable_of()), start(**drawable_of()), Splatter(runtime, SIZE)
     for _ in range(20):
         drawn.step(1, splatter.target(VIEW, 0))
@@ -81,7 +90,7 @@ def test_they_take_the_same_steps_whether_drawn_or_not(start, runtime, monkeypat
 
 
 def test_an_accumulator_full_of_the_brightest_light_does_not_wrap(start, runtime, monkeypatch):
-    specialise_all(monkeypatch)
+    all_in_bulk(monkeypatch)
     view = View.of(Camera(pitch=0, distance=5), 0, (33, 21))
     each = 31.5  # an accumulator takes up to 32 from one particle
     look = {"size": 0.1, "shape": "disc", "color": "#ffffff", "brightness": each / (np.pi / 4 * (view.focal / 50) ** 2)}
@@ -101,18 +110,16 @@ def test_an_accumulator_full_of_the_brightest_light_does_not_wrap(start, runtime
         ("palette", "#ff0000"),
     ],
 )
-def test_a_look_that_stops_being_plain_goes_to_the_general_kernel_with_nothing_to_compile(
-    start, runtime, monkeypatch, path, value
-):
-    specialise_all(monkeypatch)
+def test_any_look_stays_in_bulk_with_nothing_to_compile(start, runtime, monkeypatch, path, value):
+    all_in_bulk(monkeypatch)
     engine = start(**drawable_of(rate=1000))
-    assert "update_specialised" in launched(runtime, engine.step)
+    assert "update_bulk" in launched(runtime, engine.step)
     assert edit(engine, f"emitter.0.{path}", value)
-    assert "update_specialised" not in launched(runtime, engine.step)
+    assert "update_bulk" in launched(runtime, engine.step)
 
 
-def test_parents_are_never_specialised(start, monkeypatch):
-    specialise_all(monkeypatch)
+def test_parents_have_their_children(start, monkeypatch):
+    all_in_bulk(monkeypatch)
     engine = start(emitter=[burst(50, name="rocket", lifetime=0.1), burst(20, parent="rocket")])
     engine.step(12)
     assert len(read(engine)) == 1000
@@ -124,13 +131,14 @@ def test_they_make_no_invalid_access():
 from particles.compute.runtime import Runtime
 from particles.render.splat import Splatter
 from particles.scene.model import Scene
-from particles.solvers import specialised
+from particles.solvers import bulk
 from particles.solvers.engine import Engine
-from tests.render.test_specialised import SIZE, VIEW, burst
+from tests.render.test_bulk import SIZE, VIEW, burst
 
-specialised.suits, specialised._FEWEST_SLOTS = lambda _: True, 1
+bulk.suits, bulk._FEWEST_SLOTS = lambda _: True, 1
 runtime = Runtime.create()
-engine = Engine(runtime, Engine.prepare(runtime, Scene(emitter=[burst(4501, shape="sphere", radius=6)])))
+scene = Scene(emitter=[burst(4501, shape="sphere", radius=6)], collider=[{"kind": "plane"}])
+engine = Engine(runtime, Engine.prepare(runtime, scene))
 splatter = Splatter(runtime, SIZE)
 engine.step(1, splatter.target(VIEW, 0))
 splatter.add(engine.drawables()[0], splatter.target(VIEW, 0))
