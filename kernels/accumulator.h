@@ -5,6 +5,7 @@
 #include "splat.h"
 
 #define ACCUMULATOR_CELLS 512
+#define MOST_MISSES 3
 #define ACCUMULATOR_UNITS (0x80000000u / (GROUP_SIZE * MOST_ROUNDS)) // the most from one particle, so that no cell can wrap
 
 typedef struct {
@@ -30,17 +31,20 @@ bool claim_cell(local Accumulator *accumulator, uint cell, uint pixel)
     return claim == pixel || claim == NOWHERE;
 }
 
-void accumulate_spot(SPLAT_PARAMETERS, local Accumulator *accumulator, Spot spot)
+// `misses` counts the work-item's spots in a row that found no cell. Where light is too scattered, it stops looking.
+void accumulate_spot(SPLAT_PARAMETERS, local Accumulator *accumulator, Spot spot, uint *misses)
 {
     if (spot.pixel == NOWHERE)
         return;
     // Rows lie 37 cells apart, so a patch of pixels, or a streak in most directions, has no two in one cell.
     const uint cell = (spot.pixel + spot.row * (37 - splat.size.x)) % ACCUMULATOR_CELLS;
-    if ((spot.red | spot.green | spot.blue) < ACCUMULATOR_UNITS && claim_cell(accumulator, cell, spot.pixel)) {
+    if (*misses < MOST_MISSES && (spot.red | spot.green | spot.blue) < ACCUMULATOR_UNITS && claim_cell(accumulator, cell, spot.pixel)) {
+        *misses = 0;
         atomic_add(accumulator->red + cell, spot.red);
         atomic_add(accumulator->green + cell, spot.green);
         atomic_add(accumulator->blue + cell, spot.blue);
     } else {
+        ++*misses;
         add_spot(SPLAT, spot);
     }
 }

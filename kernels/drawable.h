@@ -83,13 +83,14 @@ float driven_value(global const float *driven, uint slot, enum Driven which) { r
 // For callers that have loaded the particle's tint early. Without `tints` it isn't used.
 Appearance appearance_with(DRAWABLE_PARAMETERS, uint slot, Particle particle, uint tint)
 {
-    if (look.by_life_alone && !driven) { // one test, in place of one for each feature
-        const uint step = ramp_step(look, BY_LIFE, particle, true);
-        const float4 color = ((global const float4 *)ramps)[step];
-        return (Appearance){(float4)(color.xyz * look.brightness, color.w), look.size * ramps[4 * RAMP_STEPS + step]};
-    }
-    float4 color = ((global const float4 *)ramps)[ramp_step(look, look.color_by, particle, ring)];
-    float size = look.size * ramps[4 * RAMP_STEPS + ramp_step(look, look.size_by, particle, ring)];
+    // One test stands for several, since most looks need none of them.
+    uint2 steps = ramp_step(look, BY_LIFE, particle, true);
+    if (!look.ramps_by_life)
+        steps = (uint2)(ramp_step(look, look.color_by, particle, ring), ramp_step(look, look.size_by, particle, ring));
+    float4 color = ((global const float4 *)ramps)[steps.x];
+    float size = look.size * ramps[4 * RAMP_STEPS + steps.y];
+    if (!look.varies && !driven)
+        return (Appearance){(float4)(color.xyz * look.brightness, color.w), size};
     float brightness = look.brightness;
     if (driven) {
         const float place = driven_value(driven, slot, DRIVEN_COLOR);

@@ -13,6 +13,7 @@
 #if WIDE_ATOMICS
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 typedef ulong Light;
+#define TOP_BITS (1ul << (CHANNEL_BITS - 1) | 1ul << (2 * CHANNEL_BITS - 1) | 1ul << (3 * CHANNEL_BITS - 1))
 
 uint3 unpack_light(Light word)
 {
@@ -22,7 +23,10 @@ uint3 unpack_light(Light word)
 // Returns each channel's overflow. It also spills into the next channel, where it is one unit in two million.
 uint3 add_units(global Light *light, uint cell, uint3 units)
 {
-    const uint3 old = unpack_light(atom_add(light + cell, units.x | (ulong)units.y << CHANNEL_BITS | (ulong)units.z << 2 * CHANNEL_BITS));
+    const Light added = units.x | (ulong)units.y << CHANNEL_BITS | (ulong)units.z << 2 * CHANNEL_BITS, before = atom_add(light + cell, added);
+    if (!((before | added) & TOP_BITS)) // two numbers below the half can't overflow
+        return 0;
+    const uint3 old = unpack_light(before);
     const uint red = (old.x + units.x) >> CHANNEL_BITS, green = (old.y + units.y + red) >> CHANNEL_BITS;
     return (uint3)(red, green, (old.z + units.z + green) >> CHANNEL_BITS);
 }

@@ -2,15 +2,11 @@
 #include "compute/grid.h"
 #include "compute/group_scan.h"
 
-// A ticket is a particle's cell, and its turn there.
 kernel void grid_bin(Grid grid, uint count, global const float4 *position, global uint *counts, global uint2 *tickets)
 {
     const uint index = get_global_id(0);
-    if (index >= count)
-        return;
-    const Cell cell = grid_cell(grid, position[index].xyz);
-    const uint key = cell.row + cell.column;
-    tickets[index] = (uint2)(key, atomic_inc(counts + key));
+    if (index < count)
+        tickets[index] = grid_ticket(grid, counts, position[index].xyz);
 }
 
 uint sum_of_four(uint4 values) { return values.x + values.y + values.z + values.w; }
@@ -69,8 +65,8 @@ kernel void grid_list(uint count, uint crowd, global const uint2 *tickets, globa
 
 kernel void grid_reorder(uint count, uint crowd, global const uint2 *tickets, global const uint *starts,
                          global const uint *members, global uint *order,
-                         global const float4 *position, global const float4 *velocity, global const uint *identity,
-                         global float4 *sorted_position, global float4 *sorted_velocity, global uint *sorted_identity)
+                         global const float4 *position, global const float4 *velocity, global const uint *identity, global const float4 *spin,
+                         global float4 *sorted_position, global float4 *sorted_velocity, global uint *sorted_identity, global float4 *sorted_spin)
 {
     uint slot = get_global_id(0);
     if (slot >= count)
@@ -87,4 +83,6 @@ kernel void grid_reorder(uint count, uint crowd, global const uint2 *tickets, gl
         sorted_velocity[slot] = velocity[source];
     if (identity)
         sorted_identity[slot] = identity[source];
+    if (spin)
+        sorted_spin[slot] = spin[source];
 }

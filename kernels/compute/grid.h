@@ -36,6 +36,13 @@ Cell grid_cell(Grid grid, float3 position)
     return cell;
 }
 
+// Counts a particle in for the next sort. A ticket is its cell, and its turn there.
+uint2 grid_ticket(Grid grid, global uint *counts, float3 position)
+{
+    const Cell cell = grid_cell(grid, position);
+    return (uint2)(cell.row + cell.column, atomic_inc(counts + cell.row + cell.column));
+}
+
 uint grid_wrap(Grid grid, int row) { return row < 0 ? row + grid.period : row >= (int)grid.period ? row - grid.period : row; }
 
 // The slots from x up to y hold three cells of one of the GRID_ROWS rows around a cell.

@@ -18,7 +18,7 @@ BULK_KERNEL void update_bulk(UPDATE_PARAMETERS, uint rounds, global ushort *defe
     // Each particle's loads go out a round early, so that memory is busy while the arithmetic runs.
     float4 next_place = 0.0f;
     float3 next_velocity = 0.0f;
-    uint next_tint = 0, unfinished = 0;
+    uint next_tint = 0, unfinished = 0, misses = 0;
     if (first < end)
         next_place = positions[first], next_velocity = vload3(first, velocities), next_tint = tinted ? tints[first] : 0;
 #pragma unroll 1
@@ -38,7 +38,7 @@ BULK_KERNEL void update_bulk(UPDATE_PARAMETERS, uint rounds, global ushort *defe
         if (outcome == UNFINISHED)
             unfinished |= 1 << (slot - first) / GROUP_SIZE;
         else if (outcome == ALIVE && light)
-            accumulate_spot(SPLAT, &accumulator, spot_after_step(UPDATE, slot, particle, tint));
+            accumulate_spot(SPLAT, &accumulator, spot_after_step(UPDATE, slot, particle, tint), &misses);
     }
     if (HAS_COLLIDERS && deferred)
         deferred[item] = unfinished;

@@ -13,9 +13,9 @@ typedef struct {
 } Profile;
 
 typedef struct {
+    FLOAT3(away);     // minus the density's gradient, times the profile's reach
+    FLOAT3(velocity); // of the surfaces, weighted by their densities
     float density;
-    float3 away;     // minus the density's gradient, times the profile's reach
-    float3 velocity; // of the surfaces, weighted by their densities
     float corner;    // the density that all but the nearest surface give
     float friction;  // of the roughest solid in reach
     float distance;  // to the nearest surface, in reach or not
@@ -65,7 +65,7 @@ Solids add_room(WORLD_PARAMETERS, Solids solids, Profile profile, Box room, int 
 
 Solids solids_within(WORLD_PARAMETERS, Profile profile, float3 here, float ago)
 {
-    Solids solids = {0.0f, (float3)(0.0f), (float3)(0.0f), 0.0f, 0.0f, INFINITY};
+    Solids solids = {.distance = INFINITY};
     // The solver lists the scene's colliders in EACH_SOLID, as these two.
 #define ROOM(member)                                \
     if (meets_collider(WORLD, WORLD_INDEX(member))) \

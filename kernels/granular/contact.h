@@ -31,10 +31,9 @@ typedef struct {
 #define LIGHTEST 1e-30f // kg
 #define PARTING_SHARE 0.1f // of the parting speed that a newborn lacks, which one sub-step makes up
 
-// The sort leaves spins, masses and contacts where they were. `order` has each grain's slot from before it.
-Grain load_grain(PARTICLE_PARAMETERS, global const uint *order, uint slot)
+Grain load_grain(PARTICLE_PARAMETERS, uint slot)
 {
-    const float4 place = position_column[slot], spin = spin_column[order[slot]];
+    const float4 place = position_column[slot], spin = spin_column[slot];
     const Grain grain = {place.xyz, get_velocity(PARTICLES, slot), spin.xyz, fabs(place.w), spin.w, get_id(PARTICLES, slot),
                          place.w < 0.0f, has_newborn(PARTICLES) && get_newborn(PARTICLES, slot) != 0.0f};
     return grain;
@@ -51,7 +50,7 @@ typedef struct {
 
 // The grains that one touched in the last sub-step. An entry of `contacts` is the stretch, and in w the other grain's id.
 typedef struct {
-    uint slot; // that it had before the sort
+    uint slot; // that it had before the sort, which leaves the contacts where they were
     uint ids[CONTACTS];
 } Partners;
 

@@ -3,11 +3,10 @@
 #include "compute/grid.h"
 #include "reduction.h"
 #include "granular/origin.h"
+#include "granular/search.h"
 #include "granular/walls.h"
 #include "world/advance.h"
 
-#define LONGEST_RANGE 128 // three cells hold about five grains, unless they are crushed
-#define TESTED (ON_CPU ? 1 : 4)
 #define SETTLED_OVERLAP 0.1f // the sum of a newborn's overlaps, in radii, below which it is clear
 #define RUNAWAY 1e9f // m/s, which keeps the square of a speed finite
 #define FULL_LOAD 0.25f   // the sum of a grain's overlaps, in radii, at which the look's value is 1
@@ -43,31 +42,6 @@ kernel void grains_settle(PARTICLE_PARAMETERS)
     const uint slot = get_global_id(0);
     if (slot < slot_count && get_record(PARTICLES, slot).y < SETTLED_OVERLAP)
         set_newborn(PARTICLES, slot, 0.0f);
-}
-
-// A bit for each of TESTED slots from `first` on whose grain touches `own`. A GPU has all their loads in flight at once.
-uint touched(PARTICLE_PARAMETERS, Grain own, uint slot, uint first, uint end, uint stride)
-{
-    uint bits = 0;
-#pragma unroll
-    for (uint each = 0; each < TESTED; each++) {
-        const uint other = first + each * stride;
-        const float4 place = position_column[min(other, end - 1)];
-        const float3 offset = own.position - place.xyz;
-        const float reach = own.radius + fabs(place.w);
-        bits |= ((dot3(offset, offset) < reach * reach) & (other < end) & (other != slot)) << each;
-    }
-    return bits;
-}
-
-// If either grain may have forgotten the pair, both do.
-Memory touch(Granular settings, PARTICLE_PARAMETERS, Grain own, Grain other, const Partners *partners, Load *load)
-{
-    Memory memory = {(float3)(0.0f), 0.0f};
-    if (!own.forgetful && !other.forgetful)
-        memory = recall(PARTICLES, partners, other.identity);
-    add_contact(settings, own, other, &memory, load);
-    return memory;
 }
 
 #if HAS_STIFF_FORCES
@@ -116,8 +90,11 @@ void note_speed(Granular settings, float3 position, float3 velocity, global floa
         atomic_max((global uint *)fastest, as_uint(square)); // positive floats are in the order of their bits
 }
 
-#define NEXT_PARAMETERS global float4 *next_positions, global float4 *next_velocities, global float4 *next_spins, global float *fastest
-#define NEXT next_positions, next_velocities, next_spins, fastest
+// With `tickets`, the grains are binned for the next sub-step's sort on the way, which saves a launch.
+#define NEXT_PARAMETERS                                                                                             \
+    global float4 *next_positions, global float4 *next_velocities, global float4 *next_spins, global float *fastest, \
+        global uint *counts, global uint2 *tickets
+#define NEXT next_positions, next_velocities, next_spins, fastest, counts, tickets
 
 // `lanes` has what is stored beside the position, the velocity and the spin.
 void store_motion(NEXT_PARAMETERS, uint slot, float3 position, Motion motion, float3 lanes)
@@ -127,11 +104,13 @@ void store_motion(NEXT_PARAMETERS, uint slot, float3 position, Motion motion, fl
     next_spins[slot] = (float4)(motion.spin, lanes.z);
 }
 
-void end_substep(Granular settings, NEXT_PARAMETERS, uint slot, float3 position, Motion motion, float3 lanes)
+void end_substep(Granular settings, Grid grid, NEXT_PARAMETERS, uint slot, float3 position, Motion motion, float3 lanes)
 {
     note_speed(settings, position, motion.velocity, fastest);
     motion.spin -= at_most(motion.spin, motion.hold);
     store_motion(NEXT, slot, position, motion, lanes);
+    if (tickets)
+        tickets[slot] = grid_ticket(grid, counts, position);
 }
 
 // A record is a grain's number of contacts, negative if it was too crowded to find them all, and their total overlap.
@@ -146,30 +125,18 @@ kernel void grains_step(Granular settings, GRID_PARAMETERS, WORLD_PARAMETERS, PA
     const uint slot = get_global_id(0);
     if (slot >= slot_count)
         return;
-    const Grain own = load_grain(PARTICLES, order, slot);
+    const Grain own = load_grain(PARTICLES, slot);
     const Partners partners = partners_of(PARTICLES, order[slot]);
 
     // Contacts are listed first and worked out afterwards, so that a GPU's lanes do the long part together.
-    uint touching[CONTACTS], found = 0;
-    bool crushed = false;
+    uint touching[CONTACTS];
+    bool crushed;
+    const uint found = list_contacts(GRID, PARTICLES, own, slot, touching, &crushed);
     Load load = {(float3)(0.0f), (float3)(0.0f), 0.0f, 0.0f};
-    const Cell cell = grid_cell(grid, own.position);
-    for (int row = 0; row < GRID_ROWS; row++) {
-        const uint2 range = grid_range(GRID, cell, row);
-        const uint stride = crowd_stride(range, LONGEST_RANGE);
-        crushed |= stride > 1;
-        for (uint first = range.x; first < range.y; first += TESTED * stride)
-            for (uint bits = touched(PARTICLES, own, slot, first, range.y, stride); bits; bits &= bits - 1) {
-                const uint other = first + (31 - clz(bits & -bits)) * stride;
-                if (found < CONTACTS)
-                    touching[found] = other;
-                else
-                    touch(settings, PARTICLES, own, load_grain(PARTICLES, order, other), &partners, &load);
-                found++;
-            }
-    }
+    if (found > CONTACTS)
+        touch_unlisted(settings, GRID, PARTICLES, own, slot, &partners, &load);
     for (uint contact = 0; contact < min(found, (uint)CONTACTS); contact++) {
-        const Grain other = load_grain(PARTICLES, order, touching[contact]);
+        const Grain other = load_grain(PARTICLES, touching[contact]);
         const Memory memory = touch(settings, PARTICLES, own, other, &partners, &load);
         next_contacts[index_of_contacts(capacity, slot, contact)] = (uint4)(as_uint3(memory.stretch), other.identity);
         if (next_slack)
@@ -190,17 +157,17 @@ kernel void grains_step(Granular settings, GRID_PARAMETERS, WORLD_PARAMETERS, PA
         store_motion(NEXT, slot, end, motion, lanes);
         at_walls[atomic_inc(listed)] = (uint4)(slot, as_uint(motion.hold), as_uint(length3(kick)), 0);
     } else {
-        end_substep(settings, NEXT, slot, end, motion, lanes);
+        end_substep(settings, grid, NEXT, slot, end, motion, lanes);
     }
 #else
     const float3 position = travel(WORLD, settings, own.position, end, radius, length3(kick), then, &motion);
-    end_substep(settings, NEXT, slot, position, motion, lanes);
+    end_substep(settings, grid, NEXT, slot, position, motion, lanes);
 #endif
 }
 
 #if BULK
 // Two counts take turns, so that this one can clear the next sub-step's.
-kernel void grains_meet_walls(Granular settings, WORLD_PARAMETERS, global const float4 *positions, NEXT_PARAMETERS, float then,
+kernel void grains_meet_walls(Granular settings, Grid grid, WORLD_PARAMETERS, global const float4 *positions, NEXT_PARAMETERS, float then,
                               global const uint4 *at_walls, global const uint *listed, global uint *next_listed)
 {
     if (!listed)
@@ -215,7 +182,7 @@ kernel void grains_meet_walls(Granular settings, WORLD_PARAMETERS, global const 
         const float4 end = next_positions[slot], velocity = next_velocities[slot], spin = next_spins[slot];
         Motion motion = {velocity.xyz, spin.xyz, as_float(entry.y)};
         const float3 position = travel(WORLD, settings, positions[slot].xyz, end.xyz, fabs(end.w), as_float(entry.z), then, &motion);
-        end_substep(settings, NEXT, slot, position, motion, (float3)(end.w, velocity.w, spin.w));
+        end_substep(settings, grid, NEXT, slot, position, motion, (float3)(end.w, velocity.w, spin.w));
     }
 }
 #endif

@@ -103,7 +103,7 @@ kernel void liquid_front(DRAWABLE_PARAMETERS, Lens view, global float *depths)
     for (int y = ball.low.y; y <= ball.high.y; ++y)
         for (int x = ball.low.x; x <= ball.high.x; ++x) {
             const float front = front_of(view, ball, (int2)(x, y));
-            if (front < ((volatile global float *)depths)[y * view.size.x + x]) // most drops are hidden, and a read costs less
+            if (front < depths[y * view.size.x + x]) // most drops are hidden, and a read costs less, even a stale one
                 atomic_min((global uint *)depths + y * view.size.x + x, as_uint(front));
         }
 }

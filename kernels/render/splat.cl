@@ -26,8 +26,8 @@ BULK_KERNEL void splat_bulk(SPLAT_PARAMETERS, DRAWABLE_PARAMETERS, LIGHTING_PARA
     local Accumulator accumulator;
     clear_accumulator(&accumulator);
     const uint item = get_global_id(0), end = end_slot_of(item, rounds, look);
-    for (uint slot = first_slot_of(item, rounds); slot < end; slot += GROUP_SIZE)
-        accumulate_spot(SPLAT, &accumulator, spot_of(SPLAT, DRAWABLE, LIGHTING, slot));
+    for (uint slot = first_slot_of(item, rounds), misses = 0; slot < end; slot += GROUP_SIZE)
+        accumulate_spot(SPLAT, &accumulator, spot_of(SPLAT, DRAWABLE, LIGHTING, slot), &misses);
     flush_accumulator(SPLAT, &accumulator);
 }
 #endif

@@ -28,7 +28,7 @@ kernel void emit(BIRTH_PARAMETERS, Batch batch, global const float *sites, globa
         travel * per_second,
         batch.turn * per_second,
         (float3)(1.0f),
-        {turned(first.x, turn), turned(first.y, turn), turned(first.z, turn)},
+        {.x = turned(first.x, turn), .y = turned(first.y, turn), .z = turned(first.z, turn)},
         batch.opens + share * batch.dt,
         batch.together > 1 ? batch.together : batch.count,
     };

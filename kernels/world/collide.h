@@ -13,7 +13,7 @@
 #define DEFERRED (RESPONSE_KILL + 1) // in place of a response: the move was given up
 
 // What colliders do to a move: nothing; all make it bounce; each what its `response` says; or the same, except that a
-// move which needs passes is left to another kernel.
+// move which needs passes is left to another kernel. The last is only for colliders that keep still.
 enum Collisions { IGNORE_COLLIDERS, ALWAYS_BOUNCE, OBEY_RESPONSES, DEFER_IMPACTS };
 
 // The first impact of a move. Resting or sliding on a collider is none.
@@ -228,6 +228,12 @@ Impact move_among_colliders(WORLD_PARAMETERS, Point *point, NetForce net, float 
         *point = end;
         return no_impact();
     }
+    if (HAS_LONE_PLANE && collisions == DEFER_IMPACTS) { // the end alone tells, and a slide can meet nothing else
+        const Hit hit = hit_collider(WORLD, 0, end.position, end.position, 0.0f);
+        const bool done = hit.share == MISS || slide_on_flat(WORLD, hit, *point, &end, net, span);
+        *point = end;
+        return (Impact){0.0f, done ? NO_IMPACT : DEFERRED};
+    }
     // Nearly all particles fly freely, or lie on a floor, among colliders that keep still. They need no passes.
     // One loop sweeps both the flight and the slide, since each call of first_hit is a copy of every collider's code.
     Hit first = no_hit();
@@ -243,10 +249,6 @@ Impact move_among_colliders(WORLD_PARAMETERS, Point *point, NetForce net, float 
         first = hit;
         if ((collisions != ALWAYS_BOUNCE && !HAS_BOUNCING_COLLIDERS) || !slide_on_flat(WORLD, hit, *point, &end, net, span))
             break;
-        if (HAS_LONE_PLANE) { // there is nothing to slide into
-            *point = end;
-            return no_impact();
-        }
     }
     if (collisions == DEFER_IMPACTS)
         return (Impact){0.0f, DEFERRED};

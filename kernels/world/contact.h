@@ -11,15 +11,16 @@ typedef struct {
 
 // A collider's tangent plane, beside the particle.
 typedef struct {
-    float3 point;    // a resting place on it
-    float3 normal;   // away from the solid
-    float3 velocity; // of the surface
+    FLOAT3(point);    // a resting place on it
+    FLOAT3(normal);   // away from the solid
+    FLOAT3(velocity); // of the surface
     float ago;       // when these held
     float imparted;  // the share of that velocity that the particle feels
     float friction;
     float stride;    // see STRIDE in world/colliders.h
     int collider;
-    bool settled; // the particle came here by sliding, not by landing
+    int settled;  // whether the particle came here by sliding, not by landing
+    int2 padding; // see compute/structs.py
 } Contact;
 
 // What a particle rests on: nothing, one surface, or the crease between two.
@@ -29,7 +30,7 @@ typedef struct {
 
 Contact no_contact(void)
 {
-    const Contact none = {(float3)(0.0f), (float3)(0.0f), (float3)(0.0f), 0.0f, 1.0f, 0.0f, FLAT, NO_COLLIDER, false};
+    const Contact none = {.imparted = 1.0f, .stride = FLAT, .collider = NO_COLLIDER};
     return none;
 }
 
@@ -42,8 +43,8 @@ float3 tangential(float3 vector, float3 normal) { return vector - normal * dot3(
 // The contact that a hit at the time `ago` makes.
 Contact contact_of(WORLD_PARAMETERS, Hit hit, float ago)
 {
-    Contact contact = {resting_place(hit), hit.normal, (float3)(0.0f), ago, 1.0f, hit.friction,
-                       stride_on(WORLD, hit.collider), hit.collider, false};
+    Contact contact = {.point = resting_place(hit), .normal = hit.normal, .ago = ago, .imparted = 1.0f, .friction = hit.friction,
+                       .stride = stride_on(WORLD, hit.collider), .collider = hit.collider};
     if (colliders_move(WORLD)) {
         contact.velocity = surface_velocity(movement_of(WORLD, hit.collider), hit.point, ago);
         contact.imparted = movement_of(WORLD, hit.collider)->imparted;

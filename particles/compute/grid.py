@@ -15,7 +15,7 @@ GRID = Struct("Grid", corner="int3", stride="uint2", density="float", period="ui
 
 Point = tuple[float, float, float]
 Box = tuple[Point, Point]
-Columns = Sequence[Array | None]  # float4 position; then float4 velocity and uint identity, either of which may be None
+Columns = Sequence[Array | None]  # float4 position; float4 velocity and uint identity, or None; perhaps float4 spin
 
 _FEWEST_CELLS = 4096
 _MOST_CELLS = 2**29  # sums of two rows' places must fit an int
@@ -58,10 +58,18 @@ class Grid:
     def bytes_for(capacity: int, cells_each: float = 2) -> int:
         return 8 * _table_length(_cells(capacity, cells_each)) + 16 * max(capacity, 1) + 4 * _GPU_PARTS
 
-    def sort(self, count: int, reach: float, box: Box | None, source: Columns, target: Columns) -> None:
+    @property
+    def bins(self) -> tuple[Array, Array]:
+        """The counts and the tickets, for a kernel that calls `grid_ticket` as it moves the particles."""
+        return self._counts, self._tickets
+
+    def sort(
+        self, count: int, reach: float, box: Box | None, source: Columns, target: Columns, binned: bool = False
+    ) -> None:
         """Copy `source` to `target` by cell, so that kernels can find everything within `reach` of a place.
 
         `box` is the lowest and highest corner of where the particles are, if that is known. It is only a hint.
+        `binned` says that a kernel has given every particle a ticket in `bins`, for the same reach and box.
         """
         block, used = _arrange(self._cells, reach, box)
         self.arguments = block, self._starts
@@ -69,12 +77,13 @@ class Grid:
         tiles = -(-used // (4 * group * self._parts))
         items = -(-used // (4 * group * tiles)) * group
         crowd = 64 + 8 * math.isqrt(count)
-        self._bin(count, block, count, source[0], self._counts, self._tickets)
+        if not binned:
+            self._bin(count, block, count, source[0], self._counts, self._tickets)
         self._total(items, tiles, self._counts, self._totals)
         self._scan(items, tiles, self._counts, self._totals, self._starts)
         lists = count, crowd, self._tickets, self._starts, self._members
         self._list(count, *lists)
-        self._reorder(count, *lists, self.order, *source, *target)
+        self._reorder(count, *lists, self.order, *(*source, None)[:4], *(*target, None)[:4])
 
 
 def _cells(capacity: int, cells_each: float) -> int:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import cache
 
-from particles.compute.structs import Struct
+from particles.compute.structs import PRELUDE, Struct
 from particles.resources import KERNELS, SHADERS
 
 _INCLUDE = re.compile(r'#include "([^"]+)"')
@@ -23,7 +23,7 @@ def assemble(
     declarations: dict[str, str] = {}
     for struct in structs:
         declarations |= struct.declarations()
-    lines += declarations.values()
+    lines += [*PRELUDE.splitlines(), *declarations.values()]
     included: set[str] = set()
 
     def expand(name: str) -> None:

@@ -11,6 +11,14 @@ TYPES = {
     f"{name}{lanes if lanes > 1 else ''}": (code, lanes) for name, code in _SCALARS.items() for lanes in (1, 2, 3, 4)
 }
 
+# NVIDIA's compiler copies a large struct byte by byte, through memory, if it has any gap: padding, or a float3's fourth
+# lane. So declarations name their padding, and on that driver the fourth lane too. Initialise such members by name.
+PRELUDE = """#ifdef __NV_CL_C_VERSION
+#define FLOAT3(name) union { float4 name##_lanes; float3 name; }
+#else
+#define FLOAT3(name) float3 name
+#endif"""
+
 
 class Struct:
     """`Struct("Tick", dt="float", origin="float3")`. A field's type is one of `TYPES`, or another struct."""
@@ -38,12 +46,17 @@ class Struct:
     def declarations(self) -> dict[str, str]:
         """C declarations by name: those of the structs inside this one, then its own."""
         found: dict[str, str] = {}
-        members = ""
+        members, end = "", 0
         for field, kind in self.fields.items():
+            members += _padding(end, self.offsets[field])
             if isinstance(kind, Struct):
                 found |= kind.declarations()
-            members += f" {kind.name if isinstance(kind, Struct) else kind} {field};"
-        return found | {self.name: f"typedef struct {{{members} }} {self.name};"}
+                members, size = f"{members} {kind.name} {field};", kind.size
+            else:
+                members += f" FLOAT3({field});" if kind == "float3" else f" {kind} {field};"
+                size = struct.calcsize("<" + format_of(kind)[0])
+            end = self.offsets[field] + size
+        return found | {self.name: f"typedef struct {{{members}{_padding(end, self.size)} }} {self.name};"}
 
     def pack(self, /, **values: Any) -> "Packed":
         """The bytes of one value. Every field must be given; an inner struct is given packed."""
@@ -68,6 +81,10 @@ class Packed(bytes):
 
     __slots__ = ()
     type_name: ClassVar[str]
+
+
+def _padding(start: int, end: int) -> str:
+    return "".join(f" uint padding_{offset};" for offset in range(start, end, 4))
 
 
 def format_of(kind: str) -> tuple[str, int]:

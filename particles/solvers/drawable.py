@@ -29,7 +29,8 @@ LOOK = block_of(
     slots="uint",
     seed="uint",
     coverage="float",
-    by_life_alone="uint",  # particles that are equally far through their lives look alike
+    ramps_by_life="uint",  # both of them
+    varies="uint",  # from particle to particle, beyond what the ramps give
     sources="ulong2",
 )
 SPLAT = Struct(
@@ -142,8 +143,8 @@ class Drawable:
             slots=self.slots,
             seed=self.seed,
             coverage=0.25 if look.shape == "glow" else 1.0,
-            by_life_alone=look.color_by == look.size_by == "life"
-            and not (look.size_variation or look.twinkle or self.tint),
+            ramps_by_life=look.color_by == look.size_by == "life",
+            varies=bool(look.size_variation or look.twinkle or self.tint),
             sources=(self.sources % 2**64, self.sources >> 64),
         )
 

@@ -88,21 +88,24 @@ class DenseSet(ParticleSet):
         for name in names:
             self.columns[name], self.spare[name] = self.spare[name], self.columns[name]
 
-    def sort(self, grid: Grid, reach: float, box: Box | None, *, leave: Collection[str] = ()) -> None:
+    def sort(
+        self, grid: Grid, reach: float, box: Box | None, *, leave: Collection[str] = (), binned: bool = False
+    ) -> None:
         """Order the particles by cell. The columns to `leave` stay as they were, and `grid.order` leads into them."""
         columns, spare = self.columns, self.spare
-        grid.sort(self.count, reach, box, [columns[name] for name in SORTED], [spare[name] for name in SORTED])
-        self.follow(grid.order, leave=leave)
+        names = (*SORTED, "spin") if "spin" in columns else SORTED
+        grid.sort(self.count, reach, box, [columns[name] for name in names], [spare[name] for name in names], binned)
+        self.follow(grid.order, names, leave=leave)
 
-    def follow(self, order: Array, *, leave: Collection[str] = ()) -> None:
-        """Finish a sort that has written the SORTED columns' spares. `order` has the slot that each came from."""
-        if len(self.columns) > len(SORTED) + len(leave):
-            rest = {name: column for name, column in self.spare.items() if name not in SORTED and name not in leave}
+    def follow(self, order: Array, done: Collection[str] = SORTED, *, leave: Collection[str] = ()) -> None:
+        """Finish a sort that has written the spares of the columns `done`. `order` has the slot that each came from."""
+        if len(self.columns) > len(done) + len(leave):
+            rest = {name: column for name, column in self.spare.items() if name not in done and name not in leave}
             self._storage["gather"](
                 self.count, *self.arguments, *self.arguments_for(rest, self.count, self.capacity), order
             )
             self.swap(*rest)
-        self.swap(*SORTED)
+        self.swap(*done)
 
     def compact(self, removed: int) -> None:
         """Free the slots of the particles that are marked as REMOVED, of which there are that many."""

@@ -40,7 +40,7 @@ CONTACTS = 12  # that a grain remembers: as many equal spheres as can touch one
 
 _CELLS_EACH = 4
 _GRAINS_FOR_A_WALL_ITEM, _WALL_GROUP = 4, 32  # see `grains_meet_walls`; small groups spread over all of a GPU
-_REWRITTEN = {"spin", "contacts", "slack", "record"}  # by every sub-step, so a sort needn't move them
+_REWRITTEN = {"contacts", "slack", "record"}  # by every sub-step, so a sort needn't move them
 _MOVED = ("position", "velocity", "spin", "contacts", "slack")  # a sub-step writes these to their spares
 _RUINOUS_OVERLAP = 0.06  # of a diameter, as the mean of all contacts: a bed has then lost a sixth of its volume
 _PACKED = 2.0  # contacts for each grain; with fewer, an overlap is that of a passing collision
@@ -201,10 +201,13 @@ class GranularSolver(DenseSolver):
             self._keep(frozenset(self.particles.columns))
             first = self._pack(softening=before / hardening)
         yield 0.0
+        binned = False
         for done in range(1, substeps + 1):
+            bins = done < substeps and not self.driven
             if done == 1 or self.driven:  # a liquid looks at the grains between their sub-steps
                 self._convert("grains_to_local")
-            self._substep(first if done == 1 else self._settings, (substeps - done) * dt)
+            self._substep(first if done == 1 else self._settings, (substeps - done) * dt, binned, bins)
+            binned = bins
             if done == substeps or self.driven:
                 self._convert("grains_to_scene")
             if done < substeps:
@@ -351,14 +354,20 @@ class GranularSolver(DenseSolver):
         if self._local_world:
             self.plan.programs["grains"][kernel](self.particles.count, self._settings, *self.particles.arguments)
 
-    def _substep(self, settings: Packed, then: float) -> None:
-        """`then` is the time from its end to the step's."""
+    def _substep(self, settings: Packed, then: float, binned: bool, bins: bool) -> None:
+        """`then` is the time from its end to the step's. One that `bins` the grains leaves the next one `binned`."""
         particles, grid, spare = self.particles, self._grid, self.particles.spare
         if not particles.count:
             return
-        particles.sort(grid, 2 * self.radius, self._box, leave=_REWRITTEN.intersection(spare))
+        particles.sort(grid, 2 * self.radius, self._box, leave=_REWRITTEN.intersection(spare), binned=binned)
         program, world = self.plan.programs["grains"], (self._local_world or self.world).arguments
-        moved = spare["position"], spare["velocity"], spare["spin"], self._meter.square
+        moved = (
+            spare["position"],
+            spare["velocity"],
+            spare["spin"],
+            self._meter.square,
+            *(grid.bins if bins else (None, None)),
+        )
         memories = spare["contacts"], spare.get("slack")
         self._listed.reverse()
         walls = then, self._at_walls, self._listed[0]
@@ -376,7 +385,15 @@ class GranularSolver(DenseSolver):
         if self._at_walls and self.plan.layout.colliders:
             start, items = particles.columns["position"], -(-particles.count // _GRAINS_FOR_A_WALL_ITEM)
             program["grains_meet_walls"](
-                items, settings, *world, start, *moved, *walls, self._listed[1], group_size=_WALL_GROUP
+                items,
+                settings,
+                grid.arguments[0],
+                *world,
+                start,
+                *moved,
+                *walls,
+                self._listed[1],
+                group_size=_WALL_GROUP,
             )
         particles.swap(*(name for name in _MOVED if name in spare))
 
