@@ -73,9 +73,9 @@ uint3 units_of(float3 color, float weight, float dither)
 #endif
 }
 
-void add_light(global Light *light, global uint *carries, uint cell, uint pixel, uint3 units)
+void add_light(global Light *light, global uint *carries, uint pixel, uint3 units)
 {
-    const uint3 carry = add_units(light, cell, units & CHANNEL_MASK) + (units >> CHANNEL_BITS);
+    const uint3 carry = add_units(light, pixel, units & CHANNEL_MASK) + (units >> CHANNEL_BITS);
     if (carry.x | carry.y | carry.z) {
         add_carry(carries + 3 * pixel, carry.x);
         add_carry(carries + 3 * pixel + 1, carry.y);
@@ -91,11 +91,8 @@ float3 take_carries(global uint *carries, uint pixel)
     return convert_float3(carry) * ((CHANNEL_MASK + 1) / UNITS);
 }
 
-// A pixel's light from all copies of the sums, which it leaves at zero for the next frame.
-float3 take_pixel(global Light *light, global uint *carries, uint pixel, uint pixels, uint layers)
+// A pixel's light, whose sums it leaves at zero for the next frame.
+float3 take_pixel(global Light *light, global uint *carries, uint pixel)
 {
-    uint3 units = 0;
-    for (uint layer = 0; layer < layers; layer++)
-        units += take_units(light, pixel + layer * pixels);
-    return fmin(convert_float3(units) * (1.0f / UNITS) + take_carries(carries, pixel), BRIGHTEST);
+    return fmin(convert_float3(take_units(light, pixel)) * (1.0f / UNITS) + take_carries(carries, pixel), BRIGHTEST);
 }

@@ -27,9 +27,6 @@ bool in_picture(Splat splat, float3 spot, float margin)
            fabs(spot.y - splat.centre.y) < splat.centre.y + margin;
 }
 
-// Atomics on one cache line queue up, so work-groups take turns among several copies of the picture.
-uint cell_of(Splat splat, uint pixel) { return pixel + ((uint)get_group_id(0) & (splat.layers - 1)) * (splat.size.x * splat.size.y); }
-
 // From the key's low bits, since its high bits chose the lifetime.
 float dither_of(Particle particle) { return (float)(int)(particle.key & 0xfff) * 0x1p-12f + 0x1p-13f; }
 
@@ -74,7 +71,7 @@ Spot spot_at(SPLAT_PARAMETERS, float3 spot, float3 color, float weight, float so
 void add_spot(SPLAT_PARAMETERS, Spot spot)
 {
     if (spot.pixel != NOWHERE)
-        add_light(light, carries, cell_of(splat, spot.pixel), spot.pixel, (uint3)(spot.red, spot.green, spot.blue));
+        add_light(light, carries, spot.pixel, (uint3)(spot.red, spot.green, spot.blue));
 }
 
 // Every work-item calls this, last. An atomic makes a CPU finish all that it has begun, so a work-group does its other

@@ -23,8 +23,9 @@ enum Outcome step_particle(DRAWABLE_PARAMETERS, WORLD_PARAMETERS, STEP_PARAMETER
 
     // A newborn's age is negative: the part of the step before its birth.
     const float lifetime = lifetime_of(look, particle.key), unborn = fmax(-place.w, 0.0f);
-    const float span = fmax(fmin(dt - unborn, lifetime - place.w - unborn), 0.0f);
     bool dies = particle.age >= lifetime;
+    // Only its children care where a particle dies.
+    const float span = fmax(HAS_CHILDREN ? fmin(dt - unborn, lifetime - place.w - unborn) : dt - unborn, 0.0f);
     float end = unborn + span;
     Impact impact = no_impact();
     const bool skipped = place.w == DEAD || launch >= HELD;
@@ -53,7 +54,8 @@ enum Outcome step_particle(DRAWABLE_PARAMETERS, WORLD_PARAMETERS, STEP_PARAMETER
         if (impact.response == RESPONSE_KILL)
             dies = true, end = dt - impact.ago;
     }
-    const bool sound = dot3(particle.position, particle.position) + dot3(particle.velocity, particle.velocity) < FARTHEST * FARTHEST;
+    const float3 extent = fabs(particle.position) + fabs(particle.velocity);
+    const bool sound = extent.x + extent.y + extent.z < FARTHEST;
     if (HAS_CHILDREN && has_previous_position(PARTICLES))
         remember_place(PARTICLES, slot);
     if (HAS_CHILDREN && has_events(PARTICLES)) {

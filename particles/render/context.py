@@ -71,7 +71,7 @@ class Targets:
     lit_solids: Array | None = None  # their picture with any shadows of the particles, where only kernels need it
     floor_depths: Array | None = None  # in place of `solid_depths`, likewise
     lighting: tuple[Any, ...] = NO_LIGHTING  # for LIGHTING_PARAMETERS
-    sums: tuple[int, Array | None, Array | None] = (0, None, None)  # the splat's: copies, light and carries
+    sums: tuple[Array | None, Array | None] = (None, None)  # the splat's: light and carries
     medium: Medium | None = None  # the gas, ready for light
     veil: Array | None = None  # its picture, as kernels/render/veil.h has it
     veil_layer: Layer | None = None  # or as OpenGL needs it

@@ -61,4 +61,4 @@ def precompile_drawing(runtime: Runtime) -> None:
     with closing(Runtime(cl.CommandQueue(runtime.context, runtime.device))) as aside:
         pixels = math.prod(_SAMPLE_SIZE)
         resolve = program_for(aside, "post_process")["resolve"]
-        resolve(pixels, _SAMPLE_SIZE, 0, None, None, None, aside.empty(pixels, np.float32, 4))
+        resolve(pixels, _SAMPLE_SIZE, None, None, None, aside.empty(pixels, np.float32, 4))

@@ -18,8 +18,6 @@ from particles.solvers import bulk
 from particles.solvers.drawable import MARKS, SPLAT, Drawable, SplatTarget, splat_defines
 
 _CENSUS_ITEMS = 2**16
-_MOST_CELLS = 2**23  # more copies of the sums than this would no longer stay in a GPU's cache
-_PARTICLES_A_LAYER = 20_000_000
 # By `Runtime.is_cpu`: how many times over one look's large particles may cover the picture, and still be drawn whole.
 _MOST_OVERDRAW = {True: 24, False: 200}
 _FEWEST_PIXELS = 2**18  # that this is reckoned for, so that a small picture is drawn whole
@@ -32,29 +30,21 @@ class Splatter:
         self._runtime, self._size = runtime, size
         self._program = program_for(runtime, "splat")
         self._veiled = False
-        width, height = size
-        self._layers = (
-            1 if runtime.is_cpu else next(n for n in (4, 2, 1) if n == 1 or n * width * height <= _MOST_CELLS)
-        )
-        self._most_layers, cells = self._layers, self._layers * width * height
+        pixels = size[0] * size[1]
         wide = splat_defines(runtime)["WIDE_ATOMICS"]
-        self._light = runtime.zeros(cells, np.uint64) if wide else runtime.zeros(cells, np.uint32, 3)
-        self._carries = runtime.zeros(width * height, np.uint32, 3)
+        self._light = runtime.zeros(pixels, np.uint64) if wide else runtime.zeros(pixels, np.uint32, 3)
+        self._carries = runtime.zeros(pixels, np.uint32, 3)
         self._marks, self._stamp = runtime.zeros(MARKS, np.uint32), 0
         self._density = runtime.empty(1, np.float32)
 
     @property
-    def sums(self) -> tuple[int, Array, Array]:
-        return self._layers, self._light, self._carries
+    def sums(self) -> tuple[Array, Array]:
+        return self._light, self._carries
 
     def veil(self, veiled: bool) -> None:
         """Say whether the targets' depths will be a gas's veil."""
         if veiled != self._veiled:
             self._program, self._veiled = program_for(self._runtime, "splat", **{"VEILED": 1} if veiled else {}), veiled
-
-    def expect(self, count: int) -> None:
-        """Choose how many copies of the sums to use. Each eases contention, but costs a pass over the picture."""
-        self._layers = min(self._most_layers, 1 << (count // _PARTICLES_A_LAYER).bit_length())
 
     def target(
         self, view: View, extrapolation: float, depth: cl.Buffer | Array | None = None, clearance: Row = NO_CLEARANCE
@@ -116,7 +106,6 @@ class Splatter:
             focal=view.focal,
             near=view.near,
             extrapolation=extrapolation,
-            layers=self._layers,
             stamp=self._stamp,
         )
 
@@ -132,7 +121,6 @@ class SplatPass(Pass):
     def begin(self, frame: Frame, floor_depths: Array | None) -> SplatTarget | None:
         """Where the frame needs nothing that comes later, return a target for the last step to draw into."""
         plan = frame.plan
-        self._splatter.expect(frame.count)
         early = plan.only_splat and not (plan.solids or plan.lit or plan.volume or frame.view.blurs)
         self._target = self._new_target(frame, floor_depths) if early else None
         return self._target

@@ -45,7 +45,6 @@ SPLAT = Struct(
     focal="float",  # pixels for each metre, at a depth of 1 m
     near="float",
     extrapolation="float",  # seconds by which drawing runs ahead of the last step
-    layers="uint",  # copies of the sums; a power of two
     stamp="uint",  # differs from frame to frame, so that the marks never need clearing
 )
 

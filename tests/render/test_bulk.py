@@ -142,7 +142,7 @@ engine = Engine(runtime, Engine.prepare(runtime, scene))
 splatter = Splatter(runtime, SIZE)
 engine.step(1, splatter.target(VIEW, 0))
 splatter.add(engine.drawables()[0], splatter.target(VIEW, 0))
-assert runtime.download(splatter.sums[1]).any()
+assert runtime.download(splatter.sums[0]).any()
 """
     # An accumulator reads its claims while others make them, on purpose.
     assert run_under_oclgrind(source, races=False) == ""

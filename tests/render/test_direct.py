@@ -86,7 +86,7 @@ def test_kernels_bend_the_picture_as_the_shader_does(both, size):
     plain = with_value(plain, "emitter.0.look.size", 0.2)
     (shaded, _), (direct, passes) = both([with_value(plain, "emitter.0.look.distortion", 1)], size)
     assert passes == ["colliders", "show"]
-    assert np.abs(direct - shaded).max() <= 4
+    assert np.abs(direct - shaded).max() <= 6  # a GPU's texture filter has eight bits of weight
     if size != (1, 1):
         assert np.abs(direct - next(both([plain], size))[0]).max() > 20
 

@@ -88,7 +88,7 @@ class TestBlending:
         fire = studio.drawable([(0, 0, 0.001), (0, 0, -2)], color="#ff0000", **disc)
         left = 127 / 255
         expected = left + left**2, 0, 1 - left**2, 1 - left**2
-        assert studio.light(*[smoke, fire][::order])[MIDDLE] == pytest.approx(expected, abs=1e-4)
+        assert studio.light(*[smoke, fire][::order])[MIDDLE] == pytest.approx(expected, abs=5e-4)  # a half float's
 
     def test_the_nearest_of_many_is_on_top(self, studio):
         depths = np.random.default_rng(0).permutation(np.linspace(-20, 2, 1001))

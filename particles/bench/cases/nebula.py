@@ -90,8 +90,8 @@ def _lit_share(timed: TimedScene) -> float:
     splatter = Splatter(player.runtime, player.viewport.size)
     for drawable in player.engine.drawables():
         splatter.add(drawable, splatter.target(player.viewport.view, 0.0))
-    (width, height), (layers, light, _) = player.viewport.size, splatter.sums
-    return float(player.runtime.download(light).reshape(layers, width * height, -1).any(axis=(0, 2)).mean())
+    light, _ = splatter.sums
+    return float(player.runtime.download(light).reshape(light.length, -1).any(axis=1).mean())
 
 
 CASES = {"classic": classic, "hundred-million": hundred_million, "capacity": capacity, "update": update}
