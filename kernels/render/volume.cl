@@ -66,20 +66,24 @@ bool find_gas(GAS_PARAMETERS, Ray *ray)
 // The smoke and the heat, whose half floats share a word.
 float2 smoke_and_heat(global const Quad *cell) { return unpack_quad((Quad)(*(global const uint *)cell, 0)).xy; }
 
+float3 lacking_color(global const Quad *cell) { return unpack_quad(*cell).xyz; }
+
 // By a quadratic B-spline, whose slope is continuous, so that no cell shows however near the eye is.
-float2 smooth_state(global const Quad *scalars, int3 size, float3 place)
-{
-    place = fmin(fmax(place, 0.0f), convert_float3(size - 1));
-    const int3 cell = convert_int3(place + 0.5f), stride = (int3)(1, size.x, size.x * size.y);
-    const int3 before = -min(cell, 1) * stride, after = min(size - 1 - cell, 1) * stride;
-    const float3 offset = place - convert_float3(cell), middle = 0.75f - offset * offset;
-    const float3 first = 0.5f * (0.5f - offset) * (0.5f - offset), last = 1.0f - first - middle;
-    const int own = index_in(size, cell);
-#define CELL(at) smoke_and_heat(scalars + (at))
-#define ROW(at) (CELL((at) + before.x) * first.x + CELL(at) * middle.x + CELL((at) + after.x) * last.x)
-#define LAYER(at) (ROW((at) + before.y) * first.y + ROW(at) * middle.y + ROW((at) + after.y) * last.y)
-    return LAYER(own + before.z) * first.z + LAYER(own) * middle.z + LAYER(own + after.z) * last.z;
-}
+#define ROW(READ, at) (READ(field + ((at) + before.x)) * first.x + READ(field + (at)) * middle.x + READ(field + ((at) + after.x)) * last.x)
+#define LAYER(READ, at) (ROW(READ, (at) + before.y) * first.y + ROW(READ, at) * middle.y + ROW(READ, (at) + after.y) * last.y)
+#define SMOOTHED(Type, name, READ)                                                                                           \
+    Type name(global const Quad *field, int3 size, float3 place)                                                             \
+    {                                                                                                                        \
+        place = fmin(fmax(place, 0.0f), convert_float3(size - 1));                                                           \
+        const int3 cell = convert_int3(place + 0.5f), stride = (int3)(1, size.x, size.x * size.y);                           \
+        const int3 before = -min(cell, 1) * stride, after = min(size - 1 - cell, 1) * stride;                                \
+        const float3 offset = place - convert_float3(cell), middle = 0.75f - offset * offset;                                \
+        const float3 first = 0.5f * (0.5f - offset) * (0.5f - offset), last = 1.0f - first - middle;                         \
+        const int own = index_in(size, cell);                                                                                \
+        return LAYER(READ, own + before.z) * first.z + LAYER(READ, own) * middle.z + LAYER(READ, own + after.z) * last.z;    \
+    }
+SMOOTHED(float2, smooth_state, smoke_and_heat)
+SMOOTHED(float3, smooth_tint, lacking_color)
 
 // Henyey and Greenstein's, where even scattering has 1.
 float phase_of(float anisotropy, float cosine)
@@ -90,7 +94,7 @@ float phase_of(float anisotropy, float cosine)
 
 // The light that the smoke at a place scatters towards the eye. What has scattered more than once gets deeper, comes
 // evenly from all sides, and has taken the smoke's colour twice.
-float3 scattered_at(GAS_PARAMETERS, global const Quad *tint, global const Quad *light, float3 place, Matter matter, float phase)
+float3 scattered_at(GAS_PARAMETERS, global const Quad *tint, global const Quad *light, float3 place, float smoke, Matter matter, float phase)
 {
     const float3 nearer = place + medium.to_lamp * NEAR_SHADOW;
     const float beside = sample_linear(scalars, box.size, place + medium.to_lamp * (0.6f * NEAR_SHADOW)).SMOKE * medium.density * edge_share(MEDIUM, place);
@@ -99,7 +103,7 @@ float3 scattered_at(GAS_PARAMETERS, global const Quad *tint, global const Quad *
     const float3 around = sample_linear(light, halved(box.size), 0.5f * (place - 0.5f)).xyz;
     float3 albedo = medium.color;
     if (tint)
-        albedo *= clamp(1.0f - sample_linear(tint, box.size, place).xyz * reciprocal(sample_linear(scalars, box.size, place).SMOKE + 1e-9f), 0.0f, 1.0f);
+        albedo *= clamp(1.0f - smooth_tint(tint, box.size, place) * reciprocal(smoke), 0.0f, 1.0f);
     return albedo * (medium.lamp * (0.7f * phase * fading(depth) + 0.3f * albedo * fading(0.2f * depth)) + around);
 }
 
@@ -126,12 +130,13 @@ CELL_KERNEL march(int4 extent, GAS_PARAMETERS, global const Quad *restrict tint,
         float4 gas = 0.0f, nearer = 0.0f, farther = 0.0f;
         for (; gas.w < 1.0f - OPAQUE && find_gas(GAS, &ray); ray.way += medium.step) {
             const float3 place = ray.origin + ray.direction * ray.way;
-            const Matter matter = matter_of(MEDIUM, smooth_state(scalars, box.size, place), place);
+            const float2 state = smooth_state(scalars, box.size, place);
+            const Matter matter = matter_of(MEDIUM, state, place);
             if (matter.depth < FAINT)
                 continue;
             float3 shown = matter.glow;
             if (matter.smoke > FAINT)
-                shown += scattered_at(GAS, tint, light, place, matter, phase) * (matter.smoke * reciprocal(matter.depth));
+                shown += scattered_at(GAS, tint, light, place, state.SMOKE, matter, phase) * (matter.smoke * reciprocal(matter.depth));
             const float gain = (1.0f - gas.w) * stopped_by(matter.depth * medium.step), depth = entry + ray.way * ray.depth_per_cell;
             if (gain > NOTICEABLE || gas.w == 0.0f) {
                 nearer = gas.w <= first_levels ? (float4)(depth) : nearer;

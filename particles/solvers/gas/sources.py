@@ -80,7 +80,7 @@ class SourcePlan:
             parent, defines = system.parents.get(index), SPAWN_DEFINES | {"NOISE_PERIOD": NOISE_PERIOD}
             if not _is_scattered(emitter):
                 return runtime.program("gas/fill.cl", structs=structs, defines=defines | walk_defines(runtime))
-            headers = {HEADER: as_parent(attributes[parent.solver]).header()} if parent else {}
+            headers = {HEADER: as_parent(attributes[parent.solver]).header() if parent else ""}
             defines |= {"HAS_PARENTS": bool(parent), "TILE_WIDTH": 1}
             return runtime.program("gas/scatter.cl", structs=structs, defines=defines, headers=headers)
 
