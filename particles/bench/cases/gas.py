@@ -27,7 +27,9 @@ def fire(bench: Bench) -> Iterator[Figure]:
         yield Figure(f"frame, {cells}³ cells", timing.frame_ms, "ms", at_most=target, note=note)
     (few, small), *_, (many, large) = timings
     yield Figure(f"time, {many}³ cells over {few}³", large.frame_ms / small.frame_ms, "×", at_most=10)
-    yield Figure(f"memory, {many}³ cells", large.device_bytes / many**3, "bytes a cell", at_most=64, note="with the picture's")
+    yield Figure(
+        f"memory, {many}³ cells", large.device_bytes / many**3, "bytes a cell", at_most=64, note="with the picture's"
+    )
 
 
 def haze(bench: Bench) -> Iterator[Figure]:
@@ -56,7 +58,10 @@ def _time(bench: Bench, scene: Scene) -> tuple[Timing, str]:
         timing = timed.timing(120)
         filled = np.count_nonzero(smoke := timed.player.engine.read_volume().density) / smoke.size
     stages = ", ".join(f"{stage} {timing.median(f'{stage}_ms'):.2f}" for stage in ("sim", "draw"))
-    return timing, f"smoke in {filled:.0%} of the cells; {timing.health['divergence']:.1%} of the divergence left; {stages}"
+    return (
+        timing,
+        f"smoke in {filled:.0%} of the cells; {timing.health['divergence']:.1%} of the divergence left; {stages}",
+    )
 
 
 CASES = {"gas": fire, "gas-haze": haze}

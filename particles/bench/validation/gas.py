@@ -19,10 +19,16 @@ DECAY_ERROR = 0.05
 HEIGHT_ERROR = 0.15
 
 # Ghia, Ghia and Shin (1982), tables I and II at Re 100: the velocity across the two lines through the cavity's middle.
-GHIA_Y = 0.0547, 0.0625, 0.0703, 0.1016, 0.1719, 0.2813, 0.4531, 0.5, 0.6172, 0.7344, 0.8516, 0.9531, 0.9609, 0.9688, 0.9766  # fmt: skip
-GHIA_U = -0.03717, -0.04192, -0.04775, -0.06434, -0.1015, -0.15662, -0.2109, -0.20581, -0.13641, 0.00332, 0.23151, 0.68717, 0.73722, 0.78871, 0.84123  # fmt: skip
-GHIA_X = 0.0625, 0.0703, 0.0781, 0.0938, 0.1563, 0.2266, 0.2344, 0.5, 0.8047, 0.8594, 0.9063, 0.9453, 0.9531, 0.9609, 0.9688  # fmt: skip
-GHIA_V = 0.09233, 0.10091, 0.1089, 0.12317, 0.16077, 0.17507, 0.17527, 0.05454, -0.24533, -0.22445, -0.16914, -0.10313, -0.08864, -0.07391, -0.05906  # fmt: skip
+GHIA_UPRIGHT = {
+    0.0547: -0.03717, 0.0625: -0.04192, 0.0703: -0.04775, 0.1016: -0.06434, 0.1719: -0.1015,
+    0.2813: -0.15662, 0.4531: -0.2109, 0.5: -0.20581, 0.6172: -0.13641, 0.7344: 0.00332,
+    0.8516: 0.23151, 0.9531: 0.68717, 0.9609: 0.73722, 0.9688: 0.78871, 0.9766: 0.84123,
+}  # fmt: skip
+GHIA_LEVEL = {
+    0.0625: 0.09233, 0.0703: 0.10091, 0.0781: 0.1089, 0.0938: 0.12317, 0.1563: 0.16077,
+    0.2266: 0.17507, 0.2344: 0.17527, 0.5: 0.05454, 0.8047: -0.24533, 0.8594: -0.22445,
+    0.9063: -0.16914, 0.9453: -0.10313, 0.9531: -0.08864, 0.9609: -0.07391, 0.9688: -0.05906,
+}  # fmt: skip
 
 _ROOM = {"min": (-1, 0, -1), "max": (1, 4, 1), "dissipation": 0}
 _STOVE = {"shape": "sphere", "position": (0, 0.5, 0), "radius": 0.3, "smoke": 2, "heat": 300}
@@ -88,7 +94,8 @@ def cavity(runtime: Runtime, cells: int = 64) -> Check:
     flow, middle = engine.read_volume().velocity[0, 1:-1, 1:-1], slice(cells // 2 - 1, cells // 2 + 1)
     places = [0.0, *((np.arange(cells) + 0.5) * cell).tolist(), 1.0]
     u, v = [0.0, *flow[:, middle, 0].mean(axis=1).tolist(), 1.0], [0.0, *flow[middle, :, 1].mean(axis=0).tolist(), 0.0]
-    worst = float(np.abs([np.interp(GHIA_Y, places, u) - GHIA_U, np.interp(GHIA_X, places, v) - GHIA_V]).max())
+    lines = (u, GHIA_UPRIGHT), (v, GHIA_LEVEL)
+    worst = max(abs(float(np.interp(at, places, own)) - known[at]) for own, known in lines for at in known)
     return Check(
         name="gas-cavity",
         title=f"A lid-driven cavity at Re 100, {cells} cells across",
@@ -100,7 +107,9 @@ def cavity(runtime: Runtime, cells: int = 64) -> Check:
         curves=[
             Curve("upright line", places, u),
             Curve("level line", places, v),
-            Curve("Ghia et al.", GHIA_Y + GHIA_X, GHIA_U + GHIA_V, points=True),
+            Curve(
+                "Ghia et al.", [*GHIA_UPRIGHT, *GHIA_LEVEL], [*GHIA_UPRIGHT.values(), *GHIA_LEVEL.values()], points=True
+            ),
         ],
     )
 

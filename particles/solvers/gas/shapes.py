@@ -43,7 +43,7 @@ def source_shape(emitter: Emitter, surface: SpawnSurface | None, grid: GasGrid) 
     sizes = {key: max(getattr(exact, key), size) for key, size in least.items()}
     wide = exact.model_copy(update=sizes | {"size": tuple(max(side, cell) for side in exact.size)})
     volume, area = _measure(exact, surface)
-    return SourceShape(wide, max(volume, 1e-30), _measure(wide, surface)[0], area, _reach(wide))
+    return SourceShape(wide, max(volume, 1e-30), _measure(wide, surface)[0] + _rim(wide, cell), area, _reach(wide))
 
 
 def _measure(shape: Emitter, surface: SpawnSurface | None) -> tuple[float, float]:
@@ -59,6 +59,17 @@ def _measure(shape: Emitter, surface: SpawnSurface | None) -> tuple[float, float
         "cone": (math.pi * radius**2 * length / 3, math.pi * radius * math.hypot(radius, length)),
     }.get(shape.shape, (4 / 3 * math.pi * radius**3, 4 * math.pi * radius**2))
     return area * thickness if shape.hollow else volume, area
+
+
+def _rim(shape: Emitter, cell: float) -> float:
+    """What a round shape gains from having its edge blurred over a cell."""
+    curved = {
+        "point": 4 * shape.radius,
+        "sphere": 0.0 if shape.hollow else 4 * shape.radius,
+        "line": shape.length,
+        "ring": math.tau * shape.radius,
+    }
+    return curved.get(shape.shape, 0.0) * math.pi * cell**2 / 12
 
 
 def _tube(length: float, thickness: float) -> tuple[float, float]:
