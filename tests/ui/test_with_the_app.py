@@ -1,5 +1,6 @@
 """The overlay on the real app: what the hand does reaches the particles."""
 
+import json
 import subprocess
 import sys
 from contextlib import ExitStack, closing
@@ -14,6 +15,7 @@ from particles.app.application import Application
 from particles.app.options import Options
 from particles.app.window import Window
 from particles.editing.document import Document
+from particles.formats.cameras.file import read_camera
 from particles.interop import connect
 from particles.scene.edit import with_value
 from particles.scene.model import Scene
@@ -114,6 +116,33 @@ def test_the_render_dialog_writes_what_the_command_writes(running, tmp_path):
     window, command = (np.asarray(Image.open(f"{name}.sheet.png")) for name in ("window", "command"))
     assert window[..., :3].max() > 20
     assert np.array_equal(window, command)
+
+
+@pytest.mark.slow
+def test_the_window_looks_through_a_shots_camera_and_exports_usd(running, write, tmp_path):
+    user, studio, run = running
+    studio.document.save_as(tmp_path / "scene.toml")
+    lens = {"type": "perspective", "perspective": {"yfov": 1}}
+    shot = write("shot.gltf", json.dumps({"nodes": [{"camera": 0, "translation": [0, 1, 3]}], "cameras": [lens]}))
+    studio.document.edit(with_value(studio.document.scene, "camera.file", str(shot)), "Camera")
+    run()
+    assert studio.player.viewport.view.eye == pytest.approx((0, 1, 3))
+    user.press("k")
+    assert user.sees("The camera comes from a file")
+
+    old = write("scene.usdc", "old")
+    studio.renders.start(studio.document, old, seconds=10_000)
+    user.wait(lambda: studio.renders.job.share)
+    studio.renders.job.stop(keep=False)
+    user.wait(lambda: studio.renders.job.finished)
+    assert (old.read_text(), list(tmp_path.glob(".particles*"))) == ("old", [])
+
+    user.press("ctrl+r")
+    user.fill("render file", "scene.usdc")
+    user.fill("render to", "0.5")
+    user.click("Render", "Replace")
+    user.wait(lambda: user.sees("12 frames at 24 a second"))
+    assert read_camera(old).eyes[0] == pytest.approx((0, 1, 3))
 
 
 @pytest.mark.slow
