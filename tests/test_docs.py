@@ -88,6 +88,12 @@ def test_the_kepler_tutorial_prints_its_figures(tmp_path):
 
 
 @pytest.mark.slow
+def test_the_3d_pages_example_writes_its_files(tmp_path):
+    followed("3d.md", tmp_path)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["camera.glb", "comet.usdc"]
+
+
+@pytest.mark.slow
 def test_the_sharing_tutorial_finds_no_stale_frame(tmp_path):
     printed, _ = followed("zero-copy.md", tmp_path)
     assert set(re.findall(r"(\d+) stale", printed)) == {"0"}

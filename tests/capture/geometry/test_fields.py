@@ -23,6 +23,7 @@ def test_unreal_gets_centimetres_with_z_up_and_x_running_fastest(export, write):
     np.testing.assert_allclose(vectors, np.stack([across, 2000 + ahead, 1000 + up], axis=-1), atol=0.01)
 
 
+@pytest.mark.slow
 def test_the_field_is_what_particles_feel_at_that_moment(export):
     forces = [
         {"kind": "curl", "strength": 3, "scale": 3, "speed": 2, "octaves": 1},

@@ -39,7 +39,7 @@ def volume_of(points, faces):
     return np.einsum("ij,ij", a, np.cross(b, c)) / 6
 
 
-@pytest.mark.parametrize(("name", "up"), [("a.usdc", "y"), ("a.usda", "z")])
+@pytest.mark.parametrize(("name", "up"), [pytest.param("a.usda", "y", marks=pytest.mark.slow), ("a.usdc", "z")])
 def test_one_file_has_every_frame_of_points_and_instances(export, name, up, tmp_path):
     path, engine = export({"emitter": [SPRAY, ROCKS], "time_scale": 0.5}, name, steps=25, every=10, up=up)
     stage, points = Usd.Stage.Open(str(path)), read_points(engine)
@@ -82,6 +82,7 @@ def test_a_birds_mesh_points_along_its_velocity(export, write, up):
     assert cosines.min() > 0.999
 
 
+@pytest.mark.slow
 def test_frames_at_another_rate_are_a_renders_and_colliders_move(export, write):
     shot = {"rate": 0, "burst": 1, "lifetime": 9, "velocity": [2, 0, 0], "spread": 0, "name": "shot"}
     cube = str(write("cube.gltf", sliding_cube().text()))
@@ -204,6 +205,7 @@ def test_a_missing_library_names_its_install_command(export, monkeypatch):
         export({}, "a.usdc")
 
 
+@pytest.mark.slow
 def test_an_animation_is_as_long_as_the_scene_by_default(export):
     scene = with_value(particles.make_scene({"emitter": [SPRAY]}), "timeline.end", 0.1)
     assert export(scene, "a.usdc")[1].steps == 6
