@@ -96,20 +96,31 @@ float4 pixel_in(global const Channels *picture, uint2 size, int x, int y)
     return (float4)(red[0], red[8], red[16], red[24]);
 }
 
-// Copies the picture as it is seen through the shifts of render/haze.cl. Each work-item takes half a block.
+uint2 half_block_corner(uint2 size, uint index) { return (uint2)(index / 2 % blocks_of(size).x * 4, index / 2 / blocks_of(size).x * 4 + index % 2 * 2); }
+
+bool is_hazy(uint2 size, uint2 cells, global const float4 *shifts, uint2 corner)
+{
+    const uint2 first = corner * cells / size, last = min((corner + (uint2)(3, 1)) * cells / size, cells - 1);
+    bool hazy = false;
+    for (uint y = first.y; y <= last.y; y++)
+        for (uint x = first.x; x <= last.x; x++)
+            hazy |= shifts[y * cells.x + x].x != 0.0f || shifts[y * cells.x + x].y != 0.0f;
+    return hazy;
+}
+
+// Writes the picture as it is seen through the shifts of render/haze.cl, but only where there are any. Each work-item
+// takes half a block.
 kernel void bend_light(uint2 size, uint2 cells, global float4 *shifts, global const Channels *picture, global Channels *bent)
 {
-    const uint index = get_global_id(0), left = index / 2 % blocks_of(size).x * 4, bottom = index / 2 / blocks_of(size).x * 4 + index % 2 * 2;
-    if (bottom >= size.y)
+    const uint index = get_global_id(0);
+    const uint2 corner = half_block_corner(size, index);
+    if (!is_hazy(size, cells, shifts, corner))
         return;
     const Level haze = {shifts, (int2)(cells.x, cells.y)};
     const float2 sides = (float2)(size.x, size.y), to_cells = (float2)(cells.x, cells.y) / sides;
-    const float4 middle = tap(haze, (float2)(left + 2, bottom + 1) * to_cells);
-    for (uint channel = 4 * index; channel < 4 * index + 4; channel++)
-        bent[channel] = picture[channel];
 #pragma unroll 1
-    for (uint each = 0; each < 8 && (middle.x != 0.0f || middle.y != 0.0f); each++) {
-        const float2 pixel = (float2)(left + each % 4, bottom + each / 4), from = pixel + tap(haze, (pixel + 0.5f) * to_cells).xy * sides;
+    for (uint each = 0; each < 8; each++) {
+        const float2 pixel = (float2)(corner.x + each % 4, corner.y + each / 4), from = pixel + tap(haze, (pixel + 0.5f) * to_cells).xy * sides;
         const int x = floor(from.x), y = floor(from.y);
         const float4 below = mix(pixel_in(picture, size, x, y), pixel_in(picture, size, x + 1, y), from.x - x);
         const float4 above = mix(pixel_in(picture, size, x, y + 1), pixel_in(picture, size, x + 1, y + 1), from.x - x);
@@ -117,6 +128,15 @@ kernel void bend_light(uint2 size, uint2 cells, global float4 *shifts, global co
         global float *red = (global float *)(bent + 4 * index) + each;
         red[0] = light.x, red[8] = light.y, red[16] = light.z, red[24] = light.w;
     }
+}
+
+// Puts those parts back into the picture.
+kernel void keep_bent(uint2 size, uint2 cells, global const float4 *shifts, global Channels *picture, global const Channels *bent)
+{
+    const uint index = get_global_id(0);
+    if (is_hazy(size, cells, shifts, half_block_corner(size, index)))
+        for (uint channel = 4 * index; channel < 4 * index + 4; channel++)
+            picture[channel] = bent[channel];
 }
 
 kernel void first_level(uint2 size, global const float4 *corners, global float4 *pyramid)

@@ -60,20 +60,21 @@ class KernelPost(Pass):
         program["take_light"](self._corners.length, *layers, film, self._picture, self._corners)
         if settings.bloom:
             self._spread()
-        picture = self._bend(*targets.shifts) if targets.shifts else self._picture
-        program["tone_map"](picture.length, size, film, picture, self._pyramid, self._shared.cl)
+        if targets.shifts:
+            self._bend(*targets.shifts)
+        program["tone_map"](self._picture.length, size, film, self._picture, self._pyramid, self._shared.cl)
 
     def show(self, framebuffer: moderngl.Framebuffer) -> None:
         self._context.graphics.start("show")
         framebuffer.viewport = 0, 0, *self._context.size
         self._raw.blit(self._screen.framebuffer, framebuffer)
 
-    def _bend(self, cells: Size, shifts: Array) -> Array:
+    def _bend(self, cells: Size, shifts: Array) -> None:
         """Bloom is too smooth to show the haze, so that is left as it is."""
         if not self._bent.length:
             self._bent = self._context.runtime.empty(self._picture.length, np.float32, 32)
-        self._program["bend_light"](self._bent.length, self._context.size, cells, shifts, self._picture, self._bent)
-        return self._bent
+        for name in ("bend_light", "keep_bent"):
+            self._program[name](self._bent.length, self._context.size, cells, shifts, self._picture, self._bent)
 
     def _spread(self) -> None:
         program, size, last = self._program, self._context.size, len(self._texels) - 1
