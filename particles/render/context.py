@@ -66,7 +66,7 @@ class Targets:
     solids: Layer | None = None  # their picture
     solid_surfaces: tuple[RenderTarget, ...] = ()  # their two outputs of shaders/surface.glsl
     surfaces: tuple[RenderTarget, ...] = ()  # and the particles'
-    gas_surfaces: Array | None = None  # and the gas's
+    gas_surfaces: Layer | None = None  # and the gas's, one above the other
     materials: Layer | None = None  # their albedo, and how much of the lamp's light they show
     lit_solids: Array | None = None  # their picture with any shadows of the particles, where only kernels need it
     floor_depths: Array | None = None  # in place of `solid_depths`, likewise

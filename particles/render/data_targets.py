@@ -7,6 +7,7 @@ everything black that doesn't glow.
 from dataclasses import dataclass, replace
 from typing import Literal
 
+import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,12 +17,10 @@ from particles.render.graphics import Owner, RenderTarget
 from particles.render.passes import HandOver, Pass
 from particles.render.raster import RasterPass
 from particles.render.solids import SolidsPass
-from particles.render.volume import MediumPass, VolumePass, merged_surfaces
+from particles.render.volume import MediumPass, VolumePass
 from particles.solvers.drawable import Drawable
 
 Pixels = NDArray[np.float32]
-
-_FAINTEST = 1e-6  # weight; a pixel with less shows nothing
 
 
 @dataclass(frozen=True)
@@ -42,26 +41,33 @@ class DataTargetRenderer(Owner):
         self._gas: tuple[MediumPass, VolumePass] | None = None
         self._solids = self.own(SolidsPass(context, materials=False, surfaces=True))
         self._raster = self.own(RasterPass(context, surfaces=True))
+        self._merged = [self.own(RenderTarget(context.graphics.gl, context.size, "f4")) for _ in range(2)]
+        self._framebuffer = self.own(context.graphics.gl.framebuffer([target.texture for target in self._merged]))
 
     def read(self, frame: Frame, drawables: list[Drawable], emission: bool = True) -> DataTargets:
         """This waits for the device. Without `emission`, that is left black."""
-        targets = self._draw(frame, drawables, "surfaces")
-        motion, facing = map(_pixels, targets.surfaces)
-        if targets.gas_surfaces:
-            planes = self._context.runtime.download(targets.gas_surfaces).reshape(2, *motion.shape)[:, ::-1]
-            motion, facing = merged_surfaces([motion, facing], list(planes))
-        for layer, solids in zip((motion, facing), targets.solid_surfaces, strict=False):
-            layer += _pixels(solids) * (1 - layer[..., 3:])
-        shown, weight = facing[..., 2] > _FAINTEST, np.maximum(facing[..., 2:3], _FAINTEST)
-        tilt = facing[..., :2] / weight
-        towards = np.sqrt(np.maximum(1 - (tilt**2).sum(axis=2, keepdims=True), 0))
+        self._merge(self._draw(frame, drawables, "surfaces"))
+        data, normal = map(_pixels, self._merged)
         return DataTargets(
-            depth=np.where(shown, motion[..., 2] / weight[..., 0], np.float32(np.inf)),
-            motion=np.divide(motion[..., :2], weight, dtype=np.float32),
-            normal=np.dstack([tilt, towards]),
-            emission=self._emission(frame, drawables) if emission else np.zeros_like(motion[..., :3]),
-            weight=facing[..., 2],
+            depth=data[..., 2],
+            motion=data[..., :2],
+            normal=normal[..., :3],
+            emission=self._emission(frame, drawables) if emission else np.zeros((*data.shape[:2], 3), np.float32),
+            weight=data[..., 3],
         )
+
+    def _merge(self, targets: Targets) -> None:
+        graphics = self._context.graphics
+        shader = graphics.shader("post/data.frag", GAS=bool(targets.gas_surfaces), SOLIDS=bool(targets.solid_surfaces))
+        sources = dict(zip(("motions", "facings"), targets.surfaces, strict=True))
+        sources |= zip(("solid_motions", "solid_facings"), targets.solid_surfaces, strict=False)
+        sources |= {"gas": targets.gas_surfaces} if targets.gas_surfaces else {}
+        for unit, (name, source) in enumerate(sources.items()):
+            source.texture.use(unit)
+            shader.set(**{name: unit})
+        graphics.gl.enable_only(moderngl.NOTHING)
+        self._framebuffer.use()
+        shader.cover()
 
     def _emission(self, frame: Frame, drawables: list[Drawable]) -> Pixels:
         glowing = self._draw(frame, [_glow_alone(drawable) for drawable in drawables], "emission").particles
@@ -93,5 +99,6 @@ def _glow_alone(drawable: Drawable) -> Drawable:
 
 
 def _pixels(target: RenderTarget) -> Pixels:
-    width, height = target.size
-    return np.frombuffer(target.texture.read(), np.float32).reshape(height, width, 4)[::-1].copy()
+    pixels = np.empty((target.size[1], target.size[0], 4), np.float32)
+    target.texture.read_into(pixels)
+    return pixels[::-1]

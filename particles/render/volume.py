@@ -8,7 +8,6 @@ from dataclasses import replace
 from typing import get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from particles.compute.array import Array
 from particles.render.camera import View, dot
@@ -64,7 +63,7 @@ class VolumePass(Pass):
 
     def prepare(self, frame: Frame, drawables: list[Drawable], hand_over: HandOver) -> None:
         hand_over.reads(frame.targets.solid_depths)
-        if self._layer and frame.volume and frame.plan.output != "surfaces":
+        if self._layer and frame.volume:
             hand_over.changes(self._layer.shared)
 
     def compute(self, frame: Frame, drawables: list[Drawable]) -> None:
@@ -72,9 +71,8 @@ class VolumePass(Pass):
         if not (medium := targets.medium):
             return
         if frame.plan.output == "surfaces":
-            targets.gas_surfaces = self._describe(frame, medium)
-            return
-        if frame.scene.gas.look.slice == "none":
+            self._describe(frame, medium)
+        elif frame.scene.gas.look.slice == "none":
             medium.illuminate(targets.lighting)
             self._march(frame, medium, deep=bool(drawables or self._layer))
         else:
@@ -82,15 +80,17 @@ class VolumePass(Pass):
         if self._layer:
             floats = 4 * _PLANES * math.prod(self._context.size)
             runtime.copy(Array(self._layer.shared.cl, floats, 1, self._veil.dtype), self._veil)
-            targets.veil_layer = self._layer
+            if frame.plan.output == "surfaces":
+                targets.gas_surfaces = self._layer
+            else:
+                targets.veil_layer = self._layer
         else:
             targets.veil = targets.blended = self._veil
 
-    def _describe(self, frame: Frame, medium: Medium) -> Array:
+    def _describe(self, frame: Frame, medium: Medium) -> None:
         """Queue the gas's two outputs of shaders/surface.glsl, one after the other."""
         rest = medium.volume.flow, medium.pyramid, pack_lens(frame.view, 0.0), buffer_of(frame.targets.solid_depths)
         self._rays("describe_gas", frame.view, medium.grid, *medium.arguments, *rest, self._veil)
-        return Array(self._veil.buffer, 2 * math.prod(self._context.size), 4, self._veil.dtype)
 
     def _march(self, frame: Frame, medium: Medium, *, deep: bool) -> None:
         view, depths, runtime = frame.view, buffer_of(frame.targets.solid_depths), self._context.runtime
@@ -117,16 +117,6 @@ class VolumePass(Pass):
     def _rays(self, name: str, view: View, grid: GasGrid, *arguments: object) -> None:
         runtime, operations = self._context.runtime, _SAMPLE_OPERATIONS * max(grid.size)
         walk(runtime, self._program[name], (*view.size, 1), *arguments, width=TILE_WIDTH, operations=operations)
-
-
-def merged_surfaces(particles: list[NDArray[np.float32]], gas: list[NDArray[np.float32]]) -> list[NDArray[np.float32]]:
-    """Both outputs of shaders/surface.glsl. In each pixel, whichever is nearer on average goes over the other."""
-    (motion, facing), (gas_motion, gas_facing) = particles, gas
-    gas_first = gas_motion[..., 2:3] * facing[..., 2:3] < motion[..., 2:3] * gas_facing[..., 2:3]
-    return [
-        np.where(gas_first, theirs + ours * (1 - theirs[..., 3:]), ours + theirs * (1 - ours[..., 3:]))
-        for ours, theirs in zip(particles, gas, strict=True)
-    ]
 
 
 def _ray_scale(view: View, grid: GasGrid) -> float:
