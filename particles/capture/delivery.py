@@ -12,6 +12,7 @@ from particles.capture.request import RenderRequest
 from particles.capture.resume import finished_frames, stamp_of
 from particles.capture.sequence import Sequence
 from particles.render.camera import View
+from particles.scene.export import SHEET
 from particles.scene.model import Scene
 from particles.solvers.saved import Saved
 
@@ -25,7 +26,7 @@ class Delivered:
     request: RenderRequest
     sink: Sink
     wanted: range
-    made: range  # all of those, unless the render was stopped
+    made: range  # all of those, unless the render was stopped. A sheet then has none
 
     @property
     def files(self) -> list[Path]:
@@ -69,7 +70,8 @@ class Delivery:
                     "Resuming: %s of %s frames are there already.", f"{len(shot.kept):,}", f"{len(shot.part):,}"
                 )
             made = render_frames(gl, link, self._scene, self._saved, shot, sink, progress, views)
-        if request.write_camera and views:
+        made = 0 if request.format == SHEET and made < len(shot.part) else made
+        if request.write_camera and views and made:
             from particles.capture.geometry.camera import write_camera
 
             write_camera(request.write_camera, views, float(shot.fps), request.up or "y")

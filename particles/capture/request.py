@@ -162,8 +162,9 @@ class RenderRequest:
         return self.format in (".png", ".exr")
 
     def _check_options(self) -> None:
+        taken = *PICTURE_FORMATS[self.format].options, *["premultiplied"] * (self.format == ".exr")  # it is anyway
         for name in _PARTICULAR:
-            if name not in PICTURE_FORMATS[self.format].options and getattr(self, name) != getattr(RenderRequest, name):
+            if name not in taken and getattr(self, name) != getattr(RenderRequest, name):
                 takers = sorted(suffix for suffix, kind in PICTURE_FORMATS.items() if name in kind.options)
                 raise InputError(f"--{name} is for {' and '.join(takers)}, not for {self.format}.")
         if self.up not in (None, "y", "z"):

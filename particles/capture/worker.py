@@ -118,7 +118,7 @@ def _carry_out(order: Order, progress: JobProgress) -> dict[str, str]:
         return {"outcome": f"Exported {'; '.join(lines)}" if lines else "The export stopped before its first frame."}
     done = Delivery(request, order.scene, order.saved, order.inputs).run(order.connection, progress)
     if not done.made:
-        return {"outcome": "The render stopped before its first frame."}
+        return {"outcome": "The render stopped with nothing written."}
     sheet = {"sheet": str(description_path(request.path))} if request.format == SHEET else {}
     return {"outcome": f"Rendered {done}"} | sheet
 

@@ -84,6 +84,7 @@ def render(
     if done.made:
         print(done)
     if done.made != done.wanted:
-        advice = " The same command carries on from there." * done.request.numbered
-        print(f"particles: stopped after {len(done.made):,} of {len(done.wanted):,} frames.{advice}", file=sys.stderr)
+        when = f"after {len(done.made):,} of {len(done.wanted):,} frames" if done.made else "with nothing written"
+        advice = " The same command carries on from there." * bool(done.made and done.request.numbered)
+        print(f"particles: stopped {when}.{advice}", file=sys.stderr)
         raise Exit(INTERRUPTED)

@@ -92,6 +92,13 @@ def test_a_full_disk_is_a_message_and_keeps_the_old_file(name, tmp_path):
     assert (list(tmp_path.iterdir()), old.read_text()) == ([old], "old")
 
 
+def test_part_of_a_sheet_does_not_replace_a_whole_one(tmp_path):
+    (tmp_path / "a.sheet.png").write_text("old")
+    order = RenderRequest(tmp_path / "a.sheet.png", "96x32", frames=4)
+    order.sink(order.shot())(Picture(number, bars()) for number in range(3))
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
 def test_an_abandoned_video_leaves_nothing(tmp_path):
     order = RenderRequest(tmp_path / "a.mp4")
     with closing(EncoderQueue(order.sink(order.shot()))) as encoder:

@@ -28,7 +28,7 @@ _LEAST_SCALE = 1e-3  # of motion, in cells
 
 @dataclass(frozen=True)
 class SpriteSheet:
-    """Cells that are left over are clear, or black. All of its files are written before any replaces an old one."""
+    """Cells that are left over are clear, or black. It writes all of its frames and files, or none."""
 
     path: Path
     shot: Shot
@@ -64,7 +64,7 @@ class SpriteSheet:
     def __call__(self, pictures: Iterator[Picture]) -> None:
         grid = _Grid(self)
         in_parallel(grid.add, pictures)
-        if not grid.filled:
+        if grid.filled < len(self.shot.part):  # it was stopped, and part of a flipbook mustn't replace a whole one
             return
         motion_scale = grid.quantise_motion()
         layout = {"columns": self.columns, "rows": self.rows, "frames": grid.filled, "fps": float(self.shot.fps)}

@@ -250,7 +250,8 @@ class RenderDialog(Dialog):
         imgui.dummy((width, px(theme.ROW)))
         _bar(job.share, width)
         basic.text(job.status, theme.LABEL, wrap=0)
-        chosen = answer_buttons(("Keep working", "Stop and keep", "Cancel"), enter=pressed_enter(), escape=False)
+        labels = "Keep working", *["Stop and keep"] * (not self._form.kind.is_sheet), "Cancel"
+        chosen = answer_buttons(labels, enter=pressed_enter(), escape=False)
         if chosen in ("Stop and keep", "Cancel"):
             job.stop(keep=chosen != "Cancel")
         return nothing if chosen == "Keep working" or imgui.is_key_pressed(imgui.Key.escape, False) else None
