@@ -5,7 +5,7 @@
 #include "splat.h"
 
 #define ACCUMULATOR_CELLS 512
-#define MOST_MISSES 3
+#define MOST_MISSES 2
 #define ACCUMULATOR_UNITS (0x80000000u / (GROUP_SIZE * MOST_ROUNDS)) // the most from one particle, so that no cell can wrap
 
 typedef struct {

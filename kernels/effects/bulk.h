@@ -58,11 +58,14 @@ kernel void update(UPDATE_PARAMETERS, uint rounds, global const ushort *deferred
         if (lane == 0)
             queued = 0;
         barrier(CLK_LOCAL_MEM_FENCE);
-        const ushort4 own = vload4(get_global_id(0), deferred);
-        ulong bits = own.x | (ulong)own.y << 16 | (ulong)own.z << 32 | (ulong)own.w << 48;
-        for (uint place = bits ? atomic_add(&queued, popcount(bits)) : 0; bits; bits &= bits - 1) {
-            const uint bit = 63 - clz(bits & -bits);
-            queue[place++] = bit % MOST_ROUNDS * GROUP_SIZE + DEFERRED_SHARE * lane + bit / MOST_ROUNDS;
+#pragma unroll
+        for (uint pair = 0; pair < DEFERRED_SHARE; pair += 2) {
+            const ushort2 own = vload2(0, deferred + DEFERRED_SHARE * get_global_id(0) + pair);
+            uint bits = own.x | (uint)own.y << MOST_ROUNDS;
+            for (uint place = bits ? atomic_add(&queued, popcount(bits)) : 0; bits; bits &= bits - 1) {
+                const uint bit = 31 - clz(bits & -bits);
+                queue[place++] = bit % MOST_ROUNDS * GROUP_SIZE + DEFERRED_SHARE * lane + pair + bit / MOST_ROUNDS;
+            }
         }
         barrier(CLK_LOCAL_MEM_FENCE);
     }

@@ -76,9 +76,48 @@ kernel void fluid_lambda_and_stress(LIST_PARAMETERS, WORLD_PARAMETERS, float ago
         solve_density(LISTS, WORLD, self, ago, position, displaced, lambdas, densities, stresses);
 }
 
+#define MOVE_PARAMETERS \
+    float ago, global const float4 *lambdas, global const float2 *densities, global float *inflow, global float4 *position, global float4 *velocity
+#define MOVE ago, lambdas, densities, inflow, position, velocity
+
+// Whether no solid can be in reach of a particle during this sub-step.
+bool is_clear(Liquid liquid, WORLD_PARAMETERS, float3 here, float3 motion, float2 density, float ago)
+{
+    return density.y <= 0.0f && (length3(motion) + fastest_solid(WORLD, here, ago)) * liquid.dt <= 0.5f * liquid.spacing;
+}
+
+// Moves a particle on by one sub-step. Unless it is known to be `clear`, solids bear it and stop it.
+INLINED void move_particle(Liquid liquid, WORLD_PARAMETERS, MOVE_PARAMETERS, uint self, float3 motion, bool clear)
+{
+    const float4 here = lambdas[self], own = velocity[self];
+    const float2 density = densities[self];
+    const float dt = liquid.dt, radius = CLEARANCE * liquid.spacing, then = fmax(ago - dt, 0.0f);
+    if (!clear && density.y > 0.0f) {
+        const Solids solids = solids_near(WORLD, here.xyz, liquid.spacing, ago);
+        const float3 support = solids.away * (here.w * liquid.spacing * reciprocal(dt)), normal = unit_or(support, (float3)(0.0f));
+        const float3 slip = motion - solids.velocity;
+        motion += support - limited(slip - normal * dot3(slip, normal), solids.friction * length3(support));
+    }
+    motion = limited(motion, TAME_SPEED);
+    if (flows_in(inflow, self)) {
+        motion = own.xyz;
+        inflow[self] -= fmax(length3(motion) * dt * reciprocal(liquid.spacing), SLOWEST_INFLOW);
+    }
+    float3 place = here.xyz + motion * dt;
+    if (!clear && !is_clear(liquid, WORLD, here.xyz, motion, density, ago)) {
+        collide(WORLD, here.xyz, &place, &motion, radius, ago, then);
+        place = within_bounds(WORLD, place, radius, then);
+    }
+    position[self] = (float4)(place, density.x);
+    velocity[self] = (float4)(motion, own.w);
+}
+
 // Adds the position correction (equation 12) and the forces to the velocity, and moves on by one sub-step.
-kernel void fluid_integrate(LIST_PARAMETERS, WORLD_PARAMETERS, float ago, global const float4 *lambdas, global const float2 *densities,
-                            global const float4 *accelerations, global float *inflow, global float4 *position, global float4 *velocity)
+//
+// The solids' code needs twice the registers of the rest, and a GPU would keep half as many loads in flight. So there a
+// particle near one is listed in `at_solids`, as its velocity's bits and its slot, for `fluid_meet_solids`.
+kernel void fluid_integrate(LIST_PARAMETERS, WORLD_PARAMETERS, MOVE_PARAMETERS, global const float4 *accelerations,
+                            global uint4 *at_solids, global uint *listed)
 {
     const uint self = get_global_id(0);
     if (self >= liquid.count)
@@ -89,28 +128,28 @@ kernel void fluid_integrate(LIST_PARAMETERS, WORLD_PARAMETERS, float ago, global
         const Pairs pair = pairs_of(liquid, lambdas, here.xyz, others);
         shift = plus_offsets(shift, pair, pair.cube * (here.w + pair.carried));
     }
-    const float dt = liquid.dt, rate = reciprocal(dt), radius = CLEARANCE * liquid.spacing, then = fmax(ago - dt, 0.0f);
-    const float2 density = densities[self];
-    const bool beside_solid = density.y > 0.0f;
-    float3 motion = own.xyz + totals(shift) * (slope_of(liquid) * liquid.spacing * rate) + accelerations[self].xyz * dt;
+    const float dt = liquid.dt;
+    float3 motion = own.xyz + totals(shift) * (slope_of(liquid) * liquid.spacing * reciprocal(dt)) + accelerations[self].xyz * dt;
     motion += limited(external_acceleration(liquid, WORLD, here.xyz, own.xyz), liquid.most_acceleration) * dt;
-    if (beside_solid) {
-        const Solids solids = solids_near(WORLD, here.xyz, liquid.spacing, ago);
-        const float3 support = solids.away * (here.w * liquid.spacing * rate), normal = unit_or(support, (float3)(0.0f));
-        const float3 slip = motion - solids.velocity;
-        motion += support - limited(slip - normal * dot3(slip, normal), solids.friction * length3(support));
-    }
-    motion = limited(motion, TAME_SPEED);
-    if (flows_in(inflow, self)) {
-        motion = own.xyz;
-        inflow[self] -= fmax(length3(motion) * dt * reciprocal(liquid.spacing), SLOWEST_INFLOW);
-    }
-
-    float3 place = here.xyz + motion * dt;
-    if (beside_solid || (length3(motion) + fastest_solid(WORLD, here.xyz, ago)) * dt > 0.5f * liquid.spacing) { // or none is in reach
-        collide(WORLD, here.xyz, &place, &motion, radius, ago, then);
-        place = within_bounds(WORLD, place, radius, then);
-    }
-    position[self] = (float4)(place, density.x);
-    velocity[self] = (float4)(motion, own.w);
+    if (BULK && (flows_in(inflow, self) || !is_clear(liquid, WORLD, here.xyz, motion, densities[self], ago)))
+        at_solids[atomic_inc(listed)] = (uint4)(as_uint3(motion), self);
+    else
+        move_particle(liquid, WORLD, MOVE, self, motion, BULK);
 }
+
+#if BULK
+kernel void fluid_meet_solids(Liquid liquid, WORLD_PARAMETERS, MOVE_PARAMETERS, global const uint4 *at_solids, global const uint *listed,
+                              global uint *next_listed)
+{
+    if (!listed)
+        return;
+    if (get_global_id(0) == 0)
+        *next_listed = 0;
+#pragma unroll 1
+    for (uint index = get_global_id(0); index < *listed; index += get_global_size(0)) {
+        const uint4 entry = at_solids[index];
+        SET_SUBJECT(entry.w);
+        move_particle(liquid, WORLD, MOVE, entry.w, as_float3(entry.xyz), false);
+    }
+}
+#endif

@@ -166,7 +166,6 @@ kernel void grains_step(Granular settings, GRID_PARAMETERS, WORLD_PARAMETERS, PA
 }
 
 #if BULK
-// Two counts take turns, so that this one can clear the next sub-step's.
 kernel void grains_meet_walls(Granular settings, Grid grid, WORLD_PARAMETERS, global const float4 *positions, NEXT_PARAMETERS, float then,
                               global const uint4 *at_walls, global const uint *listed, global uint *next_listed)
 {

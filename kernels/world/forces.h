@@ -37,6 +37,7 @@ typedef struct {
     float drag;
 } NetForce;
 
+#define NOTHING (-0.0f) // a compiler may drop the addition of this zero, but not of the positive one
 #define FORCE(kind, Parameters) NetForce force_##kind(Parameters force, Body body, global const float *tables)
 
 NetForce make_force(float3 acceleration, float drag)
@@ -61,9 +62,9 @@ float falloff_smooth(float3 offset)
     return inside * inside;
 }
 
-FORCE(gravity, Gravity) { return make_force(force.acceleration, 0.0f); }
+FORCE(gravity, Gravity) { return make_force(force.acceleration, NOTHING); }
 
-FORCE(drag, Drag) { return make_force((float3)(0.0f), force.strength); }
+FORCE(drag, Drag) { return make_force((float3)(NOTHING), force.strength); }
 
 FORCE(wind, Wind) { return make_force(force.velocity * force.strength, force.strength); }
 
@@ -73,7 +74,7 @@ FORCE(attractor, Attractor)
 {
     const float3 inward = force.position - body.position;
     const float nearness = inverse_root(dot3(inward, inward) + force.radius * force.radius);
-    return make_force(inward * (force.strength * nearness * nearness * nearness), 0.0f);
+    return make_force(inward * (force.strength * nearness * nearness * nearness), NOTHING);
 }
 
 FORCE(vortex, Vortex)
@@ -82,7 +83,7 @@ FORCE(vortex, Vortex)
     const float3 radial = offset - force.axis * dot3(offset, force.axis);
     const float profile = 2.0f * force.radius * reciprocal(dot3(radial, radial) + force.radius * force.radius);
     const float3 along = force.axis * (0.5f * force.lift * force.radius);
-    return make_force((cross(force.axis, radial) * force.strength - radial * force.pull + along) * profile, 0.0f);
+    return make_force((cross(force.axis, radial) * force.strength - radial * force.pull + along) * profile, NOTHING);
 }
 
 // Six plane waves, one in each of the first six lanes: a CPU takes them at once, and a GPU drops the spare lanes.
@@ -135,7 +136,7 @@ FORCE(curl, Curl)
     if (force.octaves >= 2)
         flows = add_octave(flows, force.roughness, CURL_OCTAVE_2, place, phase);
     flows = add_octave(flows, force.roughness, CURL_OCTAVE_1, place, phase);
-    return make_force((float3)(total_of(flows.x), total_of(flows.y), total_of(flows.z)) * force.strength, 0.0f);
+    return make_force((float3)(total_of(flows.x), total_of(flows.y), total_of(flows.z)) * force.strength, NOTHING);
 }
 
 FORCE(liquid, LiquidFlow)
@@ -149,7 +150,7 @@ FORCE(field, VectorField)
     if (any(body.position < force.low || body.position > force.high))
         return make_force((float3)(0.0f), 0.0f);
     const Corner corner = lattice_corner(force.lattice, lattice_place(force.lattice, body.position), 3);
-    return make_force(lattice_vector(tables, corner) * force.strength, 0.0f);
+    return make_force(lattice_vector(tables, corner) * force.strength, NOTHING);
 }
 
 // Towards the line under the mouse pointer: strongest at `radius` from it, and fading quickly beyond.

@@ -30,18 +30,19 @@ class Grid:
     """Sorts up to `capacity` particles in five launches. No cell is ever full, and no place is out of range.
 
     The sort is stable, so its result depends on the particles alone. The table has `cells_each` cells for each
-    particle. A box that fits in it gets a cell for each place; elsewhere, far-apart places may share one.
+    particle. A box that fits in it, or in `most_cells_each`, gets a cell for each place; elsewhere, far-apart places
+    may share one.
     """
 
     arguments: tuple[Packed, Array]  # for GRID_PARAMETERS; each sort sets them
 
-    def __init__(self, runtime: Runtime, capacity: int, cells_each: float = 2) -> None:
+    def __init__(self, runtime: Runtime, capacity: int, cells_each: float = 2, most_cells_each: float = 0) -> None:
         program = self.program(runtime)
         self._bin, self._total, self._scan = program["grid_bin"], program["grid_total"], program["grid_scan"]
         self._list, self._reorder = program["grid_list"], program["grid_reorder"]
         self._parts = _CPU_PARTS if runtime.is_cpu else _GPU_PARTS
-        self._cells = _cells(capacity, cells_each)
-        self._counts = runtime.zeros(_table_length(self._cells), np.uint32)
+        self._cells, self._most_cells = _cells(capacity, cells_each), _cells(capacity, max(cells_each, most_cells_each))
+        self._counts = runtime.zeros(_table_length(self._most_cells), np.uint32)
         self._starts = runtime.zeros(self._counts.length, np.uint32)
         self._totals = runtime.empty(self._parts, np.uint32)
         self._tickets = runtime.empty(capacity, np.uint32, 2)
@@ -71,7 +72,7 @@ class Grid:
         `box` is the lowest and highest corner of where the particles are, if that is known. It is only a hint.
         `binned` says that a kernel has given every particle a ticket in `bins`, for the same reach and box.
         """
-        block, used = _arrange(self._cells, reach, box)
+        block, used = _arrange(self._cells, self._most_cells, reach, box)
         self.arguments = block, self._starts
         group = self._scan.group_size
         tiles = -(-used // (4 * group * self._parts))
@@ -102,7 +103,7 @@ def _table_length(cells: int) -> int:
 
 
 @lru_cache(maxsize=16)
-def _arrange(cells: int, reach: float, box: Box | None) -> tuple[Packed, int]:
+def _arrange(cells: int, most_cells: int, reach: float, box: Box | None) -> tuple[Packed, int]:
     """The device's description of the table, and how many of its entries are in use."""
     edge, columns = max(reach, 1e-12) * _SLACK, _columns(cells)
     low, high = box or ((0.0, 0.0, 0.0), (0.0, 0.0, 0.0))
@@ -110,7 +111,7 @@ def _arrange(cells: int, reach: float, box: Box | None) -> tuple[Packed, int]:
     # Keyframes can turn a box inside out.
     across, up, deep = (int(max(end - start, 0) / edge) + 3 for start, end in zip(low, high, strict=True))
     across = min(across, columns + 1)
-    if box and across * up * deep <= cells:
+    if box and across * up * deep <= most_cells:
         period, stride = across * up * deep, (across, across * up)
     else:
         period, stride = cells, (int(cells / _PLASTIC), int(cells / _PLASTIC**2))

@@ -14,6 +14,7 @@ from particles.scene.colliders import Collider
 from particles.scene.fluid import Fluid
 from particles.scene.params import Vector
 from particles.scene.systems import Surroundings, System
+from particles.solvers import bulk
 from particles.solvers.dense.set import DenseSet
 from particles.solvers.fluid import smoothing
 from particles.solvers.fluid.mixture import Mixture
@@ -56,7 +57,7 @@ _DEFINES = {
 
 def build_program(runtime: Runtime, layout: Layout, around: Surroundings) -> Program:
     solids = " ".join(_solid(*entry) for entry in active_colliders(around, walls=True).items())
-    defines = _DEFINES | {"EACH_SOLID": solids, "HAS_BOUNDS": around.bounds is not None}
+    defines = _DEFINES | {"EACH_SOLID": solids, "HAS_BOUNDS": around.bounds is not None, "BULK": bulk.suits(runtime)}
     Grid.program(runtime)
     return layout.program(runtime, "fluid/fluid.cl", structs=[GRID, LIQUID], defines=defines)
 
@@ -110,6 +111,7 @@ class Passes:
         self._densities = runtime.empty(capacity, np.float32, 2)
         self._stresses = runtime.empty(capacity, np.uint32, 4)
         self._accelerations = runtime.empty(capacity, np.float32, 4)
+        self._listed = bulk.DeferredCount(runtime)
         self._tension: SurfaceTension | None = None
 
     @staticmethod
@@ -148,8 +150,13 @@ class Passes:
                 self._add_tension(step, index, ago, particles)
             if mixture:
                 mixture.exchange(particles, lambdas, (substep + 1) / total)
-            moved = position, particles.columns["velocity"]
-            launch("fluid_integrate", ago, lambdas, self._densities, self._accelerations, inflow, *moved)
+            moved = lambdas, self._densities, inflow, position, particles.columns["velocity"]
+            listed, next_listed = self._listed.take_turns()
+            at_solids = self._stresses, listed  # which the round has no more use for
+            launch("fluid_integrate", ago, *moved, self._accelerations, *at_solids)
+            if bulk.suits(self._runtime):
+                arguments = lists[0], *step.world.arguments, ago, *moved, *at_solids, next_listed
+                bulk.finish_deferred(program["fluid_meet_solids"], count, *arguments)
 
     def _add_tension(self, step: Step, index: int, ago: float, particles: DenseSet) -> None:
         tension, rounds, dt = step.capillarity.tension, step.substeps.rounds, step.substeps.dt

@@ -27,6 +27,7 @@ from particles.solvers.dense.set import dense_attributes
 from particles.solvers.dense.solver import DenseSolver
 from particles.solvers.drawable import DRAWABLE_DEFINES, DRAWABLE_STRUCTS, Drawable
 from particles.solvers.granular.packing import PITCH, pack, spacing_of
+from particles.solvers.granular.passes import GrainPasses, GrainStep
 from particles.solvers.granular.speed import FreeFall, SpeedMeter
 from particles.solvers.granular.springs import MOST_SUBSTEPS, MOST_SUBSTEPS_FOR_SPEED, Springs, springs_for
 from particles.solvers.particle_set import ParticleSet
@@ -38,10 +39,6 @@ from particles.solvers.world.world import World
 
 CONTACTS = 12  # that a grain remembers: as many equal spheres as can touch one
 
-_CELLS_EACH = 4
-_GRAINS_FOR_A_WALL_ITEM, _WALL_GROUP = 4, 32  # see `grains_meet_walls`; small groups spread over all of a GPU
-_REWRITTEN = {"contacts", "slack", "record"}  # by every sub-step, so a sort needn't move them
-_MOVED = ("position", "velocity", "spin", "contacts", "slack")  # a sub-step writes these to their spares
 _RUINOUS_OVERLAP = 0.06  # of a diameter, as the mean of all contacts: a bed has then lost a sixth of its volume
 _PACKED = 2.0  # contacts for each grain; with fewer, an overlap is that of a passing collision
 _PARTING_TIME = 0.05  # seconds in which a newborn moves a diameter away from a grain that it overlaps
@@ -124,7 +121,7 @@ class GranularSolver(DenseSolver):
 
     @classmethod
     def scratch_bytes(cls, system: System, capacity: int) -> list[int]:
-        return [Grid.bytes_for(capacity, _CELLS_EACH), 16 * capacity]
+        return GrainPasses.bytes_for(capacity)
 
     @classmethod
     def optional_attributes(cls, system: System) -> frozenset[str]:
@@ -163,10 +160,7 @@ class GranularSolver(DenseSolver):
             self._local_world.use(plan.layout)
 
     def allocate(self, capacity: int) -> None:
-        runtime = self.runtime
-        self._grid = Grid(runtime, capacity, _CELLS_EACH)
-        self._at_walls = runtime.empty(capacity, np.uint32, 4) if bulk.suits(runtime) else None
-        self._listed = [runtime.zeros(1, np.uint32) for _ in range(2)]
+        self._passes = GrainPasses(self.runtime, capacity)
 
     def place_solids(self, tick: Tick) -> None:
         if tick.system is not self._system:
@@ -201,13 +195,14 @@ class GranularSolver(DenseSolver):
             self._keep(frozenset(self.particles.columns))
             first = self._pack(softening=before / hardening)
         yield 0.0
-        binned = False
+        program, world = self.plan.programs["grains"], self._local_world or self.world
+        step = GrainStep(program, world, 2 * self.radius, self._box, self._meter.square)
         for done in range(1, substeps + 1):
-            bins = done < substeps and not self.driven
             if done == 1 or self.driven:  # a liquid looks at the grains between their sub-steps
                 self._convert("grains_to_local")
-            self._substep(first if done == 1 else self._settings, (substeps - done) * dt, binned, bins)
-            binned = bins
+            if self.particles.count:
+                settings, continues = first if done == 1 else self._settings, done < substeps and not self.driven
+                self._passes.take(step, settings, self.particles, (substeps - done) * dt, continues)
             if done == substeps or self.driven:
                 self._convert("grains_to_scene")
             if done < substeps:
@@ -316,7 +311,7 @@ class GranularSolver(DenseSolver):
         self._tuned_for = None
         self._local_solids = solids_about(self._origin, self._solids) if self._local_world else self._solids
         bounds, (centre, radius) = self._local_solids.bounds, self._start_ball
-        self._box = (bounds.min, bounds.max) if bounds else None
+        self._box = (bounds.min, bounds.max) if bounds else self.world.container_box(self._local_solids)
         balls = [(centre - self._origin, radius), *self.world.bounding_balls(self._local_solids)]
         self._fall = FreeFall.below(self._local_solids, balls)
 
@@ -353,49 +348,6 @@ class GranularSolver(DenseSolver):
     def _convert(self, kernel: str) -> None:
         if self._local_world:
             self.plan.programs["grains"][kernel](self.particles.count, self._settings, *self.particles.arguments)
-
-    def _substep(self, settings: Packed, then: float, binned: bool, bins: bool) -> None:
-        """`then` is the time from its end to the step's. One that `bins` the grains leaves the next one `binned`."""
-        particles, grid, spare = self.particles, self._grid, self.particles.spare
-        if not particles.count:
-            return
-        particles.sort(grid, 2 * self.radius, self._box, leave=_REWRITTEN.intersection(spare), binned=binned)
-        program, world = self.plan.programs["grains"], (self._local_world or self.world).arguments
-        moved = (
-            spare["position"],
-            spare["velocity"],
-            spare["spin"],
-            self._meter.square,
-            *(grid.bins if bins else (None, None)),
-        )
-        memories = spare["contacts"], spare.get("slack")
-        self._listed.reverse()
-        walls = then, self._at_walls, self._listed[0]
-        program["grains_step"].splittable()(
-            particles.count,
-            settings,
-            *grid.arguments,
-            *world,
-            *particles.arguments,
-            grid.order,
-            *moved,
-            *memories,
-            *walls,
-        )
-        if self._at_walls and self.plan.layout.colliders:
-            start, items = particles.columns["position"], -(-particles.count // _GRAINS_FOR_A_WALL_ITEM)
-            program["grains_meet_walls"](
-                items,
-                settings,
-                grid.arguments[0],
-                *world,
-                start,
-                *moved,
-                *walls,
-                self._listed[1],
-                group_size=_WALL_GROUP,
-            )
-        particles.swap(*(name for name in _MOVED if name in spare))
 
     def _measure(self, wait: bool) -> list[float] | None:
         kernel, particles = self.plan.programs["grains"]["grains_measure"], self.particles

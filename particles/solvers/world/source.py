@@ -55,7 +55,7 @@ def scene_header(scene: SceneCode) -> str:
     lines += _hiding(macros, [line for member, force in code.items() for line in _code_function(member, force)])
     lines += [
         "NetForce scene_forces(WORLD_PARAMETERS, Body body) {",
-        "NetForce net = make_force((float3)(0.0f), 0.0f);",
+        "NetForce net = make_force((float3)(NOTHING), NOTHING);",
     ]
     for member, force in forces.items():
         function, block = member if isinstance(force, Code) else force.kind, f"WORLD_BLOCK.{member}"

@@ -10,8 +10,9 @@ from particles.compute.array import Array
 from particles.compute.runtime import Runtime
 from particles.compute.structs import Packed
 from particles.formats.code import values_of
-from particles.scene.colliders import Collider, Mesh
+from particles.scene.colliders import Box, Collider, Mesh
 from particles.scene.forces import Code, Curl, Force, GasFlow, Goal, VectorField
+from particles.scene.geometry import basis
 from particles.scene.params import Vector
 from particles.scene.systems import Surroundings
 from particles.solvers.base import Tick
@@ -140,6 +141,24 @@ class World:
         """Return the centre and radius of a ball around each collider."""
         colliders = active_colliders(scene, self.layout.walls).items()
         return [(item.position, reach_of(item, self._mesh_radii.get(member, 1.0))) for member, item in colliders]
+
+    def container_box(self, scene: Surroundings) -> tuple[Vector, Vector] | None:
+        """Return the lowest and highest corner of a box around the first collider that holds particles in, if any does."""
+        for member, item in active_colliders(scene, self.layout.walls).items():
+            table = self.layout.tables.get(member)
+            if isinstance(item, Mesh) and item.container and isinstance(table, Table):
+                low, high, axes = (
+                    item.scale * np.array(table.low),
+                    item.scale * np.array(table.high),
+                    basis(item.rotation),
+                )
+            elif isinstance(item, Box) and item.container:
+                low, high, axes = -np.array(item.size) / 2, np.array(item.size) / 2, basis(item.rotation)
+            else:
+                continue
+            middle, reach = item.position + (low + high) / 2 @ np.array(axes), (high - low) / 2 @ np.abs(axes)
+            return tuple((middle - reach).tolist()), tuple((middle + reach).tolist())
+        return None
 
     def save(self) -> Saved:
         """Return the curl forces' phases and the colliders' last poses, as values that JSON can hold."""
