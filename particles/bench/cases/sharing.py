@@ -17,6 +17,7 @@ from particles.app.logs import Logs
 from particles.bench.case import Figure
 from particles.bench.harness import Bench, TimedScene
 from particles.errors import MachineError
+from particles.formats.load import bundled_scenes
 from particles.interop.modes import Mode
 from particles.interop.stamps import count_stale_frames
 
@@ -106,6 +107,15 @@ def host(bench: Bench) -> Iterator[Figure]:
     yield Figure("frame times against the clock", 100 * abs(error), "% off", at_most=1)
 
 
+def gallery_host(bench: Bench) -> Iterator[Figure]:
+    """The host's own time in a frame of each bundled scene, at its own count."""
+    for name in bundled_scenes():
+        timing = bench.frames(bench.scene(name), skip=bench.count(60, cpu=0), frames=60, seconds=0.5)
+        launches = statistics.median(sum(span.track == "opencl" for span in each.spans) for each in timing.records)
+        note = f"{launches:.0f} commands; a frame of {timing.alive:,} takes {timing.frame_ms:.2f} ms"
+        yield Figure(name, timing.median("cpu_ms"), "ms", at_most=1.5, note=note)
+
+
 def _interleaved(bench: Bench, timed: TimedScene) -> dict[Mode, float]:
     """Each mode's mean frame time: the median of several rounds."""
     means = defaultdict(list)
@@ -128,4 +138,4 @@ def _child_bench(bench: Bench, flags: list[str], headless: bool) -> Any:
     return json.loads(result.stdout)
 
 
-CASES = {"transports": transports, "stale": stale, "headless": headless, "host": host}
+CASES = {"transports": transports, "stale": stale, "headless": headless, "host": host, "gallery-host": gallery_host}

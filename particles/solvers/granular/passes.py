@@ -15,7 +15,7 @@ from particles.solvers.world.world import World
 
 _CELLS_EACH = 4
 # By `Runtime.is_cpu`. A box that fits keeps neighbouring rows together, which saves a GPU a fifth of its time.
-_CELLS_EACH_IN_A_BOX = {True: 4, False: 18}
+_CELLS_EACH_IN_A_BOX = {True: 4, False: 14}
 _REWRITTEN = {"contacts", "slack", "record"}  # by every sub-step, so a sort needn't move them
 _MOVED = ("position", "velocity", "spin", "contacts", "slack")  # a sub-step writes these to their spares
 

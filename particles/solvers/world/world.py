@@ -143,7 +143,7 @@ class World:
         return [(item.position, reach_of(item, self._mesh_radii.get(member, 1.0))) for member, item in colliders]
 
     def container_box(self, scene: Surroundings) -> tuple[Vector, Vector] | None:
-        """Return the lowest and highest corner of a box around the first collider that holds particles in, if any does."""
+        """Return the lowest and highest corner of the first collider that holds particles in, if any does."""
         for member, item in active_colliders(scene, self.layout.walls).items():
             table = self.layout.tables.get(member)
             if isinstance(item, Mesh) and item.container and isinstance(table, Table):
