@@ -20,6 +20,7 @@ POINT_DIAMETER = 1.5
 # The most sprites that leave time for a frame, and the fewest at which splat gains anything: by OpenGL's kind.
 _MOST_SPRITES = {"software": 30_000, "hardware": 2_000_000}
 _FEWEST_POINTS = {"software": 5_000, "hardware": 300_000}
+_BLURRED_FACTOR = 8  # through a lens that blurs no particle is a point, and a CPU's tiles stay faster for longer
 _HYSTERESIS = 1.25
 
 
@@ -77,9 +78,9 @@ def wants_splat(
     if not splattable or any(map(covers, looks)):
         return False
     kind, leaning = "software" if software else "hardware", _HYSTERESIS if splatting else 1.0
-    if count * leaning > _MOST_SPRITES[kind]:
+    if count * leaning > _MOST_SPRITES[kind] * (_BLURRED_FACTOR if software and view.blurs else 1):
         return True
-    if count * leaning < _FEWEST_POINTS[kind]:
+    if view.blurs or count * leaning < _FEWEST_POINTS[kind]:
         return False
     size_scale = math.sqrt((nominal or nominal_count(scene)) / count) if scene.count else 1.0
     return max(look.size for look in splattable) * size_scale * view.focal / view.distance < POINT_DIAMETER * leaning

@@ -49,11 +49,11 @@ class Camera(Model):
         None,
         "A glTF or USD file whose camera sets the place, the direction and the lens.",
         widget="file",
-        section="From a 3-D program",
+        section="Imported camera",
     )
-    name: str = param("", "Which of the file's cameras, if it has several.", section="From a 3-D program")
+    name: str = param("", "Which of the file's cameras, if it has several.", section="Imported camera")
     offset: float = param(
-        0.0, "The file's time when the scene starts.", unit="s", slider=(-10, 10), section="From a 3-D program"
+        0.0, "The file's time when the scene starts.", unit="s", slider=(-10, 10), section="Imported camera"
     )
 
 

@@ -57,3 +57,8 @@ def test_drawing_bytes():
     assert drawing_bytes(effect(POINT, SMOKE)) == 144
     assert drawing_bytes(effect(POINT, RIBBON)) == 64 * 33 // 2
     assert drawing_bytes(Scene(solver="fluid", look={"shape": "liquid"})) == 0
+
+
+def test_a_lens_that_blurs_keeps_points_in_tiles_for_longer():
+    blurred = Scene(emitter=[{"look": POINT}], camera={"aperture": 0.1})
+    assert [splats(blurred, count, software=True) for count in (60_000, 300_000)] == [False, True]

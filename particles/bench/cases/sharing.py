@@ -17,7 +17,7 @@ from particles.app.logs import Logs
 from particles.bench.case import Figure
 from particles.bench.harness import Bench, TimedScene
 from particles.errors import MachineError
-from particles.formats.load import bundled_scenes
+from particles.formats.scene_file import bundled_scenes
 from particles.interop.modes import Mode
 from particles.interop.stamps import count_stale_frames
 

@@ -56,7 +56,7 @@ def test_every_key_has_a_control_whose_range_is_allowed(model):
         "Keyframes": {"target", "times", "values"},
         "Binding": {"target", "range", "cues"},
     }
-    special = {"kind", "name", "muted", *own.get(model.__name__, ())}
+    special = {"kind", "muted", *(["name"] if model.__name__ != "Camera" else []), *own.get(model.__name__, ())}
     assert {key for key in specs(model) if not is_list_of_tables(model, key)} - special == set(fields_of(model))
     for field in fields_of(model).values():
         if field.control in ("number", "numbers"):
