@@ -88,8 +88,9 @@ def overlap_for(scene: Scene, shot: Shot) -> Overlap | None:
         return None
     emitters, spans, lead = running_emitters(scene), emitter_spans(scene), has_trails(scene)
     roots = [index for index, emitter in emitters.items() if not emitter.parent]
-    for span in (spans[index] for index in roots):
-        endless = span.first_birth <= begin and span.last_birth == math.inf
+    for emitter, span in ((emitters[index], spans[index]) for index in roots):
+        sparse = 0 < emitter.rate * length < 1 or emitter.burst_interval > length  # the loop might miss all its births
+        endless = span.first_birth <= begin and span.last_birth == math.inf and not sparse
         if not endless and (lead or not begin <= span.first_birth <= span.last_birth < begin + length):
             return None
     memory = max((_memory(scene, emitters, index, tracks) for index in roots), default=math.inf)

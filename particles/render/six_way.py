@@ -82,4 +82,5 @@ def _whitened_scene(scene: Scene) -> Scene:
     }
     smoke = scene.gas.look.model_copy(update={"color": "#ffffff", "brightness": 0.0, "anisotropy": 0.0})
     gas = scene.gas.model_copy(update={"look": smoke})
-    return scene.model_copy(update=tables | {"look": _whitened(scene.look), "gas": gas})
+    colliders = tuple(each.model_copy(update={"color": "#ffffff", "gloss": 0.0}) for each in scene.collider)
+    return scene.model_copy(update=tables | {"look": _whitened(scene.look), "gas": gas, "collider": colliders})

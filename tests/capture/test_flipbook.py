@@ -12,6 +12,7 @@ from PIL import Image
 from particles.bench.cases.flipbook import blending_errors
 from particles.capture.encoder_queue import Picture
 from particles.capture.flipbook.bleed import bled
+from particles.capture.loops import overlap_for
 from particles.capture.request import RenderRequest
 from particles.errors import InputError, MachineError
 from particles.formats.load import load_scene
@@ -181,6 +182,23 @@ def test_a_loop_has_no_ghosts_and_its_last_frame_leads_to_its_first(render, trai
     assert displacements(sheet)[-1, ..., 1][found[-1, ..., 3] > 0].mean() == pytest.approx(
         3.3 * 0.49 / 16 / 4, rel=0.15
     )
+
+
+@pytest.mark.parametrize(
+    ("emitter", "keys", "runs"),
+    [
+        (STREAM, {}, 2),
+        (STREAM | {"lifetime": 2.5}, {}, 4),
+        (STREAM | {"lifetime": 60}, {}, None),
+        (STREAM | {"rate": 0.5}, {}, None),
+        (STREAM | {"solver": "gas"}, {}, None),
+        (STREAM, {"keyframe": [{"times": (0, 2), "values": (0, 90)}]}, None),
+        (STREAM, {"keyframe": [{"times": (0, 0.5), "values": (0, 360), "loop": True}]}, 2),
+    ],
+)
+def test_runs_overlap_only_where_nothing_would_jump_or_go_missing(emitter, keys, runs):
+    overlap = overlap_for(stage(emitter, **keys), RenderRequest(Path("a.mp4"), seconds=1.0, loop=True).shot())
+    assert (overlap and overlap.runs) == runs
 
 
 @pytest.mark.slow
