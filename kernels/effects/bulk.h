@@ -6,42 +6,81 @@
 
 #define FINISHERS (GROUP_SIZE / DEFERRED_SHARE)
 
-// Each work-item leaves a bit in `deferred` for each of its rounds.
+#define SPARSE (GROUP_SIZE / 4) // empty slots in the first round, from which a work-group lists the others
+
+// A work-group's slots, as offsets from its first.
+typedef struct {
+    uint empty, listed;
+    ushort living[GROUP_SIZE * MOST_ROUNDS];
+    uint unfinished[GROUP_SIZE];
+} Block;
+
+// Where lifetimes vary, the oldest slots are mostly empty, and their lanes would idle. Returns whether this block is
+// such, and has had its living listed. Every work-item calls it.
+bool list_living(local Block *block, global const float4 *positions, uint length)
+{
+    const uint lane = get_local_id(0);
+    if (lane < length && positions[lane].w == DEAD)
+        atomic_inc(&block->empty);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    const bool sparse = block->empty >= SPARSE;
+    if (sparse) {
+        uint alive = 0;
+#pragma unroll
+        for (uint round = 0; round < MOST_ROUNDS; round++)
+            alive |= (lane + round * GROUP_SIZE < length && positions[lane + round * GROUP_SIZE].w != DEAD) << round;
+#pragma unroll
+        for (uint round = 0; round < MOST_ROUNDS; round++)
+            if (alive >> round & 1)
+                block->living[atomic_inc(&block->listed)] = lane + round * GROUP_SIZE;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return sparse;
+}
+
+// Each work-item leaves a bit in `deferred` for each of the slots that `first_slot_of` gives it.
 BULK_KERNEL void update_bulk(UPDATE_PARAMETERS, uint rounds, global ushort *deferred)
 {
     local Accumulator accumulator;
-    if (light)
-        clear_accumulator(&accumulator);
+    local Block block;
+    block.empty = block.listed = block.unfinished[get_local_id(0)] = 0;
+    clear_accumulator(&accumulator);
     const Ring births = *ring;
-    const uint item = get_global_id(0), first = first_slot_of(item, rounds), end = end_slot_of(item, rounds, look);
-    const bool tinted = tints && light;
+    const uint item = get_global_id(0), lane = get_local_id(0), start = first_slot_of(item - lane, rounds);
+    const uint slots = end_slot_of(item, rounds, look) - start;
+    // A parent's empty slots have events to clear.
+    const bool varied = !HAS_CHILDREN && look.lifetime.x < 0.8f * look.lifetime.y, tinted = tints && light;
+    const bool sparse = varied && list_living(&block, positions + start, slots);
+    const uint length = sparse ? block.listed : slots;
     // Each particle's loads go out a round early, so that memory is busy while the arithmetic runs.
     float4 next_place = 0.0f;
     float3 next_velocity = 0.0f;
-    uint next_tint = 0, unfinished = 0, misses = 0;
-    if (first < end)
-        next_place = positions[first], next_velocity = vload3(first, velocities), next_tint = tinted ? tints[first] : 0;
+    uint next = 0, next_tint = 0, misses = 0;
+#define FETCH(place)                                                           \
+    if (place < length) {                                                      \
+        next = start + (sparse ? block.living[place] : place);                 \
+        next_place = positions[next], next_velocity = vload3(next, velocities); \
+        next_tint = tinted ? tints[next] : next_tint;                          \
+    }
+    FETCH(lane)
 #pragma unroll 1
-    for (uint slot = first; slot < end; slot += GROUP_SIZE) {
+    for (uint following = lane + GROUP_SIZE; following < length + GROUP_SIZE; following += GROUP_SIZE) {
         const float4 place = next_place;
         const float3 velocity = next_velocity;
-        const uint tint = next_tint, next = slot + GROUP_SIZE;
-        if (next < end) {
-            next_place = positions[next], next_velocity = vload3(next, velocities);
-            if (tinted)
-                next_tint = tints[next];
-        }
+        const uint slot = next, tint = next_tint;
+        FETCH(following)
         if (!HAS_CHILDREN && place.w == DEAD)
             continue;
         Particle particle;
         const enum Outcome outcome = step_particle(DRAWABLE, WORLD, STEP, DEFER_IMPACTS, slot, key_in_ring(births, slot, look), place, velocity, &particle);
         if (outcome == UNFINISHED)
-            unfinished |= 1 << (slot - first) / GROUP_SIZE;
+            atomic_or(block.unfinished + slot % GROUP_SIZE, 1 << (slot - start) / GROUP_SIZE);
         else if (outcome == ALIVE && light)
             accumulate_spot(SPLAT, &accumulator, spot_after_step(UPDATE, slot, particle, tint), &misses);
     }
+    barrier(CLK_LOCAL_MEM_FENCE);
     if (HAS_COLLIDERS && deferred)
-        deferred[item] = unfinished;
+        deferred[item] = block.unfinished[lane];
     if (light)
         flush_accumulator(SPLAT, &accumulator);
 }

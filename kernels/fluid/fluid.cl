@@ -112,16 +112,9 @@ INLINED void move_particle(Liquid liquid, WORLD_PARAMETERS, MOVE_PARAMETERS, uin
     velocity[self] = (float4)(motion, own.w);
 }
 
-// Adds the position correction (equation 12) and the forces to the velocity, and moves on by one sub-step.
-//
-// The solids' code needs twice the registers of the rest, and a GPU would keep half as many loads in flight. So there a
-// particle near one is listed in `at_solids`, as its velocity's bits and its slot, for `fluid_meet_solids`.
-kernel void fluid_integrate(LIST_PARAMETERS, WORLD_PARAMETERS, MOVE_PARAMETERS, global const float4 *accelerations,
-                            global uint4 *at_solids, global uint *listed)
+// The velocity with the position correction (equation 12) and the forces.
+INLINED float3 pushed(LIST_PARAMETERS, WORLD_PARAMETERS, MOVE_PARAMETERS, global const float4 *accelerations, uint self)
 {
-    const uint self = get_global_id(0);
-    if (self >= liquid.count)
-        return;
     const float4 here = lambdas[self], own = velocity[self];
     Sums shift = {0};
     FOR_QUADS(others) {
@@ -130,14 +123,32 @@ kernel void fluid_integrate(LIST_PARAMETERS, WORLD_PARAMETERS, MOVE_PARAMETERS, 
     }
     const float dt = liquid.dt;
     float3 motion = own.xyz + totals(shift) * (slope_of(liquid) * liquid.spacing * reciprocal(dt)) + accelerations[self].xyz * dt;
-    motion += limited(external_acceleration(liquid, WORLD, here.xyz, own.xyz), liquid.most_acceleration) * dt;
-    if (BULK && (flows_in(inflow, self) || !is_clear(liquid, WORLD, here.xyz, motion, densities[self], ago)))
-        at_solids[atomic_inc(listed)] = (uint4)(as_uint3(motion), self);
-    else
-        move_particle(liquid, WORLD, MOVE, self, motion, BULK);
+    return motion + limited(external_acceleration(liquid, WORLD, here.xyz, own.xyz), liquid.most_acceleration) * dt;
+}
+
+kernel void fluid_integrate(LIST_PARAMETERS, WORLD_PARAMETERS, MOVE_PARAMETERS, global const float4 *accelerations)
+{
+    const uint self = get_global_id(0);
+    if (self < liquid.count)
+        move_particle(liquid, WORLD, MOVE, self, pushed(LISTS, WORLD, MOVE, accelerations, self), false);
 }
 
 #if BULK
+// The solids' code needs twice the registers of the rest, and a GPU would keep half as many loads in flight. So this
+// lists a particle near one in `at_solids`, as its velocity's bits and its slot, for `fluid_meet_solids`.
+kernel void fluid_integrate_bulk(LIST_PARAMETERS, WORLD_PARAMETERS, MOVE_PARAMETERS, global const float4 *accelerations,
+                                 global uint4 *at_solids, global uint *listed)
+{
+    const uint self = get_global_id(0);
+    if (self >= liquid.count)
+        return;
+    const float3 motion = pushed(LISTS, WORLD, MOVE, accelerations, self);
+    if (flows_in(inflow, self) || !is_clear(liquid, WORLD, lambdas[self].xyz, motion, densities[self], ago))
+        at_solids[atomic_inc(listed)] = (uint4)(as_uint3(motion), self);
+    else
+        move_particle(liquid, WORLD, MOVE, self, motion, true);
+}
+
 kernel void fluid_meet_solids(Liquid liquid, WORLD_PARAMETERS, MOVE_PARAMETERS, global const uint4 *at_solids, global const uint *listed,
                               global uint *next_listed)
 {

@@ -7,6 +7,8 @@ the lattice. The sites take turns, and each gives birth again when its last part
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +18,8 @@ from particles.scene.shapes import Shaped
 from particles.solvers.shapes import lattice
 
 _PLASTIC = 1.324717957244746  # its powers spread the turns of neighbouring sites most evenly
+_SHAPE_KEYS = sorted(Shaped.model_fields.keys() - {"position", "rotation"})
+_shape_values = attrgetter(*_SHAPE_KEYS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +36,14 @@ def flow_of(emitter: Emitter, spacing: float) -> float:
 
 
 def nozzle_of(emitter: Emitter, spacing: float) -> Nozzle:
-    keys = {name: getattr(emitter, name) for name in Shaped.model_fields.keys() - {"position", "rotation"}}
-    return _nozzle(Shaped.model_construct(**keys), _axis_of(emitter), spacing, emitter.file and stamp_of(emitter.file))
+    return _nozzle(
+        _shape_of(_shape_values(emitter)), _axis_of(emitter), spacing, emitter.file and stamp_of(emitter.file)
+    )
+
+
+@lru_cache(maxsize=64)
+def _shape_of(values: tuple[Any, ...]) -> Shaped:
+    return Shaped.model_construct(**dict(zip(_SHAPE_KEYS, values, strict=True)))
 
 
 def _axis_of(emitter: Emitter) -> int:

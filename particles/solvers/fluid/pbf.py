@@ -44,6 +44,7 @@ MOST_NEIGHBOURS = 64  # water has about 38
 
 _REACH = 2.1  # spacings; see smoothing.SUPPORT
 _GROUP = 128  # the passes over the neighbours are about 6% faster than with 256 on an H200
+_FEWEST_IN_BULK = 2**19  # fewer gain less than a second launch costs
 _CONFINEMENT = 8.0  # at a vorticity of 1, in units of the rate at which smoothing wears an eddy down
 _HALF_SWIRL = 0.08  # of the speed that the load can give
 _REWRITTEN = {"remainder", "whitewater"}  # at the end of each step, so a sort needn't move them
@@ -151,12 +152,14 @@ class Passes:
             if mixture:
                 mixture.exchange(particles, lambdas, (substep + 1) / total)
             moved = lambdas, self._densities, inflow, position, particles.columns["velocity"]
+            if count < _FEWEST_IN_BULK or not bulk.suits(self._runtime):
+                launch("fluid_integrate", ago, *moved, self._accelerations)
+                continue
             listed, next_listed = self._listed.take_turns()
             at_solids = self._stresses, listed  # which the round has no more use for
-            launch("fluid_integrate", ago, *moved, self._accelerations, *at_solids)
-            if bulk.suits(self._runtime):
-                arguments = lists[0], *step.world.arguments, ago, *moved, *at_solids, next_listed
-                bulk.finish_deferred(program["fluid_meet_solids"], count, *arguments)
+            launch("fluid_integrate_bulk", ago, *moved, self._accelerations, *at_solids)
+            arguments = lists[0], *step.world.arguments, ago, *moved, *at_solids, next_listed
+            bulk.finish_deferred(program["fluid_meet_solids"], count, *arguments)
 
     def _add_tension(self, step: Step, index: int, ago: float, particles: DenseSet) -> None:
         tension, rounds, dt = step.capillarity.tension, step.substeps.rounds, step.substeps.dt

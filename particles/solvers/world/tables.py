@@ -1,6 +1,7 @@
 """The sampled fields of a scene's forces and colliders, gathered in one array."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,16 @@ class Table:
     def radius(self) -> float:
         """The distance from the origin to the farthest corner."""
         return float(np.linalg.norm(np.maximum(np.abs(self.low), np.abs(self.high))))
+
+    @cached_property
+    def solid(self) -> tuple[Any, Any]:
+        """The lowest and highest corner of where a distance field is negative, to the nearest sample beyond."""
+        inside, last = self.values.reshape(self.values.shape[:3]) < 0, np.array(self.values.shape[2::-1]) - 1
+        lines = [np.flatnonzero(inside.any(axis=others)) for others in ((0, 1), (0, 2), (1, 2))]
+        if not len(lines[0]):
+            return self.low, self.high
+        cell = np.subtract(self.high, self.low) / last
+        return self.low + cell * [line[0] - 1 for line in lines], self.low + cell * [line[-1] + 1 for line in lines]
 
     def bounds(self, item: VectorField | Mesh) -> tuple[Any, Any]:
         if isinstance(item, Mesh):

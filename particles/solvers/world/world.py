@@ -147,11 +147,7 @@ class World:
         for member, item in active_colliders(scene, self.layout.walls).items():
             table = self.layout.tables.get(member)
             if isinstance(item, Mesh) and item.container and isinstance(table, Table):
-                low, high, axes = (
-                    item.scale * np.array(table.low),
-                    item.scale * np.array(table.high),
-                    basis(item.rotation),
-                )
+                (low, high), axes = item.scale * np.array(table.solid), basis(item.rotation)
             elif isinstance(item, Box) and item.container:
                 low, high, axes = -np.array(item.size) / 2, np.array(item.size) / 2, basis(item.rotation)
             else:

@@ -5,6 +5,7 @@ import pytest
 
 from particles.compute.runtime import Runtime
 from particles.solvers.engine import Engine
+from particles.solvers.fluid import pbf
 from tests.oclgrind import run_under_oclgrind
 from tests.solvers.fluid.tanks import after, paddled
 
@@ -15,7 +16,9 @@ from particles.scene.edit import with_values
 from particles.compute.runtime import Runtime
 from particles.solvers.engine import Engine
 from tests.solvers.fluid.tanks import block, paddled
+from particles.solvers.fluid import pbf
 
+pbf._FEWEST_IN_BULK = 1
 for is_cpu in (True, False):
     runtime = Runtime.create()
     runtime.is_cpu, runtime.group_size = is_cpu, 32
@@ -28,7 +31,8 @@ for is_cpu in (True, False):
 
 
 @pytest.mark.slow
-def test_the_forms_for_gpus_and_cpus_agree(runtime, start):
+def test_the_forms_for_gpus_and_cpus_agree(runtime, start, monkeypatch):
+    monkeypatch.setattr(pbf, "_FEWEST_IN_BULK", 1)
     other = Runtime(runtime.queue)
     other.is_cpu = not runtime.is_cpu
     ours, theirs = (after(engine, 8) for engine in (start(paddled()), Engine(other, Engine.prepare(other, paddled()))))

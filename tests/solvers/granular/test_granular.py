@@ -7,10 +7,14 @@ from scipy.spatial import KDTree
 from particles import load_scene
 from particles.bench.validation.granular import beverloo, momentum_and_heap
 from particles.bench.validation.granular import bounce as bounce_check
+from particles.compute.runtime import Runtime
 from particles.scene.model import Scene
 from particles.scene.systems import systems_of
+from particles.solvers.engine import Engine
 from particles.solvers.granular.packing import pack
 from particles.solvers.granular.springs import longest_substep
+from particles.solvers.world.layout import Layout
+from particles.solvers.world.world import World
 
 RADIUS = 0.02
 FLOOR = [{"kind": "plane", "friction": 0.5}]
@@ -195,3 +199,24 @@ def test_adding_or_deleting_a_collider_leaves_far_grains_at_rest(start, runtime,
     engine.step(30)
     engine.adopt(engine.prepare(runtime, boxed if adding else bare))
     assert np.abs(after(engine, 1).velocity).max() < 0.01
+
+
+@pytest.mark.slow
+def test_the_forms_for_gpus_and_cpus_agree(runtime):
+    other, scene = Runtime(runtime.queue), load_scene("hourglass", settings=["count=3000"])
+    other.is_cpu = not runtime.is_cpu
+    engines = [Engine(each, Engine.prepare(each, scene)) for each in (runtime, other)]
+    for engine in engines:
+        engine.step(8)
+    ours, theirs = (engine.read() for engine in engines)
+    assert np.percentile(np.abs(ours.position - theirs.position), 99) < 2e-4  # a collision can magnify rounding
+    assert engines[0].health(wait=True)["contacts"] > 0.1
+    other.close()
+
+
+@pytest.mark.parametrize(("turn", "corner"), [(0, (1, 2, 1)), (90, (2, 1, 1))])
+def test_the_grid_is_laid_out_in_a_container(runtime, turn, corner):
+    scene = load_scene("hourglass", settings=[f"collider.0.rotation=[0, 0, {turn}]"])
+    around = systems_of(scene)["granular"].surroundings
+    low, high = World(runtime, Layout(around)).container_box(around)
+    assert (*low, *high) == pytest.approx((*np.negative(corner), *corner), abs=0.08)
