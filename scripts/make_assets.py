@@ -16,6 +16,8 @@ MESHES: dict[str, Callable[[], Trimesh]] = {
     "campfire-stones.ply": meshes.stones,
     "dust-storm-buttes.ply": meshes.buttes,
     "fountain-basin.ply": meshes.basin,
+    "murmuration-downs.ply": meshes.downs,
+    "murmuration-roost.ply": meshes.roost,
     "snow-hill.ply": meshes.hill,
     "snow-woods.ply": meshes.woods,
 }

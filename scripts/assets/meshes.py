@@ -176,3 +176,32 @@ def buttes() -> Trimesh:
     """The rocks that stand in the dust storm's way."""
     rng = np.random.default_rng(4)
     return _joined([_butte(radius, height, rng).apply_translation((x, 0, z)) for x, z, radius, height in _BUTTES])
+
+
+def downs() -> Trimesh:
+    """A ring of far hills, on the skyline of the starlings' roost."""
+    ring = _turned([(660, -0.3), (760, -0.3), (700, 1), (660, -0.3)], 360)
+    x, y, z = ring.vertices.T
+    around = np.stack([x, 0 * y, z], axis=1) / np.hypot(x, z)[:, None]
+    rng = np.random.default_rng(11)
+    ring.vertices = np.stack([x, y * (32 + 12 * _lumps(around, 0.3, rng) + 2 * _lumps(around, 0.08, rng)), z], axis=1)
+    return ring
+
+
+def roost() -> Trimesh:
+    """A plain, with belts of trees and poplars."""
+    rng = np.random.default_rng(2)
+    parts = [_turned([(0, -30), (560, -30), (560, 0), (0, 0)], 48)]
+    for _ in range(12):
+        turn, radius = rng.uniform(-0.8, 0.8), rng.uniform(170, 420)
+        for along in rng.normal(0, 24, 9):
+            foot = np.array([radius * np.sin(turn) + along, 0, -radius * np.cos(turn)])
+            poplar = rng.random() < 0.25
+            spread, height = (0.4, rng.uniform(12, 17)) if poplar else rng.uniform((3.5, 5), (6, 9))
+            size = np.array([2, 3.4, 2]) if poplar else (0.6 * spread + 0.5) * np.array([1, 0.8, 1])
+            for level in np.linspace(0.1, 0.9, 8):  # boughs, which narrow towards the top
+                offset = rng.uniform(-spread, spread) * np.sqrt(1 - level), level * height, 0
+                parts.append(
+                    creation.icosahedron().apply_scale(size * (1.2 - 0.7 * level)).apply_translation(foot + offset)
+                )
+    return _joined(parts)

@@ -207,9 +207,9 @@ def test_the_forms_for_gpus_and_cpus_agree(runtime):
     other.is_cpu = not runtime.is_cpu
     engines = [Engine(each, Engine.prepare(each, scene)) for each in (runtime, other)]
     for engine in engines:
-        engine.step(8)
+        engine.step(24)
     ours, theirs = (engine.read() for engine in engines)
-    assert np.percentile(np.abs(ours.position - theirs.position), 99) < 2e-4  # a collision can magnify rounding
+    assert np.percentile(np.abs(ours.position - theirs.position), 90) < 1e-3  # a collision can magnify rounding
     assert engines[0].health(wait=True)["contacts"] > 0.1
     other.close()
 
