@@ -56,7 +56,7 @@ CELL_KERNEL find_bricks(int4 extent, GasBox box, Medium medium, global const Qua
                     const float4 cell = quad_at(pyramid, size, (int3)(x, y, z));
                     most = fmax(most, cell.w + cell.x + cell.z);
                 }
-        bricks[index_in(extent.xyz, brick)] = most * longest_side(box) > UNSEEN;
+        bricks[index_in(extent.xyz, brick)] = most * longest_side(box) > UNSEEN ? brick_code(most) : 0;
     }
 }
 
@@ -65,14 +65,14 @@ typedef struct {
     float3 below, above; // along each axis, the share of the light from beyond the box that arrives
 } Around;
 
-// Six wide cones through the pyramid, from `level` on (Crassin et al., 2011).
-Around look_around(GasBox box, Medium medium, global const Quad *pyramid, int level, float3 place, float softening)
+// Six wide cones through the pyramid, from `level` to `last` (Crassin et al., 2011).
+Around look_around(GasBox box, global const Quad *pyramid, int level, int last, float3 place, float softening)
 {
     float3 fire = 0.0f;
     float clear[6] = {1.0f, 1.0f, 1.0f, 1.0f, 1.0f, 1.0f};
     Mip mip = mip_of(box, pyramid, level);
 #pragma unroll 1
-    for (; level <= medium.levels; level++, mip = next_mip(mip))
+    for (; level <= last; level++, mip = next_mip(mip))
 #pragma unroll
         for (int side = 0; side < 6; side++) {
             const float4 found = sample_mip(mip, place + convert_float3(axis_step(side / 2)) * ((side % 2 ? 1.5f : -1.5f) * mip.edge));
@@ -86,13 +86,36 @@ Around look_around(GasBox box, Medium medium, global const Quad *pyramid, int le
 
 float openness(Around around) { return sum3(around.below + around.above) * (1.0f / 6.0f); }
 
+// What the cones find from `medium.far_level` on changes slowly, so `far` has it for the cells of that level, in three planes.
+CELL_KERNEL look_far(int4 extent, GasBox box, Medium medium, global const Quad *restrict pyramid, global Quad *restrict far)
+{
+    const Mip mip = mip_of(box, pyramid, medium.far_level);
+    const int plane = extent.x * extent.y * extent.z;
+    FOR_EACH_CELL(cell, extent) {
+        const Around around = look_around(box, pyramid, medium.far_level, medium.levels, centre_of(mip, cell), SKY_SOFTENING * medium.shadow);
+        global Quad *own = far + index_in(mip.size, cell);
+        own[0] = pack_quad((float4)(around.fire, 0.0f));
+        own[plane] = pack_quad((float4)(around.below, 0.0f));
+        own[2 * plane] = pack_quad((float4)(around.above, 0.0f));
+    }
+}
+
+Around look_near_and_far(GasBox box, Medium medium, global const Quad *pyramid, global const Quad *far, float3 place)
+{
+    const Around near = look_around(box, pyramid, 1, medium.far_level - 1, place, SKY_SOFTENING * medium.shadow);
+    const Mip mip = mip_of(box, pyramid, medium.far_level);
+#define FAR_PLANE(number) sample_linear(far + number * mip.size.x * mip.size.y * mip.size.z, mip.size, (place + 0.5f) * reciprocal(mip.edge) - 0.5f).xyz
+    const Around around = {near.fire + FAR_PLANE(0) * openness(near), near.below * FAR_PLANE(1), near.above * FAR_PLANE(2)};
+    return around;
+}
+
 // The optical depth from a place to the lamp. Far away, the steps are long and the levels coarse.
 float depth_to_lamp(GasBox box, Medium medium, global const Quad *pyramid, float3 place)
 {
     const float end = way_through(box, place, medium.to_lamp).y + 1.0f;
     Mip mip = first_mip(box, pyramid);
     float depth = 0.0f;
-    for (float way = 0.0f; way < end && depth * medium.shadow < 40.0f;) {
+    for (float way = 0.0f; way < end && depth * medium.shadow < 24.0f;) {
         const float stride = 2.0f + STRIDE_GROWTH * way;
         if (stride > 3.0f * mip.edge && mip.edge < (1 << medium.levels))
             mip = next_mip(mip);
@@ -118,13 +141,13 @@ bool is_near_gas(GasBox box, Medium medium, global const uchar *bricks, float3 p
 // The shared grids hold the gas too, only coarser. So they count where they have more than it, which lit particles and
 // their fire have added.
 CELL_KERNEL light_gas(int4 extent, GasBox box, Medium medium, LIGHTING_PARAMETERS, global const Quad *restrict pyramid,
-                      global const uchar *restrict bricks, global Quad *restrict light)
+                      global const uchar *restrict bricks, global const Quad *restrict far, global Quad *restrict light)
 {
     FOR_EACH_CELL(cell, extent) {
         const float3 place = centre_of(first_mip(box, pyramid), cell), point = point_at(box, place);
         float4 lit = (float4)(0.5f * (medium.sky + medium.ground), 0.0f);
         if (is_near_gas(box, medium, bricks, place)) {
-            const Around around = look_around(box, medium, pyramid, 1, place, SKY_SOFTENING * medium.shadow);
+            const Around around = look_near_and_far(box, medium, pyramid, far, place);
             const float sides = around.below.x + around.below.z + around.above.x + around.above.z;
             float3 fire = around.fire * medium.glow;
             lit.w = depth_to_lamp(box, medium, pyramid, place) * medium.shadow + 6.0f * (1.0f - soft_past_colliders(LIGHTING, point));
@@ -177,7 +200,7 @@ CELL_KERNEL deposit_gas_surroundings(int4 extent, GasBox box, Medium medium, int
             continue;
         const float3 place = centre_of(mip, cell), coarse = in_cells(warped(in_grid_space(grid, point_at(box, place))), COARSE_SIDE);
         const float edge = mip.edge * box.cell / grid.reach;
-        const float area = edge * edge * stopped_by(own.w * mip.edge) * openness(look_around(box, medium, pyramid, level, place, 1.0f));
+        const float area = edge * edge * stopped_by(own.w * mip.edge) * openness(look_around(box, pyramid, level, medium.levels, place, 1.0f));
         const float4 units = fmin((float4)(own.xyz * (medium.glow / own.w), 1.0f) * (area * COARSE_UNITS), 0x1p24f);
 #pragma unroll 1
         for (int corner = 0; corner < 8; corner++) {

@@ -84,6 +84,9 @@ float2 way_through(GasBox box, float3 origin, float3 direction)
     return (float2)(fmax(entries.x, fmax(entries.y, entries.z)), fmin(exits.x, fmin(exits.y, exits.z)));
 }
 
-// A brick is a block of cells, which rays pass over if it and its rim are clear.
+// A brick is a block of cells, which rays pass over if it and its rim are clear. Its byte says how much
+// optical depth and light a cell's length in it has at the most.
+uchar brick_code(float densest) { return fmin(1.0f + 64.0f * sqrt(densest), 255.0f); }
+float densest_in(uchar code) { return code * code * (1.0f / 4096.0f); }
 int3 bricks_in(GasBox box, Medium medium) { return ((box.size - 1) >> medium.brick_shift) + 1; }
 int3 brick_at(GasBox box, Medium medium, float3 place) { return clamp(convert_int3(place + 0.5f), (int3)(0), box.size - 1) >> medium.brick_shift; }

@@ -3,11 +3,16 @@
 #include "render/sprite.h"
 #include "render/veil.h"
 
-#define OPAQUE 0.001f     // a ray that lets less than this through is finished
+#define OPAQUE 0.002f     // a ray that lets less than this through is finished
 #define FAINT 1e-6f       // an optical depth that isn't worth lighting
 #define NOTICEABLE 0.001f // a gain in opacity that moves the veil's depths
 #define NEAR_SHADOW 2.0f  // cells towards the lamp over which a sample finds its own shadow, at the gas's full resolution
 #define NO_SOLID 1e30f
+
+// A ray takes several steps at once where they can add little to its pixel: this much, and a share of its opacity so far.
+#define SLIGHT 0.003f
+#define SLIGHT_SHARE 0.08f
+#define LONGEST_STRIDE 6.0f // cells
 
 #define GAS_PARAMETERS MEDIUM_PARAMETERS, global const Quad *restrict scalars, global const uchar *restrict bricks
 #define GAS MEDIUM, scalars, bricks
@@ -15,10 +20,13 @@
 typedef struct {
     float3 origin, direction; // in cells; the direction is one cell long
     float depth_per_cell;
-    float way, end; // in cells from the origin: of the next sample, and of the last
+    float way, end;       // in cells from the origin: how far it has come, and how far it goes
+    float stride;         // the part of it, from `way` on, for which the present sample stands
+    float jitter;         // of its samples, from the middle of their strides
+    float leave, densest; // of the present brick
 } Ray;
 
-// Neighbouring rays start at different shares of a step (Jimenez, 2014), so that the steps don't show as bands.
+// Neighbouring rays sample at different shares of a step (Jimenez, 2014), so that the steps don't show as bands.
 float jitter_at(int2 pixel)
 {
     const float turns = 0.06711056f * pixel.x + 0.00583715f * pixel.y, more = 52.9829189f * (turns - floor(turns));
@@ -43,25 +51,30 @@ float enter(Ray *ray, Medium medium, int2 pixel)
 {
     const float skipped = ray->way;
     ray->origin += ray->direction * skipped;
-    ray->end = fmin(ray->end - skipped, 1e4f), ray->way = medium.step * jitter_at(pixel);
+    ray->end = fmin(ray->end - skipped, 1e4f), ray->way = 0.0f, ray->jitter = jitter_at(pixel) - 0.5f;
     return skipped * ray->depth_per_cell;
 }
 
-// Moves on by whole steps to the next brick that has gas. False if there is none.
-bool find_gas(GAS_PARAMETERS, Ray *ray)
+// Moves on by whole steps to the next stride in a brick that has gas. False if there is none.
+bool find_gas(GAS_PARAMETERS, Ray *ray, float opacity)
 {
-    const float3 safe = fabs(ray->direction) > 1e-6f ? ray->direction : (float3)(1e-6f);
-    while (ray->way < ray->end) {
-        const float3 place = ray->origin + ray->direction * ray->way;
+    ray->way += ray->stride;
+    while (ray->way < ray->end && ray->way > ray->leave - 0.5f * medium.step) {
+        const float3 place = ray->origin + ray->direction * ray->way, safe = fabs(ray->direction) > 1e-6f ? ray->direction : (float3)(1e-6f);
         const int3 brick = brick_at(box, medium, place);
-        if (bricks[index_in(bricks_in(box, medium), brick)])
-            return true;
         const float3 walls = convert_float3(brick << medium.brick_shift) - 0.5f + (safe > 0.0f ? (float3)(1 << medium.brick_shift) : (float3)(0.0f));
         const float3 ways = (walls - place) * (float3)(reciprocal(safe.x), reciprocal(safe.y), reciprocal(safe.z));
-        ray->way += medium.step * (1.0f + floor(fmax(fmin(ways.x, fmin(ways.y, ways.z)), 0.0f) * reciprocal(medium.step)));
+        ray->leave = ray->way + medium.step * (1.0f + floor(fmax(fmin(ways.x, fmin(ways.y, ways.z)), 0.0f) * reciprocal(medium.step)));
+        ray->densest = densest_in(bricks[index_in(bricks_in(box, medium), brick)]);
+        ray->way = ray->densest > 0.0f ? ray->way : ray->leave;
     }
-    return false;
+    const float longest = fmin((SLIGHT + SLIGHT_SHARE * opacity) * reciprocal((1.0f - opacity) * ray->densest + 1e-9f), LONGEST_STRIDE);
+    ray->stride = fmin(medium.step * fmax(floor(longest * reciprocal(medium.step)), 1.0f), fmin(ray->leave, ray->end) - ray->way);
+    return ray->way < ray->end - 0.01f && opacity < 1.0f - OPAQUE;
 }
+
+// The jitter spans one step at most, so that a GPU's neighbouring rays read the same lines of memory.
+float way_of_sample(Medium medium, Ray ray) { return ray.way + 0.5f * ray.stride + ray.jitter * fmin(ray.stride, medium.step); }
 
 // The smoke and the heat, whose half floats share a word.
 float2 smoke_and_heat(global const Quad *cell) { return unpack_quad((Quad)(*(global const uint *)cell, 0)).xy; }
@@ -94,17 +107,14 @@ float phase_of(float anisotropy, float cosine)
 
 // The light that the smoke at a place scatters towards the eye. What has scattered more than once gets deeper, comes
 // evenly from all sides, and has taken the smoke's colour twice.
-float3 scattered_at(GAS_PARAMETERS, global const Quad *tint, global const Quad *light, float3 place, float smoke, Matter matter, float phase)
+float3 scattered_at(GAS_PARAMETERS, global const Quad *light, float3 place, Matter matter, float3 albedo, float phase, bool slight)
 {
-    const float3 nearer = place + medium.to_lamp * NEAR_SHADOW;
-    const float beside = sample_linear(scalars, box.size, place + medium.to_lamp * (0.6f * NEAR_SHADOW)).SMOKE * medium.density * edge_share(MEDIUM, place);
-    const float4 lit = sample_linear(light, halved(box.size), 0.5f * (nearer - 0.5f));
+    const float4 lit = sample_linear(light, halved(box.size), 0.5f * (place + medium.to_lamp * NEAR_SHADOW - 0.5f));
+    float beside = matter.smoke;
+    if (!slight)
+        beside = sample_linear(scalars, box.size, place + medium.to_lamp * (0.6f * NEAR_SHADOW)).SMOKE * medium.density * edge_share(MEDIUM, place);
     const float depth = lit.w + NEAR_SHADOW * medium.shadow * (0.25f * matter.smoke + 0.75f * beside);
-    const float3 around = sample_linear(light, halved(box.size), 0.5f * (place - 0.5f)).xyz;
-    float3 albedo = medium.color;
-    if (tint)
-        albedo *= clamp(1.0f - smooth_tint(tint, box.size, place) * reciprocal(smoke), 0.0f, 1.0f);
-    return albedo * (medium.lamp * (0.7f * phase * fading(depth) + 0.3f * albedo * fading(0.2f * depth)) + around);
+    return albedo * (medium.lamp * (0.7f * phase * fading(depth) + 0.3f * albedo * fading(0.2f * depth)) + lit.xyz);
 }
 
 void write_veil(global float4 *veil, uint2 size, uint pixel, float4 gas, float4 nearer, float4 farther, float solid, bool deep)
@@ -117,9 +127,9 @@ void write_veil(global float4 *veil, uint2 size, uint pixel, float4 gas, float4 
         ((global float *)hiding_depths_of((global float *)veil, size))[pixel] = solid;
 }
 
-// Without `deep`, no particle will ask for the veil's depths.
+// Without `deep`, no particle will ask for the veil's depths. Without `smooth`, cells are too small to show.
 CELL_KERNEL march(int4 extent, GAS_PARAMETERS, global const Quad *restrict tint, global const Quad *restrict light, Lens view,
-                  global const float *restrict depths, uint deep, global float4 *restrict veil)
+                  uint smooth, global const float *restrict depths, uint deep, global float4 *restrict veil)
 {
     const float4 first_levels = (float4)(0, 1, 4, 9) * opacity_at_knot(1.0f), last_levels = (float4)(16, 25, 36, 49) * opacity_at_knot(1.0f);
     FOR_EACH_CELL(cell, extent) {
@@ -128,16 +138,23 @@ CELL_KERNEL march(int4 extent, GAS_PARAMETERS, global const Quad *restrict tint,
         Ray ray = ray_through(box, medium, view, cell.xy, solid);
         const float entry = enter(&ray, medium, cell.xy), phase = phase_of(medium.anisotropy, dot3(ray.direction, medium.to_lamp));
         float4 gas = 0.0f, nearer = 0.0f, farther = 0.0f;
-        for (; gas.w < 1.0f - OPAQUE && find_gas(GAS, &ray); ray.way += medium.step) {
-            const float3 place = ray.origin + ray.direction * ray.way;
-            const float2 state = smooth_state(scalars, box.size, place);
+        while (find_gas(GAS, &ray, gas.w)) {
+            const float way = way_of_sample(medium, ray);
+            const float3 place = ray.origin + ray.direction * way;
+            const float2 state = smooth ? smooth_state(scalars, box.size, place) : sample_linear(scalars, box.size, place).xy;
             const Matter matter = matter_of(MEDIUM, state, place);
             if (matter.depth < FAINT)
                 continue;
             float3 shown = matter.glow;
-            if (matter.smoke > FAINT)
-                shown += scattered_at(GAS, tint, light, place, state.SMOKE, matter, phase) * (matter.smoke * reciprocal(matter.depth));
-            const float gain = (1.0f - gas.w) * stopped_by(matter.depth * medium.step), depth = entry + ray.way * ray.depth_per_cell;
+            if (matter.smoke > FAINT) {
+                float3 albedo = medium.color;
+                if (tint) {
+                    const float3 lacking = smooth ? smooth_tint(tint, box.size, place) : sample_linear(tint, box.size, place).xyz;
+                    albedo *= clamp(1.0f - lacking * reciprocal(state.SMOKE), 0.0f, 1.0f);
+                }
+                shown += scattered_at(GAS, light, place, matter, albedo, phase, ray.stride > 1.5f) * (matter.smoke * reciprocal(matter.depth));
+            }
+            const float gain = (1.0f - gas.w) * stopped_by(matter.depth * ray.stride), depth = entry + way * ray.depth_per_cell;
             if (gain > NOTICEABLE || gas.w == 0.0f) {
                 nearer = gas.w <= first_levels ? (float4)(depth) : nearer;
                 farther = gas.w <= last_levels ? (float4)(depth) : farther;
@@ -186,21 +203,22 @@ CELL_KERNEL describe_gas(int4 extent, GAS_PARAMETERS, global const Quad *restric
         const float entry = enter(&ray, medium, cell.xy);
         float3 motion = 0.0f, facing = 0.0f;
         float opacity = 0.0f;
-        for (; opacity < 1.0f - OPAQUE && find_gas(GAS, &ray); ray.way += medium.step) {
-            const float3 place = ray.origin + ray.direction * ray.way;
+        while (find_gas(GAS, &ray, opacity)) {
+            const float way = way_of_sample(medium, ray);
+            const float3 place = ray.origin + ray.direction * way;
             const Matter matter = matter_of(MEDIUM, smooth_state(scalars, box.size, place), place);
             if (matter.depth < FAINT)
                 continue;
             float3 thinning = 0.0f;
 #pragma unroll 1
             for (int side = 0; side < 6; side++) {
-                const float3 way = convert_float3(axis_step(side / 2)) * (side % 2 ? 1.0f : -1.0f);
-                thinning -= way * sample_mip(mip, place + way).w;
+                const float3 aside = convert_float3(axis_step(side / 2)) * (side % 2 ? 1.0f : -1.0f);
+                thinning -= aside * sample_mip(mip, place + aside).w;
             }
-            const float gain = (1.0f - opacity) * stopped_by(matter.depth * medium.step);
+            const float gain = (1.0f - opacity) * stopped_by(matter.depth * ray.stride);
             const float weight = gain * fmax(fmax(1.0f, matter.glow.x), fmax(matter.glow.y, matter.glow.z));
             const float2 velocity = screen_velocity(view, point_at(box, place), sample_linear(flow, box.size, place).xyz);
-            motion += (float3)(velocity, entry + ray.way * ray.depth_per_cell) * weight;
+            motion += (float3)(velocity, entry + way * ray.depth_per_cell) * weight;
             facing += (float3)(in_view_axes(view, unit_or(thinning, thinning)).xy, 1.0f) * weight;
             opacity += gain;
         }

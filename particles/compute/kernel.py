@@ -75,14 +75,19 @@ class Kernel:
             values += index, pack(arguments[index])
         for index in structs:
             values += index, arguments[index]
-        handle, group, queue = self._handle, group_size or self.group_size, self._queue
+        handle, group = self._handle, group_size or self.group_size
         # As pyopencl's own launches do. Its plain set_arg finds out a value's type by throwing C++ exceptions.
         handle._set_arg_multi(tuple(memory))
         handle._set_arg_buf_multi(tuple(values))
+        return self.again(count, group)
+
+    def again(self, count: int, group_size: int | None = None) -> cl.Event:
+        """Launch it with the last call's arguments, which costs the host far less. Their memory must still live."""
+        group, queue = group_size or self.group_size, self._queue
         items = -(-count // group) * group
         if items * self._operations > queue.launch_budget:
             return self._launch_in_parts(items, group)
-        event = cl.enqueue_nd_range_kernel(queue.queue, handle, (items,), (group,))
+        event = cl.enqueue_nd_range_kernel(queue.queue, self._handle, (items,), (group,))
         if queue.events is not None:
             queue.events.append((self.name, event))
         return event

@@ -61,6 +61,10 @@ class Program:
             for count in (group, _LARGE_GRID):
                 cl.enqueue_nd_range_kernel(queue, handle, (count,), (group,)).wait()
 
+    def own_kernel(self, name: str) -> Kernel:
+        """One whose arguments no other caller changes, for `Kernel.again`."""
+        return Kernel(self._queue, cl._cl.Kernel(self._built, self[name].name))
+
     def __getitem__(self, name: str) -> Kernel:
         try:
             return self._kernels[name]

@@ -32,6 +32,7 @@ MEDIUM = block_of(
     first_step="float",  # before which that is dark
     step="float",  # cells between a ray's samples
     levels="int",  # of the pyramid
+    far_level="int",
     brick_shift="int",
     among_lit="uint",  # there are lit particles, whose shadows and fire count
 )
@@ -41,6 +42,7 @@ TILE_WIDTH = 8  # so that the rays of a GPU's warp lie close together
 _LEAST_RANGE = 4000.0  # kelvins that the black body's table covers
 _MOST_DEPOSITS = {True: 16, False: 32}  # along a side, by `Runtime.is_cpu`
 _LARGE_BRICKS_FROM = 160  # cells along the longest side
+_FAR_LEVEL = 3
 _LIGHT_OPERATIONS = 20_000  # for one cell
 
 
@@ -63,6 +65,8 @@ class Medium:
         self._brick_counts = tuple(((cells - 1) >> self._brick_shift) + 1 for cells in grid.size)
         self.pyramid = runtime.empty(sum(map(math.prod, self._sizes)), np.uint32, 2)
         self.light = runtime.empty(math.prod(self._sizes[0]), np.uint32, 2)
+        self._far_level = min(_FAR_LEVEL, len(self._sizes))
+        self._far = runtime.empty(3 * math.prod(self._sizes[self._far_level - 1]), np.uint32, 2)
         self._bricks = runtime.empty(math.prod(self._brick_counts), np.uint8)
         self._fire_colors = runtime.empty(FIRE_STEPS, np.float32, 4)
         self._fire_table: NDArray[np.float32] | None = None
@@ -89,7 +93,9 @@ class Medium:
 
     def illuminate(self, lighting: tuple[Any, ...]) -> None:
         """`lighting` is for LIGHTING_PARAMETERS."""
-        arrays = self.pyramid, self._bricks, self.light
+        far_size = self._sizes[self._far_level - 1]
+        self._walk("look_far", far_size, self.block, self.pyramid, self._far, operations=_LIGHT_OPERATIONS)
+        arrays = self.pyramid, self._bricks, self._far, self.light
         self._walk("light_gas", self._sizes[0], self.block, *lighting, *arrays, operations=_LIGHT_OPERATIONS)
 
     def _pack(self, gas: Gas, lighting: Lighting, among_lit: bool) -> Packed:
@@ -118,6 +124,7 @@ class Medium:
             first_step=max(self._first_step, 0),
             step=min(max(0.5 / (look.density * cell + 1e-9), 0.5), 1.0),  # the thicker the smoke, the sharper its edge
             levels=len(self._sizes),
+            far_level=self._far_level,
             brick_shift=self._brick_shift,
             among_lit=among_lit,
         )

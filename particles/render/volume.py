@@ -25,6 +25,7 @@ from particles.solvers.gas.walk import walk
 _PLANES = 3  # of four floats a pixel, before the colliders' depths
 _SAMPLE_OPERATIONS = 500
 _RAYS_A_CELL = 2.0  # across it, in a window on a CPU
+_UNSEEN_CELL = 4.0  # pixels, up to which a window takes the cheaper, trilinear filter
 _LEAST_SAVING = 0.8  # of the rays along a side, that is worth enlarging the veil for
 
 
@@ -95,15 +96,16 @@ class VolumePass(Pass):
     def _march(self, frame: Frame, medium: Medium, *, deep: bool) -> None:
         view, depths, runtime = frame.view, buffer_of(frame.targets.solid_depths), self._context.runtime
         gas = *medium.arguments, medium.volume.tint, medium.light
-        scale = _ray_scale(view, medium.grid) if self._context.live and runtime.is_cpu else 1.0
-        if scale > _LEAST_SAVING:
-            self._rays("march", view, medium.grid, *gas, pack_lens(view, 0.0), depths, int(deep), self._veil)
+        cell = _cell_pixels(view, medium.grid)
+        scale, smooth = _RAYS_A_CELL / cell, int(cell > _UNSEEN_CELL or not self._context.live)
+        if scale > _LEAST_SAVING or not (self._context.live and runtime.is_cpu):
+            self._rays("march", view, medium.grid, *gas, pack_lens(view, 0.0), smooth, depths, int(deep), self._veil)
             return
         width, height = (math.ceil(side * scale) + 2 for side in view.size)
         small = replace(view, size=(width, height), focal=view.focal * scale)
         if self._small.length < (floats := (4 * _PLANES + 1) * width * height):
             self._small = runtime.empty(floats, np.float32)
-        self._rays("march", small, medium.grid, *gas, pack_lens(small, 0.0), None, 1, self._small)
+        self._rays("march", small, medium.grid, *gas, pack_lens(small, 0.0), smooth, None, 1, self._small)
         self._rays("enlarge_veil", view, medium.grid, small.size, scale, self._small, depths, int(deep), self._veil)
 
     def _draw_slice(self, frame: Frame, medium: Medium) -> None:
@@ -119,9 +121,9 @@ class VolumePass(Pass):
         walk(runtime, self._program[name], (*view.size, 1), *arguments, width=TILE_WIDTH, operations=operations)
 
 
-def _ray_scale(view: View, grid: GasGrid) -> float:
-    """The rays for each pixel along a side that resolve the gas, at the depth of the box's middle."""
+def _cell_pixels(view: View, grid: GasGrid) -> float:
+    """A cell's width in the picture, at the depth of the box's middle."""
     x, y, z = ((low + high) / 2 - eye for low, high, eye in zip(grid.low, grid.high, view.eye, strict=True))
     slope, offset = view.foreshortening
     depth = slope * max(dot(view.forward, (x, y, z)), grid.longest / 2) + offset
-    return _RAYS_A_CELL * depth / (view.focal * grid.cell)
+    return view.focal * grid.cell / depth

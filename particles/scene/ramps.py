@@ -1,6 +1,7 @@
 """Evaluating colours, curves and gradients."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ def linear_light(encoded: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4))
 
 
+@lru_cache(maxsize=256)
 def linear_rgba(color: Color) -> tuple[float, float, float, float]:
     red, green, blue, alpha = sample_gradient(((0.0, color),), [0.0])[0].tolist()
     return red, green, blue, alpha

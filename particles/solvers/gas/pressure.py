@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from particles.compute.array import Array
+from particles.compute.kernel import Kernel
 from particles.compute.program import Program
 from particles.compute.runtime import Runtime
 from particles.compute.structs import Packed, Struct
@@ -64,6 +65,7 @@ class Projection:
         slots = sum(level.slots for level in self._levels[1:])
         self._links = runtime.empty(16 * slots, np.uint8)
         self._coarse = self._links, runtime.empty(2 * slots, np.float32), slots
+        self._repeats: dict[object, tuple[Kernel, int]] = {}
         self._smallest = next(each for each in self._levels[1:] if each.slots <= _MOST_TOGETHER[runtime.is_cpu])
         self.parts = runtime.empty(groups_for(runtime, fields.grid.size)[0], np.float32, 4)  # of what kernels measure
 
@@ -114,20 +116,31 @@ class Projection:
         coarser = self._levels[level.number + 1]
         self._relax(box, level, first=int(posed))
         if level.number:
-            self._walk("restrict_coarse", coarser.size, level.packed, *self._coarse)
+            self._repeat((level.number, "restrict_coarse"), coarser.size, level.packed, *self._coarse)
         else:
             self._walk("restrict_finest", coarser.size, box, level.packed, *self._fine, *self._coarse)
         self._cycle(box, coarser)
-        pressure = self._coarse[1] if level.number else self._fields.spare.buffer
-        self._walk("correct", coarser.size, box, level.packed, pressure, *self._coarse)
+        if level.number:
+            self._repeat((level.number, "correct"), coarser.size, box, level.packed, self._coarse[1], *self._coarse)
+        else:
+            self._walk("correct", coarser.size, box, level.packed, self._fields.spare.buffer, *self._coarse)
         self._relax(box, level, first=0)
 
     def _relax(self, box: Packed, level: MultigridLevel, first: int) -> None:
         for sweep in range(first, 2 * (COARSE_SWEEPS if level.number else FINEST_SWEEPS)):
             if level.number:
-                self._walk("relax", level.pairs, level.packed, *self._coarse, sweep % 2)
+                self._repeat((level.number, sweep % 2, "relax"), level.pairs, level.packed, *self._coarse, sweep % 2)
             else:
                 self._walk("relax_finest", level.pairs, box, level.packed, *self._fine, sweep % 2)
+
+    def _repeat(self, key: tuple[int | str, ...], extent: tuple[int, ...], *arguments: object) -> None:
+        """Walk the kernel that `key` ends with. The coarse levels' many short launches never change their arguments."""
+        if key in self._repeats:
+            kernel, items = self._repeats[key]
+            kernel.again(items)
+        else:
+            kernel = self._program.own_kernel(str(key[-1]))
+            self._repeats[key] = kernel, walk(self._runtime, kernel, extent, *arguments)
 
     def _walk(self, name: str, extent: tuple[int, ...], *arguments: object) -> None:
         walk(self._runtime, self._program[name], extent, *arguments)

@@ -34,7 +34,8 @@ def walk(
     *arguments: Any,
     width: int = TILE_WIDTH,
     operations: int = 1000,
-) -> None:
-    """Run a CELL_KERNEL, whose first parameter is the extent. `operations` are one cell's, for `splittable`."""
+) -> int:
+    """Run a CELL_KERNEL, whose first parameter is the extent, and return its work-items. `operations` are a cell's."""
     groups, layers = groups_for(runtime, extent, width)
     kernel.splittable(operations * min(layers, extent[2]))(groups * kernel.group_size, (*extent, layers), *arguments)
+    return groups * kernel.group_size
