@@ -128,13 +128,16 @@ void write_veil(global float4 *veil, uint2 size, uint pixel, float4 gas, float4 
 }
 
 // Without `deep`, no particle will ask for the veil's depths. Without `smooth`, cells are too small to show.
+// The rays lie `spacing` apart among the pixels of `depths`.
 CELL_KERNEL march(int4 extent, GAS_PARAMETERS, global const Quad *restrict tint, global const Quad *restrict light, Lens view,
-                  uint smooth, global const float *restrict depths, uint deep, global float4 *restrict veil)
+                  uint smooth, uint2 full_size, float spacing, global const float *restrict depths, uint deep, global float4 *restrict veil)
 {
     const float4 first_levels = (float4)(0, 1, 4, 9) * opacity_at_knot(1.0f), last_levels = (float4)(16, 25, 36, 49) * opacity_at_knot(1.0f);
     FOR_EACH_CELL(cell, extent) {
         const uint pixel = cell.y * view.size.x + cell.x;
-        const float solid = depths ? depths[pixel] : NO_SOLID;
+        const float2 full = (float2)(full_size.x, full_size.y), aside = (float2)(cell.x, cell.y) + 0.5f - 0.5f * (float2)(view.size.x, view.size.y);
+        const int2 under = convert_int2(clamp(0.5f * full + aside * spacing, (float2)(0.0f), full - 1.0f));
+        const float solid = depths ? depths[under.y * full_size.x + under.x] : NO_SOLID;
         Ray ray = ray_through(box, medium, view, cell.xy, solid);
         const float entry = enter(&ray, medium, cell.xy), phase = phase_of(medium.anisotropy, dot3(ray.direction, medium.to_lamp));
         float4 gas = 0.0f, nearer = 0.0f, farther = 0.0f;
@@ -165,28 +168,37 @@ CELL_KERNEL march(int4 extent, GAS_PARAMETERS, global const Quad *restrict tint,
     }
 }
 
-// From a smaller veil, whose rays went through the colliders. Cutting it at their depths keeps their outlines sharp.
-CELL_KERNEL enlarge_veil(int4 extent, uint2 small_size, float scale, global const float4 *restrict small, global const float *restrict depths,
-                         uint deep, global float4 *restrict veil)
+// From a smaller veil. Rays count for less the farther their colliders are from the pixel's own, and those that went
+// deeper are cut there, so that outlines stay sharp. No gas lies beyond the depth `deepest`.
+CELL_KERNEL enlarge_veil(int4 extent, GasBox box, uint2 small_size, float scale, float deepest, global const float4 *restrict small,
+                         global const float *restrict depths, uint deep, global float4 *restrict veil)
 {
     const uint2 size = (uint2)(extent.x, extent.y);
     const uint plane = small_size.x * small_size.y;
     const float2 middle = 0.5f * (float2)(small_size.x, small_size.y) - 0.5f;
+    global const float *small_depths = hiding_depths_of((global const float *)small, small_size);
     FOR_EACH_CELL(cell, extent) {
         const uint pixel = cell.y * size.x + cell.x;
         const float2 place = clamp(middle + ((float2)(cell.x, cell.y) + 0.5f - 0.5f * (float2)(size.x, size.y)) * scale, (float2)(0.0f), 2.0f * middle - 0.001f);
         const int x = place.x, y = place.y, first = y * small_size.x + x, second = first + small_size.x;
-        const float4 a = small[first], b = small[first + 1], c = small[second], d = small[second + 1];
-        const float4 below = LERP(a, b, place.x - x), above = LERP(c, d, place.x - x);
-        const float solid = depths ? depths[pixel] : NO_SOLID;
-        float4 gas = LERP(below, above, place.y - y), nearer = 0.0f, farther = 0.0f;
-        if (gas.w > 0.0f) {
-            const int thickest = fmax(a.w, b.w) > fmax(c.w, d.w) ? first + (b.w > a.w) : second + (d.w > c.w);
-            nearer = small[plane + thickest], farther = small[2 * plane + thickest];
-            if (solid < farther.w) {
-                gas *= share_before(solid, gas.w, nearer, farther);
-                nearer = fmin(nearer, solid), farther = fmin(farther, solid);
+        const float solid = depths ? depths[pixel] : NO_SOLID, own = fmin(solid, deepest);
+        float4 gas = 0.0f, nearer = 0.0f, farther = 0.0f;
+        if (small[first].w + small[first + 1].w + small[second].w + small[second + 1].w > 0.0f) {
+            float total = 1e-30f, most = 0.0f;
+            int heaviest = first;
+#pragma unroll
+            for (int corner = 0; corner < 4; corner++) {
+                const int ray = (corner & 2 ? second : first) + (corner & 1);
+                const float gap = (fmin(small_depths[ray], deepest) - own) * reciprocal(box.cell);
+                const float weight = (corner & 1 ? place.x - x : x + 1 - place.x) * (corner & 2 ? place.y - y : y + 1 - place.y) * reciprocal(2.0f + gap * gap);
+                float4 found = small[ray] * weight;
+                if (gap > 1.0f && found.w > 0.0f)
+                    found *= 1.0f - saturate(0.5f * (gap - 1.0f)) * (1.0f - share_before(solid, small[ray].w, small[plane + ray], small[2 * plane + ray]));
+                heaviest = found.w > most ? ray : heaviest, most = fmax(most, found.w);
+                gas += found, total += weight;
             }
+            gas *= reciprocal(total);
+            nearer = fmin(small[plane + heaviest], solid), farther = fmin(small[2 * plane + heaviest], solid);
         }
         write_veil(veil, size, pixel, gas, nearer, farther, solid, deep);
     }

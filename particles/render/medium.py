@@ -56,7 +56,8 @@ class Medium:
     volume: DeviceVolume
     block: Packed
 
-    def __init__(self, runtime: Runtime, grid: GasGrid) -> None:
+    def __init__(self, runtime: Runtime, grid: GasGrid, *, live: bool) -> None:
+        self._longest_step = 1.0 if live else 0.5
         self._runtime, self.grid, self._program = runtime, grid, medium_program(runtime, "medium")
         self._sizes = [_halved(grid.size)]  # of the pyramid's levels, from 1
         while max(self._sizes[-1]) > 4:
@@ -122,7 +123,7 @@ class Medium:
             per_fade=1 / max(look.edge_fade * max(self.grid.size), 1e-3),
             steps_per_kelvin=(FIRE_STEPS - 1) / hottest,
             first_step=max(self._first_step, 0),
-            step=min(max(0.5 / (look.density * cell + 1e-9), 0.5), 1.0),  # the thicker the smoke, the sharper its edge
+            step=min(max(0.5 / (look.density * cell + 1e-9), 0.5), self._longest_step),  # thick smoke has sharp edges
             levels=len(self._sizes),
             far_level=self._far_level,
             brick_shift=self._brick_shift,

@@ -24,7 +24,7 @@ from particles.solvers.gas.walk import walk
 
 _PLANES = 3  # of four floats a pixel, before the colliders' depths
 _SAMPLE_OPERATIONS = 500
-_RAYS_A_CELL = 2.0  # across it, in a window on a CPU
+_RAYS_A_CELL = {True: 2.0, False: 2.4}  # across it in a window, by `Runtime.is_cpu`
 _UNSEEN_CELL = 4.0  # pixels, up to which a window takes the cheaper, trilinear filter
 _LEAST_SAVING = 0.8  # of the rays along a side, that is worth enlarging the veil for
 
@@ -41,7 +41,7 @@ class MediumPass(Pass):
             return
         if not self._medium or self._medium.grid != volume.grid:
             self._medium = None  # the old grids and the new may not fit together
-            self._medium = Medium(self._context.runtime, volume.grid)
+            self._medium = Medium(self._context.runtime, volume.grid, live=self._context.live)
         lighting = lighting_of(frame.scene.render)
         if frame.plan.output == "emission":
             lighting = replace(lighting, lamp=ORIGIN, sky=ORIGIN, ground=ORIGIN)
@@ -95,18 +95,24 @@ class VolumePass(Pass):
 
     def _march(self, frame: Frame, medium: Medium, *, deep: bool) -> None:
         view, depths, runtime = frame.view, buffer_of(frame.targets.solid_depths), self._context.runtime
-        gas = *medium.arguments, medium.volume.tint, medium.light
-        cell = _cell_pixels(view, medium.grid)
-        scale, smooth = _RAYS_A_CELL / cell, int(cell > _UNSEEN_CELL or not self._context.live)
-        if scale > _LEAST_SAVING or not (self._context.live and runtime.is_cpu):
-            self._rays("march", view, medium.grid, *gas, pack_lens(view, 0.0), smooth, depths, int(deep), self._veil)
+        grid, gas = medium.grid, (*medium.arguments, medium.volume.tint, medium.light)
+        cell = _cell_pixels(view, grid)
+        scale, smooth = _RAYS_A_CELL[runtime.is_cpu] / cell, int(cell > _UNSEEN_CELL or not self._context.live)
+
+        def march(rays: View, spacing: float, deep: bool, veil: Array) -> None:
+            self._rays(
+                "march", rays, grid, *gas, pack_lens(rays, 0.0), smooth, view.size, spacing, depths, int(deep), veil
+            )
+
+        if scale > _LEAST_SAVING or not self._context.live:
+            march(view, 1.0, deep, self._veil)
             return
         width, height = (math.ceil(side * scale) + 2 for side in view.size)
-        small = replace(view, size=(width, height), focal=view.focal * scale)
         if self._small.length < (floats := (4 * _PLANES + 1) * width * height):
             self._small = runtime.empty(floats, np.float32)
-        self._rays("march", small, medium.grid, *gas, pack_lens(small, 0.0), smooth, None, 1, self._small)
-        self._rays("enlarge_veil", view, medium.grid, small.size, scale, self._small, depths, int(deep), self._veil)
+        march(replace(view, size=(width, height), focal=view.focal * scale), 1 / scale, True, self._small)
+        small = (width, height), scale, _middle_depth(view, grid) + math.dist(grid.low, grid.high) / 2, self._small
+        self._rays("enlarge_veil", view, grid, medium.volume.box, *small, depths, int(deep), self._veil)
 
     def _draw_slice(self, frame: Frame, medium: Medium) -> None:
         look, volume = frame.scene.gas.look, medium.volume
@@ -121,9 +127,12 @@ class VolumePass(Pass):
         walk(runtime, self._program[name], (*view.size, 1), *arguments, width=TILE_WIDTH, operations=operations)
 
 
+def _middle_depth(view: View, grid: GasGrid) -> float:
+    x, y, z = ((low + high) / 2 - eye for low, high, eye in zip(grid.low, grid.high, view.eye, strict=True))
+    return dot(view.forward, (x, y, z))
+
+
 def _cell_pixels(view: View, grid: GasGrid) -> float:
     """A cell's width in the picture, at the depth of the box's middle."""
-    x, y, z = ((low + high) / 2 - eye for low, high, eye in zip(grid.low, grid.high, view.eye, strict=True))
     slope, offset = view.foreshortening
-    depth = slope * max(dot(view.forward, (x, y, z)), grid.longest / 2) + offset
-    return view.focal * grid.cell / depth
+    return view.focal * grid.cell / (slope * max(_middle_depth(view, grid), grid.longest / 2) + offset)

@@ -10,12 +10,14 @@ from particles.compute.runtime import Runtime
 TILE_WIDTH = 32
 MOST_LAYERS = 8  # that one of a GPU's work-items walks through
 
+_MOST_TOGETHER = 128  # work-items in a GPU's group: 5% faster than 256 on an H200
 _FEWEST_ITEMS = 2**19  # that keep a large GPU busy
 
 
 def walk_defines(runtime: Runtime, width: int = TILE_WIDTH) -> dict[str, object]:
     """What a program that includes gas/walk.h is built with. Its launches must name the same `width` of a tile."""
-    return {"GROUP_SIZE": 1} if runtime.is_cpu else {"TILE_WIDTH": min(width, runtime.group_size)}
+    group = min(runtime.group_size, _MOST_TOGETHER)
+    return {"GROUP_SIZE": 1} if runtime.is_cpu else {"GROUP_SIZE": group, "TILE_WIDTH": min(width, group)}
 
 
 def groups_for(runtime: Runtime, extent: Sequence[int], width: int = TILE_WIDTH) -> tuple[int, int]:
@@ -23,8 +25,9 @@ def groups_for(runtime: Runtime, extent: Sequence[int], width: int = TILE_WIDTH)
     across, up, deep = extent
     if runtime.is_cpu:
         return up * deep, 1
-    width, layers = min(width, runtime.group_size), min(max(math.prod(extent) // _FEWEST_ITEMS, 1), MOST_LAYERS)
-    return -(-across // width) * -(-up // (runtime.group_size // width)) * -(-deep // layers), layers
+    group = min(runtime.group_size, _MOST_TOGETHER)
+    width, layers = min(width, group), min(max(math.prod(extent) // _FEWEST_ITEMS, 1), MOST_LAYERS)
+    return -(-across // width) * -(-up // (group // width)) * -(-deep // layers), layers
 
 
 def walk(
