@@ -14,7 +14,7 @@ from particles.bench.validation.check import Check
 from particles.compute.devices import describe
 from particles.compute.runtime import Runtime
 
-SOLVERS = ("effects", "fluid", "nbody", "flock", "granular")
+SOLVERS = ("effects", "fluid", "nbody", "flock", "granular", "gas")
 COLOURS = ("#2a68d8", "#e0562c", "#1d9a6c", "#8a4fd0", "#777777")
 TABLE = re.compile(r"(<!-- results -->\n).*(<!-- end -->)", re.DOTALL)
 

@@ -11,7 +11,7 @@ import moderngl
 import pyopencl as cl
 
 from particles.app.changes import describe_change
-from particles.app.count_governor import CountGovernor
+from particles.app.count_governor import CountGovernor, has_budget, has_gas_budget
 from particles.app.full_count import FullCountWrites
 from particles.app.inputs import Inputs
 from particles.app.logs import Logs
@@ -333,7 +333,7 @@ class Application:
 
     def _write(self, write: Callable[[], None]) -> None:
         if self._count_governor.restore(self.document.scene) or self._writes.waiting:
-            self.messages.append("Replaying with all of the scene's particles, for the file.")
+            self.messages.append("Replaying with the scene's whole budget, for the file.")
             self._writes.wait_for_full_count(write)
         else:
             self._request(write)
@@ -372,13 +372,14 @@ class Application:
 
     def _adapt_count(self, record: FrameRecord) -> None:
         scene, governor = self.document.scene, self._count_governor
-        if scene.count or not scene.budget or self.video_path or record.frame < self._typical_from:
+        if self.video_path or record.frame < self._typical_from or not has_budget(scene):
             return
         if governor.add(record, drawing_counts=not self.scaler.can_shrink):
             self._typical_from = self.player.timer.record.frame + _SETTLING_FRAMES
-            news = f"Running {governor.share:.0%} of the scene's particles, to stay interactive. Set a count to choose."
+            what, key = ("gas's cells", "gas.resolution") if has_gas_budget(scene) else ("scene's particles", "a count")
+            news = f"Running {governor.share:.0%} of the {what}, to stay interactive. Set {key} to choose."
             if governor.share == 1:
-                news = "Fewer particles were no faster, so all of them are running again."
+                news = f"That was no faster, so all of the {what} are running again."
             self.messages.append(news)
             _log.warning(news)
 

@@ -1,8 +1,10 @@
-"""Running fewer particles than a scene's budget, on a device that is too slow for it."""
+"""Running fewer particles, or fewer cells of gas, than a scene's budget, on a device that is too slow for it."""
 
 from statistics import median
 
+from particles.scene.gas import FEWEST_CELLS
 from particles.scene.model import Scene
+from particles.scene.systems import has_volume
 from particles.telemetry.record import FrameRecord
 
 _SLOW_MS = 55.0
@@ -16,8 +18,16 @@ _LEAST_GAIN = 0.1  # of the frame time; a cut that gains less is taken back
 _LEAST_SHARE = 1 / 64
 
 
+def has_budget(scene: Scene) -> bool:
+    return not scene.count and (bool(scene.budget) or has_gas_budget(scene))
+
+
+def has_gas_budget(scene: Scene) -> bool:
+    return scene.gas.resolution is None and has_volume(scene)
+
+
 class CountGovernor:
-    """Scales a scene's `[budget]` down. A `count` that the user or the scene names is never touched."""
+    """Scales a scene's budgets down. A `count` or a `gas.resolution` that the scene names is never touched."""
 
     def __init__(self) -> None:
         self.share = 1.0  # of the budget
@@ -28,11 +38,18 @@ class CountGovernor:
 
     def apply(self, scene: Scene) -> Scene:
         """The scene to run. For the same `scene` and share it is the same object."""
-        if self.share == 1 or scene.count or not scene.budget:
+        if self.share == 1 or not has_budget(scene):
             return scene
         if not self._adapted or self._adapted[0] is not scene:
-            counts = {device: max(round(count * self.share), 1) for device, count in scene.budget}
-            self._adapted = scene, scene.model_copy(update={"budget": scene.budget.model_copy(update=counts)})
+            changes: dict[str, object] = {}
+            if scene.budget:
+                counts = {device: max(round(count * self.share), 1) for device, count in scene.budget}
+                changes["budget"] = scene.budget.model_copy(update=counts)
+            if has_gas_budget(scene):
+                gas, share = scene.gas, self.share ** (1 / 3)
+                sides = {device: max(round(cells * share), FEWEST_CELLS) for device, cells in gas.budget}
+                changes["gas"] = gas.model_copy(update={"budget": gas.budget.model_copy(update=sides)})
+            self._adapted = scene, scene.model_copy(update=changes)
         return self._adapted[1]
 
     def restore(self, scene: Scene) -> bool:

@@ -24,7 +24,7 @@ from particles.solvers.gas.walk import walk
 
 _PLANES = 3  # of four floats a pixel, before the colliders' depths
 _SAMPLE_OPERATIONS = 500
-_RAYS_A_CELL = {True: 2.0, False: 2.4}  # across it in a window, by `Runtime.is_cpu`
+_RAYS_A_CELL = {True: 1.6, False: 2.4}  # across it in a window, by `Runtime.is_cpu`
 _UNSEEN_CELL = 4.0  # pixels, up to which a window takes the cheaper, trilinear filter
 _LEAST_SAVING = 0.8  # of the rays along a side, that is worth enlarging the veil for
 

@@ -40,6 +40,14 @@ def test_a_cut_that_gains_nothing_is_taken_back():
     assert shares == [pytest.approx(0.53, abs=0.01), 1]
 
 
+def test_a_gas_gets_that_share_of_its_cells_unless_it_names_a_resolution():
+    governor, gas = CountGovernor(), {"solver": "gas", "emitter": [{}]}
+    governor.share = 1 / 8
+    assert dict(governor.apply(Scene(**gas)).gas.budget) == {"cpu": 24, "gpu": 96}
+    named = Scene(**gas, gas={"resolution": 64})
+    assert governor.apply(named) is named
+
+
 def test_a_scene_that_slows_down_later_is_not_restarted():
     governor = CountGovernor()
     play(governor, 10, 10)

@@ -175,6 +175,18 @@ def test_a_group_of_liquid_gets_its_foam_from_the_add_menu(user, app):
     assert "emitter.0.rate" in user.places
 
 
+def test_a_gas_comes_from_the_add_menu_with_its_page_and_its_slices(user, app):
+    user.click("add", "add gas")
+    scene = app.document.scene
+    assert scene.solver_of(scene.emitter[-1]) == "gas"
+    assert f"emitter.{len(scene.emitter) - 1}.rate" not in user.places
+    user.click("solver tab")
+    assert "gas.walls" in user.places
+    use(app, **dict(with_value(scene, "gas.look.slice", "heat")))
+    user.frame()
+    assert user.sees("A slice of the gas's heat: white is 2000 K")
+
+
 def test_no_label_is_cut_off(user):
     def labels(model):
         for field in fields_of(model).values():

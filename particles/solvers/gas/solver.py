@@ -133,7 +133,9 @@ class GasSolver(Solver[GasPlan]):
 
     def retune(self, system: System) -> None:
         self._step, self._notices = system.step, troubles.foreseen(system, self.grid)
-        self._tinted = any(is_tinted(system, index) for index in system.emitter)
+        animated = {track.steps[1] for track in system.tracks if track.steps[0] == "emitter"}
+        smoking = (index for index, emitter in system.emitter.items() if emitter.smoke or index in animated)
+        self._tinted = any(is_tinted(system, index) for index in smoking)
 
     def warm_up_times(self, system: System) -> list[float]:
         steps = min(troubles.warm_up_steps(system), troubles.MOST_WARM_UP_STEPS)
