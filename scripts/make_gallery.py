@@ -25,16 +25,20 @@ MOST_BYTES = 2_450_000 // len(SCENES)  # for each picture
 
 # An effect starts in its steady state. These scenes take some seconds to reach their best.
 MOMENTS = {
+    "bonfire": 0.7,
     "dam-break": 1.0,
     "debris": 4.7,
     "dust-storm": 20.0,
+    "explosion": 0.8,
     "fireworks": 7.0,
     "galaxies": 2.7,
     "hourglass": 5.0,
+    "ink": 2.8,
     "logo": 3.4,
     "murmuration": 3.5,
     "nebula": 14.0,
     "pour": 2.9,
+    "smoke-ring": 1.3,
     "visualiser": 4.83,
     "waterfall": 8.0,
     "wave-tank": 5.0,

@@ -67,7 +67,7 @@ def _columns(editor: Editor, workflow: Workflow, table: str) -> dict[str, list[_
     own = templates.default_solver(scene, table)
     columns = {
         f"{SOLVERS[own].title}, in a shape": kinds,
-        "Other particles": [
+        "Other solvers": [
             _Entry(solver, SOLVERS[solver].title, systems.ABOUT[solver], partial(editor.add_system, table, solver))
             for solver in solvers
             if solver != own

@@ -8,6 +8,7 @@ from particles.bench.validation import gas as validation
 from tests.solvers.gas.boxes import PUFF, PUFF_VOLUME, STILL, after, middle, places, total
 
 
+@pytest.mark.slow
 def test_a_taylor_green_vortex_decays_as_the_closed_form_says(runtime):
     check = validation.taylor_green(runtime, 32)
     assert check.passed, check.measured
@@ -40,6 +41,7 @@ def _outflow(saved):
     return sum(np.diff(saved[f"across_{name}"], axis=axis) for axis, name in enumerate("zyx"))
 
 
+@pytest.mark.slow
 def test_a_draught_carries_smoke_at_its_own_speed_and_keeps_it_sharp(start):
     engine = start(gas=STILL | {"resolution": 48}, emitter=[PUFF | {"smoke": 0}])
     ball = np.linalg.norm(places(engine.read_volume()) - (-0.1, 0, 0), axis=-1) < 0.2
@@ -71,6 +73,7 @@ def test_smoke_and_heat_fade_at_their_rates(start):
     assert gas.temperature == pytest.approx(500 / np.e, rel=0.01)
 
 
+@pytest.mark.slow
 def test_fuel_burns_into_heat_smoke_and_expansion_once_it_is_lit(start):
     def burnt(heat, expansion):
         engine = start(gas=STILL | {"buoyancy": 0, "radiation": 0, "expansion": expansion, "soot": 0.5}, solver="gas")
@@ -90,6 +93,7 @@ def test_fuel_burns_into_heat_smoke_and_expansion_once_it_is_lit(start):
     assert total(swollen) == pytest.approx(total(hot), rel=0.15)
 
 
+@pytest.mark.slow
 def test_vorticity_and_turbulence_stir_a_plume(start):
     def stirring(**keys):
         return np.abs(after(start(gas=STILL | keys, emitter=[PUFF | {"heat": 200}]), 40).velocity[..., ::2]).mean()

@@ -19,6 +19,7 @@ SWAY = {"target": "emitter.0.position.0", "times": (0, 1), "values": (0, 0.5)}
 LIVELY = {"gas": STILL | {"vorticity": 5, "turbulence": 5, "walls": "closed"}, "emitter": [FIRE], "keyframe": [SWAY]}
 
 
+@pytest.mark.slow
 def test_seeking_and_snapshots_give_the_very_bits(tmp_path):
     with particles.Simulation(particles.make_scene(LIVELY)) as sim:
         sim.step(7)

@@ -58,6 +58,7 @@ def test_a_fast_emitter_leaves_no_gaps(start):
     assert line.min() > 0.8 * line.max() > 0
 
 
+@pytest.mark.slow
 def test_tints_keep_their_colour_and_mix(start):
     inks = [PUFF | {"position": (x, 0, 0), "palette": [color]} for x, color in ((-0.2, "#ff0000"), (0.2, "#0000ff"))]
     color = after(start(gas=STILL, emitter=inks), 10).color[12, 12]
