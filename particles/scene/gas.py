@@ -81,7 +81,7 @@ class GasLook(Model):
         section="Fire",
     )
     brightness: float = param(
-        3.0,
+        6.0,
         "The light of thick fire at 2,000 K, or at the gradient's white.",
         limits=(0, FAR),
         slider=(0.01, 100),

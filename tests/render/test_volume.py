@@ -183,3 +183,10 @@ def test_a_slice_shows_one_layer_of_one_field(studio):
     assert shown(slice="speed", slice_range=10) == pytest.approx(shown(slice="smoke", slice_place=1, slice_range=2))
     red, _, blue, _ = shown(slice="heat", slice_range=200)
     assert blue > 10 * red
+
+
+@pytest.mark.parametrize("camera", [FACING | {"distance": 0.01}, FACING | {"distance": 1e5, "fov": 1}, FLAT])
+def test_no_look_brings_a_nan(studio, camera):
+    most = {"density": 1e6, "brightness": 1e6, "flame_density": 1e6, "shadow": 1000, "glow": 1000, "ambient": 1000}
+    for look in (most, dict.fromkeys(most, 0)):
+        assert np.isfinite(light(studio, smoke=6e4 * BALL, heat=1e4 * BALL, look=look, camera=camera)).all()

@@ -20,7 +20,7 @@ def with_gas_box(scene: Scene) -> Scene:
     low, high = ([round(part, 3) for part in (x + way * side, y + way * up, z + way * side)] for way in (-1, 1))
     look = {key: tidy(getattr(scene.gas.look, key) / scale) for key in ("density", "flame_density")}
     stirring = {"vorticity": 6.0, "turbulence": 6.0, "turbulence_scale": tidy(0.3 * scale), "dissipation": 0.6}
-    colors = {"color": "#707070", "brightness": 6.0, "temperature_scale": 1.2}
+    colors = {"color": "#707070", "temperature_scale": 1.2}
     return with_value(scene, "gas", {"min": low, "max": high, "look": look | colors} | stirring)
 
 
