@@ -9,7 +9,7 @@
 #define NEAR_SHADOW 2.0f  // cells towards the lamp over which a sample finds its own shadow, at the gas's full resolution
 #define NO_SOLID 1e30f
 
-// A ray takes several steps at once where they can add little to its pixel: this much, and a share of its opacity so far.
+// A ray takes several steps at once where they can add little to its pixel: this much, and a share of what it has so far.
 #define SLIGHT 0.003f
 #define SLIGHT_SHARE 0.08f
 #define LONGEST_STRIDE 6.0f // cells
@@ -56,7 +56,7 @@ float enter(Ray *ray, Medium medium, int2 pixel)
 }
 
 // Moves on by whole steps to the next stride in a brick that has gas. False if there is none.
-bool find_gas(GAS_PARAMETERS, Ray *ray, float opacity)
+bool find_gas(GAS_PARAMETERS, Ray *ray, float opacity, float light)
 {
     ray->way += ray->stride;
     while (ray->way < ray->end && ray->way > ray->leave - 0.5f * medium.step) {
@@ -68,7 +68,7 @@ bool find_gas(GAS_PARAMETERS, Ray *ray, float opacity)
         ray->densest = densest_in(bricks[index_in(bricks_in(box, medium), brick)]);
         ray->way = ray->densest > 0.0f ? ray->way : ray->leave;
     }
-    const float longest = fmin((SLIGHT + SLIGHT_SHARE * opacity) * reciprocal((1.0f - opacity) * ray->densest + 1e-9f), LONGEST_STRIDE);
+    const float longest = fmin((SLIGHT + SLIGHT_SHARE * (opacity + light)) * reciprocal((1.0f - opacity) * ray->densest + 1e-9f), LONGEST_STRIDE);
     ray->stride = fmin(medium.step * fmax(floor(longest * reciprocal(medium.step)), 1.0f), fmin(ray->leave, ray->end) - ray->way);
     return ray->way < ray->end - 0.01f && opacity < 1.0f - OPAQUE;
 }
@@ -141,7 +141,7 @@ CELL_KERNEL march(int4 extent, GAS_PARAMETERS, global const Quad *restrict tint,
         Ray ray = ray_through(box, medium, view, cell.xy, solid);
         const float entry = enter(&ray, medium, cell.xy), phase = phase_of(medium.anisotropy, dot3(ray.direction, medium.to_lamp));
         float4 gas = 0.0f, nearer = 0.0f, farther = 0.0f;
-        while (find_gas(GAS, &ray, gas.w)) {
+        while (find_gas(GAS, &ray, gas.w, gas.x + gas.z)) {
             const float way = way_of_sample(medium, ray);
             const float3 place = ray.origin + ray.direction * way;
             const float2 state = smooth ? smooth_state(scalars, box.size, place) : sample_linear(scalars, box.size, place).xy;
@@ -215,7 +215,7 @@ CELL_KERNEL describe_gas(int4 extent, GAS_PARAMETERS, global const Quad *restric
         const float entry = enter(&ray, medium, cell.xy);
         float3 motion = 0.0f, facing = 0.0f;
         float opacity = 0.0f;
-        while (find_gas(GAS, &ray, opacity)) {
+        while (find_gas(GAS, &ray, opacity, 0.0f)) {
             const float way = way_of_sample(medium, ray);
             const float3 place = ray.origin + ray.direction * way;
             const Matter matter = matter_of(MEDIUM, smooth_state(scalars, box.size, place), place);
