@@ -53,8 +53,8 @@ Quad pack_quad(float4 values) { return dithered_quad(values, 1u << 12); }
 #define LERP(from, to, share) ((from) + ((to) - (from)) * (share))
 
 int index_in(int3 size, int3 cell) { return (cell.z * size.y + cell.y) * size.x + cell.x; }
-float4 quad_at(global const Quad *field, int3 size, int3 cell) { return unpack_quad(field[index_in(size, cell)]); }
-float4 nearest_quad(global const Quad *field, int3 size, int3 cell) { return quad_at(field, size, clamp(cell, (int3)(0), size - 1)); }
+float4 read_quad(global const Quad *field, int3 size, int3 cell) { return unpack_quad(field[index_in(size, cell)]); }
+float4 nearest_quad(global const Quad *field, int3 size, int3 cell) { return read_quad(field, size, clamp(cell, (int3)(0), size - 1)); }
 
 float3 place_in(GasBox box, float3 point) { return (point - box.low) * reciprocal(box.cell) - 0.5f; }
 float3 point_at(GasBox box, float3 place) { return box.low + (place + 0.5f) * box.cell; }

@@ -37,7 +37,7 @@ CELL_KERNEL shrink_mip(int4 extent, GasBox box, int level, global Quad *pyramid)
         for (int which = 0; which < 8; which++) {
             const int3 child = 2 * parent + (int3)(which & 1, which >> 1 & 1, which >> 2);
             if (child.x < fine.size.x && child.y < fine.size.y && child.z < fine.size.z)
-                sum += quad_at(fine.cells, fine.size, child);
+                sum += read_quad(fine.cells, fine.size, child);
         }
         pyramid[next_mip(fine).cells - pyramid + index_in(extent.xyz, parent)] = pack_quad(sum * 0.125f);
     }
@@ -53,7 +53,7 @@ CELL_KERNEL find_bricks(int4 extent, GasBox box, Medium medium, global const Qua
         for (int z = first.z; z <= last.z; z++)
             for (int y = first.y; y <= last.y; y++)
                 for (int x = first.x; x <= last.x; x++) {
-                    const float4 cell = quad_at(pyramid, size, (int3)(x, y, z));
+                    const float4 cell = read_quad(pyramid, size, (int3)(x, y, z));
                     most = fmax(most, cell.w + cell.x + cell.z);
                 }
         bricks[index_in(extent.xyz, brick)] = most * longest_side(box) > UNSEEN ? brick_code(most) : 0;
@@ -195,7 +195,7 @@ CELL_KERNEL deposit_gas_surroundings(int4 extent, GasBox box, Medium medium, int
 {
     const Mip mip = mip_of(box, pyramid, level);
     FOR_EACH_CELL(cell, extent) {
-        const float4 own = quad_at(mip.cells, mip.size, cell);
+        const float4 own = read_quad(mip.cells, mip.size, cell);
         if (own.w <= 0.0f)
             continue;
         const float3 place = centre_of(mip, cell), coarse = in_cells(warped(in_grid_space(grid, point_at(box, place))), COARSE_SIDE);

@@ -243,13 +243,13 @@ enum SliceField { NO_SLICE, SLICE_SMOKE, SLICE_HEAT, SLICE_FUEL, SLICE_SPEED, SL
 float field_at(GasBox box, global const Quad *scalars, global const Quad *flow, int field, int3 cell)
 {
     switch (field) {
-    case SLICE_SMOKE: return quad_at(scalars, box.size, cell).SMOKE;
-    case SLICE_HEAT: return quad_at(scalars, box.size, cell).HEAT;
-    case SLICE_FUEL: return quad_at(scalars, box.size, cell).FUEL;
-    case SLICE_SPEED: return length3(quad_at(flow, box.size, cell).xyz);
+    case SLICE_SMOKE: return read_quad(scalars, box.size, cell).SMOKE;
+    case SLICE_HEAT: return read_quad(scalars, box.size, cell).HEAT;
+    case SLICE_FUEL: return read_quad(scalars, box.size, cell).FUEL;
+    case SLICE_SPEED: return length3(read_quad(flow, box.size, cell).xyz);
     case SLICE_VORTICITY: return length3(curl_at(flow, box.size, cell)) / box.cell;
-    case SLICE_PRESSURE: return quad_at(flow, box.size, cell).w;
-    default: return quad_at(scalars, box.size, cell).EXPANSION;
+    case SLICE_PRESSURE: return read_quad(flow, box.size, cell).w;
+    default: return read_quad(scalars, box.size, cell).EXPANSION;
     }
 }
 
@@ -273,7 +273,7 @@ CELL_KERNEL draw_slice(int4 extent, GasBox box, Medium medium, global const Quad
         float4 shown = 0.0f;
         if (way > ray.way && way < ray.end) {
             const int3 met = clamp(convert_int3(ray.origin + ray.direction * way + 0.5f), (int3)(0), box.size - 1);
-            const float3 color = quad_at(scalars, box.size, met).FUEL < 0.0f ? (float3)(0.08f) : false_color(field_at(box, scalars, flow, field, met) * per_unit);
+            const float3 color = read_quad(scalars, box.size, met).FUEL < 0.0f ? (float3)(0.08f) : false_color(field_at(box, scalars, flow, field, met) * per_unit);
             shown = (float4)(color * brightness, 1.0f);
         }
         const float4 depth = way * ray.depth_per_cell;
