@@ -104,7 +104,7 @@ class HotReloader:
         return False
 
     def _tune(self, scene: Scene) -> bool:
-        return bool(self._wait_for(lambda: self._runner.tune(scene)))
+        return bool(self._wait_for(lambda: self._runner.tune(scene, gradually=True)))
 
     def _prepare(self, scene: Scene) -> Prepared:
         prepared = self._runner.prepare(scene)
@@ -128,7 +128,7 @@ class HotReloader:
             self._on_restart()
             self._restart = False
         else:
-            self._wait_for(lambda: self._runner.engine.adopt(future.result()))
+            self._wait_for(lambda: self._runner.engine.adopt(future.result(), gradually=True))
         return True
 
 

@@ -59,9 +59,9 @@ class Runner:
         """Read a scene's files and compile its kernels, for the engine to adopt. Any thread may call this."""
         return Engine.prepare(self.runtime, scene, self._drawing_bytes(scene))
 
-    def tune(self, scene: Scene) -> bool:
+    def tune(self, scene: Scene, *, gradually: bool = False) -> bool:
         """Carry on with `scene` if it differs in numbers only, and return whether it did."""
-        return self.engine.tune(scene, self._drawing_bytes(scene))
+        return self.engine.tune(scene, self._drawing_bytes(scene), gradually=gradually)
 
     def edit(self, scene: Scene) -> None:
         """Carry on with `scene`, and wait for the compiler if it needs one. `HotReloader` does this without waiting."""

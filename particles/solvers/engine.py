@@ -95,7 +95,7 @@ class Engine:
         """Apply the tracks again at the present time, since a live input has changed."""
         self._show(self.time)
 
-    def tune(self, scene: Scene, drawing_bytes: int = 0) -> bool:
+    def tune(self, scene: Scene, drawing_bytes: int = 0, *, gradually: bool = False) -> bool:
         """Carry on with `scene`, if it differs in numbers only. If not, return False: it needs `prepare`, `adopt`."""
         if scene_files(scene) != scene_files(self.scene):
             return False
@@ -103,13 +103,13 @@ class Engine:
         systems = counted_systems(scene)
         if structure_of(systems) != structure_of(self.prepared.systems):
             return False
-        self.adopt(replace(self.prepared, scene=scene, systems=systems))
+        self.adopt(replace(self.prepared, scene=scene, systems=systems), gradually=gradually)
         return True
 
-    def adopt(self, prepared: Prepared) -> None:
+    def adopt(self, prepared: Prepared, *, gradually: bool = False) -> None:
         """Carry on with another scene. The particles stay, unless what they started from has changed."""
         if not prepared.continues(self.prepared):
-            self.restart(prepared)
+            self.restart(prepared, gradually=gradually)
             return
         self.disturbed |= not prepared.moves_like(self.prepared)
         self._continue_warm_up(None if prepared.systems.keys() != self.solvers.keys() else 0)

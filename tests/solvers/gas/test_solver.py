@@ -69,6 +69,15 @@ def test_numbers_are_live_and_a_new_grid_starts_again(start, runtime):
     assert engine.time == 0
 
 
+def test_a_new_grid_can_warm_up_over_a_windows_next_frames(start):
+    engine = start(gas=STILL | {"resolution": 10}, emitter=[PUFF | {"prewarm": 0.2}])
+    assert engine.tune(with_value(engine.scene, "gas.resolution", 24), gradually=True)
+    assert engine.warming_up
+    while engine.warming_up:
+        engine.step()
+    assert total(engine.read_volume()) == pytest.approx(1.2 * PUFF_VOLUME, rel=0.03)
+
+
 def test_keyframes_drive_the_gas(start):
     fade = {"target": "gas.dissipation", "times": (0, 0.1), "values": (0, 1000), "ease": "step"}
     engine = start(gas=STILL, emitter=[PUFF | {"duration": 0.05}], keyframe=[fade])
