@@ -11,7 +11,7 @@ from particles.errors import InputError, MachineError, ParticlesError, SceneErro
 if TYPE_CHECKING:
     from particles.app.launch import run
     from particles.capture.export_api import export
-    from particles.capture.from_python import render_to_file
+    from particles.capture.render_api import render_to_file
     from particles.formats.load import load_scene, make_scene
     from particles.runner.simulation import Simulation
 
@@ -36,7 +36,7 @@ _HOMES = {
     "export": "capture.export_api",
     "load_scene": "formats.load",
     "make_scene": "formats.load",
-    "render_to_file": "capture.from_python",
+    "render_to_file": "capture.render_api",
     "run": "app.launch",
 }
 

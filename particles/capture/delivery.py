@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from particles.capture.encoder_queue import Sink
+from particles.capture.geometry.camera import check_camera_path, write_camera
 from particles.capture.progress import JobProgress
 from particles.capture.request import RenderRequest
 from particles.capture.resume import finished_frames, stamp_of
@@ -47,8 +48,6 @@ class Delivery:
         self._stamp = stamp_of(scene, saved, self._shot) if request.numbered else ""
         self._prepare(self._stamp)
         if request.write_camera:
-            from particles.capture.geometry.camera import check_camera_path
-
             check_camera_path(request.write_camera, inputs)
 
     def run(self, connection: Connection, progress: JobProgress) -> Delivered:
@@ -58,6 +57,8 @@ class Delivery:
         from particles.interop.contexts import close_context, headless_context
 
         request = self._request
+        if request.motion_blur == 1 and request.shutter != RenderRequest.shutter:
+            _log.warning("--shutter does nothing without --motion-blur N.")
         views: dict[float, View] | None = {} if request.write_camera else None
         with ExitStack() as stack:
             gl = headless_context()
@@ -72,8 +73,6 @@ class Delivery:
             made = render_frames(gl, link, self._scene, self._saved, shot, sink, progress, views)
         made = 0 if request.format == SHEET and made < len(shot.part) else made
         if request.write_camera and views and made:
-            from particles.capture.geometry.camera import write_camera
-
             write_camera(request.write_camera, views, float(shot.fps), request.up or "y")
         return Delivered(request, sink, shot.part, shot.part[:made])
 

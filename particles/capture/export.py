@@ -80,6 +80,8 @@ def run_export(
     engine = runner.engine
     began, schedule = engine.steps, request.schedule(engine.scene, engine.steps)
     _warn_of_size(request, runner, len(schedule.numbers))
+    if request.is_of_gas(engine.scene) and not schedule.steps:
+        _warn_of_empty_gas(engine)
     result, health, views = Exported(request, schedule), HealthSeries(), {}
     with device_errors(runner.runtime.device), _memory_errors(), ExitStack() as stack:
         output = _open_output(request, engine, schedule, stack)
@@ -121,6 +123,12 @@ def _warn_of_size(request: ExportRequest, runner: Runner, frames: int) -> None:
             counted(frames, "frame"),
             f"{size / 1e9:,.0f}",
         )
+
+
+def _warn_of_empty_gas(engine: Engine) -> None:
+    gas = (volume := engine.volume()) and volume.read(engine.runtime)
+    if gas and not (gas.density.any() or gas.temperature.any() or gas.velocity.any()):
+        _log.warning("At %.3g s the gas is empty and still, and so is the file. Export a later moment.", engine.time)
 
 
 def _moments(

@@ -61,7 +61,7 @@ class ExportRequest(GeometryOptions):
         if self.path and self.suffix not in (suffixes := (*WRITERS, *GEOMETRY_SUFFIXES, SNAPSHOT_SUFFIX)):
             raise InputError(f"{self.path}: its suffix says what to write. Use one of {', '.join(suffixes)}.")
         self._check_times()
-        self.check_options({self.suffix, "--write-camera" if self.write_camera else ""})
+        self.check_options(self.suffix, self.write_camera)
         if self.path:
             self._check_path(self.path)
         if self.health:
@@ -78,10 +78,14 @@ class ExportRequest(GeometryOptions):
         """Whether it writes a sequence of files."""
         return bool(self.path and (self.every or self.fps)) and not self.series and self.suffix not in USD_SUFFIXES
 
+    def is_of_gas(self, scene: Scene) -> bool:
+        """Whether its files hold the gas alone."""
+        return self.suffix == VDB or (self.suffix == FGA and is_field_of_gas(scene, self))
+
     def schedule(self, scene: Scene, began: int = 0) -> FrameSchedule:
         """Check what depends on the scene, and return the moments to write. `began` counts a snapshot's steps."""
         schedule = self._schedule(scene, began)
-        if self.suffix == VDB or (self.suffix == FGA and is_field_of_gas(scene, self)):
+        if self.is_of_gas(scene) or self.grids:
             if not has_volume(scene):
                 raise InputError(NO_GAS)
         elif self.suffix == FGA:

@@ -3,9 +3,10 @@
 import logging
 import math
 from dataclasses import replace
+from functools import reduce
 
-import moderngl
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from particles.capture.offline_renderer import OfflineRenderer
@@ -15,7 +16,7 @@ from particles.compute.runtime import Runtime
 from particles.interop import Link
 from particles.render.camera import View
 from particles.render.framing import Framing
-from particles.render.graphics import Graphics, RenderTarget
+from particles.render.graphics import Graphics
 from particles.scene.model import Scene
 from particles.solvers.base import Saved
 
@@ -25,6 +26,8 @@ _WIDEST = math.tan(math.radians(65))  # as a perspective's half-angle
 _SMALLEST = 80  # pixels of the survey; an effect that spans fewer is surveyed again, from closer
 _MOST_SURVEYS = 3
 _FAINTEST_LIGHT, _FAINTEST_OPACITY = 0.002, 0.01  # of what must be in the picture
+_SPECK = 4  # pixels of the survey, at its narrowest
+_STRAY_SHARE = 0.005  # of what a frame shows, on each of its four sides
 
 _log = logging.getLogger(__name__)
 
@@ -45,7 +48,7 @@ def fitted_framing(
             renderer.start(link, runtime, scene, saved, framing)
             engine = renderer.run.runner.engine
             camera = engine.scene_at(engine.time).camera  # which a file may have set
-            rows, columns = np.nonzero(_ever_shown(graphics, renderer, survey, job))
+            rows, columns = np.nonzero(_ever_shown(renderer, survey, job))
         if job.stopped:
             return None
         if not len(rows) or min(rows.min(), columns.min()) == 0 or max(rows.max(), columns.max()) == _SIDE - 1:
@@ -61,27 +64,39 @@ def fitted_framing(
     return Framing.around(points, View.of(camera, 0.0, shot.size), shot.border[1])
 
 
-def _ever_shown(graphics: Graphics, renderer: OfflineRenderer, shot: Shot, job: JobProgress) -> NDArray[np.bool_]:
-    """The pixels that show something in any frame, the bottom row first."""
-    gl, exposure = graphics.gl, -math.inf
-    copy = graphics.shader("capture/average.frag", SAMPLES=1)
-    with RenderTarget(gl, shot.size, "f4") as greatest:
-        renderer.pre_roll(job)
-        for frame in job.track("Fitting", shot.part, "frames"):
-            light, settings, _ = renderer.render(frame)
-            exposure = max(exposure, settings.exposure)
-            greatest.framebuffer.use()
-            light.use(0)
-            copy.set(share=1.0)
-            gl.enable_only(moderngl.BLEND)
-            gl.blend_equation = moderngl.MAX, moderngl.MAX
-            copy.cover()
-            gl.blend_equation = moderngl.FUNC_ADD, moderngl.FUNC_ADD
-            gl.finish()
-        pixels = np.frombuffer(greatest.texture.read(), np.float32).reshape(_SIDE, _SIDE, 4)
-    return np.asarray(
-        (pixels[..., :3].max(axis=2) * 2**exposure > _FAINTEST_LIGHT) | (pixels[..., 3] > _FAINTEST_OPACITY)
+def _ever_shown(renderer: OfflineRenderer, shot: Shot, job: JobProgress) -> NDArray[np.bool_]:
+    """The pixels that show something other than strays in any frame, the bottom row first."""
+    shown = np.zeros((_SIDE, _SIDE), bool)
+    renderer.pre_roll(job)
+    for frame in job.track("Fitting", shot.part, "frames"):
+        picture, settings, _ = renderer.render(frame)
+        red, green, blue, opacity = np.frombuffer(picture.read(), picture.dtype).reshape(-1, 4).T.astype(np.float32)
+        light = np.maximum(np.maximum(red, green), blue) * np.float32(2**settings.exposure)
+        strength = np.where((light > _FAINTEST_LIGHT) | (opacity > _FAINTEST_OPACITY), np.maximum(light, opacity), 0)
+        shown |= without_strays(np.minimum(strength, 1).reshape(_SIDE, _SIDE))
+    return shown
+
+
+def without_strays(strength: NDArray[np.float32]) -> NDArray[np.bool_]:
+    """The pixels of one frame that must be in the picture, given how strongly each shows, from 0 to 1.
+
+    Strays are specks on the outskirts that make up very little of the frame. So a wisp of smoke is never one, however
+    faint it is, and nor is a spark that flies alone.
+    """
+    shown = strength > 0
+    rows, columns = (
+        (sums.cumsum() > sums.sum() * _STRAY_SHARE) & (sums[::-1].cumsum()[::-1] > sums.sum() * _STRAY_SHARE)
+        for sums in (strength.sum(axis=1), strength.sum(axis=0))
     )
+    broad = _swept(np.logical_or, np.pad(_swept(np.logical_and, shown), _SPECK))  # a morphological opening
+    return np.asarray(shown & (broad | (rows[:, None] & columns)))
+
+
+def _swept(combine: np.ufunc, pixels: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Each square of pixels that is one wider than a speck, combined into one value."""
+    for axis in (0, 1):
+        pixels = reduce(combine, np.moveaxis(sliding_window_view(pixels, _SPECK + 1, axis), 2, 0))
+    return pixels
 
 
 def _corners(columns: NDArray[np.intp], rows: NDArray[np.intp]) -> NDArray[np.float64]:

@@ -2,17 +2,14 @@
 
 import base64
 import json
-import os
 import pickle
-import subprocess
-import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import particles
+from particles.capture.processes import start_module
 from particles.capture.worker import CANCEL, GO_ON, STOP, Order
 from particles.errors import MachineError, ParticlesError
 
@@ -29,15 +26,8 @@ class RenderJob:
         self.sheet: Path | None = None
         self.finished = self.failed = False
         self._tell, self._answer = tell, GO_ON
-        # It must be this very copy of the package, whatever the working folder holds.
-        paths = filter(None, (str(Path(particles.__file__).parents[1]), os.environ.get("PYTHONPATH")))
         try:
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "particles.capture.worker"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(paths)},
-            )
+            self._process = start_module("particles.capture.worker")
         except OSError as error:
             raise MachineError(f"The render's process can't be started: {error}.") from error
         self._thread = threading.Thread(target=self._attend, args=(order,), name="render")

@@ -72,7 +72,7 @@ def mixed(own: Layers, later: Layers, share: float) -> Layers:
     if not own:
         return {}
     shares = np.float32(1 - share), np.float32(share)
-    result = {key: own[key] * shares[0] + later[key] * shares[1] for key in own}
+    result = {key: own[key] * shares[0] + later[key] * shares[1] for key in own.keys() - {"depth"}}
 
     def mean(values: list[Pixels], weights: list[Pixels]) -> Pixels:
         first, second = (weight * part for weight, part in zip(weights, shares, strict=True))
@@ -81,7 +81,7 @@ def mixed(own: Layers, later: Layers, share: float) -> Layers:
 
     for key in ("depth", "motion", "normal"):
         result[key] = mean([own[key], later[key]], [own["weight"], later["weight"]])
-    result["depth"][np.isinf(own["depth"]) & np.isinf(later["depth"])] = np.inf
+    result["depth"][(np.isinf(own["depth"]) | (share == 1)) & np.isinf(later["depth"])] = np.inf
     flows = [layers["flow"] for layers in (own, later) if "flow" in layers]
     for at in range(0, flows[0].shape[2] if flows else 0, 3):
         motions, weights = [flow[..., at : at + 2] for flow in flows], [flow[..., at + 2, None] for flow in flows]

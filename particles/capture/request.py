@@ -8,6 +8,9 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+from pydantic import TypeAdapter, ValidationError
+
 from particles.capture.encoder_queue import Sink
 from particles.capture.exr import ExrWriter
 from particles.capture.flipbook.sheet import SpriteSheet
@@ -19,11 +22,12 @@ from particles.capture.stills import Stills
 from particles.capture.video import LARGEST_CRF, PRORES_BITS, Video
 from particles.errors import InputError, suggest
 from particles.files import check_writable
+from particles.formats.cameras.file import USD_SUFFIXES
 from particles.formats.flipbook import Alpha
 from particles.scene.export import MAPS, PASSES, PICTURE_FORMATS, SHEET, SHEET_FRAMES, picture_suffix, sheet_columns
 from particles.scene.model import Scene
 from particles.scene.quantities import parse_size
-from particles.scene.spans import one_shot_span
+from particles.scene.spans import Span, one_shot_span
 from particles.text import counted
 
 LARGEST_VIDEO = 8192  # pixels a side
@@ -33,8 +37,6 @@ _LONGEST_FADE = 2  # seconds, unless the user says otherwise
 _PARTICULAR = ("premultiplied", "background", "bits", "passes", "maps", "columns", "crf")  # refused by other formats
 
 _log = logging.getLogger(__name__)
-
-Span = tuple[float, float]  # seconds of the film
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,12 @@ class RenderRequest:
         known = [field.name for field in fields(cls)][1:]
         for name in sorted(flags.keys() - known):
             raise InputError(f"A render has no setting '{name}'. {suggest(name, known)}")
-        return cls(path, **{name: as_typed(name, value) for name, value in flags.items() if value is not None})
+        given = {name: as_flag(name, value) for name, value in flags.items() if value is not None}
+        try:
+            return TypeAdapter(cls).validate_python({"path": path} | given)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise InputError(f"{first['loc'][0]} can't be {first['input']!r:.40}. {first['msg']}.") from None
 
     @property
     def format(self) -> str:
@@ -167,8 +174,8 @@ class RenderRequest:
             if name not in taken and getattr(self, name) != getattr(RenderRequest, name):
                 takers = sorted(suffix for suffix, kind in PICTURE_FORMATS.items() if name in kind.options)
                 raise InputError(f"--{name} is for {' and '.join(takers)}, not for {self.format}.")
-        if self.up not in (None, "y", "z"):
-            raise InputError(f"--up must be y or z, not {self.up!r:.40}.")
+        if self.up and not (self.write_camera and self.write_camera.suffix.lower() in USD_SUFFIXES):
+            raise InputError("--up is the up axis of a camera in USD. Add --write-camera FILE.usda, or leave it out.")
         if self.bits not in (8, 16):
             raise InputError(f"--bits must be 8 or 16, not {self.bits}.")
         if self.background and (self.transparent or self.premultiplied):
@@ -241,10 +248,14 @@ class RenderRequest:
         return Video(self.path, shot.fps, self.transparent, self.crf, muted=self.mute)
 
 
-def as_typed(name: str, value: Any) -> Any:
+def as_flag(name: str, value: Any) -> Any:
     """A flag's value as the command line gives it, from Python's or a scene's way to spell it."""
     if name == "size" and not isinstance(value, str):
-        return "x".join(map(str, value))
+        return "x".join(map(str, np.ravel(value)))
+    if name == "part" and isinstance(value, range) and value.step == 1:
+        return f"{value.start}-{value.stop - 1}"
+    if isinstance(value, np.generic):
+        value = value.item()
     if name in ("passes", "maps"):
         return _chosen(f"--{name}", value, PASSES if name == "passes" else MAPS)
     return str(value) if name == "fps" else Path(value) if name == "write_camera" else value

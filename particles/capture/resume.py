@@ -38,10 +38,14 @@ def stamp_of(scene: Scene, saved: Saved | None, shot: Shot) -> str:
 
 def finished_frames(sequence: Sequence, frames: range, stamp: str) -> frozenset[int]:
     """Those whose files have a stamp that begins so. If all do, nothing was interrupted, and none is returned."""
-    read = read_exr_text if sequence.path.suffix.lower() == ".exr" else read_png_text
     taken = (number for number in sequence.taken(frames) if sequence[number].is_file())
-    found = frozenset(number for number in taken if read(sequence[number], STAMP_KEY).startswith(stamp))
+    found = frozenset(number for number in taken if read_stamp(sequence[number]).startswith(stamp))
     return found if len(found) < len(frames) else frozenset()
+
+
+def read_stamp(path: Path) -> str:
+    """Return "" for a file that isn't a frame of a rendered sequence."""
+    return (read_exr_text if path.suffix.lower() == ".exr" else read_png_text)(path, STAMP_KEY)
 
 
 def _contents(value: object) -> Iterator[bytes]:

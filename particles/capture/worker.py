@@ -129,7 +129,8 @@ def main() -> None:
     logging.basicConfig(format="particles: %(message)s")
     order = pickle.load(sys.stdin.buffer)
     request = order.request
-    progress = _PipedProgress(reports, isinstance(request, RenderRequest) and request.shot().premultiplied)
+    shot = request.shot_of(order.scene, resumed=bool(order.saved)) if isinstance(request, RenderRequest) else None
+    progress = _PipedProgress(reports, bool(shot and shot.premultiplied))
     logging.getLogger("particles.capture").addHandler(_PipedWarnings(progress))
     try:
         with stop_requests(progress.stop):

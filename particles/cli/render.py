@@ -77,7 +77,7 @@ def render(
     changes = flags.scene_settings(settings, count, seed, renderer, camera)
     document, saved = open_source(scene, trust=trust, settings=changes)
     chosen = {field.name: given[field.name] for field in fields(RenderRequest) if field.name != "path"}
-    request = request_for(document.scene, document.folder or Path(), output, chosen)
+    request = request_for(document.scene, document.home, output, chosen)
     delivery = Delivery(request, document.scene, saved, document.inputs)
     with reporting() as progress:
         done = delivery.run((interop, sync, device), progress)

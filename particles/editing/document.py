@@ -131,6 +131,11 @@ class Document:
         """That of its file, if that is the user's own."""
         return self.path.parent if self.path and self.can_save_in_place else None
 
+    @property
+    def home(self) -> Path:
+        """Its file, if that is the user's own, or else one of its title in the working folder."""
+        return self.path if self.path and self.folder else Path(f"{self.title}.toml")
+
     def edit(self, scene: Scene, label: str, merge_key: Hashable = None) -> None:
         """Change the scene. Edits with the same `merge_key` are one undo step, until `end_gesture`; trust is none."""
         if same_scene(scene, self.scene):

@@ -13,6 +13,8 @@ from particles.scene.shapes import SAMPLED
 from particles.scene.solvers import SOLVERS
 from particles.scene.systems import running_emitters, systems_of
 
+Span = tuple[float, float]  # from and to, in seconds of the film
+
 
 @dataclass(frozen=True)
 class ActiveSpan:
@@ -70,7 +72,7 @@ def one_shot_end(scene: Scene) -> float | None:
     return end if 0 < end < LONGEST_LIFE else None
 
 
-def one_shot_span(scene: Scene) -> tuple[float, float] | None:
+def one_shot_span(scene: Scene) -> Span | None:
     """From the first birth to the last death, in seconds of the film, for an effect whose emitters all stop.
 
     The timeline's end cuts it short, and ends one whose particles stay.

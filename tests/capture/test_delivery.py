@@ -8,7 +8,11 @@ import pytest
 from PIL import Image
 
 import particles
+from particles.capture.export_request import ExportRequest
+from particles.capture.png import encode_png
 from particles.capture.remembered import request_for
+from particles.capture.request import RenderRequest
+from particles.capture.stills import STAMP_KEY
 from particles.errors import InputError
 from particles.formats.scene_file import dump_scene, scene_from_text
 from particles.scene.edit import with_value
@@ -95,7 +99,7 @@ def test_memory_stays_flat_over_a_thousand_frames(name, flags, tmp_path):
 )
 def test_a_scene_remembers_its_settings_for_that_kind_of_file_and_flags_override_them(name, flags, expected):
     scene = scene_from_text(dump_scene(with_value(SCENE, "export", SHEET)))
-    request = request_for(scene, Path("here"), name and Path(name), flags)
+    request = request_for(scene, Path("here/a.toml"), name and Path(name), flags)
     assert {key: getattr(request, key) for key in expected} == expected
     assert moves_alike(scene, SCENE)
 
@@ -104,7 +108,96 @@ def test_a_scene_remembers_its_settings_for_that_kind_of_file_and_flags_override
 @pytest.mark.parametrize("name", ["../a.png", "/a.png", "fx\\..\\..\\a.png"])
 def test_a_scene_writes_nothing_outside_its_folder_by_itself(key, name, tmp_path):
     with pytest.raises(InputError, match="outside its folder"):
-        request_for(with_value(SCENE, "export", {"file": "a.png", key: name}), tmp_path, None, {})
+        request_for(with_value(SCENE, "export", {"file": "a.png", key: name}), tmp_path / "a.toml", None, {})
+
+
+@pytest.mark.parametrize(
+    ("settings", "existing"),
+    [
+        ({"file": "Pictures/wedding.png"}, "Pictures/wedding.png"),
+        ({"file": "IMG_####.png", "frames": 9}, "IMG_0007.png"),
+        ({"file": "boom.mp4", "write_camera": "house.glb"}, "house.glb"),
+        ({"file": "boomerang.mp4"}, "boomerang.mp4"),
+    ],
+)
+def test_a_scene_replaces_none_of_the_users_other_files_by_itself(settings, existing, tmp_path):
+    scene, source = with_value(SCENE, "export", settings), tmp_path / "boom.toml"
+    assert request_for(scene, source, None, {}).path == tmp_path / settings["file"]
+    (tmp_path / existing).parent.mkdir(exist_ok=True)
+    Image.new("RGB", (1, 1)).save(tmp_path / existing, "PNG")
+    with pytest.raises(InputError, match=f"would replace .*{Path(existing).name}"):
+        request_for(scene, source, None, {})
+    assert request_for(scene, source, tmp_path / settings["file"], {}).path == tmp_path / settings["file"]
+
+
+@pytest.mark.parametrize(
+    ("name", "existing", "texts"),
+    [
+        ("boom.mp4", "boom.mp4", {}),
+        ("fire.sheet.png", "fire.sheet.png", {"flipbook": "{}"}),
+        ("take-##.png", "take-07.png", {STAMP_KEY: "0123"}),
+    ],
+)
+def test_a_scene_replaces_what_is_named_after_it_or_marked_as_rendered(name, existing, texts, tmp_path):
+    (tmp_path / existing).write_bytes(encode_png(np.zeros((1, 1, 3), np.uint8), texts))
+    scene = with_value(SCENE, "export", {"file": name})
+    assert request_for(scene, tmp_path / "boom.toml", None, {}).path == tmp_path / name
+
+
+@pytest.mark.parametrize(
+    ("settings", "flags", "expected"),
+    [
+        ({"background": True}, {"transparent": False}, {"background": True}),
+        ({"transparent": True}, {"background": False}, {"transparent": True}),
+        ({"premultiplied": True}, {"transparent": False}, {"premultiplied": False}),
+        ({"loop": True, "fade": 0.5}, {"loop": True}, {"fade": 0.5}),
+        ({"loop": True, "fade": 0.5}, {"loop": False}, {"fade": None}),
+        ({"write_camera": "a.usda", "up": "z"}, {}, {"write_camera": None, "up": None}),
+    ],
+)
+def test_a_flag_puts_aside_only_the_settings_that_clash_with_it(settings, flags, expected):
+    scene = with_value(SCENE, "export", {"file": "a.sheet.png"} | settings)
+    request = request_for(scene, Path("a.toml"), Path("b.sheet.png"), flags)
+    assert {key: getattr(request, key) for key in expected} == expected
+
+
+def test_flags_may_be_numpys_numbers():
+    flags = {"size": np.array([32, 16]), "seconds": np.float64(0.5), "start": np.float32(1), "fps": np.int64(10)}
+    shot = RenderRequest.of(Path("a.png"), supersample=2.0, part=range(11, 13), **flags).shot()
+    assert (shot.drawn_size, shot.frames, shot.part) == ((64, 32), range(10, 15), range(11, 13))
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ({"supersample": 1.5}, "supersample can't be 1.5"),
+        ({"size": 32}, "32"),
+        ({"count": 5}, "give it to load_scene"),
+        ({"up": "z"}, "camera in USD"),
+        ({"up": "z", "write_camera": "a.glb"}, "camera in USD"),
+    ],
+)
+def test_a_flag_that_is_wrong_or_would_do_nothing_is_refused(flags, words, tmp_path):
+    with pytest.raises(InputError, match=words):
+        particles.render_to_file(SCENE, tmp_path / "a.png", **flags)
+
+
+def test_an_export_refuses_flags_that_would_do_nothing(tmp_path):
+    with pytest.raises(InputError, match="--up is for"):
+        ExportRequest(tmp_path / "a.ply", up="z", write_camera=tmp_path / "a.glb")
+    pytest.importorskip("pxr")
+    with pytest.raises(InputError, match="no gas"):
+        ExportRequest(tmp_path / "a.usdc", grids="density").schedule(SCENE)
+
+
+@pytest.mark.slow
+def test_a_gas_that_has_not_begun_and_a_shutter_without_blur_are_told(tmp_path, caplog):
+    gas = particles.load_scene("explosion", settings=["gas.resolution=16"])
+    particles.export(gas, tmp_path / "a.fga", steps=2)
+    assert "empty and still" not in caplog.text
+    particles.export(gas, tmp_path / "a.fga")
+    particles.render_to_file(SCENE, tmp_path / "a.png", size=(16, 16), shutter=1)
+    assert ("empty and still" in caplog.text, "without --motion-blur" in caplog.text) == (True, True)
 
 
 @pytest.mark.slow

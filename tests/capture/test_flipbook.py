@@ -11,7 +11,9 @@ from PIL import Image
 
 from particles.bench.cases.flipbook import blending_errors
 from particles.capture.encoder_queue import Picture
+from particles.capture.fit import without_strays
 from particles.capture.flipbook.bleed import bled
+from particles.capture.layers import mixed
 from particles.capture.loops import overlap_for
 from particles.capture.request import RenderRequest
 from particles.errors import InputError, MachineError
@@ -126,6 +128,32 @@ def test_fit_frames_all_of_an_effect_wherever_it_is_and_leaves_the_borders_clear
     assert 3 <= columns.min() <= 6
     assert 57 <= columns.max() <= 60
     assert (rows.min() + rows.max()) / 2 == pytest.approx(31.5, abs=1)
+
+
+def test_fit_leaves_out_only_specks_that_are_far_out_and_a_tiny_part_of_their_frame():
+    spark, wisp, fireball = np.zeros((3, 128, 128), np.float32)
+    spark[5:7, 100:110], wisp[110:115, 3:9], fireball[30:100, 30:100] = 1, 0.02, 1
+    np.testing.assert_array_equal(without_strays(fireball + wisp + spark), fireball + wisp > 0)
+    np.testing.assert_array_equal(without_strays(spark), spark > 0)
+    assert without_strays(fireball / 10 + spark)[5:7, 100:109].all(), "it is 4% of this frame"
+    assert not without_strays(0 * spark).any()
+
+
+@pytest.mark.slow
+def test_a_stray_spark_leaves_the_effect_its_whole_cell(render):
+    scene = stage(ball(size=2), ball((4, 0, 0), size=0.05, blend="additive"))
+    (alpha,) = cells(render(scene, "a.sheet.png", frames=1, fit=True, transparent=True))[..., 3]
+    assert np.count_nonzero(alpha[32] > 127) == pytest.approx(56, abs=2)
+
+
+def test_a_cross_fade_has_no_depth_where_only_a_run_without_a_share_shows():
+    def layers(*depths):
+        depth = np.array(depths, np.float32).reshape(1, -1, 1)
+        return dict.fromkeys(("motion", "normal", "weight"), np.isfinite(depth).astype(np.float32)) | {"depth": depth}
+
+    own, later = layers(2, 2, np.inf, np.inf), layers(4, np.inf, 4, np.inf)
+    assert mixed(own, later, 0.5)["depth"].ravel().tolist() == [3, 2, 4, np.inf]
+    assert mixed(own, later, 1.0)["depth"].ravel().tolist() == [4, np.inf, 4, np.inf]
 
 
 @pytest.mark.slow

@@ -140,9 +140,34 @@ def test_the_window_looks_through_a_shots_camera_and_exports_usd(running, write,
     user.press("ctrl+r")
     user.fill("render file", "scene.usdc")
     user.fill("render to", "0.5")
-    user.click("Render", "Replace")
+    user.click("Export", "Replace")
     user.wait(lambda: user.sees("12 frames at 24 a second"))
     assert read_camera(old).eyes[0] == pytest.approx((0, 1, 3))
+
+
+@pytest.mark.slow
+def test_the_dialog_exports_the_gas_and_its_field_at_the_moment_that_the_window_shows(running, tmp_path):
+    user, studio, run = running
+    studio.document.edit(particles.load_scene("explosion", settings=["gas.resolution=16"]), "Explosion")
+    studio.document.save_as(tmp_path / "boom.toml")
+    run(30)
+    moment = round(studio.player.engine.time, 2)
+    user.press("ctrl+r")
+    user.fill("render file", "boom.fga")
+    user.click("Export")
+    user.wait(lambda: user.sees("Exported"))
+    user.press("ctrl+r")
+    user.fill("render file", "boom.vdb")
+    user.fill("render to", "0.25")
+    user.click("render up", "render up=1", "Export")
+    user.wait(lambda: user.sees("boom-0005.vdb"))
+
+    (field,) = particles.export(studio.document.scene, "python.fga", seconds=moment)
+    *_, volume = particles.export(studio.document.scene, "python.vdb", seconds=0.25, fps=24, up="z")
+    assert np.loadtxt(field, delimiter=",", skiprows=3, usecols=2).max() > 100, "it rises, in centimetres a second"
+    assert (tmp_path / "boom.fga").read_bytes() == field.read_bytes()
+    after_the_uuid = slice(100, None)
+    assert (tmp_path / "boom-0005.vdb").read_bytes()[after_the_uuid] == volume.read_bytes()[after_the_uuid]
 
 
 @pytest.mark.slow

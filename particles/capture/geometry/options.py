@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import Literal, get_args
 
 from particles.capture.geometry.axes import Up
@@ -20,7 +21,7 @@ LiquidForm = Literal["surface", "points", "both"]
 FieldSource = Literal["gas", "forces"]
 
 _USED_BY = {
-    "up": (*GEOMETRY_SUFFIXES, "--write-camera"),
+    "up": (*GEOMETRY_SUFFIXES, "a camera in USD"),
     "size": (*USD_SUFFIXES, "--write-camera"),
     "liquid": USD_SUFFIXES,
     "detail": USD_SUFFIXES,
@@ -43,8 +44,11 @@ class GeometryOptions:
     resolution: int | None = None
     box: str | None = None
 
-    def check_options(self, uses: set[str]) -> None:
-        """`uses` are the output's suffix, and "--write-camera" if that is given. A flag for none of them is refused."""
+    def check_options(self, suffix: str, camera: Path | None) -> None:
+        """Refuse a flag that neither a file with this `suffix` nor the `camera`'s file has a use for."""
+        uses = {suffix}
+        if camera:
+            uses |= {"--write-camera", "a camera in USD" if camera.suffix.lower() in USD_SUFFIXES else suffix}
         for name in (item.name for item in fields(GeometryOptions)):
             if (value := getattr(self, name)) is None:
                 continue

@@ -3,7 +3,6 @@
 USD and the mesher hold Python's lock while they work, so on a thread they would stop the simulation.
 """
 
-import os
 import pickle
 import subprocess
 import sys
@@ -12,9 +11,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import particles
 from particles.capture.geometry.axes import Up
 from particles.capture.geometry.frame import GeometryFrame
+from particles.capture.processes import start_module
 from particles.errors import MachineError
 from particles.part_files import part_file_for
 
@@ -57,15 +56,7 @@ class UsdProcess:
 def usd_process(path: Path, rate: float, up: Up, detail: float) -> Iterator[UsdProcess]:
     """Start writing `path`. Leaving the block ends the process, finished or not."""
     binary = part_file_for(path.with_suffix(".usdc")) if path.suffix.lower() == ".usda" else path
-    # It must be this very copy of the package, whatever the working folder holds.
-    paths = filter(None, (str(Path(particles.__file__).parents[1]), os.environ.get("PYTHONPATH")))
-    process = subprocess.Popen(
-        [sys.executable, "-P", "-m", "particles.capture.geometry.usd.writer"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(paths)},
-        **_APART,
-    )
+    process = start_module("particles.capture.geometry.usd.writer", **_APART)
     try:
         yield UsdProcess(process, (path, binary, rate, up, detail))
     finally:

@@ -61,7 +61,7 @@ class RenderDialog(Dialog):
         return self._fitted if self._controls.document is self._document else None
 
     def open(self) -> None:
-        """The range follows the timeline's loop, whenever that has changed."""
+        """The range follows the timeline's loop, whenever that has changed. A single moment starts as the present."""
         controls, scene = self._controls, self._editor.scene
         title = encodable(controls.document.title)
         if controls.document is not self._document:
@@ -71,12 +71,11 @@ class RenderDialog(Dialog):
         form, offered = self._form, self._offered_range()
         form.one_shot = None if controls.playback.first_time else one_shot_span(scene)
         form.range, self._offered = form.range if offered == self._offered else offered, offered
+        if form.kind.has_length:
+            form.moment = round(max(controls.time - controls.playback.first_time, 0) / scene.time_scale, 2)
         if scene.export and scene.export != self._known:
             form.take(scene.export)
-        elif form.name in (
-            "",
-            self._title + form.kind.suffixes[0],
-        ):  # a name that the user hasn't chosen follows Save as
+        elif form.name in ("", self._title + form.kind.suffixes[0]):  # an unchosen name follows Save as
             form.name = title + form.kind.suffixes[0]
         self._title, self._known, self._opened_with = title, scene.export, form.settings(form.name)
         self._problem, self._outcome, self._replacing = "", "", False
@@ -138,7 +137,8 @@ class RenderDialog(Dialog):
             color = theme.KEYED if self._replacing else theme.ERROR if self._problem else theme.GOOD
             basic.text(self._problem or self._outcome, color, wrap=0)
         previewing = bool(self._running and self._running.is_preview)
-        labels = "Replace" if self._replacing else "Render", "Stop preview" if previewing else "Preview", "Close"
+        action = "Replace" if self._replacing else "Render" if form.kind.is_picture else "Export"
+        labels = action, "Stop preview" if previewing else "Preview", "Close"
         chosen = answer_buttons(labels, enter=pressed_enter() and not typing, escape=not typing)
         if chosen in ("Stop preview", "Close") and self._running and previewing:
             self._running.stop(keep=False)

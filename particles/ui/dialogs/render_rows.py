@@ -29,8 +29,9 @@ _ALPHAS = {
     "None, on black": "",
     "None, on the background": "background",
 }
-_CAMERAS = {"Not written": "", "glTF, beside it": ".glb", "USD, beside it": ".usda"}
-_UP_AXES = {"The format's usual": None, "Y": "y", "Z": "z"}
+_CAMERAS = {"None": "", "glTF, beside the pictures": ".glb", "USD, beside the pictures": ".usda"}
+_UP_AXES = {"Y, for Houdini or Maya": None, "Z, for Blender": "z"}  # the first is the default
+_FIELD_UP_AXES = {"Z, in Unreal's centimetres": None, "Y, in the scene's metres": "y"}
 _HINTS = {
     "fit": "Aim and zoom the camera so that the whole effect fits, with a clear border.",
     "loop": "The last frame leads into the first.",
@@ -68,8 +69,7 @@ def draw_rows(form: ExportForm, scene: Scene) -> None:
         _quality_row(form)
         _camera_row(form)
     if "up" in options:
-        axis = next(title for title, axis in _UP_AXES.items() if axis == form.values["up"])
-        form.values["up"] = _UP_AXES[basic.choice("render up", axis, list(_UP_AXES), label("Up axis")) or axis]
+        _up_row(form)
     if scene.timeline.sound and form.kind.is_picture and form.kind.has_length:
         _sound_row(form, encodable(scene.timeline.sound.name))
 
@@ -98,11 +98,14 @@ def _size_row(form: ExportForm) -> None:
 
 def _time_rows(form: ExportForm) -> None:
     kind, (start, end) = form.kind, form.span
-    label("Range" if kind.has_length else "Moment")
+    if not kind.has_length:
+        label("Moment")
+        if (time := entry.number("render moment", form.moment, _SECONDS, px(_BOX), bar=False)) is not None:
+            form.moment = time
+        return
+    label("Range")
     if (time := entry.number("render from", start, _SECONDS, px(_BOX), bar=False)) is not None:
         form.range, form.whole = (time, end if end > time else time + end - start), False
-    if not kind.has_length:
-        return
     imgui.same_line()
     if (time := entry.number("render to", end, _SECONDS, px(_BOX), bar=False)) is not None:
         form.range, form.whole = (start, time), False
@@ -164,7 +167,14 @@ def _quality_row(form: ExportForm) -> None:
 
 def _camera_row(form: ExportForm) -> None:
     title = next(title for title, suffix in _CAMERAS.items() if suffix == form.camera_suffix)
-    form.camera_suffix = _CAMERAS[basic.choice("render camera", title, list(_CAMERAS), label("Camera")) or title]
+    form.camera_suffix = _CAMERAS[basic.choice("render camera", title, list(_CAMERAS), label("Camera file")) or title]
+
+
+def _up_row(form: ExportForm) -> None:
+    axes = _FIELD_UP_AXES if ".fga" in form.kind.suffixes else _UP_AXES
+    title = next((title for title, axis in axes.items() if axis == form.values["up"]), next(iter(axes)))
+    if chosen := basic.choice("render up", title, list(axes), label("Up axis")):
+        form.values["up"] = axes[chosen]
 
 
 def _sound_row(form: ExportForm, name: str) -> None:

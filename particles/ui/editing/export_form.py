@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from particles.scene.export import PICTURE_FORMATS, SHEET, SHEET_FRAMES, ExportSettings
-
-Span = tuple[float, float]  # seconds of the film
+from particles.scene.spans import Span
 
 _EVERY_PICTURE = ("size", "supersample", "motion_blur", "shutter", "fit", "holdout")
 _PREVIEW_SIDE, _PREVIEW_FRAMES = 320, 96
@@ -54,13 +53,13 @@ KINDS = (
     OutputKind("GIF", (".gif",), "256 colours a frame, at up to 50 frames a second."),
     OutputKind("ProRes 4444", (".mov",), "For editing and compositing, with alpha and the sound."),
     OutputKind("Flipbook", (SHEET,), "A sprite sheet for a game engine, with its maps and a JSON file."),
-    OutputKind("PNG sequence", (".png",), "Numbered pictures. An interrupted render resumes."),
+    OutputKind("PNG sequence", (".png",), "NAME-0000.png and so on. An interrupted render resumes."),
     OutputKind("PNG still", (".png",), "One picture.", has_length=False),
-    OutputKind("EXR sequence", (".exr",), "Linear, premultiplied light with passes. An interrupted render resumes."),
+    OutputKind("EXR sequence", (".exr",), "NAME-0000.exr and so on, in linear light with passes. They resume."),
     OutputKind("EXR still", (".exr",), "One picture of linear, premultiplied light, with passes.", has_length=False),
     OutputKind("USD", (".usdc", ".usda", ".usd"), "The whole animation, for a 3-D program.", True, ("up", "size")),
-    OutputKind("OpenVDB sequence", (".vdb",), "The gas: its density, temperature and velocity.", True, ("up",)),
-    OutputKind("Vector field", (".fga",), "The gas's velocity or the forces, for Unreal or Unity.", False, ("up",)),
+    OutputKind("OpenVDB sequence", (".vdb",), "The gas, in NAME-0000.vdb and so on.", True, ("up",)),
+    OutputKind("Vector field", (".fga",), "The gas's velocity or the forces, for Unreal.", False, ("up",)),
     OutputKind("Particle table", (".ply", ".csv", ".npz", ".vtp"), "One moment, as PLY, CSV, NPZ or VTP.", False),
 )
 
@@ -73,6 +72,7 @@ class ExportForm:
     def __init__(self) -> None:
         self.kind, self.name = KINDS[0], ""
         self.range: Span = 0.0, 0.0
+        self.moment = 0.0  # of a kind that has no length
         self.whole = True  # a sheet spans the whole of a one-shot effect, whatever the range
         self.one_shot: Span | None = None  # the scene's
         self.frames = SHEET_FRAMES
@@ -122,9 +122,9 @@ class ExportForm:
         self.camera_suffix = ".usda" if ".usd" in camera[-5:] else ".glb" if camera else ""
         self.whole = not (seconds or settings.start)
         self.frames = settings.frames or (max(round(seconds * self.values["fps"]), 1) if seconds else SHEET_FRAMES)
-        if not (self.kind.has_length or self.kind.is_picture):
-            start, seconds = settings.seconds or 0.0, None
-        if seconds or start or not self.kind.has_length:
+        if not self.kind.has_length:
+            self.moment = start + (0.0 if self.kind.is_picture else settings.seconds or 0.0)
+        elif seconds or start:
             self.range = start, start + (seconds or self.range[1] - self.range[0])
 
     def flags(self, file: str) -> dict[str, Any]:
@@ -139,7 +139,7 @@ class ExportForm:
         if "size" in flags:
             flags["size"] = "x".join(map(str, flags["size"]))
         if not kind.has_length:
-            return flags | {"start" if kind.is_picture else "seconds": start}
+            return flags | {"start" if kind.is_picture else "seconds": self.moment}
         times = {} if self.spans_effect else {"start": start, "seconds": round(end - start, 6)}
         return flags | times | ({"frames": self.frames} if kind.is_sheet else {"fps": f"{self.values['fps']:g}"})
 
@@ -159,7 +159,7 @@ class ExportForm:
         clear = flags.get("transparent") or ("background" in flags and not flags["background"])
         return {key: flags[key] for key in ("fit", "holdout", "loop") if key in flags} | {
             "size": "x".join(map(str, small)),
-            "start": start,
+            "start": start if self.kind.has_length else self.moment,
             "seconds": end - start if self.kind.has_length else 1.0,
             "frames": min(frames, _PREVIEW_FRAMES),
             "transparent" if clear else "background": True,

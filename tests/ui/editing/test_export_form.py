@@ -11,6 +11,7 @@ from particles.ui.editing.export_form import KINDS, ExportForm
 def form_for(kind, one_shot=None):
     form = ExportForm()
     form.name, form.range, form.one_shot = "a.mp4", (1.0, 3.0), one_shot
+    form.moment = 0.0 if kind.has_length else 1.0
     form.use(kind)
     return form
 

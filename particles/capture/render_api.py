@@ -1,4 +1,4 @@
-"""`particles render`, for Python."""
+"""`particles.render_to_file`: the command `particles render`, from Python."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +9,7 @@ from typing import Any
 from particles.capture.delivery import Delivery
 from particles.capture.progress import JobProgress
 from particles.capture.remembered import request_for
+from particles.errors import InputError
 from particles.formats.references import input_files
 from particles.formats.snapshot.file import split
 from particles.scene.model import Scene
@@ -41,12 +42,12 @@ def render_to_file(
     """
     if not isinstance(scene, Scene):
         raise TypeError(f"render_to_file takes a scene from load_scene or make_scene, not {type(scene).__name__}.")
+    for name in sorted(flags.keys() & {"camera", "count", "renderer", "seed", "set"}):
+        raise InputError(f'--{name} changes the scene, so give it to load_scene, as in settings=["count=20k"].')
     scene, saved = split(scene)
     inputs = [*input_files(scene), *([saved["snapshot"].path] if saved else [])]
-    delivery, progress = (
-        Delivery(request_for(scene, Path(), Path(path), flags), scene, saved, inputs),
-        _CalledBack(on_progress),
-    )
+    delivery = Delivery(request_for(scene, Path(), Path(path), flags), scene, saved, inputs)
+    progress = _CalledBack(on_progress)
     with ThreadPoolExecutor(1, "render") as thread:  # so that the caller's OpenGL context stays current
         try:
             return thread.submit(delivery.run, ("auto", "auto", device), progress).result().files
