@@ -201,7 +201,6 @@ def roost() -> Trimesh:
             size = np.array([2, 3.4, 2]) if poplar else (0.6 * spread + 0.5) * np.array([1, 0.8, 1])
             for level in np.linspace(0.1, 0.9, 8):  # boughs, which narrow towards the top
                 offset = rng.uniform(-spread, spread) * np.sqrt(1 - level), level * height, 0
-                parts.append(
-                    creation.icosahedron().apply_scale(size * (1.2 - 0.7 * level)).apply_translation(foot + offset)
-                )
+                bough = creation.icosahedron().apply_scale(size * (1.2 - 0.7 * level))  # type: ignore[no-untyped-call]
+                parts.append(bough.apply_translation(foot + offset))
     return _joined(parts)

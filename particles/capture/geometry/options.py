@@ -20,8 +20,9 @@ GRIDS = ("density", "temperature", "velocity", "color", "fuel")
 LiquidForm = Literal["surface", "points", "both"]
 FieldSource = Literal["gas", "forces"]
 
+_USD_CAMERA = "--write-camera FILE.usda"
 _USED_BY = {
-    "up": (*GEOMETRY_SUFFIXES, "a camera in USD"),
+    "up": (*GEOMETRY_SUFFIXES, _USD_CAMERA),
     "size": (*USD_SUFFIXES, "--write-camera"),
     "liquid": USD_SUFFIXES,
     "detail": USD_SUFFIXES,
@@ -48,7 +49,7 @@ class GeometryOptions:
         """Refuse a flag that neither a file with this `suffix` nor the `camera`'s file has a use for."""
         uses = {suffix}
         if camera:
-            uses |= {"--write-camera", "a camera in USD" if camera.suffix.lower() in USD_SUFFIXES else suffix}
+            uses |= {"--write-camera", _USD_CAMERA if camera.suffix.lower() in USD_SUFFIXES else suffix}
         for name in (item.name for item in fields(GeometryOptions)):
             if (value := getattr(self, name)) is None:
                 continue

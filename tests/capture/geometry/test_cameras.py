@@ -63,7 +63,7 @@ def rig(*nodes, **lens):
 
 
 @pytest.mark.parametrize("projection", ["perspective", "orthographic"])
-@pytest.mark.parametrize(("name", "up"), [("c.glb", "z"), ("c.gltf", "y"), ("c.usda", "z"), ("c.usdc", "y")])
+@pytest.mark.parametrize(("name", "up"), [("c.glb", None), ("c.gltf", None), ("c.usda", "z"), ("c.usdc", "y")])
 def test_a_camera_that_went_out_comes_back_in(export, start, name, up, projection, tmp_path):
     scene = with_value(make_scene(MOVING), "camera.projection", projection)
     _, engine = export(scene, None, write_camera=tmp_path / name, seconds=1, fps="24", size="640x480", up=up)
