@@ -9,7 +9,7 @@ Spot spot_after_step(UPDATE_PARAMETERS, uint slot, Particle particle, uint tint)
 {
     driven = 0; // a look with drivers is drawn after the step
     if (!HAS_COLLIDERS)
-        depths = 0;
+        depths = 0; // see `Update.can_draw_into`
     particle.life = life_of(look, particle);
     return splat_particle(SPLAT, look, slot, particle, appearance_with(DRAWABLE, slot, particle, HAS_TINTING_GOALS && tints ? tints[slot] : tint));
 }

@@ -72,8 +72,9 @@ def check_pins(name, figures, pixels):
         picture.save(PINS / f"{name}.png", optimize=True)
     pinned = json.loads((PINS / f"{name}.json").read_text())
     assert figures["count"] == pytest.approx(pinned["count"], rel=0.02)
+    share = 0.05 if name in UNSTEADY else 0.02  # a splash magnifies rounding
     for key, scale in (("place", "extent"), ("extent", "extent"), ("speed", "speed")):
-        assert figures[key] == pytest.approx(pinned[key], abs=0.02 * max(pinned[scale])), key
+        assert figures[key] == pytest.approx(pinned[key], abs=share * max(pinned[scale])), key
     with Image.open(PINS / f"{name}.png") as reference:
         assert np.abs(np.subtract(picture.reduce(5), reference.reduce(5), dtype=float)).mean() < 1.5
 

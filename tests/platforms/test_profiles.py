@@ -14,7 +14,8 @@ from particles.formats.load import load_scene
 from particles.formats.scene_file import bundled_scenes
 from particles.interop.contexts import close_context, headless_context
 from particles.render.renderer import drawing_bytes
-from particles.solvers.counts import count_of, largest_count, with_count_for
+from particles.scene.systems import has_volume
+from particles.solvers.counts import count_of, footprint, largest_count, with_count_for
 from tests.platforms.profiles import GIB, MIB
 from tests.systems import only_on_linux
 
@@ -55,5 +56,9 @@ def test_a_scenes_default_count_fits_in_a_quarter_of_2_gb(name, integrated):
         type=cl.device_type.GPU, global_mem_size=2 * GIB, max_mem_alloc_size=512 * MIB, host_unified_memory=integrated
     )
     runtime, scene = SimpleNamespace(device=device, is_cpu=False), load_scene(name)
-    count = count_of(with_count_for(runtime, scene, drawing_bytes(scene)))
-    assert scene.budget.cpu <= count <= 1.01 * largest_count(runtime, scene, drawing_bytes(scene), 0.25)
+    fitted = with_count_for(runtime, scene, drawing_bytes(scene))
+    if has_volume(scene):
+        assert fitted.gas.resolution >= scene.gas.budget.cpu
+        assert footprint(fitted).total <= 512 * MIB
+    else:
+        assert scene.budget.cpu <= count_of(fitted) <= 1.01 * largest_count(runtime, scene, drawing_bytes(scene), 0.25)

@@ -126,6 +126,18 @@ def test_parents_have_their_children(start, monkeypatch):
 
 
 @pytest.mark.slow
+def test_walls_that_hold_only_another_emitter_add_no_step(start, monkeypatch):
+    all_in_bulk(monkeypatch)
+    water = {"solver": "fluid", "name": "water", "radius": 0.1, "position": (0, 1, 0)}
+    foam = {"parent": "water", "trigger": "foam", "rate": 1}
+    sparks = burst(5000, velocity=(0, 3, 0), scatter=0, speed_variation=0)
+    engine = start(fluid={"spacing": 0.05}, bounds={}, group=[water], emitter=[sparks, foam])
+    engine.step(2)
+    heights = engine.read("effects").position[:5000, 1]
+    assert heights.min() == heights.max() > 0
+
+
+@pytest.mark.slow
 def test_they_make_no_invalid_access():
     source = """
 from particles.compute.runtime import Runtime

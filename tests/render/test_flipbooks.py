@@ -1,14 +1,12 @@
 """Built-in sprites, and sheets that state their own grid."""
 
 import json
-from fractions import Fraction
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from particles.capture.stills import SpriteSheet, write_png
+from particles.capture.png import encode_png
 from particles.errors import SceneError
 from particles.render.flipbooks import flipbook_key, frames_of
 from particles.render.generated_sprites import generated_frames
@@ -17,6 +15,10 @@ from particles.scene.look import GENERATED_SHAPES, Look
 
 def frames(most=1000, **look):
     return frames_of(flipbook_key(Look(**look)), most)
+
+
+def write_png(path, pixels, layout):
+    path.write_bytes(encode_png(pixels, {"flipbook": layout}))
 
 
 def alphas(shape):
@@ -31,8 +33,8 @@ def numbers(cells):
 def sheet(tmp_path):
     """Seven frames of 6×4 pixels in a grid of 3×3. Each frame's alpha is its number, from 1."""
     path = tmp_path / "smoke.sheet.png"
-    pictures = (SimpleNamespace(pixels=np.full((4, 6, 4), number, np.uint8)) for number in range(1, 8))
-    SpriteSheet(path, 7, 3, Fraction(30), True)(pictures)
+    cells = np.array([1, 2, 3, 4, 5, 6, 7, 0, 0], np.uint8).reshape(3, 3, 1)
+    write_png(path, np.kron(cells, np.ones((4, 6, 4), np.uint8)), json.dumps({"columns": 3, "rows": 3, "frames": 7}))
     return path
 
 
@@ -107,7 +109,7 @@ def test_too_many_frames_are_picked_evenly(sheet):
 
 def test_a_sheet_that_is_written_again_is_read_again(sheet):
     assert len(frames(texture=sheet)) == 7
-    write_png(sheet, np.zeros((4, 4, 4), np.uint8), True, json.dumps({"columns": 2, "rows": 1, "frames": 2}))
+    write_png(sheet, np.zeros((4, 4, 4), np.uint8), json.dumps({"columns": 2, "rows": 1, "frames": 2}))
     assert len(frames(texture=sheet)) == 2
 
 
@@ -129,7 +131,7 @@ def test_a_grid_finer_than_the_pixels_has_no_empty_frame(sheet):
     ],
 )
 def test_a_damaged_or_absurd_chunk_is_ignored(tmp_path, chunk):
-    write_png(tmp_path / "odd.png", np.zeros((8, 8, 4), np.uint8), True, chunk)
+    write_png(tmp_path / "odd.png", np.zeros((8, 8, 4), np.uint8), chunk)
     assert [cell.shape for cell in frames(texture=tmp_path / "odd.png")] == [(8, 8, 4)]
 
 

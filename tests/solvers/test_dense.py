@@ -52,7 +52,8 @@ def test_the_footprint_is_a_close_upper_bound(solver, runtime, start):
     gc.collect()
     before = runtime.allocated
     engine = start(scene)
-    assert 0.9 < (runtime.allocated - before) / footprint(engine.scene).total <= 1.02
+    least = 0.8 if solver == "granular" else 0.9  # which reckons with the larger grid of a GPU
+    assert least < (runtime.allocated - before) / footprint(engine.scene).total <= 1.02
 
 
 def test_numbers_are_live(solver, start):

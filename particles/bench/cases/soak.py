@@ -19,7 +19,18 @@ from particles.errors import MachineError
 from particles.interop.gl import RawGL
 from particles.scene.edit import with_value
 
-_SCENES = ("nebula", "fountain", "fireworks", "campfire", "comet", "vortex", "murmuration", "galaxies")
+_SCENES = (
+    "nebula",
+    "fountain",
+    "fireworks",
+    "campfire",
+    "debris",
+    "vortex",
+    "murmuration",
+    "galaxies",
+    "dam-break",
+    "explosion",
+)
 _SIZES = ((96, 54), (64, 64), (121, 67))
 _COUNTS = (300, 900, 200)
 _VIDEO_MEMORY, _FREE_VIDEO_MEMORY = 0x9048, 0x9049  # in KiB
@@ -61,7 +72,7 @@ def soak(bench: Bench, frames: int = 100_000, laps: int = 10, scenes: tuple[str,
 
 
 def _open(name: str) -> Document:
-    return Document.open(name, settings=[f"count={_COUNTS[0]}"])
+    return Document.open(name, settings=[f"count={_COUNTS[0]}", "gas.resolution=16"])
 
 
 def _play(application: Application, surface: Offscreen, size: tuple[int, int], frames: int) -> None:

@@ -42,7 +42,8 @@ class RunningEmitter:
         self._kept: frozenset[str] | None = None
 
     def use(self, plan: Plan, index: int) -> None:
-        self._plan, self._index, self._update = plan, index, Update(self._runtime, plan.updates[index])
+        self._plan, self._index = plan, index
+        self._update = Update(self._runtime, plan.updates[index], collides=index in plan.colliding)
         self.spawner.use(plan.spawning, index)
 
     def ensure_room(self) -> None:
@@ -88,7 +89,8 @@ class RunningEmitter:
         if "launch" in columns and self._plan.launch:
             drivers = self._launch_drivers.at((emitter.speed_driver, emitter.hold), end)
             self._plan.launch["launch"](particles.count, *drawable.arguments, *own, drivers, int(emitter.waits_ageless))
-        splat = None if emitter.look.is_driven else tick.splat
+        draws = tick.splat and not emitter.look.is_driven and self._update.can_draw_into(tick.splat)
+        splat = tick.splat if draws else None
         drawable.splatted = splat is not None
         arguments = (
             *drawable.arguments,

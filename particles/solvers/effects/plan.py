@@ -27,6 +27,7 @@ class Plan:
     flow: Program | None
     launch: Program | None
     updates: dict[int, Program]  # by the emitter's index
+    colliding: frozenset[int]  # the emitters whose programs have a collider or the walls
 
     @classmethod
     def make(cls, runtime: Runtime, system: System, parents: Mapping[SolverName, Attributes]) -> Self:
@@ -56,6 +57,7 @@ class Plan:
             LiquidField.program(runtime, "effects/flow.cl", ATTRIBUTES) if system.meets_liquid else None,
             launch_program(runtime) if any(map(has_launch, system.emitter.values())) else None,
             {index: update_program(index) for index in system.emitter},
+            frozenset(system.emitter if layout.colliders.keys() - {"walls"} else held),
         )
 
     def precompile(self) -> None:

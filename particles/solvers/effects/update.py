@@ -8,14 +8,19 @@ from particles.compute.array import Array
 from particles.compute.program import Program
 from particles.compute.runtime import Runtime
 from particles.solvers import bulk
+from particles.solvers.drawable import SplatTarget
 from particles.solvers.world.world import World
 
 
 class Update:
-    def __init__(self, runtime: Runtime, program: Program) -> None:
-        self._runtime, self._single = runtime, program["update"].splittable()
+    def __init__(self, runtime: Runtime, program: Program, *, collides: bool) -> None:
+        self._runtime, self._single, self._collides = runtime, program["update"].splittable(), collides
         self._bulk = program["update_bulk"] if bulk.suits(runtime) else None
         self._deferred: Array | None = None
+
+    def can_draw_into(self, target: SplatTarget) -> bool:
+        """A program without colliders saves the test for what hides a particle."""
+        return self._collides or target.depth is None
 
     def __call__(self, slots: int, arguments: tuple[Any, ...], world: World, *, drawn: bool) -> None:
         """`arguments` are for UPDATE_PARAMETERS."""
@@ -24,7 +29,7 @@ class Update:
         elif world.moving or not bulk.applies(self._runtime, slots):  # among moving colliders, all would be deferred
             self._single(slots, *arguments, 1, None)
         else:
-            collides, group = bool(world.layout.colliders), self._runtime.group_size
+            collides, group = self._collides, self._runtime.group_size
             rounds = bulk.rounds_for(slots, drawn=drawn or collides)
             items = -(-slots // (rounds * group)) * group
             if collides and not (self._deferred and self._deferred.length == items):
