@@ -81,8 +81,13 @@ vec3 seen_normal()
 // away from where the surface is sampled, and up to `slack` under it.
 float hiding_depth(vec3 normal)
 {
-    float slope = min(fwidth(point.z), 0.05 * point.z), rounding = 1e-5 * point.z;
-    return point.z + slope + rounding + slack / max(abs(dot(normal, ray_to(point))), 0.3);
+    float facing = abs(dot(normal, ray_to(point))), rounding = 1e-5 * point.z;
+#if PLANE // exactly, as kernels/render/floors.cl has it
+    float slope = (abs(normal.x) + abs(normal.y)) * ray_to(point).z / (scale_at(point.z) * facing + 1e-20);
+#else
+    float slope = fwidth(point.z);
+#endif
+    return point.z + min(slope, 0.05 * point.z) + rounding + slack / max(facing, 0.3);
 }
 
 void main()
