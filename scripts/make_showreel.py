@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[1]
 # Each scene, the second at which its clip starts, and how many it lasts.
 CLIPS = (
     ("explosion", 0.05, 2.0),
-    ("logo", 2.0, 1.8),
+    ("logo", 1.0, 1.6),
     ("dam-break", 0.4, 1.6),
     ("galaxies", 2.0, 1.4),
     ("bonfire", 3.0, 1.4),

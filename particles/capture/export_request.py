@@ -21,7 +21,8 @@ from particles.files import check_writable
 from particles.formats.cameras.file import USD_SUFFIXES
 from particles.formats.scene_file import SNAPSHOT_SUFFIX
 from particles.scene.model import Scene
-from particles.scene.systems import has_volume
+from particles.scene.solvers import SOLVERS
+from particles.scene.systems import has_volume, looks_of, running_solvers
 
 MOST_STEPS = 10**12
 
@@ -90,6 +91,8 @@ class ExportRequest(GeometryOptions):
                 raise InputError(NO_GAS)
         elif self.suffix == FGA:
             sampled_forces(scene, self.emitter)
+        if (self.liquid or self.detail) and not _has_liquid(scene):
+            raise InputError("--liquid and --detail are for a liquid, and this scene has none.")
         if self.path and self.suffix in USD_SUFFIXES and has_volume(scene):
             check_gas_files(self.path, schedule.numbers, self.inputs)
         if self.path and self.numbered:
@@ -152,3 +155,8 @@ class ExportRequest(GeometryOptions):
         else:
             remedy = "Leave out --series" if self.series else "Add --every"
             raise InputError(f"{path}: names a sequence. {remedy}, or name one file.")
+
+
+def _has_liquid(scene: Scene) -> bool:
+    simulated = any(SOLVERS[name].liquid for name in running_solvers(scene))
+    return simulated or any(look.shape == "liquid" for look in looks_of(scene))

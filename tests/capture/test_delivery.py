@@ -188,6 +188,8 @@ def test_an_export_refuses_flags_that_would_do_nothing(tmp_path):
     pytest.importorskip("pxr")
     with pytest.raises(InputError, match="no gas"):
         ExportRequest(tmp_path / "a.usdc", grids="density").schedule(SCENE)
+    with pytest.raises(InputError, match="for a liquid"):
+        ExportRequest(tmp_path / "a.usdc", detail=3).schedule(SCENE)
 
 
 @pytest.mark.slow
