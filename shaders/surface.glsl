@@ -7,7 +7,7 @@
 #elif SURFACE == 2
 #define SURFACE_NEXT 3
 #else
-#define SURFACE_NEXT 4
+#define SURFACE_NEXT 5
 #endif
 layout(location = SURFACE) out vec4 motion;      // pixels a second in x and y, and the depth
 layout(location = SURFACE_NEXT) out vec4 facing; // the normal's x and y in view space, and the weight

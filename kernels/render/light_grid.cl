@@ -149,8 +149,7 @@ kernel void find_fire(LightGrid grid, global const float4 *surroundings, global 
     ways[cell_index(COARSE_SIDE, x, y, z)] = (float4)((grid.x * way.x + grid.y * way.y + grid.z * way.z) * grid.reach, 0.0f);
 }
 
-// How much of the fire's light a surface shows, against one that is turned any which way.
-float facing_fire(LightGrid grid, global const float4 *ways, float3 point, float3 normal)
+float3 way_to_fire(LightGrid grid, global const float4 *ways, float3 point)
 {
     const float3 place = in_cells(warped(in_grid_space(grid, point)), COARSE_SIDE);
     float3 way = 0.0f;
@@ -160,8 +159,11 @@ float facing_fire(LightGrid grid, global const float4 *ways, float3 point, float
         const int cell = corner_of(place, COARSE_SIDE, corner, &weight);
         way += weight * ways[cell].xyz;
     }
-    return fmax(1.0f - 0.55f * length3(way) + 1.6f * dot3(way, normal), 0.1f);
+    return way;
 }
+
+// How much of the fire's light a surface shows, against one that is turned any which way.
+float facing_fire(float3 way, float3 normal) { return fmax(1.0f - 0.55f * length3(way) + 1.6f * dot3(way, normal), 0.1f); }
 
 float3 world_point(Lens view, float2 pixel, float depth)
 {
@@ -180,26 +182,15 @@ float solid_depth(global const float *depths, uint2 size, int x, int y)
     return depth;
 }
 
-// The step in the world from a pixel to the next, on the side where the depth changes less, as the other may be an edge.
-float3 surface_step(Lens view, global const float *depths, int2 pixel, int2 step, float depth)
-{
-    const int2 last = (int2)(view.size.x - 1, view.size.y - 1), ahead = min(pixel + step, last), behind = max(pixel - step, 0);
-    const float next = depths[ahead.y * view.size.x + ahead.x] - depth, previous = depth - depths[behind.y * view.size.x + behind.x];
-    const bool forwards = behind.x + behind.y == pixel.x + pixel.y || (ahead.x + ahead.y != pixel.x + pixel.y && fabs(next) < fabs(previous));
-    const int2 other = forwards ? ahead : behind;
-    const float3 way = world_point(view, (float2)(other.x, other.y), depth + clamp(forwards ? next : -previous, -depth, depth)) -
-                       world_point(view, (float2)(pixel.x, pixel.y), depth);
-    return way * ((forwards ? 1.0f : -1.0f) / depth);
-}
-
 // Puts the particles' shadows and fire on the colliders. `materials` has each pixel's albedo, and how much of the lamp's
 // light it shows. Each work-item takes 2 x 2 pixels, which share a look-up where they lie together.
 kernel void light_solids(LIGHTING_PARAMETERS, global const float4 *ways, Lens view, float3 lamp, global const float *depths, global const float4 *picture,
-                         global const float4 *materials, uint halves, global float4 *lit)
+                         global const float4 *materials, global const float4 *normals, uint halves, global float4 *lit)
 {
     const uint columns = (view.size.x + 1) / 2, left = get_global_id(0) % columns * 2, bottom = get_global_id(0) / columns * 2;
     Illumination illumination = {1.0f, 1.0f, (float3)(0.0f)};
-    float known = -1.0f; // the depth that `illumination` is for
+    float3 way = 0.0f;
+    float known = -1.0f; // the depth that those two are for
 #pragma unroll 1
     for (uint each = 0; each < 4; each++) {
         const uint x = left + (each & 1), y = bottom + (each >> 1), pixel = y * view.size.x + x;
@@ -211,16 +202,14 @@ kernel void light_solids(LIGHTING_PARAMETERS, global const float4 *ways, Lens vi
             if (fabs(depth - known) > 0.01f * depth) {
                 const float3 point = world_point(view, (float2)(x, y) + 0.5f, known = depth);
                 illumination = illumination_at(LIGHTING, point);
-                if (illumination.fire.x + illumination.fire.y + illumination.fire.z > 1e-3f) {
-                    // Two pixels apart, since the depths have a little added that changes from one 2 x 2 to the next.
-                    const float3 normal = cross(surface_step(view, depths, (int2)(x, y), (int2)(2, 0), depth),
-                                                surface_step(view, depths, (int2)(x, y), (int2)(0, 2), depth));
-                    illumination.fire *= facing_fire(grid, ways, point, unit_or(normal, (float3)(0.0f)));
-                }
+                if (illumination.fire.x + illumination.fire.y + illumination.fire.z > 1e-3f)
+                    way = in_view_axes(view, way_to_fire(grid, ways, point));
             }
             const float4 material = read_drawn(materials, halves, pixel);
+            const float4 normal = read_drawn(normals, halves, pixel); // w is the share of the pixel that colliders cover
+            const float3 firelight = illumination.fire * facing_fire(way, normal.xyz * reciprocal(fmax(normal.w, 0.01f)));
             const float3 lamplight = fmin(material.xyz * lamp * material.w, color.xyz);
-            color.xyz = lamplight * illumination.lamp + (color.xyz - lamplight) * illumination.sky + material.xyz * illumination.fire;
+            color.xyz = lamplight * illumination.lamp + (color.xyz - lamplight) * illumination.sky + material.xyz * firelight;
         }
         lit[pixel] = color;
     }

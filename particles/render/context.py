@@ -67,7 +67,7 @@ class Targets:
     solid_surfaces: tuple[RenderTarget, ...] = ()  # their two outputs of shaders/surface.glsl
     surfaces: tuple[RenderTarget, ...] = ()  # and the particles'
     gas_surfaces: Layer | None = None  # and the gas's, one above the other
-    materials: Layer | None = None  # their albedo, and how much of the lamp's light they show
+    materials: tuple[Layer, ...] = ()  # their albedo with how much of the lamp's light they show, and their normals
     lit_solids: Array | None = None  # their picture with any shadows of the particles, where only kernels need it
     floor_depths: Array | None = None  # in place of `solid_depths`, likewise
     lighting: tuple[Any, ...] = NO_LIGHTING  # for LIGHTING_PARAMETERS

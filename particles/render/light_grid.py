@@ -128,7 +128,7 @@ class LitSolidsPass(Pass):
 
     def prepare(self, frame: Frame, drawables: list[Drawable], hand_over: HandOver) -> None:
         targets = frame.targets
-        hand_over.reads(targets.solids, targets.solid_depths, targets.materials)
+        hand_over.reads(targets.solids, targets.solid_depths, *targets.materials)
         if self._layer:
             hand_over.changes(self._layer.shared)
 
@@ -143,7 +143,7 @@ class LitSolidsPass(Pass):
             self._ways,
             pack_lens(frame.view, 0.0),
             lighting_of(frame.scene.render).lamp,
-            *map(buffer_of, (targets.solid_depths, targets.solids, targets.materials)),
+            *map(buffer_of, (targets.solid_depths, targets.solids, *targets.materials)),
             int(targets.solids.halves),
             buffer_of(self._layer) or self._array,
         )

@@ -43,9 +43,9 @@ class Solids(Owner):
         self.picture = self.own(Layer(context, dtype))
         self.depths = self.own(Layer(context, "f4", 1))
         self.depths.texture.filter = moderngl.NEAREST, moderngl.NEAREST
-        self.materials = self.own(Layer(context, dtype)) if materials else None
+        self.materials = tuple(self.own(Layer(context, dtype)) for _ in range(2 * materials))
         self.surfaces = tuple(self.own(Layer(context, "f4")) for _ in range(2 * surfaces))
-        self._layers = [layer for layer in (self.picture, self.depths, self.materials, *self.surfaces) if layer]
+        self._layers = [self.picture, self.depths, *self.materials, *self.surfaces]
         self._targets: dict[int, list[moderngl.Framebuffer]] = {}
         self._models: dict[ModelKey, SolidModel] = {}
         self._panorama = self.own(Panorama(graphics.gl))

@@ -28,7 +28,8 @@ centroid in vec3 velocity;
 layout(location = 0) out vec4 color;
 layout(location = 1) out vec4 depth;
 #if MATERIALS
-layout(location = 2) out vec4 material; // for `light_solids` in kernels/render/light_grid.cl
+layout(location = 2) out vec4 material; // this and the next are for `light_solids` in kernels/render/light_grid.cl
+layout(location = 3) out vec4 seen_facing;
 #endif
 
 // `from` is in the blocker's own axes.
@@ -116,5 +117,6 @@ void main()
     describe(screen_velocity(point, velocity), point.z, normal, color.a, color.a);
 #if MATERIALS
     material = vec4(albedo * color.a, 0.8 * lamp);
+    seen_facing = vec4(normal, 1.0);
 #endif
 }

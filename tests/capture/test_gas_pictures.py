@@ -44,3 +44,14 @@ def test_a_plume_loops_without_a_seam_and_stays_sharp_and_its_parts_join(render)
 
     assert sharpness(steered) > 1.2 * sharpness(faded)
     np.testing.assert_array_equal(cells(render(scene, "a.sheet.png", part="9-11", **flags)), steered[9:12])
+
+
+def test_its_fire_lights_a_round_collider_smoothly(render):
+    """The ball's triangles don't show. Each 2 × 2 pixels share a look-up of the light, so this takes one of those."""
+    fire = SOURCE | {"position": (-0.9, 0, 0), "radius": 0.25, "smoke": 60, "heat": 2000}
+    ball = {"kind": "sphere", "position": (0.9, 0, 0), "radius": 0.9, "visible": True, "color": "#ffffff"}
+    dark = {"light_strength": 0, "background": "#000000"}
+    scene = stage(fire, gas=BOX | {"buoyancy": 0}, collider=[ball], render=dark)
+    light = channels(render(scene, "a.exr", start=0.1, size=(400, 400)))["R"][160:240:2, 224:264:2].astype(float)
+    assert light[:, 0].mean() > 1.5 * light[:, -1].mean() > 0
+    assert max(np.abs(np.diff(np.log(light), 2, axis=axis)).max() for axis in (0, 1)) < 0.03
