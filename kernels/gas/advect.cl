@@ -25,7 +25,7 @@ float dilution_by(float expansion, float dt)
 
 float4 burn_and_cool(GasStep gas, float4 state)
 {
-    const float alight = saturate((state.HEAT - gas.ignition) * reciprocal(0.4f * gas.ignition + 1e-3f) + 1.0f - 0.5f * (gas.ignition > 0.0f));
+    const float alight = saturate((state.HEAT - gas.ignition) * reciprocal(0.5f * gas.ignition + 1e-3f) + (gas.ignition > 0.0f ? 0.0f : 1.0f));
     const float burnt = fmin(state.FUEL, 1.0f) * gas.burning * alight;
     state.FUEL -= burnt;
     state.SMOKE = state.SMOKE * gas.lasting + burnt * gas.soot;

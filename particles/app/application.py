@@ -32,7 +32,9 @@ from particles.interop.link import Link
 from particles.render.camera import View
 from particles.runner.reloader import HotReloader
 from particles.runner.runner import describe_failure, device_errors
+from particles.scene.gas import GasGrid
 from particles.scene.model import Scene
+from particles.scene.systems import has_volume
 from particles.solvers.base import Pointer, Saved
 from particles.telemetry.record import FrameRecord
 
@@ -234,6 +236,11 @@ class Application:
     @property
     def particles(self) -> int | None:
         return self.history.latest.particles if self.history.latest else None
+
+    @property
+    def gas_grid(self) -> GasGrid | None:
+        scene = self.player.engine.scene
+        return GasGrid.of(scene.gas) if has_volume(scene) else None
 
     @property
     def count(self) -> int:

@@ -167,7 +167,12 @@ class Gas(Model):
     )
 
     ignition: float = param(
-        250.0, "The heat from which fuel burns.", unit="K", limits=(0, HOTTEST), slider=(0, 1500), section="Combustion"
+        200.0,
+        "The heat above which fuel burns. It reaches its full rate at one and a half times this.",
+        unit="K",
+        limits=(0, HOTTEST),
+        slider=(0, 1500),
+        section="Combustion",
     )
     burn_rate: float = param(
         4.0,
@@ -231,3 +236,7 @@ class GasGrid:
     @property
     def longest(self) -> float:
         return max(self.size) * self.cell
+
+    @property
+    def description(self) -> str:
+        return " × ".join(f"{cells:,}" for cells in self.size) + " cells"

@@ -54,6 +54,11 @@ class Tick:
         peer = self.peers.get(origin.solver)
         return peer.solver.particle_sets()[origin] if peer and peer.solver else None
 
+    def multiplier_of(self, origin: Origin) -> float:
+        """How many of an emitter's or group's particles stand for one of the scene as written."""
+        peer = self.peers.get(origin.solver)
+        return peer.solver.multiplier_of(origin, peer) if peer and peer.solver else 1.0
+
     def volume(self) -> DeviceVolume | None:
         """The scene's gas, unless it has none or that has yet to start."""
         return next(filter(None, (peer.solver.volume() for peer in self.peers.values() if peer.solver)), None)
@@ -158,6 +163,10 @@ class Solver(ABC, Generic[Plan]):
     @abstractmethod
     def particle_sets(self) -> Mapping[Origin, ParticleSet]:
         """Where each emitter's and group's particles are. Several may share a set."""
+
+    def multiplier_of(self, origin: Origin, tick: Tick) -> float:
+        """By how much the scene's count has multiplied an emitter's or group's living particles."""
+        return 1.0
 
     @abstractmethod
     def drawables(self, system: System) -> list[Drawable]:

@@ -55,10 +55,7 @@ class DeviceVolume:
     def read(self, runtime: Runtime) -> Volume:
         scalars, flow = (read_quads(runtime, array, self.grid) for array in (self.scalars, self.flow))
         smoke, heat, fuel = (scalars[..., lane].astype(np.float32) for lane in (SMOKE, HEAT, FUEL))
-        color = None
-        if self.tint:
-            lacking = read_quads(runtime, self.tint, self.grid)[..., :3] / np.maximum(smoke, 1e-6)[..., None]
-            color = np.clip(1 - lacking, 0, 1).astype(np.float32, copy=False)
+        color = 1 - lacking_color(read_quads(runtime, self.tint, self.grid), smoke) if self.tint else None
         grid, velocity = self.grid, flow[..., :3].astype(np.float32)
         return Volume(smoke, heat, np.maximum(fuel, 0), velocity, color, grid.low, grid.high, grid.cell)
 
@@ -66,6 +63,11 @@ class DeviceVolume:
 def read_quads(runtime: Runtime, array: Array, grid: GasGrid) -> NDArray[np.float16]:
     """[z][y][x][4]. It waits for the device."""
     return runtime.download(array, grid.cells).view(np.float16).reshape(*grid.size[::-1], 4)
+
+
+def lacking_color(tint: NDArray[np.float16], smoke: NDArray[np.float32]) -> NDArray[np.float32]:
+    """[z][y][x][3]: what the smoke's colour lacks of white."""
+    return np.clip(tint[..., :3] / np.maximum(smoke, 1e-6)[..., None], 0, 1).astype(np.float32, copy=False)
 
 
 def face_shape(grid: GasGrid) -> tuple[int, int, int]:

@@ -10,6 +10,7 @@ from particles.inputs.live import LiveInputs
 from particles.render.camera import Navigation, View
 from particles.runner.loop_range import LoopRange
 from particles.scene.animation import Track
+from particles.scene.gas import GasGrid
 from particles.solvers.base import Pointer
 from particles.telemetry.history import History
 
@@ -24,6 +25,10 @@ class Status(Protocol):
     @property
     def particles(self) -> int | None:
         """Alive, a few frames ago."""
+
+    @property
+    def gas_grid(self) -> GasGrid | None:
+        """The one in force, if the scene has a gas."""
 
     @property
     def count(self) -> int:

@@ -64,7 +64,7 @@ class StandInInputs:
 
 class StandIn:
     device, gl_renderer, renderer = "A device", "A renderer", "splat"
-    render_scale = 1.0
+    render_scale, gas_grid = 1.0, None
     device_memory, particles, count = 48 * 2**20, 123_456, 250_000
 
     def __init__(self, document=None):

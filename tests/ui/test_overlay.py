@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from imgui_bundle import imgui
 
+from particles.scene.gas import Gas, GasGrid
 from particles.ui.commands import build_commands
 from particles.ui.mouse import GESTURES
 from particles.ui.widgets import basic
@@ -79,6 +80,14 @@ def test_a_reduced_picture_is_pointed_out(user, app, monkeypatch):
     user.press("p")
     user.wait(lambda: "Not recording." in said)
     assert "Drawn at {}×{} and enlarged.".format(*app.view.size) in said
+
+
+def test_the_card_gives_a_gass_cells_in_place_of_no_particles(user, app, monkeypatch):
+    drawn, put_text = [], basic.put_text
+    monkeypatch.setattr(basic, "put_text", lambda words, *rest: (drawn.append(words), put_text(words, *rest)))
+    app.particles, app.gas_grid = 0, GasGrid.of(Gas(resolution=50))
+    user.wait(lambda: "40 × 50 × 40 cells" in drawn)
+    assert "0 particles" not in drawn
 
 
 def test_pinned_figures_are_compared_with_later_ones(user, app, monkeypatch):

@@ -291,6 +291,10 @@ class DenseSolver(Solver[DensePlan]):
     def particle_sets(self) -> dict[Origin, ParticleSet]:
         return dict.fromkeys(self._origins, self.particles)
 
+    def multiplier_of(self, origin: Origin, tick: Tick) -> float:
+        emitter = tick.system.emitter[origin.place] if origin.table == "emitter" else None
+        return self.multiplier if not emitter or emitter.parent or self.flow() or follows_count(emitter) else 1.0
+
     def drawables(self, system: System) -> list[Drawable]:
         particles, looks, sources = self.particles, list[Look](), list[int]()
         for origin, look in looks_by_origin(system).items():

@@ -151,6 +151,10 @@ class RunningEmitter:
         require(self._newest_sample < HISTORY_SAMPLES, "newest_sample")
         self._kept = self._stepped = None
 
+    def multiplier_at(self, emitter: Emitter, time: float) -> float:
+        """That of the count at which the living were born."""
+        return self.history.scale(time - sum(emitter.lifetime) / 2) or self.population.multiplier
+
     @property
     def _counter(self) -> tuple[Array, int]:
         return self._counters, self.spawner.number
@@ -158,14 +162,13 @@ class RunningEmitter:
     def _drawable(self, emitter: Emitter, seed: int, dt: float, time: float) -> Drawable:
         """Sizes follow the multiplier that the living were born at, so brightness holds as a new count takes over."""
         particles, columns = self.particles, self.particles.columns
-        multiplier = self.history.scale(time - sum(emitter.lifetime) / 2) or self.population.multiplier
         drawable = Drawable(
             emitter.look,
             self._ramps.of(emitter.look),
             particles.capacity,
             columns["position"],
             columns["velocity"],
-            size_scale=float(f"{multiplier**-0.5:.4g}"),
+            size_scale=float(f"{self.multiplier_at(emitter, time) ** -0.5:.4g}"),
             seed=self.spawner.seed(seed),
             number=particles.number,
             ring=particles.cursor,

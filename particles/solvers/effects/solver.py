@@ -157,6 +157,9 @@ class EffectsSolver(Solver[Plan]):
             running.ensure_room()
         return {origin: running.particles for origin, running in self._sets.items()}
 
+    def multiplier_of(self, origin: Origin, tick: Tick) -> float:
+        return self._sets[origin].multiplier_at(tick.system.emitter[origin.place], tick.time)
+
     def drawables(self, system: System) -> list[Drawable]:
         return [
             running.take_drawable(system.emitter[index], system.seed, system.step, self._time)

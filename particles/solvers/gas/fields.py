@@ -13,12 +13,13 @@ from particles.scene.gas import GasGrid
 from particles.solvers.copies import DeviceState
 from particles.solvers.saved import Saved, part, require
 from particles.solvers.state import Arrays
-from particles.solvers.volume import EXPANSION, FASTEST, FUEL, HEAT, SMOKE, face_shape, read_quads
+from particles.solvers.volume import EXPANSION, FASTEST, FUEL, HEAT, SMOKE, face_shape, lacking_color, read_quads
 
 TOTALS = 3  # rows, as the enum in kernels/gas/fields.h has them
 
 _SAVED_SCALARS = {"smoke": SMOKE, "heat": HEAT, "expansion": EXPANSION, "fuel": FUEL}
 _WRITTEN_SCALARS = {"density": SMOKE, "temperature": HEAT, "fuel": FUEL}
+_SOLID_CELL, _IN_SOLID = 64, (0, 0, 0, -1)  # its openings and its scalars, as kernels/gas has them
 _COLDEST = -250  # kelvins from the air's temperature: below what any emitter gives, and well above absolute zero
 
 
@@ -56,17 +57,21 @@ class GasFields(DeviceState):
         self.tint = self.tint or self._new_quads()
 
     def write(self, arrays: Arrays) -> None:
-        """Overwrite fields by the names that `Volume` has. Solid cells stay empty."""
+        """Overwrite fields by the names that `Volume` has. Solid cells stay empty, and smoke keeps its colour."""
+        openings = self._runtime.download(self.openings).reshape(self.grid.size[::-1])
         if arrays.keys() & _WRITTEN_SCALARS:
             scalars = read_quads(self._runtime, self.scalars, self.grid)
-            free = scalars[..., FUEL] >= 0
+            smoke_before = scalars[..., SMOKE].astype(np.float32)
             for name in arrays.keys() & _WRITTEN_SCALARS:
-                scalars[free, _WRITTEN_SCALARS[name]] = arrays[name][free]
+                scalars[..., _WRITTEN_SCALARS[name]] = arrays[name]
+            scalars[openings == _SOLID_CELL] = _IN_SOLID
             self._upload(self.scalars, scalars)
-        if "density" in arrays and self.tint:
-            self._runtime.fill(self.tint, 0)
+            if self.tint and "density" in arrays:
+                tint = read_quads(self._runtime, self.tint, self.grid)
+                tint[..., :3] = lacking_color(tint, smoke_before) * scalars[..., SMOKE, None]
+                self._upload(self.tint, tint)
         if "velocity" in arrays:
-            self._write_velocity(arrays["velocity"])
+            self._write_velocity(arrays["velocity"], openings)
 
     def approach(self, goal: "GasFields", motion: float, matter: float) -> None:
         """Go those shares of the way to the goal's velocity, and to what it carries. The flow stays incompressible."""
@@ -116,16 +121,16 @@ class GasFields(DeviceState):
         self._upload(self.flow, np.concatenate([flow[0], flow[1][..., None]], axis=-1))
         self._upload(self.faces, planes)
 
-    def _write_velocity(self, velocity: NDArray[np.float32]) -> None:
+    def _write_velocity(self, velocity: NDArray[np.float32], openings: NDArray[np.uint8]) -> None:
         """A face takes the mean of the cells on its two sides."""
         flow = np.zeros((*velocity.shape[:3], 4), np.float16)
         flow[..., :3] = velocity
+        flow[openings == _SOLID_CELL] = 0
         planes = np.zeros((3, *face_shape(self.grid)), np.float32)
-        is_open = self._runtime.download(self.openings).reshape(velocity.shape[:3])
         for axis in range(3):
             along, opening = (
                 np.moveaxis(velocity[..., axis], 2 - axis, 0),
-                np.moveaxis(is_open, 2 - axis, 0) >> 2 * axis,
+                np.moveaxis(openings, 2 - axis, 0) >> 2 * axis,
             )
             faces = np.concatenate([along[:1], (along[:-1] + along[1:]) / 2, along[-1:]])
             faces *= np.concatenate([opening & 1, opening[-1:] >> 1 & 1])

@@ -23,15 +23,15 @@ from particles.solvers.base import Footprint, Solver, Tick
 from particles.solvers.blocks import block_of, pack_block
 from particles.solvers.drawable import Drawable
 from particles.solvers.drivers import NOISE_PERIOD
-from particles.solvers.gas import troubles
+from particles.solvers.gas import limits
 from particles.solvers.gas.fields import FieldsCopy, GasFields
+from particles.solvers.gas.memory import gas_footprint, with_resolution_for
 from particles.solvers.gas.pressure import TOTAL_PROJECTION, TOTAL_SMOKE, Projection
-from particles.solvers.gas.room import gas_footprint, may_tint, with_resolution_for
 from particles.solvers.gas.sources import GasEmitter, SourcePlan, Substep, sources_structure
 from particles.solvers.gas.walk import walk, walk_defines
 from particles.solvers.particle_set import ParticleSet
 from particles.solvers.saved import MisfitError, Saved, is_tame, number, part, require, within
-from particles.solvers.spawning.plan import is_tinted
+from particles.solvers.spawning.plan import has_colors, is_tinted
 from particles.solvers.state import Arrays
 from particles.solvers.volume import GAS_BOX, DeviceVolume, pack_box
 from particles.solvers.world.layout import Layout, world_structure
@@ -92,7 +92,7 @@ class GasSolver(Solver[GasPlan]):
 
     @classmethod
     def footprint(cls, system: System) -> Footprint:
-        return gas_footprint(GasGrid.of(system.settings), tinted=any(map(may_tint, system.emitter.values())))
+        return gas_footprint(GasGrid.of(system.settings), tinted=any(map(has_colors, system.emitter.values())))
 
     @classmethod
     def fitted(cls, runtime: Runtime, scene: Scene) -> Scene:
@@ -132,13 +132,13 @@ class GasSolver(Solver[GasPlan]):
         self._use(system, plan)
 
     def retune(self, system: System) -> None:
-        self._step, self._notices = system.step, troubles.foreseen(system, self.grid)
+        self._step, self._notices = system.step, limits.foreseen_notices(system, self.grid)
         animated = {track.steps[1] for track in system.tracks if track.steps[0] == "emitter"}
         smoking = (index for index, emitter in system.emitter.items() if emitter.smoke or index in animated)
         self._tinted = any(is_tinted(system, index) for index in smoking)
 
     def warm_up_times(self, system: System) -> list[float]:
-        steps = min(troubles.warm_up_steps(system), troubles.MOST_WARM_UP_STEPS)
+        steps = min(limits.warm_up_steps(system), limits.MOST_WARM_UP_STEPS)
         return [-left * system.step for left in range(steps, 0, -1)] + [0.0]
 
     def start(self, tick: Tick) -> None:
@@ -190,7 +190,7 @@ class GasSolver(Solver[GasPlan]):
         }
 
     def notices(self, *, wait: bool = False) -> list[str]:
-        return self._notices + troubles.measured(self.health(wait=wait))
+        return self._notices + limits.measured_notices(self.health(wait=wait))
 
     def checkpoint_bytes(self) -> int:
         return sum(array.nbytes for array in self.fields.state.values())
@@ -253,7 +253,7 @@ class GasSolver(Solver[GasPlan]):
                 emitter.feed(tick, self._box, substep, gas.substeps)
         if world.moving:
             self._walk(plan.world, "stir", *world.arguments, fields.openings, fields.spare_faces)
-        passes, rate = troubles.viscosity_passes(gas.viscosity, dt, self.grid)
+        passes, rate = limits.viscosity_passes(gas.viscosity, dt, self.grid)
         for _ in range(passes):
             self._walk(plan.advection, "diffuse", rate, fields.openings, fields.spare_faces, fields.faces)
             fields.faces, fields.spare_faces = fields.spare_faces, fields.faces

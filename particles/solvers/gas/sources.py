@@ -136,10 +136,10 @@ class GasEmitter:
             if not _is_scattered(emitter):
                 self._fill(box, span, shape, members)
             elif not emitter.parent:
-                self._scatter(box, shape, members, None)
+                self._scatter(box, shape, members)
             elif parents := tick.particles_of(system.parents[index]):
                 members |= {"parent": source_of(system.parents[index]), "seed": members["seed"] + substep.serial * 7919}
-                self._scatter(box, shape, members, parents)
+                self._scatter(box, shape, members, parents, tick.multiplier_of(system.parents[index]))
 
     def _members(
         self, tick: Tick, span: EmitterSpan, shape: SourceShape, substep: Substep, seconds: float
@@ -185,7 +185,15 @@ class GasEmitter:
             arguments = self._arguments(box, emitter, members)
             walk(self._runtime, self._program["fill"], extent.tolist(), first.tolist(), *arguments)
 
-    def _scatter(self, box: Packed, shape: SourceShape, members: dict[str, Any], parents: ParticleSet | None) -> None:
+    def _scatter(
+        self,
+        box: Packed,
+        shape: SourceShape,
+        members: dict[str, Any],
+        parents: ParticleSet | None = None,
+        multiplier: float = 1.0,
+    ) -> None:
+        """Where the scene's count has multiplied the parents, each feeds that much less."""
         fields, emitter, cell = self._fields, shape.emitter, self._fields.grid.cell
         is_trail, most = emitter.parent and emitter.trigger not in EVENTS, _MOST_POINTS[self._runtime.is_cpu]
         most *= _IDLE_PARENTS if emitter.parent and not is_trail else 1
@@ -197,7 +205,7 @@ class GasEmitter:
             "seed": members["seed"] % 2**32,
             "samples": samples,
             "stride": stride,
-            "point_cover": min(shape.volume / cell**3 * stride / samples, 1e9),
+            "point_cover": min(shape.volume / cell**3 * stride / samples / multiplier, 1e9),
             "point_touch": min(shape.widened / cell**3 * stride / samples, 1e9),
             "per_width": min(shape.area / shape.volume / 4, 1 / cell),
         }

@@ -104,6 +104,10 @@ def spawn_structure(system: System) -> object:
 
 
 def is_tinted(system: System, index: int) -> bool:
-    emitter = system.emitter[index]
     keyed = any(track.steps[:3] == ("emitter", index, "palette") for track in system.tracks)
-    return keyed or emitter.palette != ((0.0, "#ffffff"),) or emitter.shape in FROM_FILES or emitter.inherit_color
+    return keyed or has_colors(system.emitter[index])
+
+
+def has_colors(emitter: Emitter) -> bool:
+    """Whether its tint may be anything but white, keyframes aside."""
+    return emitter.palette != ((0.0, "#ffffff"),) or emitter.shape in FROM_FILES or emitter.inherit_color

@@ -92,10 +92,12 @@ class Monitor:
                     plots.line(times, values, theme.GOOD)
 
     def _headline(self) -> None:
-        lately, particles = self._recent_means, self._controls.particles
+        lately, particles, grid = self._recent_means, self._controls.particles, self._controls.gas_grid
         rate = f"{1000 / lately['frametime']:,.0f} fps" if lately.get("frametime") else "– fps"
-        count = "" if particles is None else f"{brief(particles)} particles"
+        count = "" if particles is None or (grid and not particles) else f"{brief(particles)} particles"
         _pair("Paused" if self._controls.paused else rate, count, bold=True)
+        if grid:
+            _pair("Gas", grid.description)
 
     def _frame_times(self) -> None:
         lately, history = self._recent_means, self._controls.history

@@ -93,6 +93,13 @@ def test_fuel_burns_into_heat_smoke_and_expansion_once_it_is_lit(start):
     assert total(swollen) == pytest.approx(total(hot), rel=0.15)
 
 
+@pytest.mark.parametrize(("heat", "share"), [(399, 0), (500, 0.5), (600, 1), (900, 1)])
+def test_fuel_burns_from_the_ignition_on_and_fully_at_half_as_much_again(start, heat, share):
+    engine = start(gas=STILL | {"ignition": 400, "burn_rate": 6}, solver="gas")
+    engine.write_volume(fuel=1, temperature=heat)
+    assert 1 - after(engine, 1).fuel[12, 12, 12] == pytest.approx(share * (1 - np.exp(-0.1)), abs=0.001)
+
+
 @pytest.mark.slow
 def test_vorticity_and_turbulence_stir_a_plume(start):
     def stirring(**keys):

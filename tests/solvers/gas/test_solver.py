@@ -9,10 +9,10 @@ from particles.scene.edit import with_value
 from particles.scene.gas import GasGrid
 from particles.scene.model import Scene
 from particles.solvers.engine import Engine
-from particles.solvers.gas.room import gas_footprint, with_resolution_for
+from particles.solvers.gas.memory import gas_footprint, with_resolution_for
 from particles.solvers.saved import MisfitError
 from tests.oclgrind import run_under_oclgrind
-from tests.solvers.gas.boxes import PUFF, PUFF_VOLUME, STILL, after, middle, same, total
+from tests.solvers.gas.boxes import PUFF, PUFF_VOLUME, STILL, after, middle, places, same, total
 
 FIRE = PUFF | {"heat": 900, "fuel": 5, "noise": 1, "palette": ["#ff0000", "#00ff00"]}
 SWAY = {"target": "emitter.0.position.0", "times": (0, 1), "values": (0, 0.5)}
@@ -32,6 +32,23 @@ def test_seeking_and_snapshots_give_the_very_bits(tmp_path):
     with particles.Simulation(particles.load_scene(tmp_path / "early.snapshot")) as sim:
         sim.step(8)
         assert same(sim.read_volume(), expected)
+
+
+@pytest.mark.slow
+def test_seeking_gives_the_very_bits_among_moving_colliders_and_particles():
+    sparks = {"name": "sparks", "rate": 20, "velocity": (0, 2, 0), "spread": 40}
+    trails = PUFF | {"parent": "sparks", "trigger": "trail", "radius": 0.05}
+    stop_and_go = {"target": "collider.0.position.0", "times": (0, 0.5, 1, 1.5), "values": (-0.5, 0.4, 0.4, 0)}
+    world = {"collider": [{"kind": "sphere", "radius": 0.3}], "force": [{"kind": "gas"}], "keyframe": [stop_and_go]}
+    scene = particles.make_scene({"gas": STILL, "count": 300, "emitter": [FIRE, sparks, trails]} | world)
+    with particles.Simulation(scene) as sim:
+        expected = {}
+        for steps in (31, 62, 93):
+            sim.seek(steps / 60)
+            expected[steps] = sim.read_volume()
+        for steps in (62, 31, 93):
+            sim.seek(steps / 60)
+            assert same(sim.read_volume(), expected[steps])
 
 
 def test_a_checkpoint_and_a_picture_between_steps_change_nothing(start):
@@ -103,6 +120,12 @@ def test_a_grid_that_cannot_fit_is_refused_with_the_largest_that_can(runtime):
         with_resolution_for(runtime, with_value(scene, "gas.resolution", largest + 1))
 
 
+def test_a_grid_that_is_only_too_long_is_refused_for_that(runtime):
+    pipe = Scene(gas={"min": (0, 0, 0), "max": (100, 0.01, 0.01), "resolution": 5000}, emitter=[PUFF])
+    with pytest.raises(InputError, match=r"at most 4,096 along a side.* would is 4096"):
+        with_resolution_for(runtime, pipe)
+
+
 def test_it_takes_no_more_memory_than_it_says(start, runtime):
     engine = start(gas=STILL | {"resolution": 64}, emitter=[PUFF])
     grid, before = GasGrid.of(engine.scene.gas), runtime.allocated
@@ -143,6 +166,30 @@ def test_notices_say_what_is_wrong(start):
     held, outside = engine.notices(wait=True)
     assert "viscosity is held at" in held
     assert "emitter.0 lies outside the gas's box" in outside
+
+
+@pytest.mark.parametrize(("heat", "noticed"), [(200, True), (201, False)])
+def test_a_notice_says_when_fuel_has_nothing_to_light_it(start, heat, noticed):
+    engine = start(gas=STILL, emitter=[PUFF | {"fuel": 5, "smoke": 0, "heat": heat}])
+    assert after(engine, 10).density.any() != noticed
+    assert any("nothing to light it" in sentence for sentence in engine.notices()) == noticed
+
+
+def test_written_smoke_keeps_its_colour_and_is_white_where_there_was_none(start):
+    engine = start(gas=STILL, emitter=[PUFF | {"palette": ["#ff0000"]}])
+    engine.write_volume(density=3 * after(engine, 5).density + 0.1)
+    color = engine.read_volume().color
+    assert (*color[12, 12, 12], *color[0, 0, 0]) == pytest.approx((1, 0, 0, 1, 1, 1), abs=0.002)
+
+
+@pytest.mark.slow
+def test_a_write_leaves_colliders_empty_even_before_the_first_step(start):
+    engine = start(gas=STILL, solver="gas", collider=[{"kind": "sphere", "radius": 0.3}])
+    engine.write_volume(density=1, velocity=(1, 0, 0))
+    gas = engine.read_volume()
+    outside = np.linalg.norm(places(gas), axis=-1) > 0.3
+    assert np.array_equal(gas.density, outside)
+    assert np.array_equal(gas.velocity[..., 0], outside)
 
 
 @pytest.mark.parametrize(

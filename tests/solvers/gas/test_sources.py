@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from particles.solvers.counts import count_of
 from tests.solvers.gas.boxes import PUFF, PUFF_VOLUME, STILL, after, middle, places, total
 
 LOGS = str(Path(__file__).parents[3] / "assets" / "scenes" / "campfire-logs.ply")
@@ -104,6 +105,26 @@ def test_a_particle_of_any_solver_leaves_a_trail(start, solver):
     end = engine.read(solver).position[0]
     assert total(gas) == pytest.approx(CARRIED_VOLUME, rel=0.2)
     assert middle(gas) == pytest.approx((end + ROCKET["position"]) / 2, abs=0.12)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("parent", ["effects", "flock", "fluid", "group", "as written"])
+def test_the_scenes_count_leaves_the_smoke_of_its_particles_as_it_is(start, parent):
+    sparks = {"name": "rocket", "shape": "sphere", "radius": 0.2, "rate": 600, "velocity": (0.5, 0, 0)}
+    sparks |= {"prewarm": 2} if parent in ("effects", "as written") else {}  # as a count does
+    trails = CARRIED | {"trigger": "trail"}
+    if parent == "group":
+        tables = {"group": [{"name": "rocket", "solver": "flock", "shape": "sphere", "radius": 0.3, "count": 200}]}
+        tables["emitter"] = [trails]
+    elif parent == "as written":
+        tables = {"emitter": [sparks | {"follow_count": False}, sparks | {"name": "others"}, trails]}
+    else:
+        tables = {"emitter": [sparks | {"solver": parent}, trails]}
+    written = start(gas=STILL, **tables)
+    smoke, count = total(after(written, 12)), count_of(written.scene)
+    multiplied = start(gas=STILL, count=4 * count, **tables)
+    assert total(after(multiplied, 12)) == pytest.approx(smoke, rel=0.1)
+    assert multiplied.alive(wait=True) > 3 * written.alive(wait=True)
 
 
 @pytest.mark.slow

@@ -31,7 +31,7 @@ def warm_up_steps(system: System) -> int:
     return max(math.ceil(span / system.step - 1e-6), 0)
 
 
-def foreseen(system: System, grid: GasGrid) -> list[str]:
+def foreseen_notices(system: System, grid: GasGrid) -> list[str]:
     gas, sentences = system.settings, []
     thickest = _MOST_VISCOUS_PASSES * _STABLE_RATE * grid.cell**2 * gas.substeps / system.step
     if gas.viscosity > thickest:
@@ -47,10 +47,14 @@ def foreseen(system: System, grid: GasGrid) -> list[str]:
             gap = np.subtract(emitter.position, np.clip(emitter.position, grid.low, grid.high))
             if math.hypot(*gap) > math.hypot(*source_shape(emitter, None, grid).reach):
                 sentences.append(f"emitter.{index} lies outside the gas's box. Move it, or widen gas.min and gas.max.")
+    if _has_unlit_fuel(system):
+        sentences.append(
+            f"The gas's fuel has nothing to light it. Raise an emitter's heat above gas.ignition, {gas.ignition:g} K."
+        )
     return sentences
 
 
-def measured(health: dict[str, float]) -> list[str]:
+def measured_notices(health: dict[str, float]) -> list[str]:
     sentences = []
     if health.get("top speed", 0.0) >= 0.99 * FASTEST:
         sentences.append(f"The gas is held to {FASTEST:,.0f} m/s. Weaken whatever drives it.")
@@ -60,3 +64,11 @@ def measured(health: dict[str, float]) -> list[str]:
             "or open any space that colliders seal and that gas swells in."
         )
     return sentences
+
+
+def _has_unlit_fuel(system: System) -> bool:
+    """Only where no keyframe or binding may light it."""
+    emitters, ignition = system.emitter.values(), system.settings.ignition
+    if not ignition or any(track.steps[-1] in ("heat", "ignition") for track in system.tracks):
+        return False
+    return any(emitter.fuel for emitter in emitters) and all(emitter.heat <= ignition for emitter in emitters)
