@@ -23,7 +23,8 @@ def run_under_oclgrind(python_source, races=True):
         vendors, log = Path(folder), Path(folder, "reports.log")
         (vendors / "oclgrind.icd").write_text(f"{_DRIVERS[0]}\n")
         settings = {"OCL_ICD_VENDORS": folder, "OCLGRIND_DATA_RACES": str(int(races)), "OCLGRIND_LOG": str(log)}
-        settings["OCLGRIND_BUILD_OPTIONS"] = "-cl-opt-disable"  # its optimiser emits intrinsics that it can't run
+        # Its optimiser and its inliner emit intrinsics that it can't run.
+        settings["OCLGRIND_BUILD_OPTIONS"] = "-cl-opt-disable -Dalways_inline=noinline"
         settings["PARTICLES_DEVICE"] = "Oclgrind"  # pyopencl's loader always adds the CPU driver that came with it
         command = [sys.executable, "-c", python_source]
         root = Path(__file__).parent.parent
