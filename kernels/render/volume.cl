@@ -22,7 +22,7 @@ typedef struct {
     float depth_per_cell;
     float way, end;       // in cells from the origin: how far it has come, and how far it goes
     float stride;         // the part of it, from `way` on, for which the present sample stands
-    float jitter;         // of its samples, from the middle of their strides
+    float jitter;         // in cells: of its samples, from the middle of their strides
     float leave, densest; // of the present brick
 } Ray;
 
@@ -42,16 +42,19 @@ Ray ray_through(GasBox box, Medium medium, Lens view, int2 pixel, float solid)
     const float shortening = inverse_root(dot3(onward, onward));
     Ray ray = {place_in(box, eye + aside * view.foreshortening.y), onward * shortening, box.cell * shortening};
     const float2 way = way_through(box, ray.origin, ray.direction);
-    ray.way = fmax(way.x, view.near / ray.depth_per_cell), ray.end = fmin(way.y, fmin(solid, NO_SOLID) / ray.depth_per_cell);
+    // The jitter shifts all samples. A collider must cut them at its own depth all the same, or the jitter's pattern shows on it.
+    ray.jitter = (jitter_at(pixel) - 0.5f) * medium.step;
+    const float to_solid = fmin(solid, NO_SOLID) / ray.depth_per_cell;
+    ray.way = fmax(way.x, view.near / ray.depth_per_cell), ray.end = fmin(way.y, to_solid) - (to_solid < way.y + 1.0f ? ray.jitter : 0.0f);
     return ray;
 }
 
 // From here on `way` counts from where the ray enters, so that a step adds to it however far away the eye is.
-float enter(Ray *ray, Medium medium, int2 pixel)
+float enter(Ray *ray)
 {
     const float skipped = ray->way;
     ray->origin += ray->direction * skipped;
-    ray->end = fmin(ray->end - skipped, 1e4f), ray->way = 0.0f, ray->jitter = jitter_at(pixel) - 0.5f;
+    ray->end = fmin(ray->end - skipped, 1e4f), ray->way = 0.0f;
     return skipped * ray->depth_per_cell;
 }
 
@@ -74,7 +77,7 @@ bool find_gas(GAS_PARAMETERS, Ray *ray, float opacity, float light)
 }
 
 // The jitter spans one step at most, so that a GPU's neighbouring rays read the same lines of memory.
-float way_of_sample(Medium medium, Ray ray) { return ray.way + 0.5f * ray.stride + ray.jitter * fmin(ray.stride, medium.step); }
+float way_of_sample(Ray ray) { return ray.way + 0.5f * ray.stride + ray.jitter; }
 
 // The smoke and the heat, whose half floats share a word.
 float2 smoke_and_heat(global const Quad *cell) { return unpack_quad((Quad)(*(global const uint *)cell, 0)).xy; }
@@ -139,10 +142,10 @@ CELL_KERNEL march(int4 extent, GAS_PARAMETERS, global const Quad *restrict tint,
         const int2 under = convert_int2(clamp(0.5f * full + aside * spacing, (float2)(0.0f), full - 1.0f));
         const float solid = depths ? depths[under.y * full_size.x + under.x] : NO_SOLID;
         Ray ray = ray_through(box, medium, view, cell.xy, solid);
-        const float entry = enter(&ray, medium, cell.xy), phase = phase_of(medium.anisotropy, dot3(ray.direction, medium.to_lamp));
+        const float entry = enter(&ray), phase = phase_of(medium.anisotropy, dot3(ray.direction, medium.to_lamp));
         float4 gas = 0.0f, nearer = 0.0f, farther = 0.0f;
         while (find_gas(GAS, &ray, gas.w, gas.x + gas.z)) {
-            const float way = way_of_sample(medium, ray);
+            const float way = way_of_sample(ray);
             const float3 place = ray.origin + ray.direction * way;
             const float2 state = smooth ? smooth_state(scalars, box.size, place) : sample_linear(scalars, box.size, place).xy;
             const Matter matter = matter_of(MEDIUM, state, place);
@@ -212,11 +215,11 @@ CELL_KERNEL describe_gas(int4 extent, GAS_PARAMETERS, global const Quad *restric
     FOR_EACH_CELL(cell, extent) {
         const uint pixel = cell.y * view.size.x + cell.x;
         Ray ray = ray_through(box, medium, view, cell.xy, depths ? depths[pixel] : NO_SOLID);
-        const float entry = enter(&ray, medium, cell.xy);
+        const float entry = enter(&ray);
         float3 motion = 0.0f, facing = 0.0f;
         float opacity = 0.0f;
         while (find_gas(GAS, &ray, opacity, 0.0f)) {
-            const float way = way_of_sample(medium, ray);
+            const float way = way_of_sample(ray);
             const float3 place = ray.origin + ray.direction * way;
             const Matter matter = matter_of(MEDIUM, smooth_state(scalars, box.size, place), place);
             if (matter.depth < FAINT)

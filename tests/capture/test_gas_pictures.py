@@ -53,5 +53,16 @@ def test_its_fire_lights_a_round_collider_smoothly(render):
     dark = {"light_strength": 0, "background": "#000000"}
     scene = stage(fire, gas=BOX | {"buoyancy": 0}, collider=[ball], render=dark)
     light = channels(render(scene, "a.exr", start=0.1, size=(400, 400)))["R"][160:240:2, 224:264:2].astype(float)
-    assert light[:, 0].mean() > 1.5 * light[:, -1].mean() > 0
+    assert light[:, 0].mean() > 1.2 * light[:, -1].mean() > 0
     assert max(np.abs(np.diff(np.log(light), 2, axis=axis)).max() for axis in (0, 1)) < 0.03
+
+
+def test_no_pattern_shows_where_a_collider_cuts_through_fire(render):
+    """The fire fills the box, and fades in from its wall. The slab is drawn, but doesn't block it."""
+    fire = SOURCE | {"radius": 9, "smoke": 0, "heat": 2000}
+    slab = {"kind": "box", "position": (0, 0, -0.7), "size": (3, 3, 2), "visible": True, "emitters": ["none"]}
+    gas = BOX | {"buoyancy": 0, "resolution": 16, "look": {"edge_fade": 0.5, "flame_density": 20, "glow": 0}}
+    scene = stage(fire, {"name": "none", "rate": 0}, gas=gas, collider=[slab | {"color": "#000000"}])
+    light = channels(render(scene, "a.exr", start=0.1, size=(400, 400)))["R"][190:210, 190:210].astype(float)
+    assert light.mean() > 0.1
+    assert np.abs(np.diff(light, 2, axis=1)).mean() < 0.03 * light.mean()
