@@ -50,6 +50,7 @@ class Engine:
         self.solvers: dict[SolverName, Solver[Any]] = {}  # in the order in which they step
         self._epoch, self._epoch_steps = 0.0, 0  # the time and the steps when the step's length last changed
         self._warm_up: Iterator[None] | None = None
+        self._waiting: set[SolverName] = set()  # for their turn to join the warm-up
         self._driven_looks = DrivenLooks(runtime)
         self._marks: deque[cl.Event] = deque()
         self._start(prepared, saved)
@@ -164,10 +165,12 @@ class Engine:
 
     def read(self, solver: str | None = None) -> State:
         """Wait for the device, and copy the live particles to the host: all of them, or one solver's."""
+        self._continue_warm_up()
         return access.read(self.solvers, solver)
 
     def write(self, solver: str | None = None, /, **arrays: ArrayLike) -> None:
         """Overwrite attributes of the live particles, in the order of `read`."""
+        self._continue_warm_up()
         access.write(self.solvers, solver, arrays)
         self.disturbed = True
 
@@ -195,6 +198,7 @@ class Engine:
 
     def buffers(self, solver: str | None = None) -> list[DeviceParticles]:
         """The particle sets' device memory, in the order of their ids."""
+        self._continue_warm_up()
         self.disturbed = True
         return [particles.share(name) for name, particles in access.particle_sets(self.solvers, solver)]
 
@@ -207,7 +211,7 @@ class Engine:
         """The solvers' checks on themselves. Without `wait`, the last that arrived."""
         return {
             self._health_name(name, figure): value
-            for name, solver in self.solvers.items()
+            for name, solver in self._started().items()
             for figure, value in solver.health(wait=wait).items()
         }
 
@@ -218,7 +222,7 @@ class Engine:
     def notices(self, *, wait: bool = False) -> list[str]:
         """Sentences about what a solver had to clamp, drop or approximate. Without `wait`, a few frames late."""
         return [
-            sentence for solver in self.solvers.values() for sentence in solver.notices(wait=wait)
+            sentence for solver in self._started().values() for sentence in solver.notices(wait=wait)
         ] + self._scene_notices
 
     def drawables(self, solo: Collection[int] = ()) -> list[Drawable]:
@@ -263,7 +267,11 @@ class Engine:
         systems = {name: solver.save() for name, solver in self.solvers.items()}
         return {"clock": clock, "systems": copied(systems, on_device=on_device)}
 
+    def _started(self) -> dict[SolverName, Solver[Any]]:
+        return {name: solver for name, solver in self.solvers.items() if not (self._warm_up and name in self._waiting)}
+
     def _required_volume(self) -> DeviceVolume:
+        self._continue_warm_up()
         if not (volume := self.volume()):
             raise InputError('This scene has no gas. It needs an emitter with solver = "gas".')
         return volume
@@ -312,6 +320,7 @@ class Engine:
             for name in stage.joining:
                 running = {other: item for other, item in self.solvers.items() if other in (name, *running)}
                 self._join(name, running, stage.end)
+                self._waiting.remove(name)
             if not stage.is_last:
                 yield
         self.alive(wait=True)
@@ -352,7 +361,7 @@ class Engine:
         self._use(prepared)
         self.solvers = {name: self._make(prepared, name) for name in prepared.systems}
         if not saved:
-            self._warm_up = self._warming_up()
+            self._warm_up, self._waiting = self._warming_up(), set(self.solvers)
         else:
             self._restore(saved)
 

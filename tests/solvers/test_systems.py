@@ -299,3 +299,22 @@ def test_an_emitter_that_stays_outside_the_bounds_is_announced(x, keyed, announc
     keys = [{"target": "emitter.tap.position.0", "times": (0, 1), "values": (0, 0.1)}] * keyed
     scene = particles.make_scene({"emitter": [TAP | {"position": (x, 0.4, 0)}], "bounds": TANK, "keyframe": keys})
     assert any("outside the bounds" in sentence for sentence in ignored_keys(scene)) == announced
+
+
+@pytest.mark.parametrize(
+    "solver", ["fluid", *(pytest.param(name, marks=pytest.mark.slow) for name in ("granular", "flock", "nbody", "gas"))]
+)
+def test_a_window_can_ask_about_a_system_that_has_yet_to_join_the_warm_up(start, solver):
+    late = {"solver": solver, "shape": "sphere", "radius": 0.08}
+    emitters, groups = ([late], []) if solver == "gas" else ([], [late | {"count": 100}])
+    engine = start(gas={"resolution": 8}, emitter=[{"rate": 100, "prewarm": 0.5}, *emitters], group=groups)
+    whole, figures = engine.read(), engine.health(wait=True).keys()
+    engine.restart(gradually=True)
+    assert engine.warming_up
+    assert (engine.notices(), engine.health()) == ([], {})
+    assert engine.tune(engine.scene, gradually=True)
+    assert engine.drawables()
+    assert bool(engine.volume(0.01)) == (solver == "gas")
+    assert engine.alive(wait=True) < len(whole)
+    assert engine.read().position.tobytes() == whole.position.tobytes()
+    assert engine.health(wait=True).keys() == figures
