@@ -134,6 +134,7 @@ class Workflow:
     def _start_empty(self) -> None:
         self._empty = Document(empty_scene())
         self._replace(self._empty)
+        self._controls.paused = False  # or the first emitter would show nothing
 
     def _when_saved(self, action: Callable[[], None]) -> None:
         document = self._controls.document

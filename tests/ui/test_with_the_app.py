@@ -107,6 +107,8 @@ def test_the_render_dialog_writes_what_the_command_writes(running, tmp_path):
     user.click("render fit", "render loop", "render maps motion", "Preview")
     user.wait(lambda: "preview blending" in user.places)
     assert not list(tmp_path.glob("*.png"))
+    user.fill("preview frame", "3")
+    assert user.overlay._render._preview._frame == 2, "the third frame, which the box calls 3 of 8"
     user.click("Render")
     assert "Cancel" in user.places
     user.wait(lambda: user.sees("Rendered"))

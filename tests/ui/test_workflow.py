@@ -32,6 +32,12 @@ def close(user):
     user.settle()
 
 
+def test_a_new_scene_plays_though_the_last_was_paused(user, app):
+    app.paused = True  # as a render leaves it
+    user.press("ctrl+n")
+    assert not app.paused
+
+
 def test_closing_asks_only_about_unsaved_edits(user, app):
     touch_up(app.document)
     close(user)

@@ -106,9 +106,10 @@ class RenderPreview:
     def _transport(self, book: Flipbook, width: float) -> None:
         self._paused ^= basic.icon_button("preview play", Icon.PLAY if self._paused else Icon.PAUSE, "Play or pause")
         imgui.same_line()
-        scale, words = Scale(0, book.frames, (0, book.frames)), f"{int(self._frame) + 1} of {book.frames}"
-        if (frame := entry.number("preview frame", self._frame, scale, width - px(96), words=words)) is not None:
-            self._frame, self._paused = min(max(frame, 0), book.frames - 1e-3), True
+        number, limits = self._frame + 1, (1, book.frames + 1)  # shown and typed, frames count from 1
+        scale, words = Scale(*limits, limits), f"{int(number)} of {book.frames}"
+        if (chosen := entry.number("preview frame", number, scale, width - px(96), words=words)) is not None:
+            self._frame, self._paused = min(max(chosen - 1, 0), book.frames - 1e-3), True
         imgui.same_line()
         self._speed = basic.choice("preview speed", self._speed, list(_SPEEDS), px(62)) or self._speed
 

@@ -32,6 +32,9 @@ _TITLES = {
     "fluid": "Liquid",
     "nbody": "Bodies",
     "granular": "Grains",
+    "cpu": "CPU",
+    "gpu": "GPU",
+    "svg": "SVG",
     "fov": "Field of view",
     "render": "Picture",
     "temperature_scale": "Heat scale",
@@ -62,9 +65,7 @@ class Page:
 
 
 def title_of(key: str) -> str:
-    return _TITLES.get(key) or (
-        key.upper() if key in ("cpu", "gpu") else key.replace("_", " ").replace("color", "colour").capitalize()
-    )
+    return _TITLES.get(key) or key.replace("_", " ").replace("color", "colour").capitalize()
 
 
 @cache
