@@ -3,11 +3,13 @@
 import inspect
 from collections.abc import Iterator
 from pathlib import Path
+from typing import get_args
 
 from particles.formats.toml.spelling import plain_value, spell
 from particles.scene.model import Scene
 from particles.scene.params import FAR, Model, Spec, specs
 from particles.scene.schema import allowed_range, defaults_of, expected_value, is_list_of_tables, kinds_of, tables_of
+from particles.text import one_of
 
 PAGE = Path("docs/scene-reference.md")
 
@@ -31,23 +33,25 @@ _NAMED_KINDS = {"interval": "interval", "color": "colour", "curve": "curve", "gr
 
 
 def reference_page() -> str:
-    return "\n".join([_INTRODUCTION, "## Top level\n", _keys(Scene, _plain_keys(Scene)), *_tables(Scene, "", {})])
+    return "\n".join([_INTRODUCTION, "## Top level\n", _keys(Scene, _plain_keys(Scene)), *_tables((Scene,), "", {})])
 
 
-def _tables(owner: type[Model], prefix: str, described: dict[type[Model], str]) -> Iterator[str]:
-    for key, spec in specs(owner).items():
+def _tables(owners: tuple[type[Model], ...], prefix: str, described: dict[type[Model], str]) -> Iterator[str]:
+    """The tables within a table, whichever of those kinds it is."""
+    for key, owner in {name: kind for kind in owners for name in specs(kind)}.items():
         if not (models := tables_of(owner, key)):
             continue
         header = f"`[[{prefix}{key}]]`" if is_list_of_tables(owner, key) else f"`[{prefix}{key}]`"
-        yield f"## {header}\n\n{_meaning(spec)}\n"
+        yield f"## {header}\n\n{_meaning(owner, key)}\n"
         if len(models) > 1:
             yield from _kinds(kinds_of(models))
         elif (model := models[0]) in described:
             yield f"It has the keys of {described[model]}.\n"
+            continue
         else:
             described[model] = header
-            yield _more_about(model, spec) + _keys(model, _plain_keys(model))
-            yield from _tables(model, f"{prefix}{key}.", described)
+            yield _more_about(model, specs(owner)[key]) + _keys(model, _plain_keys(model))
+        yield from _tables(models, f"{prefix}{key}.", described)
 
 
 def _kinds(kinds: dict[str, type[Model]]) -> Iterator[str]:
@@ -79,7 +83,7 @@ def _keys(model: type[Model], keys: list[str]) -> str:
         value = _NAMED_KINDS.get(spec.widget) or expected_value(model, key).removeprefix("a ")
         if spec.limits != (-FAR, FAR) and (limits := allowed_range(model, key)):
             value += f", {limits}"
-        rows.append((f"`{key}`", value, _default(model, key), spec.unit, _meaning(spec)))
+        rows.append((f"`{key}`", value, _default(model, key), spec.unit, _meaning(model, key)))
     return "".join("| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |\n" for row in rows)
 
 
@@ -92,11 +96,13 @@ def _default(model: type[Model], key: str) -> str:
     return "an example" if "\n" in text else f"`{text}`"
 
 
-def _meaning(spec: Spec) -> str:
+def _meaning(model: type[Model], key: str) -> str:
+    spec = specs(model)[key]
     if spec.when is None:
         return spec.help
-    key, values = spec.when
-    return f"{spec.help} Used when `{key}` is {' or '.join(spell(value) for value in values)}."
+    other, values = spec.when
+    choices = get_args(model.model_fields[other].annotation) or values  # an emitter lacks some of a group's shapes
+    return f"{spec.help} Used when `{other}` is {one_of([spell(value) for value in values if value in choices])}."
 
 
 if __name__ == "__main__":

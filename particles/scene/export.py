@@ -49,9 +49,10 @@ def sheet_columns(frames: int) -> int:
 
 
 class ExportSettings(Model):
-    """What the scene is written out as. The Render dialog keeps its settings here, and the commands read them.
+    """What the scene is written out as.
 
-    Each key is the flag of the same name. One that is left out has the default of that kind of file.
+    The Render dialog keeps its settings here, and the commands read them. Each key is the flag of the same name.
+    One that is left out has the default of that kind of file.
     """
 
     file: str = param("", "The output, from the scene's folder. Its suffix says what to write.")

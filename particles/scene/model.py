@@ -79,7 +79,7 @@ class Scene(Model):
     emitter: tuple[Emitter, ...] = param((), "What gives birth to particles as time passes.")
     group: tuple[Group, ...] = param((), "The particles that are there from the start.")
     force: tuple[Force, ...] = param((), "What accelerates the particles.")
-    collider: tuple[Collider, ...] = param((), "What they hit.")
+    collider: tuple[Collider, ...] = param((), "What the particles hit.")
     keyframe: tuple[Keyframes, ...] = param((), "Values that change with time.")
     binding: tuple[Binding, ...] = param((), "Values that a sound or a live input drives.")
     timeline: Timeline = param({}, "The scene's length and its sound.")
@@ -92,7 +92,7 @@ class Scene(Model):
     bounds: Bounds | None = param(
         None, "Solid walls around liquids with their spray, grains, flocks and bodies. Other effects pass through."
     )
-    look: Look = param({}, "How the particles look of the groups that have no look of their own.")
+    look: Look = param({}, "The look of each group that has none of its own.")
 
     camera: Camera = param({}, "Where the scene is seen from.")
     render: Render = param({}, "The picture.")

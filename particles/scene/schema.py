@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from particles.scene.model import Scene
 from particles.scene.params import Item, Model, Spec, specs
+from particles.text import one_of
 
 _BY_WIDGET = {
     "interval": "a number or [least, most]",
@@ -73,8 +74,13 @@ def allowed_range(model: type[Model], key: str) -> str:
         part in (int, float) for part in _parts(model.model_fields[key].annotation)
     ):
         return ""
-    low, high = (f"{limit:,.0f}" if limit == int(limit) else f"{limit:.10f}".rstrip("0") for limit in spec.limits)
-    return f"{low} to {high}"
+    return " to ".join(map(_limit_in_figures, spec.limits))
+
+
+def _limit_in_figures(limit: float) -> str:
+    if abs(limit) >= 1e11:
+        return f"{limit:g}".replace("e+", "e")
+    return f"{limit:,.0f}" if limit == int(limit) else f"{limit:.10f}".rstrip("0")
 
 
 def _in_words(annotation: Any) -> str:
@@ -84,8 +90,7 @@ def _in_words(annotation: Any) -> str:
     if origin in (Union, UnionType):
         return " or ".join(_in_words(argument) for argument in arguments if argument is not NoneType)
     if origin is Literal:
-        choices = [f'"{choice}"' if isinstance(choice, str) else str(choice) for choice in arguments]
-        return " or ".join(filter(None, (", ".join(choices[:-1]), choices[-1])))
+        return one_of([f'"{choice}"' if isinstance(choice, str) else str(choice) for choice in arguments])
     if origin is tuple and arguments[-1] is ...:
         return "a list of numbers" if arguments[0] is float else f"a list, each entry {_in_words(arguments[0])}"
     if origin is tuple:

@@ -95,10 +95,10 @@ class Render(Model):
 class Mouse(Model):
     """The mouse pulls particles towards the line under the pointer, or pushes them away from it."""
 
-    strength: float = param(20.0, "The most that it accelerates them.", unit="m/s²", limits=(0, FAR), slider=(0, 100))
+    strength: float = param(20.0, "Its greatest acceleration.", unit="m/s²", limits=(0, FAR), slider=(0, 100))
     radius: float = param(
         0.6,
-        "Distance from that line at which it is strongest.",
+        "Distance from the line under the pointer at which it is strongest.",
         unit="m",
         limits=(1e-4, FAR),
         slider=(0.01, 10),

@@ -116,6 +116,13 @@ def test_only_files_in_use_must_exist(write):
     assert read_scene_file(write("a.toml", text), thorough=True).scene.emitter[0].shape == "point"
 
 
+def test_the_reference_page_has_the_tables_of_each_kind_and_only_real_choices_and_limits():
+    page = reference_page()
+    assert all(f"## `[{table}]`" in page for table in ("force.mask", "force.animation", "collider.animation"))
+    assert '"galaxy"' not in page.partition("## `[[group]]`")[0]
+    assert "number, 0 to 1e36 |" in page
+
+
 def test_the_reference_page_is_current():
     page = Path(__file__).parents[2] / PAGE
     assert page.read_text(encoding="utf-8") == reference_page(), "run: python -m particles.formats.reference"
