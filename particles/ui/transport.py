@@ -5,7 +5,7 @@ from imgui_bundle import imgui
 from particles.ui import theme
 from particles.ui.editing import keys
 from particles.ui.editing.editor import Editor
-from particles.ui.editing.numbers import Scale
+from particles.ui.editing.numbers import Scale, brief_time
 from particles.ui.theme import px
 from particles.ui.widgets import basic, entry
 
@@ -62,7 +62,7 @@ class PlayButtons:
     def draw_boxes(self) -> None:
         """The time, which can be dragged or typed, and the speed."""
         controls = self._controls
-        words = f"{controls.time:,.2f} s" if controls.time < 1000 else f"{controls.time:.5g} s"
+        words = f"{brief_time(controls.time)} s"
         scale = Scale(0.0, 2 * self._editor.scene.time_scale, (0.0, 1e15), unit="s")
         if (time := entry.number("playhead", controls.time, scale, px(70), words=words, bar=False)) is not None:
             self._pause_at(time)

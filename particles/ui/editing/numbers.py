@@ -56,11 +56,16 @@ class Scale:
 
 
 def brief(value: float) -> str:
-    """At most four digits: 0.0025, 9.81, 250k, 1.5M."""
+    """At most four digits: 0.0025, 9.81, 250k, 1.5M, 2e+30."""
     for suffix, multiple, start in (("G", 1e9, 9.9995e8), ("M", 1e6, 9.9995e5), ("k", 1e3, 9999.5)):
-        if abs(value) >= start:
+        if start <= abs(value) < 9.9995e11:
             return f"{value / multiple:.4g}{suffix}"
     return f"{value + 0.0:.4g}"
+
+
+def brief_time(seconds: float) -> str:
+    """The playhead's time, without its unit: 4.87, 6.545M."""
+    return f"{seconds:.2f}" if seconds < 1000 else brief(seconds)
 
 
 def parse_number(text: str, unit: str = "") -> float | None:

@@ -5,6 +5,7 @@ from imgui_bundle import imgui
 from particles.ui import theme
 from particles.ui.editing import keys
 from particles.ui.editing.editor import Editor
+from particles.ui.editing.numbers import brief_time
 from particles.ui.theme import faded, px
 from particles.ui.timeline.axis import Axis
 from particles.ui.widgets import basic
@@ -111,7 +112,7 @@ class Ruler:
 
     def _draw_playhead(self, axis: Axis, top: float, bottom: float) -> None:
         draw, time = imgui.get_window_draw_list(), self._controls.time
-        x, words = round(axis.x_of(time)), f"{time:.2f}" if time < 1000 else f"{time:.5g}"
+        x, words = round(axis.x_of(time)), brief_time(time)
         if axis.left <= x <= axis.right:
             half = imgui.calc_text_size(words).x / 2 + px(5)
             middle = min(max(x, axis.left + half), axis.right - half)

@@ -4,7 +4,7 @@ from particles.scene.model import Scene
 from particles.scene.params import specs
 from particles.scene.schema import all_models, is_list_of_tables
 from particles.ui.editing.forms import fields_of, pages_for
-from particles.ui.editing.numbers import Scale, brief, parse_number
+from particles.ui.editing.numbers import Scale, brief, brief_time, parse_number
 
 
 @pytest.mark.parametrize(
@@ -34,6 +34,8 @@ def test_what_is_no_finite_number_is_refused(text):
 def test_figures_are_brief():
     values = [0.0025, -0.0, 9.81, 9999, 250_000, 999_990, 1.5e9]
     assert [brief(value) for value in values] == ["0.0025", "0", "9.81", "9999", "250k", "1M", "1.5G"]
+    assert brief(-6.199e33) == "-6.199e+33"
+    assert [brief_time(time) for time in (4.866, 6_544_800)] == ["4.87", "6.545M"]
 
 
 def test_a_drag_goes_past_the_usual_range_but_not_the_limits():
