@@ -91,6 +91,8 @@ class ExportRequest(GeometryOptions):
                 raise InputError(NO_GAS)
         elif self.suffix == FGA:
             sampled_forces(scene, self.emitter)
+        if self.suffix in WRITERS and all(SOLVERS[name].volume for name in running_solvers(scene)):
+            raise InputError(f"{self.path}: holds particles, and this scene has only a gas. Write a .vdb or a .usdc.")
         if (self.liquid or self.detail) and not _has_liquid(scene):
             raise InputError("--liquid and --detail are for a liquid, and this scene has none.")
         if self.path and self.suffix in USD_SUFFIXES and has_volume(scene):

@@ -182,6 +182,13 @@ def test_a_flag_that_is_wrong_or_would_do_nothing_is_refused(flags, words, tmp_p
         particles.render_to_file(SCENE, tmp_path / "a.png", **flags)
 
 
+def test_a_gas_alone_is_refused_a_table_of_particles(tmp_path):
+    request = ExportRequest(tmp_path / "a.npz", steps=1)
+    with pytest.raises(InputError, match=r"only a gas\. Write a \.vdb"):
+        request.schedule(particles.load_scene("ink"))
+    assert request.schedule(particles.load_scene("explosion")).numbers
+
+
 def test_an_export_refuses_flags_that_would_do_nothing(tmp_path):
     with pytest.raises(InputError, match="--up is for"):
         ExportRequest(tmp_path / "a.ply", up="z", write_camera=tmp_path / "a.glb")

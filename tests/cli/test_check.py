@@ -9,8 +9,10 @@ NO_OPENCL = {"PYOPENCL_CTX": "none", "OCL_ICD_VENDORS": "none", "DISPLAY": None}
 
 @pytest.mark.slow
 def test_every_bundled_scene_is_listed_and_valid(cli):
-    names = [line.split()[0] for line in cli("scenes", env=NO_OPENCL).stdout.splitlines()]
+    solvers = dict(line.split()[:2] for line in cli("scenes", env=NO_OPENCL).stdout.splitlines())
+    names = list(solvers)
     assert names == list(bundled_scenes())
+    assert [solvers[name] for name in ("explosion", "waterfall", "nebula")] == ["gas", "fluid", "effects"]
     result = cli("check", *names, env=NO_OPENCL)
     assert (result.returncode, result.stderr) == (0, "")
     assert result.stdout.splitlines() == [f"{name}: ok" for name in names]
