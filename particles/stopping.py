@@ -52,6 +52,16 @@ def stop_requests(stop: Callable[[], object]) -> Iterator[None]:
             signal.signal(number, signal.SIG_IGN if hung_up and number == _HANG_UP else handler or signal.SIG_DFL)
 
 
+def reclaim_signals() -> None:
+    """Put the handlers of `stop_requests` back, after a driver has started.
+
+    The LLVM in PoCL takes these signals over. It passes one on, but a second that comes meanwhile kills the process.
+    """
+    if _listeners and threading.current_thread() is threading.main_thread():
+        for number in _SIGNALS:
+            signal.signal(number, signal.getsignal(number))
+
+
 def _discard_output() -> None:
     """Writing to a terminal that has gone, or to a pipe that went with it, would raise."""
     with suppress(OSError), open(os.devnull, "wb") as nowhere:  # noqa: PTH123

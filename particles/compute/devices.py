@@ -9,6 +9,7 @@ import pyopencl as cl
 from particles.compute.kernel_cache import bypass_unusable_caches, heal_pocl_cache
 from particles.compute.pip_driver import name_unknown_cpu, require_linker
 from particles.errors import MachineError
+from particles.stopping import reclaim_signals
 
 _OLDEST_VERSION = (1, 2)
 _LARGEST_GROUP = 256
@@ -42,6 +43,7 @@ def list_devices() -> list[cl.Device]:
             devices += platform.get_devices()
         except cl.Error:  # a driver that is installed without its hardware
             continue
+    reclaim_signals()
     for device in devices:
         name_unknown_cpu(device)
     return sorted(devices, key=_rank)

@@ -105,6 +105,23 @@ def test_nohup_is_respected():
         signal.signal(signal.SIGHUP, before)
 
 
+HANDLERS = """
+import ctypes, signal
+from particles.compute.devices import list_devices
+from particles.stopping import stop_requests
+handler_of = ctypes.pythonapi.PyOS_getsig
+handler_of.restype = ctypes.c_void_p
+with stop_requests(print):
+    ours = handler_of(signal.SIGTERM)
+    list_devices()
+    assert handler_of(signal.SIGTERM) == ours
+"""
+
+
+def test_no_driver_takes_a_jobs_signals_over():
+    assert subprocess.run([sys.executable, "-c", HANDLERS]).returncode == 0
+
+
 LAUNCH = """
 import pyopencl as cl
 from particles.compute.devices import choose_device
