@@ -107,24 +107,41 @@ float3 cruise(Flock flock, float3 velocity, float3 heading, float last_speed)
     return unit_or(velocity, heading) * fmax(speed + (flock.speed - speed) * flock.paced_share, SLOWEST * flock.speed);
 }
 
-kernel void flock_step(Flock flock, GRID_PARAMETERS, WORLD_PARAMETERS, PARTICLE_PARAMETERS, global const Survey *survey,
+// A direction at random, new in each step.
+float3 whim_of(Flock flock, uint id)
+{
+    uint stream = hash(id + hash(flock.steps + hash(flock.seed)));
+    return next_in_cap(&stream, 2.0f);
+}
+
+// Writes each bird's velocity after the three rules, and in w its `neighbours`. This is apart from `flock_step` because
+// the colliders' code takes four times the registers, which leaves a GPU too few work-items to hide the search's loads.
+kernel void flock_follow(Flock flock, GRID_PARAMETERS, PARTICLE_PARAMETERS, global float4 *next_velocities)
+{
+    const uint slot = get_global_id(0);
+    if (slot >= flock.count)
+        return;
+    const float3 velocity = get_velocity(PARTICLES, slot), heading = unit_or(velocity, whim_of(flock, get_id(PARTICLES, slot)));
+    const Neighbours seen = look_around(flock, GRID, PARTICLES, slot, heading);
+    next_velocities[slot] = (float4)(velocity + follow(flock, seen, velocity), seen.sampled ? -1.0f - seen.count : seen.count);
+}
+
+kernel void flock_step(Flock flock, WORLD_PARAMETERS, PARTICLE_PARAMETERS, global const Survey *survey,
                        global const float4 *predators, global float4 *next_positions, global float4 *next_velocities)
 {
     const uint slot = get_global_id(0);
     if (slot >= flock.count)
         return;
-    uint stream = hash(get_id(PARTICLES, slot) + hash(flock.steps + hash(flock.seed)));
-    const float3 whim = next_in_cap(&stream, 2.0f), position = get_position(PARTICLES, slot);
-    const float4 motion = (float4)(get_velocity(PARTICLES, slot), get_value(PARTICLES, slot));
+    const float3 whim = whim_of(flock, get_id(PARTICLES, slot)), position = get_position(PARTICLES, slot);
+    const float4 motion = (float4)(get_velocity(PARTICLES, slot), get_value(PARTICLES, slot)), followed = next_velocities[slot];
     const float3 heading = unit_or(motion.xyz, whim);
-    const Neighbours seen = look_around(flock, GRID, PARTICLES, slot, heading);
 
     float3 steering = (survey->centre.xyz - position) * flock.gathering + homing(flock, position, heading) +
                       swerve(WORLD, flock, position, motion.xyz, heading);
     for (uint predator = 0; predator < flock.predators; predator++)
         steering += flight_from(flock, position, predators[predator].xyz);
 
-    float3 velocity = motion.xyz + follow(flock, seen, motion.xyz);
+    float3 velocity = followed.xyz;
     velocity += (survey->velocity.xyz - velocity) * flock.accorded_share + steering * flock.dt + whim * flock.wandered;
     velocity = cruise(flock, velocity, heading, length3(motion.xyz));
 
@@ -136,7 +153,7 @@ kernel void flock_step(Flock flock, GRID_PARAMETERS, WORLD_PARAMETERS, PARTICLE_
     steering += (end.velocity - velocity) * reciprocal(flock.dt);
     const float turning = length3(at_most(cross(steering, heading), FULL_TURN * flock.speed)) / (FULL_TURN * flock.speed);
     const float bank = motion.w + (turning - motion.w) * saturate(flock.dt / BANKING_TIME);
-    next_positions[slot] = (float4)(end.position, seen.sampled ? -1.0f - seen.count : seen.count);
+    next_positions[slot] = (float4)(end.position, followed.w);
     next_velocities[slot] = (float4)(end.velocity, bank);
 }
 

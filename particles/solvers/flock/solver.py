@@ -97,8 +97,10 @@ class FlockSolver(DenseSolver):
             particles.sort(self._grid, tick.system.settings.radius / self._fineness, self.box_of(tick.system))
             birds, moved = particles.arguments, (particles.spare["position"], particles.spare["velocity"])
             program["flock_survey"](1, settings, *self.world.arguments, *birds, *shared, self.predator_velocity)
-            step = program["flock_step"].splittable()
-            step(particles.count, settings, *self._grid.arguments, *self.world.arguments, *birds, *shared, *moved)
+            program["flock_follow"].splittable()(particles.count, settings, *self._grid.arguments, *birds, moved[1])
+            program["flock_step"].splittable()(
+                particles.count, settings, *self.world.arguments, *birds, *shared, *moved
+            )
             particles.swap("position", "velocity")
             self.steps += 1
         self.emit(tick, 1.0)
