@@ -36,6 +36,9 @@ def blaming(path: Path, kind: str) -> Iterator[None]:
         raise
     except ContentError as cause:
         raise SceneError(f"{path}: {cause}") from cause
+    except ImportError as cause:
+        advice = "Run `pip install .` in the project's folder."
+        raise SceneError(f"{path}: the library that reads {kind} can't be loaded ({cause}). {advice}") from cause
     except MemoryError as cause:
         raise SceneError(f"{path}: holds more than fits in memory. Use a smaller file.") from cause
     except Exception as cause:

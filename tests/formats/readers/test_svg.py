@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 
@@ -79,3 +81,9 @@ def test_a_smooth_curve_passes_through_its_points():
     assert line.closed
     assert line.points[:-1:32] == pytest.approx(np.array(points))
     assert np.linalg.norm(line.points, axis=1) == pytest.approx(1, abs=0.002)
+
+
+def test_a_missing_library_is_not_blamed_on_the_file(write, monkeypatch):
+    monkeypatch.setitem(sys.modules, "resvg_py", None)
+    with pytest.raises(SceneError, match=r"the library that reads an SVG drawing can't be loaded .*pip install"):
+        draw_svg(write("a.svg", svg(TWO_SQUARES)))
