@@ -9,8 +9,9 @@ import pytest
 
 
 @pytest.mark.gpu
-@pytest.mark.parametrize("renderer", ["splat", "sprites"])
-def test_every_transport_and_sync_mode_gives_the_same_picture(display, renderer):
+@pytest.mark.parametrize("way", ["points", "tiles", "OpenGL"])
+def test_every_transport_and_sync_mode_gives_the_same_picture(display, way):
+    renderer = "splat" if way == "points" else "sprites"
     script = f"""
 import hashlib, json
 from particles.bench.harness import Bench
@@ -21,7 +22,10 @@ with Bench() as bench:
         bench.link.switch(*mode)
         scene = bench.scene("nebula", 200_000, "render.renderer={renderer}", "render.trails=0.2")
         with bench.timed(scene, (640, 360)) as timed:
+            drawing = timed.player.renderer
+            drawing._race, drawing.tiles = None, {way == "tiles"}  # a race's course depends on the clock
             timed.run(20, 60)
+            assert drawing.way == "{way}"
             picture = timed.surface.framebuffer.read()
         pictures["/".join(mode)] = [hashlib.sha256(picture).hexdigest(), max(picture)]
 print(json.dumps(pictures))
