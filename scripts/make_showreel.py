@@ -11,12 +11,11 @@ from PIL import Image
 ROOT = Path(__file__).parents[1]
 # Each scene, the second at which its clip starts, and how many it lasts.
 CLIPS = (
-    ("explosion", 0.05, 2.0),
-    ("logo", 1.0, 1.6),
-    ("dam-break", 0.4, 1.6),
-    ("galaxies", 2.0, 1.4),
     ("bonfire", 3.0, 1.4),
-    ("vortex", 0.0, 1.0),
+    ("explosion", 0.05, 2.0),
+    ("dam-break", 0.4, 1.3),
+    ("galaxies", 2.0, 1.2),
+    ("logo", 1.0, 1.6),
 )
 SIZE, FPS, QUALITY = "800x450", 20, 62
 
@@ -34,7 +33,7 @@ def main() -> None:
     with ThreadPoolExecutor() as pool:  # each thread waits for a process
         first, *rest = (frame for clip in pool.map(render, CLIPS) for frame in clip)
     path = ROOT / "docs" / "pictures" / "showreel.webp"
-    first.save(path, save_all=True, append_images=rest, duration=1000 // FPS, loop=0, quality=QUALITY)
+    first.save(path, save_all=True, append_images=rest, duration=1000 // FPS, loop=0, quality=QUALITY, method=6)
 
 
 if __name__ == "__main__":

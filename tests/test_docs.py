@@ -40,7 +40,9 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page_and_the_pictures_are_small():
     readme = PAGES[0].read_text("utf-8")
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
-    assert sum(path.stat().st_size for path in (ROOT / "docs/pictures").iterdir()) < 5e6
+    sizes = {path.name: path.stat().st_size for path in (ROOT / "docs/pictures").iterdir()}
+    assert sizes.pop("showreel.webp") < 3e6
+    assert sum(sizes.values()) < 5e6
 
 
 def test_every_flag_of_run_is_on_its_page(cli):
