@@ -94,7 +94,7 @@ def _request(path: Path, flags: dict[str, Any], inputs: list[Path]) -> "Request"
     from particles.capture.request import RenderRequest
 
     is_picture = picture_suffix(path.name)
-    request = RenderRequest.of(path, **flags) if is_picture else ExportRequest(path, inputs=inputs, **flags)
+    request = RenderRequest.of(path, **flags) if is_picture else ExportRequest.of(path, inputs, **flags)
     plain = request.numbered and not is_pattern(path)
     return replace(request, path=path.with_stem(f"{path.stem}-####")) if plain else request
 

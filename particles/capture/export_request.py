@@ -5,11 +5,13 @@ from collections.abc import Collection
 from dataclasses import KW_ONLY, dataclass
 from os.path import realpath
 from pathlib import Path
+from typing import Any, Self
 
 from particles.capture.geometry.camera import check_camera_path
 from particles.capture.geometry.force_field import sampled_forces
 from particles.capture.geometry.options import FGA, GEOMETRY_SUFFIXES, VDB, GeometryOptions
 from particles.capture.geometry.outputs import NO_GAS, check_gas_files, is_field_of_gas
+from particles.capture.request import as_flag
 from particles.capture.schedule import FrameSchedule
 from particles.capture.sequence import Sequence, is_pattern
 from particles.capture.series import SERIES_SUFFIXES
@@ -22,7 +24,7 @@ from particles.formats.cameras.file import USD_SUFFIXES
 from particles.formats.scene_file import SNAPSHOT_SUFFIX
 from particles.scene.model import Scene
 from particles.scene.solvers import SOLVERS
-from particles.scene.systems import has_volume, looks_of, running_solvers
+from particles.scene.systems import has_liquid, has_volume, running_solvers
 
 MOST_STEPS = 10**12
 
@@ -49,6 +51,12 @@ class ExportRequest(GeometryOptions):
     fps: str | None = None
     start: float = 0.0
     write_camera: Path | None = None
+
+    @classmethod
+    def of(cls, path: Path | None, inputs: Collection[Path] = (), **flags: Any) -> Self:
+        """From flags as Python or a scene spells them. None stands for the default."""
+        typed = {name: as_flag(name, value) for name, value in flags.items() if value is not None}
+        return cls(path, inputs=inputs, **typed)
 
     def __post_init__(self) -> None:
         if not (outputs := [path for path in (self.path, self.health, self.write_camera) if path]):
@@ -93,7 +101,7 @@ class ExportRequest(GeometryOptions):
             sampled_forces(scene, self.emitter)
         if self.suffix in WRITERS and all(SOLVERS[name].volume for name in running_solvers(scene)):
             raise InputError(f"{self.path}: holds particles, and this scene has only a gas. Write a .vdb or a .usdc.")
-        if (self.liquid or self.detail) and not _has_liquid(scene):
+        if (self.liquid or self.detail) and not has_liquid(scene):
             raise InputError("--liquid and --detail are for a liquid, and this scene has none.")
         if self.path and self.suffix in USD_SUFFIXES and has_volume(scene):
             check_gas_files(self.path, schedule.numbers, self.inputs)
@@ -157,8 +165,3 @@ class ExportRequest(GeometryOptions):
         else:
             remedy = "Leave out --series" if self.series else "Add --every"
             raise InputError(f"{path}: names a sequence. {remedy}, or name one file.")
-
-
-def _has_liquid(scene: Scene) -> bool:
-    simulated = any(SOLVERS[name].liquid for name in running_solvers(scene))
-    return simulated or any(look.shape == "liquid" for look in looks_of(scene))

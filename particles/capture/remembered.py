@@ -26,6 +26,7 @@ _CLASHES = {
     "no-loop": ("fade",),
     "steps": ("seconds",),
     "every": ("fps",),
+    "field": ("emitter",),
 }
 
 _log = logging.getLogger(__name__)
@@ -36,12 +37,22 @@ def request_for(scene: Scene, source: Path, path: Path | None, flags: dict[str, 
     if not (path or (scene.export and picture_suffix(scene.export.file))):
         remembered = "one for `particles export`" if scene.export and scene.export.file else "none"
         raise InputError(f"Name the file to write: -o FILE. The scene remembers {remembered}.")
-    path, flags = with_remembered(scene, source, path, flags, [field.name for field in fields(RenderRequest)])
+    path, flags = _with_remembered(scene, source, path, flags, [field.name for field in fields(RenderRequest)])
     assert path
     return RenderRequest.of(path, **flags)
 
 
-def with_remembered(
+def export_flags(
+    scene: Scene, source: Path, path: Path | None, flags: dict[str, Any]
+) -> tuple[Path | None, dict[str, Any]]:
+    """The output and the flags of `particles export`. Tables over time and a lone camera take nothing remembered."""
+    apart = flags["health"] or flags["series"] or (flags["write_camera"] and not path)
+    if apart or not scene.export or picture_suffix(scene.export.file):
+        return path, flags
+    return _with_remembered(scene, source, path, flags, flags)
+
+
+def _with_remembered(
     scene: Scene, source: Path, path: Path | None, flags: dict[str, Any], known: Collection[str]
 ) -> tuple[Path | None, dict[str, Any]]:
     """Add those of the scene's settings that are `known` to the flags that are given, which aren't None.

@@ -38,6 +38,8 @@ _PARTICULAR = ("premultiplied", "background", "bits", "passes", "maps", "columns
 
 _log = logging.getLogger(__name__)
 
+_JOINTS = {"size": "x", "box": ",", "grids": ","}  # between the parts of a flag's value
+
 
 @dataclass(frozen=True)
 class RenderRequest:
@@ -250,15 +252,15 @@ class RenderRequest:
 
 def as_flag(name: str, value: Any) -> Any:
     """A flag's value as the command line gives it, from Python's or a scene's way to spell it."""
-    if name == "size" and not isinstance(value, str):
-        return "x".join(map(str, np.ravel(value)))
+    if name in _JOINTS and not isinstance(value, str):
+        return _JOINTS[name].join(map(str, np.ravel(list(value) if name == "grids" else value)))
     if name == "part" and isinstance(value, range) and value.step == 1:
         return f"{value.start}-{value.stop - 1}"
     if isinstance(value, np.generic):
         value = value.item()
     if name in ("passes", "maps"):
         return _chosen(f"--{name}", value, PASSES if name == "passes" else MAPS)
-    return str(value) if name == "fps" else Path(value) if name == "write_camera" else value
+    return str(value) if name == "fps" else Path(value) if name in ("write_camera", "health") else value
 
 
 def _chosen(flag: str, names: str | Iterable[str], known: tuple[str, ...]) -> tuple[str, ...]:

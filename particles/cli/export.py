@@ -65,19 +65,14 @@ def export(
     from particles.capture.export import export_scene
     from particles.capture.export_request import ExportRequest
     from particles.capture.progress import INTERRUPTED, reporting
-    from particles.capture.remembered import with_remembered
-    from particles.capture.request import as_flag
+    from particles.capture.remembered import export_flags
     from particles.editing.opening import open_source
-    from particles.scene.export import picture_suffix
 
     changes = flags.scene_settings(settings, count, seed, camera=camera)
     document, saved = open_source(scene, trust=trust, settings=changes)
     chosen = {field.name: given[field.name] for field in fields(ExportRequest) if field.name not in ("path", "inputs")}
-    remembered = document.scene.export and not picture_suffix(document.scene.export.file)
-    if remembered and not (health or series or (write_camera and not output)):
-        output, chosen = with_remembered(document.scene, document.home, output, chosen, chosen)
-    typed = {name: as_flag(name, value) for name, value in chosen.items() if value is not None}
-    request = ExportRequest(output, inputs=document.inputs, **typed)
+    output, chosen = export_flags(document.scene, document.home, output, chosen)
+    request = ExportRequest.of(output, document.inputs, **chosen)
     with reporting() as progress:
         result = export_scene(request, document.scene, saved, device, progress)
     for line in result.describe():

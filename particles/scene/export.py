@@ -4,12 +4,20 @@ import math
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from particles.scene.params import Model, param
+from particles.scene.params import FAR, Model, param
 
 PassName = Literal["depth", "motion", "normal", "emission"]
 MapName = Literal["motion", "normal", "six-way"]
 PASSES: tuple[PassName, ...] = get_args(PassName)
 MAPS: tuple[MapName, ...] = get_args(MapName)
+
+LiquidForm = Literal["surface", "points", "both"]
+FieldSource = Literal["gas", "forces"]
+GridName = Literal["density", "temperature", "velocity", "color", "fuel"]
+GRIDS: tuple[GridName, ...] = get_args(GridName)
+USUAL_GRIDS = GRIDS[:-1]
+USUAL_DETAIL, DETAIL_LIMITS = 2.0, (1, 6)
+MOST_SAMPLES = 128  # along a side of a vector field: Unreal's limit
 
 SHEET = ".sheet.png"
 SHEET_FRAMES = 64  # unless something else decides
@@ -79,6 +87,17 @@ class ExportSettings(Model):
     mute: bool = param(False, "Leave the sound out of a video.")
     write_camera: str = param("", "A glTF or USD file to write the camera to, from the scene's folder.")
     up: Literal["y", "z"] | None = param(None, "The up axis of a 3-D file.")
+    liquid: LiquidForm | None = param(None, "What a liquid is in USD.")
+    detail: float | None = param(None, "A liquid surface's cells between two particles.", limits=DETAIL_LIMITS)
+    grids: tuple[GridName, ...] = param(
+        (), "Of the gas: density, temperature, velocity, color and fuel.", widget="names"
+    )
+    field: FieldSource | None = param(None, "What a vector field holds.")
+    emitter: str = param("", "The emitter or group whose forces a vector field holds.")
+    resolution: int | None = param(None, "A vector field's samples along its longest side.", limits=(2, MOST_SAMPLES))
+    box: tuple[float, float, float, float, float, float] | None = param(
+        None, "A vector field's lowest and highest corner.", unit="m", limits=(-FAR, FAR)
+    )
 
     def flags(self) -> dict[str, Any]:
         """The settings that differ from their defaults, apart from the file."""

@@ -164,6 +164,12 @@ def has_volume(scene: Scene) -> bool:
     return any(SOLVERS[name].volume for name in running_solvers(scene))
 
 
+def has_liquid(scene: Scene) -> bool:
+    """Whether anything is simulated or drawn as a liquid."""
+    simulated = any(SOLVERS[name].liquid for name in running_solvers(scene))
+    return simulated or any(look.shape == "liquid" for look in looks_of(scene))
+
+
 def running_solvers(scene: Scene) -> set[SolverName]:
     groups = (group for group in scene.group if _runs(scene, group))
     return set(map(scene.solver_of, (*running_emitters(scene).values(), *groups))) or {scene.solver}

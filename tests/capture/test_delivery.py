@@ -225,6 +225,20 @@ def test_the_export_command_remembers_too(cli, write, tmp_path):
     assert "one for `particles export`" in cli("render", scene).stderr
 
 
+def test_python_exports_a_scene_as_it_remembers_and_a_simulation_as_it_is_told(tmp_path):
+    remembered = {"file": "a.fga", "resolution": 4, "box": [0, 0, 0, 2, 1, 1], "up": "y"}
+    scene = with_value(particles.load_scene("fountain", settings=["count=100"]), "export", remembered)
+
+    def sides(source, **flags):
+        (file,) = particles.export(source, tmp_path / "b.fga", **flags)
+        return [float(side) for side in file.read_text().split(",")[:3]]
+
+    assert sides(scene) == [4, 2, 2]
+    assert sides(scene, resolution=8) == [8, 4, 4]
+    with particles.Simulation(scene) as sim:
+        assert max(sides(sim)) == 32
+
+
 @pytest.mark.slow
 def test_the_camera_that_is_written_beside_a_fitted_render_gives_the_same_picture(tmp_path):
     scene, flags = stage(ball((2, 1, 0), (1, 0, 0))), {"size": (48, 32), "frames": 2, "fps": 4, "transparent": True}

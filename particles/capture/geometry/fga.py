@@ -9,8 +9,6 @@ from particles.capture.geometry.axes import Up
 from particles.formats.readers.common import Floats
 from particles.scene.params import Vector
 
-MOST_SAMPLES = 128  # along a side; Unreal refuses more
-
 _CENTIMETRES = 100.0
 
 

@@ -3,22 +3,18 @@
 import math
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Literal, get_args
+from typing import get_args
 
 from particles.capture.geometry.axes import Up
-from particles.capture.geometry.fga import MOST_SAMPLES
 from particles.capture.shot import check_within
 from particles.errors import InputError, suggest
 from particles.formats.cameras.file import USD_SUFFIXES
+from particles.scene.export import DETAIL_LIMITS, GRIDS, MOST_SAMPLES, USUAL_GRIDS, FieldSource, LiquidForm
 from particles.scene.params import FAR, Vector
 from particles.scene.quantities import parse_size
 
 VDB, FGA = ".vdb", ".fga"
 GEOMETRY_SUFFIXES = (*USD_SUFFIXES, VDB, FGA)
-GRIDS = ("density", "temperature", "velocity", "color", "fuel")
-
-LiquidForm = Literal["surface", "points", "both"]
-FieldSource = Literal["gas", "forces"]
 
 _USD_CAMERA = "--write-camera FILE.usda"
 _USED_BY = {
@@ -58,7 +54,7 @@ class GeometryOptions:
             if value not in _CHOICES.get(name, (value,)):
                 raise InputError(f"--{name} must be {' or '.join(_CHOICES[name])}, not {value!r:.40}.")
         if self.detail is not None:
-            check_within("--detail", self.detail, 1, 6)
+            check_within("--detail", self.detail, *DETAIL_LIMITS)
         if self.resolution is not None:
             check_within("--resolution", self.resolution, 2, MOST_SAMPLES)
         if self.field == "gas" and self.emitter:
@@ -67,7 +63,7 @@ class GeometryOptions:
 
     @property
     def grid_names(self) -> tuple[str, ...]:
-        names = GRIDS[:-1] if self.grids is None else [name.strip() for name in self.grids.split(",")]
+        names = USUAL_GRIDS if self.grids is None else [name.strip() for name in self.grids.split(",")]
         for name in names:
             if name not in GRIDS:
                 raise InputError(f"--grids: there is no grid {name!r:.40}. {suggest(name, GRIDS)}")

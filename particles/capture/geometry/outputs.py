@@ -1,6 +1,5 @@
 """What each 3-D format reads from the device at a moment, and the write that it leaves for another thread."""
 
-import math
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -10,7 +9,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from particles.capture.geometry.fga import MOST_SAMPLES, CellField, resampled, write_fga
+from particles.capture.geometry.fga import CellField, resampled, write_fga
 from particles.capture.geometry.force_field import ForceSampler
 from particles.capture.geometry.frame import GeometryFrame, VolumeFile
 from particles.capture.geometry.options import GeometryOptions
@@ -23,6 +22,8 @@ from particles.errors import InputError
 from particles.files import atomic_write
 from particles.render.camera import View
 from particles.scene.colliders import Mesh
+from particles.scene.export import MOST_SAMPLES, USUAL_DETAIL
+from particles.scene.field_box import box_of_forces
 from particles.scene.model import Scene
 from particles.scene.params import Vector
 from particles.scene.quantities import parse_size
@@ -34,7 +35,6 @@ Contents = Callable[[BinaryIO], None]  # writes a whole file
 
 NO_GAS = 'The scene has no gas to write. An emitter needs solver = "gas".'
 
-_USUAL_DETAIL = 2.0
 _USUAL_RESOLUTION = 32  # of a field of forces
 
 
@@ -85,17 +85,9 @@ def fga_source(engine: Engine, options: GeometryOptions) -> Callable[[Moment], C
 
     if is_field_of_gas(engine.scene, options):
         return of_gas
-    sampler, box = ForceSampler(engine, options.emitter), options.corners or _usual_box(engine.scene_at(engine.time))
+    sampler, box = ForceSampler(engine, options.emitter), options.corners or box_of_forces(engine.scene_at(engine.time))
     grid = *box, _sides(*box, options.resolution or _USUAL_RESOLUTION)
     return lambda _: partial(write_fga, field=sampler.sample(*grid), up=up)
-
-
-def _usual_box(scene: Scene) -> tuple[Vector, Vector]:
-    """The bounds, or else a cube round the camera's target that is as high as the picture."""
-    if scene.bounds:
-        return scene.bounds.min, scene.bounds.max
-    (x, y, z), half = scene.camera.target, scene.camera.distance * math.tan(math.radians(scene.camera.fov) / 2)
-    return (x - half, y - half, z - half), (x + half, y + half, z + half)
 
 
 def _sides(low: Vector, high: Vector, longest: int) -> tuple[int, int, int]:
@@ -150,7 +142,7 @@ def usd_output(
     try:
         with ExitStack() as stack:
             part = stack.enter_context(atomic_write(path))
-            settings = schedule.rate, options.up or "y", options.detail or _USUAL_DETAIL
+            settings = schedule.rate, options.up or "y", options.detail or USUAL_DETAIL
             process = stack.enter_context(usd_process(part, *settings))
             yield read
             if not moments:

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from particles.capture.geometry.frame import LiquidBody, ParticleGroup
-from particles.capture.geometry.options import LiquidForm
 from particles.capture.points import appearance
 from particles.render.tumble import ROCK_VARIETY, TUMBLE, pack_tumble
+from particles.scene.export import LiquidForm
 from particles.scene.model import Scene
 from particles.scene.solvers import SOLVERS
 from particles.scene.systems import Origin, look_of

@@ -17,6 +17,7 @@ from particles.text import encodable
 from particles.ui import theme
 from particles.ui.controls import RenderStatus
 from particles.ui.dialogs.files import FileDialog, typed_path
+from particles.ui.dialogs.geometry_rows import draw_geometry_rows
 from particles.ui.dialogs.question import answer_buttons, pressed_enter
 from particles.ui.dialogs.queue import Answer, Dialog, Dialogs, nothing
 from particles.ui.dialogs.render_preview import RenderPreview
@@ -77,6 +78,7 @@ class RenderDialog(Dialog):
             form.take(scene.export)
         elif form.name in ("", self._title + form.kind.suffixes[0]):  # an unchosen name follows Save as
             form.name = title + form.kind.suffixes[0]
+        form.suit(scene)
         self._title, self._known, self._opened_with = title, scene.export, form.settings(form.name)
         self._problem, self._outcome, self._replacing = "", "", False
         self._watching = bool(self._running and not self._running.is_preview)
@@ -126,6 +128,7 @@ class RenderDialog(Dialog):
         with basic.scrolling("form", tallest, width=imgui.get_content_region_avail().x - side - px(_GAP)):
             self._file_rows()
             draw_rows(form, self._editor.scene)
+            draw_geometry_rows(form, self._editor.scene)
             self._remarks()
         imgui.same_line(0, px(_GAP))
         with basic.scrolling("preview", tallest):

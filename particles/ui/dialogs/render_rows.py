@@ -30,8 +30,6 @@ _ALPHAS = {
     "None, on the background": "background",
 }
 _CAMERAS = {"None": "", "glTF, beside the pictures": ".glb", "USD, beside the pictures": ".usda"}
-_UP_AXES = {"Y, for Houdini or Maya": None, "Z, for Blender": "z"}  # the first is the default
-_FIELD_UP_AXES = {"Z, in Unreal's centimetres": None, "Y, in the scene's metres": "y"}
 _HINTS = {
     "fit": "Aim and zoom the camera so that the whole effect fits, with a clear border.",
     "loop": "The last frame leads into the first.",
@@ -51,7 +49,7 @@ _PIXELS = Scale(16, 3840, (1, 16384), whole=True, unit="px")
 _FRAMES = Scale(1, 256, (1, 4096), whole=True)
 _SECONDS = Scale(0, 30, (0, 1e6), unit="s")
 _LABEL = 84
-_BOX = 88
+BOX = 88
 
 
 def draw_rows(form: ExportForm, scene: Scene) -> None:
@@ -68,8 +66,6 @@ def draw_rows(form: ExportForm, scene: Scene) -> None:
         _option_row(form, scene)
         _quality_row(form)
         _camera_row(form)
-    if "up" in options:
-        _up_row(form)
     if scene.timeline.sound and form.kind.is_picture and form.kind.has_length:
         _sound_row(form, encodable(scene.timeline.sound.name))
 
@@ -86,9 +82,9 @@ def label(words: str) -> float:
 def _size_row(form: ExportForm) -> None:
     kind, size = form.kind, form.values["size"]
     presets = _CELLS if kind.is_sheet else _SIZES
-    rest = label("Cell size" if kind.is_sheet else "Size" if kind.is_picture else "Camera size") - 2 * px(_BOX + 4)
+    rest = label("Cell size" if kind.is_sheet else "Size" if kind.is_picture else "Camera size") - 2 * px(BOX + 4)
     for index, side in enumerate(("width", "height")):
-        if (pixels := entry.number(f"render {side}", size[index], _PIXELS, px(_BOX), bar=False)) is not None:
+        if (pixels := entry.number(f"render {side}", size[index], _PIXELS, px(BOX), bar=False)) is not None:
             form.values["size"] = (int(pixels), size[1]) if index == 0 else (size[0], int(pixels))
         imgui.same_line()
     preset = next((name for name, each in presets.items() if each == size), "Custom")
@@ -100,27 +96,27 @@ def _time_rows(form: ExportForm) -> None:
     kind, (start, end) = form.kind, form.span
     if not kind.has_length:
         label("Moment")
-        if (time := entry.number("render moment", form.moment, _SECONDS, px(_BOX), bar=False)) is not None:
+        if (time := entry.number("render moment", form.moment, _SECONDS, px(BOX), bar=False)) is not None:
             form.moment = time
         return
     label("Range")
-    if (time := entry.number("render from", start, _SECONDS, px(_BOX), bar=False)) is not None:
+    if (time := entry.number("render from", start, _SECONDS, px(BOX), bar=False)) is not None:
         form.range, form.whole = (time, end if end > time else time + end - start), False
     imgui.same_line()
-    if (time := entry.number("render to", end, _SECONDS, px(_BOX), bar=False)) is not None:
+    if (time := entry.number("render to", end, _SECONDS, px(BOX), bar=False)) is not None:
         form.range, form.whole = (start, time), False
     if not kind.is_sheet:
         _remark(counted(max(round((end - start) * form.values["fps"]), 0), "frame"))
         label("Frame rate")
-        rate = basic.choice("render rate", f"{form.values['fps']:g}", _RATES, px(_BOX))
+        rate = basic.choice("render rate", f"{form.values['fps']:g}", _RATES, px(BOX))
         form.values["fps"] = float(rate or form.values["fps"])
         return
     if form.one_shot:
         imgui.same_line(0, px(11))
-        if _switch("whole", "Whole effect", form.whole, "From its first birth to its last death."):
+        if switch("whole", "Whole effect", form.whole, "From its first birth to its last death."):
             form.range, form.whole = form.span, not form.whole
     label("Frames")
-    if (frames := entry.number("render frames", form.frames, _FRAMES, px(_BOX), bar=False)) is not None:
+    if (frames := entry.number("render frames", form.frames, _FRAMES, px(BOX), bar=False)) is not None:
         form.frames = min(max(int(frames), 1), int(_FRAMES.limits[1]))
     columns, (width, height) = form.values["columns"] or sheet_columns(form.frames), form.values["size"]
     rows, fps = math.ceil(form.frames / columns), form.frames / max(end - start, 1e-3)
@@ -141,7 +137,7 @@ def _names_row(form: ExportForm, key: str, names: tuple[str, ...]) -> None:
     for index, name in enumerate(names):
         if index:
             imgui.same_line(0, px(12))
-        if _switch(f"{key} {name}", name.capitalize(), name in chosen, _HINTS[f"{key} {name}"]):
+        if switch(f"{key} {name}", name.capitalize(), name in chosen, _HINTS[f"{key} {name}"]):
             form.values[key] = tuple(each for each in names if each in chosen ^ {name})
 
 
@@ -154,7 +150,7 @@ def _option_row(form: ExportForm, scene: Scene) -> None:
         if index:
             imgui.same_line(0, px(10))
         off, on = (8, 16) if key == "bits" else (False, True)
-        if _switch(key, titles[key], form.values[key] == on, _HINTS[key]):
+        if switch(key, titles[key], form.values[key] == on, _HINTS[key]):
             form.values[key] = off if form.values[key] == on else on
 
 
@@ -170,13 +166,6 @@ def _camera_row(form: ExportForm) -> None:
     form.camera_suffix = _CAMERAS[basic.choice("render camera", title, list(_CAMERAS), label("Camera file")) or title]
 
 
-def _up_row(form: ExportForm) -> None:
-    axes = _FIELD_UP_AXES if ".fga" in form.kind.suffixes else _UP_AXES
-    title = next((title for title, axis in axes.items() if axis == form.values["up"]), next(iter(axes)))
-    if chosen := basic.choice("render up", title, list(axes), label("Up axis")):
-        form.values["up"] = axes[chosen]
-
-
 def _sound_row(form: ExportForm, name: str) -> None:
     width, carried = label("Sound"), "mute" in form.kind.options
     if carried:
@@ -188,7 +177,7 @@ def _sound_row(form: ExportForm, name: str) -> None:
     imgui.dummy((1, px(theme.ROW)))
 
 
-def _switch(name: str, title: str, on: bool, hint: str) -> bool:
+def switch(name: str, title: str, on: bool, hint: str) -> bool:
     """A tick box with its title, which can be clicked too."""
     imgui.begin_group()
     clicked = basic.switch(f"render {name}", on)

@@ -5,9 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from particles.scene.export import PICTURE_FORMATS, SHEET, SHEET_FRAMES, ExportSettings
+from particles.scene.model import Scene
 from particles.scene.spans import Span
+from particles.scene.systems import has_liquid, has_volume
 
 _EVERY_PICTURE = ("size", "supersample", "motion_blur", "shutter", "fit", "holdout")
+_USD = "up", "size", "liquid", "detail", "grids"
+_FIELD = "up", "field", "emitter", "resolution", "box"
 _PREVIEW_SIDE, _PREVIEW_FRAMES = 320, 96
 
 
@@ -57,15 +61,20 @@ KINDS = (
     OutputKind("PNG still", (".png",), "One picture.", has_length=False),
     OutputKind("EXR sequence", (".exr",), "NAME-0000.exr and so on, in linear light with passes. They resume."),
     OutputKind("EXR still", (".exr",), "One picture of linear, premultiplied light, with passes.", has_length=False),
-    OutputKind("USD", (".usdc", ".usda", ".usd"), "The whole animation, for a 3-D program.", True, ("up", "size")),
-    OutputKind("OpenVDB sequence", (".vdb",), "The gas, in NAME-0000.vdb and so on.", True, ("up",)),
-    OutputKind("Vector field", (".fga",), "The gas's velocity or the forces, for Unreal.", False, ("up",)),
+    OutputKind("USD", (".usdc", ".usda", ".usd"), "The whole animation, for a 3-D program.", True, _USD),
+    OutputKind("OpenVDB sequence", (".vdb",), "The gas, in NAME-0000.vdb and so on.", True, ("up", "grids")),
+    OutputKind("Vector field", (".fga",), "The gas's velocity or the forces, for Unreal.", False, _FIELD),
     OutputKind("Particle table", (".ply", ".csv", ".npz", ".vtp"), "One moment, as PLY, CSV, NPZ or VTP.", False),
 )
 
 
 def suffix_of(name: str, kind: OutputKind) -> str:
     return next((suffix for suffix in kind.suffixes if name.lower().endswith(suffix)), "")
+
+
+def emitter_names(scene: Scene) -> list[str]:
+    """Of the emitters and groups whose forces a vector field can hold."""
+    return [item.name for item in (*scene.emitter, *scene.group) if item.name and not item.muted]
 
 
 class ExportForm:
@@ -78,6 +87,20 @@ class ExportForm:
         self.frames = SHEET_FRAMES
         self.camera_suffix = ""  # of the file that a picture's camera is written to, if any
         self.values: dict[str, Any] = dict(ExportSettings(size=self.kind.size, fps=self.kind.fps))
+        self._needless: set[str] = set()
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        """Those of its kind that the scene has a use for."""
+        return tuple(key for key in self.kind.options if key not in self._needless)
+
+    def suit(self, scene: Scene) -> None:
+        """Leave out the settings for what the scene lacks."""
+        self._needless = set() if has_liquid(scene) else {"liquid", "detail"}
+        if not has_volume(scene):
+            self._needless |= {"grids", "field"}
+        if self.values["emitter"] not in emitter_names(scene):
+            self.values["emitter"] = ""
 
     @property
     def spans_effect(self) -> bool:
@@ -130,7 +153,7 @@ class ExportForm:
     def flags(self, file: str) -> dict[str, Any]:
         """Those of the command that writes this kind to that file."""
         kind, (start, end) = self.kind, self.range
-        flags = {key: self.values[key] for key in kind.options}
+        flags = {key: self.values[key] for key in self.options if kind.is_picture or self.values[key]}
         if not flags.get("loop"):
             flags.pop("fade", None)
         if kind.is_picture and self.camera_suffix:

@@ -5,6 +5,7 @@ import pytest
 from particles.app.renders import _request
 from particles.capture.request import RenderRequest
 from particles.scene.export import ExportSettings
+from particles.scene.model import Scene
 from particles.ui.editing.export_form import KINDS, ExportForm
 
 
@@ -36,6 +37,14 @@ def test_every_kind_gives_flags_that_its_command_takes_and_comes_back_from_the_s
     again = ExportForm()
     again.take(ExportSettings(**form.settings(form.name)))
     assert (again.kind, again.settings(again.name)) == (kind, form.settings(form.name))
+
+
+def test_settings_for_what_a_scene_has_lost_are_left_out():
+    form = ExportForm()
+    form.take(ExportSettings(file="a.usdc", seconds=1, liquid="both", grids=("fuel",)))
+    assert {"liquid", "grids"} < form.flags("").keys()
+    form.suit(Scene())
+    assert not {"liquid", "grids"} & form.flags("").keys()
 
 
 def test_a_flipbook_starts_ready_for_a_game_and_leaves_no_trace_in_a_video():
