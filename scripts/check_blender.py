@@ -84,10 +84,11 @@ class Comparison:
             ours, state = np.asarray(sim.render(SIZE, transparent=True))[..., 3] / 255, sim.read()
             if name == "gas":
                 self._add_volume(sim, ours)
+        liquid: Any = "surface" if name == "liquid" else None
         for up in ("y", "z"):
             # It begins after the first frames and goes on past ours, so that a wrong frame would show.
             path = self.folder / f"{name}-{up}.usdc"
-            particles.export(scene, path, start=0.4, seconds=0.2, fps=FPS, up=up, size=SIZE, liquid="surface")
+            particles.export(scene, path, start=0.4, seconds=0.2, fps=FPS, up=up, size=SIZE, liquid=liquid)
             self._add_render(f"{name}, USD with {up} up", [path], ours, state if name in ("points", "liquid") else None)
 
     def add_cameras(self) -> None:
