@@ -13,6 +13,7 @@ from particles.capture.request import RenderRequest
 from particles.capture.resume import read_stamp
 from particles.capture.sequence import Sequence, is_pattern
 from particles.errors import InputError
+from particles.formats.cameras.file import USD_SUFFIXES
 from particles.scene.export import SHEET, picture_suffix
 from particles.scene.model import Scene
 from particles.text import printable
@@ -26,7 +27,8 @@ _CLASHES = {
     "no-loop": ("fade",),
     "steps": ("seconds",),
     "every": ("fps",),
-    "field": ("emitter",),
+    "field=gas": ("emitter",),
+    "emitter": ("field",),
 }
 
 _log = logging.getLogger(__name__)
@@ -62,7 +64,7 @@ def _with_remembered(
     given, settings = {name: value for name, value in flags.items() if value is not None}, scene.export
     if not (settings and settings.file) or (path and _kind(path.name) != _kind(settings.file)):
         return path, given
-    typed = ("no-" * (value is False) + name for name, value in given.items())
+    typed = ["no-" * (value is False) + name for name, value in given.items()] + [f"field={given.get('field')}"]
     remembered, clashing = settings.flags(), (other for flag in typed for other in _CLASHES.get(flag, ()))
     dropped = {*given, *clashing, *_outdated_timing(remembered, given, _kind(settings.file) == SHEET)}
     if path:  # the camera's file is named after the remembered one, and a picture has no other use for an up axis
@@ -70,13 +72,14 @@ def _with_remembered(
     kept = {name: value for name, value in remembered.items() if name in known and name not in dropped}
     if "write_camera" in kept:
         kept["write_camera"] = _safe_path(source, "write_camera", kept["write_camera"])
-    if path and kept:
+    if kept:
         _log.warning("From the scene's [export]: %s.", ", ".join(kept))
     return path or _safe_path(source, "file", settings.file), kept | given
 
 
 def _kind(name: str) -> str:
-    return picture_suffix(name) or Path(name).suffix.lower()
+    suffix = picture_suffix(name) or Path(name).suffix.lower()
+    return USD_SUFFIXES[0] if suffix in USD_SUFFIXES else suffix
 
 
 def _safe_path(source: Path, key: str, name: str) -> Path:

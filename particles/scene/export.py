@@ -80,8 +80,8 @@ class ExportSettings(Model):
     loop: bool = param(False, "Make the last frame lead into the first.")
     fade: float | None = param(None, "Loop by a cross-fade of this length.", unit="s", limits=(0, 1e8))
     bits: Literal[8, 16] = param(8, "For each channel of a PNG.")
-    passes: tuple[PassName, ...] = param((), "An EXR's passes: depth, motion, normal and emission.", widget="names")
-    maps: tuple[MapName, ...] = param((), "A sheet's maps: motion, normal and six-way.", widget="names")
+    passes: tuple[PassName, ...] = param((), "An EXR's passes.", widget="names")
+    maps: tuple[MapName, ...] = param((), "A sheet's maps.", widget="names")
     columns: int | None = param(None, "Of a sheet.", limits=(1, 16384))
     crf: int | None = param(None, "The quality of an MP4 or WebM; lower is better.", limits=(1, 63))
     mute: bool = param(False, "Leave the sound out of a video.")
@@ -89,9 +89,7 @@ class ExportSettings(Model):
     up: Literal["y", "z"] | None = param(None, "The up axis of a 3-D file.")
     liquid: LiquidForm | None = param(None, "What a liquid is in USD.")
     detail: float | None = param(None, "A liquid surface's cells between two particles.", limits=DETAIL_LIMITS)
-    grids: tuple[GridName, ...] = param(
-        (), "Of the gas: density, temperature, velocity, color and fuel.", widget="names"
-    )
+    grids: tuple[GridName, ...] = param((), "The gas's grids in OpenVDB.", widget="names")
     field: FieldSource | None = param(None, "What a vector field holds.")
     emitter: str = param("", "The emitter or group whose forces a vector field holds.")
     resolution: int | None = param(None, "A vector field's samples along its longest side.", limits=(2, MOST_SAMPLES))

@@ -64,7 +64,10 @@ def expected_value(model: type[Model], key: str) -> str:
         return f"a list of tables, each headed [[{key}]]"
     if tables_of(model, key):
         return "a table"
-    return _BY_WIDGET.get(specs(model)[key].widget) or _in_words(model.model_fields[key].annotation)
+    widget, annotation = specs(model)[key].widget, model.model_fields[key].annotation
+    if widget == "names" and get_origin(name := get_args(annotation)[0]) is Literal:
+        return f"a list of {_in_words(name)}"
+    return _BY_WIDGET.get(widget) or _in_words(annotation)
 
 
 def allowed_range(model: type[Model], key: str) -> str:

@@ -10,7 +10,7 @@ from PIL import Image
 import particles
 from particles.capture.export_request import ExportRequest
 from particles.capture.png import encode_png
-from particles.capture.remembered import request_for
+from particles.capture.remembered import export_flags, request_for
 from particles.capture.request import RenderRequest
 from particles.capture.stills import STAMP_KEY
 from particles.errors import InputError
@@ -223,6 +223,25 @@ def test_the_export_command_remembers_too(cli, write, tmp_path):
     assert cli("export", scene).returncode == 0
     assert float((tmp_path / "a.csv").read_text().splitlines()[1].split(",")[0]) == pytest.approx(1)
     assert "one for `particles export`" in cli("render", scene).stderr
+
+
+@pytest.mark.parametrize(
+    ("remembered", "name", "given", "expected"),
+    [
+        ({"file": "a.fga", "emitter": "e"}, "b.fga", {"field": "forces"}, {"field": "forces", "emitter": "e"}),
+        ({"file": "a.fga", "emitter": "e"}, "b.fga", {"field": "gas"}, {"field": "gas"}),
+        ({"file": "a.fga", "field": "gas"}, "b.fga", {"emitter": "e"}, {"emitter": "e"}),
+        ({"file": "a.usdc", "detail": 3}, "b.usda", {}, {"detail": 3}),
+    ],
+)
+def test_flags_override_the_3d_settings_that_they_clash_with(remembered, name, given, expected):
+    unset = dict.fromkeys(("health", "series", "write_camera", "field", "emitter", "detail"))
+    assert export_flags(with_value(SCENE, "export", remembered), Path(), Path(name), unset | given)[1] == expected
+
+
+def test_a_wrong_grid_is_met_with_the_right_ones():
+    with pytest.raises(InputError, match=r'a list of "density", .* or "fuel", not "smoke"'):
+        with_value(SCENE, "export", {"grids": ["smoke"]})
 
 
 def test_python_exports_a_scene_as_it_remembers_and_a_simulation_as_it_is_told(tmp_path):

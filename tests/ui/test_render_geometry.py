@@ -40,7 +40,7 @@ def test_a_fields_box_starts_as_the_gass_own(user, app):
     choose(user, app, "bonfire", "Vector field")
     user.click("render own box")
     user.fill("render box to.1", "7")
-    user.fill("render samples", "16")
+    user.fill("render samples", "32")
     request, gas = exported(user, app), app.document.scene.gas
-    assert (request.resolution, request.corners) == (16, (gas.min, (gas.max[0], 7, gas.max[2])))
+    assert (request.resolution, request.corners) == (32, (gas.min, (gas.max[0], 7, gas.max[2])))
     assert request.is_of_gas(app.document.scene)

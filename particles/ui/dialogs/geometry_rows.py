@@ -6,6 +6,7 @@ from particles.scene.export import DETAIL_LIMITS, GRIDS, MOST_SAMPLES, USUAL_DET
 from particles.scene.field_box import box_of_forces
 from particles.scene.model import Scene
 from particles.scene.params import FAR
+from particles.ui import theme
 from particles.ui.dialogs.render_rows import BOX, label, switch
 from particles.ui.editing.export_form import ExportForm, emitter_names
 from particles.ui.editing.numbers import Scale
@@ -25,9 +26,8 @@ _GRID_HINTS = {
 _GRIDS_IN_A_ROW = 3
 _GAS = "The gas's velocity"
 _DETAIL = Scale(*DETAIL_LIMITS, DETAIL_LIMITS)
-_SAMPLES = Scale(2, MOST_SAMPLES, (2, MOST_SAMPLES), whole=True)
+_SAMPLES = Scale(0, MOST_SAMPLES, (0, MOST_SAMPLES), whole=True)  # 0 is automatic
 _PLACE = Scale(-10, 10, (-FAR, FAR), unit="m")
-_FIRST_SAMPLES = 32  # where dragging starts
 
 
 def draw_geometry_rows(form: ExportForm, scene: Scene) -> None:
@@ -88,9 +88,10 @@ def _sample_rows(form: ExportForm, scene: Scene) -> None:
     values, samples = form.values, form.values["resolution"]
     label("Samples")
     words = "" if samples else "Automatic"
-    typed = entry.number("render samples", samples or _FIRST_SAMPLES, _SAMPLES, px(BOX), words=words, bar=False)
-    basic.hint("Along the box's longest side.")
-    values["resolution"] = samples if typed is None else int(_within(typed, _SAMPLES))
+    typed = entry.number("render samples", samples or 0, _SAMPLES, px(BOX), words=words, bar=False)
+    basic.hint("Along the box's longest side. 0 takes the gas's own, or 32 for forces.")
+    if typed is not None:
+        values["resolution"] = max(int(_within(typed, _SAMPLES)), 2) if typed >= 1 else None
     imgui.same_line(0, px(11))
     if switch("own box", "Choose the box", bool(values["box"]), "Otherwise it is the gas's, the bounds or the view."):
         low, high = (scene.gas.min, scene.gas.max) if _holds_gas(form) else box_of_forces(scene)
@@ -99,10 +100,12 @@ def _sample_rows(form: ExportForm, scene: Scene) -> None:
         lowest = entry.numbers("render box from", box[:3], _PLACE, label("From")) or box[:3]
         highest = entry.numbers("render box to", box[3:], _PLACE, label("To")) or box[3:]
         values["box"] = tuple(_within(side, _PLACE) for side in (*lowest, *highest))
+        if any(low >= high for low, high in zip(lowest, highest, strict=True)):
+            basic.small("From must lie below To on every axis.", theme.ERROR)
 
 
 def _holds_gas(form: ExportForm) -> bool:
-    return "field" in form.options and form.values["field"] != "forces" and not form.values["emitter"]
+    return "field" in form.options and form.values["field"] != "forces"
 
 
 def _within(value: float, scale: Scale) -> float:

@@ -101,6 +101,8 @@ class ExportForm:
             self._needless |= {"grids", "field"}
         if self.values["emitter"] not in emitter_names(scene):
             self.values["emitter"] = ""
+        elif self.values["emitter"]:
+            self.values["field"] = "forces"
 
     @property
     def spans_effect(self) -> bool:
