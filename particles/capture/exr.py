@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from particles.capture.encoder_queue import Layers, Picture
 from particles.capture.stills import STAMP_KEY
-from particles.errors import MachineError
+from particles.extras import import_writer
 
 NO_DEPTH = 1e30  # where nothing shows. Infinity would turn into NaN as soon as a compositor filters it
 
@@ -32,11 +32,11 @@ class ExrWriter:
     stamp: str = ""
 
     def __post_init__(self) -> None:
-        _import_openexr()  # so that its lack shows before any work
+        import_writer("OpenEXR")  # so that its lack shows before any work
 
     def __call__(self, picture: Picture) -> bytes:
         """It is encoded in memory, since the library says nothing if the disk fills as it closes a file."""
-        exr = _import_openexr()
+        exr = import_writer("OpenEXR")
         header = {
             "type": exr.scanlineimage,
             "compression": exr.ZIP_COMPRESSION,
@@ -55,7 +55,7 @@ def read_exr_text(path: Path, key: str) -> str:
     """One of an EXR's attributes, or "" if the file isn't an EXR that has it. The pixels aren't read."""
     try:
         with path.open("rb") as file:
-            return str(_import_openexr().File(file, header_only=True).header().get(key, ""))
+            return str(import_writer("OpenEXR").File(file, header_only=True).header().get(key, ""))
     except (OSError, RuntimeError, ValueError):
         return ""
 
@@ -67,11 +67,3 @@ def _pass(name: str, layers: Layers) -> NDArray[Any]:
         return np.where(shown, layers["depth"], np.float32(NO_DEPTH))
     values = layers[name] * shown if name == "normal" else layers[name]
     return np.asarray(np.clip(values, -_LARGEST_HALF, _LARGEST_HALF), np.float16)
-
-
-def _import_openexr() -> Any:
-    try:
-        import OpenEXR
-    except ImportError as error:
-        raise MachineError(f"The EXR writer can't be loaded ({error}). Install it: pip install openexr") from error
-    return OpenEXR

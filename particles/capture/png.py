@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from particles.capture.encoder_queue import Picture
 from particles.capture.stills import STAMP_KEY
+from particles.extras import import_writer
 
 _COMPRESSION = 3  # on grainy pictures, zlib's default takes three times as long and saves little
 _HEADER_BYTES = 33  # the signature and the IHDR chunk, which other chunks follow
@@ -60,10 +61,9 @@ def _encode_8_bits(pixels: NDArray[np.uint8]) -> bytes:
 
 def _encode_16_bits(pixels: NDArray[np.uint16]) -> bytes:
     """By FFmpeg, since Pillow has no 16-bit colour."""
-    import av
-
+    av = import_writer("av")
     frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb48be" if pixels.shape[2] == 3 else "rgba64be")
-    encoder: Any = av.CodecContext.create("png", "w")
+    encoder = av.CodecContext.create("png", "w")
     encoder.width, encoder.height, encoder.pix_fmt = frame.width, frame.height, frame.format.name
     encoder.thread_count, encoder.options = 1, {"compression_level": str(_COMPRESSION), "pred": "sub"}
     return b"".join(map(bytes, encoder.encode(frame) + encoder.encode()))

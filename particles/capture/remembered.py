@@ -18,13 +18,13 @@ from particles.scene.export import SHEET, picture_suffix
 from particles.scene.model import Scene
 from particles.text import printable
 
-# A flag that is given puts aside the remembered settings that it would clash with.
+# A flag that is given puts aside the remembered settings that it would clash with. Some clash with one value only.
 _CLASHES = {
-    "transparent": ("background", "premultiplied"),
-    "no-transparent": ("premultiplied",),
-    "premultiplied": ("background",),
-    "background": ("transparent", "premultiplied"),
-    "no-loop": ("fade",),
+    "transparent=True": ("background", "premultiplied"),
+    "transparent=False": ("premultiplied",),
+    "premultiplied=True": ("background",),
+    "background=True": ("transparent", "premultiplied"),
+    "loop=False": ("fade",),
     "steps": ("seconds",),
     "every": ("fps",),
     "field=gas": ("emitter",),
@@ -64,7 +64,7 @@ def _with_remembered(
     given, settings = {name: value for name, value in flags.items() if value is not None}, scene.export
     if not (settings and settings.file) or (path and _kind(path.name) != _kind(settings.file)):
         return path, given
-    typed = ["no-" * (value is False) + name for name, value in given.items()] + [f"field={given.get('field')}"]
+    typed = (flag for name, value in given.items() for flag in (name, f"{name}={value}"))
     remembered, clashing = settings.flags(), (other for flag in typed for other in _CLASHES.get(flag, ()))
     dropped = {*given, *clashing, *_outdated_timing(remembered, given, _kind(settings.file) == SHEET)}
     if path:  # the camera's file is named after the remembered one, and a picture has no other use for an up axis

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from particles.capture.audio import AUDIO_CODECS, AudioStream, PlayheadAt
 from particles.capture.encoder_queue import Picture
 from particles.errors import MachineError
+from particles.extras import import_writer
 from particles.files import atomic_write
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ class Video:
     muted: bool = False  # it is to have no sound, even if its scene has one
 
     def __call__(self, pictures: Iterator[Picture]) -> None:
-        av = _import_av()
+        av = import_writer("av")
         first = next(pictures, None)
         if first is None:
             return
@@ -186,11 +187,3 @@ def _frame_of(pixels: NDArray[Any]) -> "av.VideoFrame":
     import av
 
     return av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgba" if pixels.itemsize == 1 else "rgba64le")
-
-
-def _import_av() -> Any:
-    try:
-        import av
-    except ImportError as error:
-        raise MachineError(f"The video encoder can't be loaded ({error}). Install it: pip install av") from error
-    return av

@@ -10,6 +10,7 @@ import OpenEXR
 import pytest
 from PIL import Image
 
+from particles.capture.png import encode_png
 from particles.capture.recorder import Recorder
 from particles.capture.request import RenderRequest
 from particles.errors import InputError, MachineError
@@ -133,3 +134,9 @@ def test_a_holdout_hides_what_is_behind_it_and_stays_clear(render, collider, fla
 def test_mistakes_are_named(name, flags, message, tmp_path):
     with pytest.raises(InputError, match=message):
         RenderRequest.of(tmp_path / name, **flags).shot()
+
+
+def test_a_missing_writer_of_16_bit_pngs_names_its_install_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "av", None)
+    with pytest.raises(MachineError, match=r"pip install av$"):
+        encode_png(np.zeros((2, 2, 3), np.uint16), {})
