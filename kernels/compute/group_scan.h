@@ -14,10 +14,14 @@ uint group_scan(uint value, local uint *sums)
             sums[index] += sums[index - 1];
     barrier(CLK_LOCAL_MEM_FENCE);
 #else
-    for (uint distance = 1; distance < GROUP_SIZE; distance *= 2) {
-        const uint before = item >= distance ? sums[item - distance] : 0;
+    uint sum = value;
+#pragma unroll
+    for (uint distance = 1; distance < GROUP_SIZE; distance *= 4) { // in fours, which halves the barriers
+#pragma unroll
+        for (uint back = distance; back < 4 * distance; back += distance)
+            sum += item >= back ? sums[item - back] : 0;
         barrier(CLK_LOCAL_MEM_FENCE);
-        sums[item] += before;
+        sums[item] = sum;
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 #endif

@@ -7,6 +7,7 @@
 #include "fluid/measure.h"
 #include "fluid/neighbours.h"
 #include "fluid/origin.h"
+#include "fluid/search.h"
 #include "fluid/shear.h"
 #include "fluid/solids.h"
 #include "fluid/tension.h"
@@ -16,6 +17,7 @@
 #define RELAXATION 0.68f // of each correction
 #define DAMPING 0.4f     // sub-steps by which pressure looks ahead, which takes the ringing out of the liquid
 #define MOST_EXCESS 0.3f // density beyond this pushes no harder, so particles that overlap part without a blast
+#define STEEPEST 2.0f    // slope of any solid's distance; a mesh's is interpolated, and may have √3
 #define TAME_SPEED 1e9f  // beyond any liquid's: it only keeps a broken force from making the state infinite
 
 // `vector`, no longer than `limit`; nothing if it isn't finite.
@@ -26,13 +28,16 @@ float3 limited(float3 vector, float limit)
 }
 
 // Copies a position to `lambdas` with −λ in w: the multiplier that would bring its density back to 1 (equation 9).
-// `densities` gets the constraint (equation 1), and the solids' part in it. `displaced` is what grains add to the density
-// and its gradient, if there are any. `stresses`, unless it is null, gets what shear.h adds.
+// `densities` gets the constraint (equation 1), and the solids' part in it. Where that is none, it is minus the way that
+// the particle can go before it feels one, which spares the round's later sub-steps the search for them.
+// `displaced` is what grains add to the density and its gradient, if there are any. In a round's first sub-step,
+// `stresses` gets what shear.h adds.
 __attribute__((always_inline)) void solve_density(LIST_PARAMETERS, WORLD_PARAMETERS, uint self, float ago,
                                                   global const float4 *position, global const float4 *displaced,
                                                   global float4 *lambdas, global float2 *densities, global uint4 *stresses)
 {
     const float4 here = position[self];
+    const float leeway = stresses || colliders_move(WORLD) ? 0.0f : -densities[self].y;
     Sums away = {0}, diagonal = {0}, off = {0};
     Sum weights = 0.0f, squares = 0.0f;
     FOR_QUADS(others) {
@@ -45,14 +50,16 @@ __attribute__((always_inline)) void solve_density(LIST_PARAMETERS, WORLD_PARAMET
         off = (Sums){plus(off.x, pair.y, z), plus(off.y, pair.z, x), plus(off.z, pair.x, y)};
     }
     const float slope = slope_of(liquid);
-    const Solids solids = solids_near(WORLD, here.xyz, liquid.spacing, ago);
+    Solids solids = {.distance = liquid.spacing + leeway};
+    if (leeway <= 0.0f)
+        solids = solids_near(WORLD, here.xyz, liquid.spacing, ago);
     const float4 grains = displaced ? displaced[self] : (float4)(0.0f);
     const float3 gradient = totals(away) * slope, own = gradient + solids.away + grains.xyz;
     const float constraint = density_from(weights, lengths[self]) + solids.density + grains.w - 1.0f;
     const float coming = clamp(constraint + DAMPING * (constraint - here.w), 0.0f, MOST_EXCESS);
     const float lambda = RELAXATION * coming * reciprocal(fmax(total(squares) * slope * slope + dot3(own, own), LATTICE_GRADIENTS));
     lambdas[self] = (float4)(here.xyz, lambda);
-    densities[self] = (float2)(constraint, solids.density);
+    densities[self] = (float2)(constraint, solids.distance > liquid.spacing ? liquid.spacing - solids.distance : solids.density);
     const float shrink = slope * reciprocal(liquid.spacing);
     const Symmetric moments = {totals(diagonal) * shrink, totals(off) * shrink};
     if (stresses)
@@ -77,7 +84,7 @@ kernel void fluid_lambda_and_stress(LIST_PARAMETERS, WORLD_PARAMETERS, float ago
 }
 
 #define MOVE_PARAMETERS \
-    float ago, global const float4 *lambdas, global const float2 *densities, global float *inflow, global float4 *position, global float4 *velocity
+    float ago, global const float4 *lambdas, global float2 *densities, global float *inflow, global float4 *position, global float4 *velocity
 #define MOVE ago, lambdas, densities, inflow, position, velocity
 
 // Whether no solid can be in reach of a particle during this sub-step.
@@ -108,6 +115,8 @@ INLINED void move_particle(Liquid liquid, WORLD_PARAMETERS, MOVE_PARAMETERS, uin
         collide(WORLD, here.xyz, &place, &motion, radius, ago, then);
         place = within_bounds(WORLD, place, radius, then);
     }
+    if (density.y < 0.0f)
+        densities[self] = (float2)(density.x, fmin(density.y + STEEPEST * length3(place - here.xyz), 0.0f));
     position[self] = (float4)(place, density.x);
     velocity[self] = (float4)(motion, own.w);
 }

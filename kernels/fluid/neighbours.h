@@ -1,12 +1,10 @@
 // Each particle's list of neighbours, read four at a time: a CPU then uses its vector unit, and a GPU has four loads
 // in flight. The last four are filled up with the particle itself, which exerts no force.
 // solvers/fluid/smoothing.py defines SUPPORT, OWN_WEIGHT and the smoothing kernel's other sums.
-#include "compute/grid.h"
 #include "maths.h"
 
 #define LIST_PARAMETERS Liquid liquid, global uint *lists, global uchar *lengths
 #define LISTS liquid, lists, lengths
-#define MOST_CANDIDATES 256u // in a row of three cells, where water has 28: it bounds the work in any crush
 
 // A GPU wants neighbouring work-items' reads side by side; a CPU wants one work-item's.
 size_t quad_index(Liquid liquid, uint self, uint place)
@@ -88,68 +86,3 @@ Sums plus_offsets(Sums sums, Pairs pair, float4 scale) { return plus_scaled(sums
 
 // The density, from the sum of a list's cube * rest: the particle itself counts once, however often it fills up the list.
 float density_from(Sum weights, uint length) { return OWN_WEIGHT * (total(weights) + 1.0f - (-length & 3)); }
-
-#if !ON_CPU
-// A bit for each of up to 32 slots from `first` to `end` whose particle is within reach. It has no branch on a distance,
-// so eight loads are in flight, and no lane waits for another that has found a neighbour.
-uint within_reach(Liquid liquid, global const float4 *position, float3 here, uint first, uint end)
-{
-    uint bits = 0;
-#pragma unroll
-    for (uint eight = 0; eight < 32; eight += 8)
-        if (first + eight < end)
-#pragma unroll
-            for (uint each = eight; each < eight + 8; each++) {
-                const float3 offset = position[min(first + each, end - 1)].xyz - here;
-                if (dot3(offset, offset) < liquid.reach * liquid.reach)
-                    bits |= 1u << each;
-            }
-    return end - first < 32 ? bits & ((1u << (end - first)) - 1) : bits;
-}
-#endif
-
-kernel void fluid_find_neighbours(LIST_PARAMETERS, GRID_PARAMETERS, global const float4 *position)
-{
-    const uint self = get_global_id(0);
-    if (self >= liquid.count)
-        return;
-    const float3 here = position[self].xyz;
-    const Cell cell = grid_cell(grid, here);
-    uint length = 0;
-#if ON_CPU
-    global uint *own = lists + 4 * quad_index(liquid, self, 0);
-#else
-    uint4 latest = self;
-#endif
-    for (int row = 0; row < GRID_ROWS; row++) {
-        const uint2 range = grid_range(GRID, cell, row);
-        const uint end = min(range.y, range.x + MOST_CANDIDATES);
-#if ON_CPU
-        for (uint other = range.x; other < end; other++) {
-            const float3 offset = position[other].xyz - here;
-            own[length] = other; // a store that is overwritten costs less than a branch that is mispredicted
-            length += (dot3(offset, offset) < liquid.reach * liquid.reach) & (other != self) & (length < FULL_LIST);
-        }
-#else
-#pragma unroll 1
-        for (uint first = range.x; first < end; first += 32) {
-            uint bits = within_reach(liquid, position, here, first, end) & ~(self - first < 32 ? 1u << (self - first) : 0);
-            for (; bits && length < FULL_LIST; bits &= bits - 1) {
-                latest = (uint4)(latest.yzw, first + 31 - clz(bits & -bits));
-                if (++length % 4 == 0)
-                    ((global uint4 *)lists)[quad_index(liquid, self, length / 4 - 1)] = latest;
-            }
-        }
-#endif
-    }
-    lengths[self] = length;
-    for (; length % 4; length++) {
-#if ON_CPU
-        own[length] = self;
-#else
-        latest = (uint4)(latest.yzw, self);
-        if (length % 4 == 3)
-            ((global uint4 *)lists)[quad_index(liquid, self, length / 4)] = latest;
-#endif
-    }
-}

@@ -69,10 +69,10 @@ Solids solids_within(WORLD_PARAMETERS, Profile profile, float3 here, float ago)
     // The solver lists the scene's colliders in EACH_SOLID, as these two.
 #define ROOM(member)                                \
     if (meets_collider(WORLD, WORLD_INDEX(member))) \
-        solids = add_room(WORLD, solids, profile, world->member, WORLD_INDEX(member), here, ago);
+        solids = add_room(WORLD, solids, profile, WORLD_BLOCK.member, WORLD_INDEX(member), here, ago);
 #define SURFACE(member)                                                                                 \
     solids = add_surface(WORLD, solids, profile, nearest_surface(WORLD, WORLD_INDEX(member), here, ago), \
-                         WORLD_INDEX(member), world->member.friction, here, ago);
+                         WORLD_INDEX(member), WORLD_BLOCK.member.friction, here, ago);
     EACH_SOLID
     return solids;
 }
@@ -132,7 +132,7 @@ void collide(WORLD_PARAMETERS, float3 start, float3 *end, float3 *velocity, floa
 float3 within_bounds(WORLD_PARAMETERS, float3 place, float radius, float ago)
 {
 #if HAS_BOUNDS
-    float3 centre = world->walls.position, extent = 0.5f * world->walls.size;
+    float3 centre = WORLD_BLOCK.walls.position, extent = 0.5f * WORLD_BLOCK.walls.size;
     if (colliders_move(WORLD)) {
         centre -= movement_of(WORLD, WORLD_INDEX(walls))->velocity * ago;
         extent -= movement_of(WORLD, WORLD_INDEX(walls))->growth * ago;

@@ -3,6 +3,7 @@
 //
 // It conserves momentum and energy, so a drop neither swims nor boils. Its range is about twice the density kernel's:
 // at a shorter one the surface freezes into a crust, and a block never becomes round.
+#include "compute/grid.h"
 #include "fluid/neighbours.h"
 #include "fluid/solids.h"
 

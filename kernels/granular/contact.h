@@ -54,14 +54,14 @@ typedef struct {
     uint ids[CONTACTS];
 } Partners;
 
-// Four are read at a time, since most grains have fewer than eight. What follows NOBODY is left over from other grains.
+// Eight are read at once, and the rest only for the few grains that have more. What follows NOBODY is left over from other grains.
 Partners partners_of(PARTICLE_PARAMETERS, uint slot)
 {
     Partners partners = {slot};
     bool ended = false;
 #pragma unroll
     for (uint first = 0; first < CONTACTS; first += 4) {
-        const bool read = !ended;
+        const bool read = first < 8 || !ended;
 #pragma unroll
         for (uint contact = first; contact < first + 4; contact++) {
             const uint id = read ? get_contacts(PARTICLES, slot, contact).w : NOBODY;

@@ -126,12 +126,13 @@ kernel void grains_step(Granular settings, GRID_PARAMETERS, WORLD_PARAMETERS, PA
     if (slot >= slot_count)
         return;
     const Grain own = load_grain(PARTICLES, slot);
-    const Partners partners = partners_of(PARTICLES, order[slot]);
+    const uint last_slot = order[slot];
 
     // Contacts are listed first and worked out afterwards, so that a GPU's lanes do the long part together.
     uint touching[CONTACTS];
     bool crushed;
     const uint found = list_contacts(GRID, PARTICLES, own, slot, touching, &crushed);
+    const Partners partners = partners_of(PARTICLES, last_slot);
     Load load = {(float3)(0.0f), (float3)(0.0f), 0.0f, 0.0f};
     if (found > CONTACTS)
         touch_unlisted(settings, GRID, PARTICLES, own, slot, &partners, &load);

@@ -29,14 +29,17 @@ uint touched(PARTICLE_PARAMETERS, Grain own, uint slot, uint first, uint end, ui
 uint list_contacts(GRID_PARAMETERS, PARTICLE_PARAMETERS, Grain own, uint slot, uint touching[CONTACTS], bool *crushed)
 {
     const Cell cell = grid_cell(grid, own.position);
-    uint2 next = grid_range(GRID, cell, 0);
+    uint2 ranges[GRID_ROWS];
+#pragma unroll
+    for (int row = 0; row < GRID_ROWS; row++)
+        ranges[row] = grid_range(GRID, cell, row);
     uint found = 0;
     *crushed = false;
-#pragma unroll 1
+#if !ON_CPU
+#pragma unroll
+#endif
     for (int row = 0; row < GRID_ROWS; row++) {
-        const uint2 range = next;
-        if (row + 1 < GRID_ROWS)
-            next = grid_range(GRID, cell, row + 1);
+        const uint2 range = ranges[row];
         const uint stride = crowd_stride(range, LONGEST_RANGE);
         *crushed |= stride > 1;
         for (uint first = range.x; first < range.y; first += TESTED * stride)

@@ -39,6 +39,7 @@ class FramePlan:
     blurs_solids: bool = False  # the lens blurs the colliders, in a pass of its own
     blurs_opaques: bool = False  # and likewise the solid particles
     volume: bool = False  # there is a gas
+    sprites: bool = True  # some look is no solid, or has a ribbon
     output: Literal["light", "surfaces", "emission"] = "light"  # see `data_targets.py`
 
     @property
@@ -110,6 +111,7 @@ def plan_for(scene: Scene, view: View, splat: bool, tiles: bool, direct: bool) -
         blurs_solids=blurs_solids,
         blurs_opaques=view.blurs and raster and any(map(is_solid, looks)),
         volume=volume,
+        sprites=any(look.ribbon or not is_solid(look) for look in looks),
     )
 
 

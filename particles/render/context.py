@@ -1,6 +1,7 @@
 """What the renderer's parts work with: both APIs, the link between them, and the current frame."""
 
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Any
 
 import moderngl
@@ -39,7 +40,12 @@ class Canvas(RenderTarget):
     def __init__(self, context: RenderContext, access: str, precise: bool = True, size: Size | None = None) -> None:
         as_buffer = not context.runtime.uses_images
         super().__init__(context.graphics.gl, size or context.size, "f4" if precise or as_buffer else "f2")
-        self.shared = self.own(context.link.share_texture(self.texture, access, as_buffer=as_buffer))
+        self._share = partial(context.link.share_texture, self.texture, access, as_buffer=as_buffer)
+
+    @cached_property
+    def shared(self) -> Shared:
+        """It is shared only once a kernel needs it."""
+        return self.own(self._share())
 
 
 class Layer(RenderTarget):

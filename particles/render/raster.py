@@ -30,9 +30,11 @@ def batch_for(look: Look) -> type[Batch]:
 class RasterPass(Pass):
     """Reads the colliders' layers, `lighting`, and any splatted `particles`. It writes `particles` or `light`."""
 
-    def __init__(self, context: RenderContext, surfaces: bool) -> None:
+    def __init__(self, context: RenderContext, surfaces: bool, precise: bool = True) -> None:
+        """Sprites blend in many faint layers, which need a `precise` canvas. The other kind is filled twice as fast."""
         super().__init__(context)
-        self._canvas = self.own(Canvas(context, "read"))
+        self._precise = precise
+        self._canvas = self.own(Canvas(context, "read", precise))
         self._framebuffers = self.own(Framebuffers(context.graphics.gl, self._canvas, surfaces))
         self._lens: LensBlur | None = None
         self._batches: dict[type[Batch], Batch] = {}
@@ -56,8 +58,9 @@ class RasterPass(Pass):
     def draw(self, frame: Frame) -> None:
         graphics, targets, plan, canvas = self._context.graphics, frame.targets, frame.plan, self._canvas
         # Drawing straight over the colliders saves a pass, but trails and the lens need the particles alone.
+        # And a GPU loses more than that in filtering a precise canvas for bloom.
         alone = targets.trails or targets.veil_layer or plan.surfaces or plan.output != "light"
-        ground = targets.solids if graphics.software and not alone else None
+        ground = targets.solids if (graphics.software or not self._precise) and not alone else None
         sprites, opaque = self._batches.get(Sprites), [kind for kind in _BY_SHAPE.values() if kind in self._batches]
         graphics.start(opaque[0].name if opaque else Sprites.name)
         self._start(targets.particles, ground)

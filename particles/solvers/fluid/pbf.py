@@ -110,7 +110,7 @@ class Passes:
         self._lists = runtime.empty(capacity, np.uint32, MOST_NEIGHBOURS)
         self._lengths = runtime.zeros(capacity, np.uint8)
         self._densities = runtime.empty(capacity, np.float32, 2)
-        self._stresses = runtime.empty(capacity, np.uint32, 4)
+        self._stresses = runtime.empty(capacity + 1, np.uint32, 4)  # the search reads a little past its end
         self._accelerations = runtime.empty(capacity, np.float32, 4)
         self._listed = bulk.DeferredCount(runtime)
         self._tension: SurfaceTension | None = None
@@ -131,7 +131,11 @@ class Passes:
         particles.sort(self._grid, _REACH * step.spacing, step.box, leave=_REWRITTEN & particles.columns.keys())
         position, lambdas = particles.columns["position"], particles.spare["position"]
         inflow = particles.columns.get("inflow")
-        program["fluid_find_neighbours"].splittable()(count, *lists, *self._grid.arguments, position)
+        places = [position]
+        if bulk.suits(self._runtime):
+            places.append(self._stresses)  # which the round has no use for yet
+            program["fluid_split_axes"](count, count, *places)
+        program["fluid_find_neighbours"].splittable()(count, *lists, *self._grid.arguments, *places)
 
         def launch(name: str, ago: float, *arguments: object) -> None:
             kernel = program[name].splittable()
