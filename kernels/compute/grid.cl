@@ -11,16 +11,29 @@ kernel void grid_bin(Grid grid, uint count, global const float4 *position, globa
 
 uint sum_of_four(uint4 values) { return values.x + values.y + values.z + values.w; }
 
-// Each work-group has one part of the table. It also clears the counts for the next sort.
+// The scan takes two launches whatever the size: each work-group has a part of the table, `tiles` × GROUP_SIZE × 4 long.
+// Counting the parts' totals with each ticket would save one, but those atomics cost more than it does.
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
-void grid_scan(Grid grid, global uint *table, global uint4 *starts)
+void grid_total(uint tiles, global const uint4 *counts, global uint *totals)
 {
     local uint sums[GROUP_SIZE];
-    global uint4 *counts = (global uint4 *)table;
-    const uint tiles = grid.part / (4 * GROUP_SIZE);
+    const uint first = get_group_id(0) * tiles * GROUP_SIZE + get_local_id(0);
+    uint4 own = 0;
+    for (uint tile = 0; tile < tiles; tile++)
+        own += counts[first + tile * GROUP_SIZE];
+    group_scan(sum_of_four(own), sums);
+    if (get_local_id(0) == 0)
+        totals[get_group_id(0)] = sums[GROUP_SIZE - 1];
+}
+
+// It also clears the counts for the next sort.
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+void grid_scan(uint tiles, global uint4 *counts, global const uint *totals, global uint4 *starts)
+{
+    local uint sums[GROUP_SIZE];
     uint earlier = 0;
-    for (uint part = get_local_id(0); part < min((uint)get_group_id(0), grid.parts); part += GROUP_SIZE)
-        earlier += table[grid.totals + part * GRID_TOTALS_APART];
+    for (uint part = get_local_id(0); part < get_group_id(0); part += GROUP_SIZE)
+        earlier += totals[part];
     group_scan(earlier, sums);
     uint carried = 0;
     for (uint tile = 0; tile < tiles; tile++) {
@@ -36,15 +49,12 @@ void grid_scan(Grid grid, global uint *table, global uint4 *starts)
 }
 
 // Lists each cell's members. Ranking them afterwards costs the square of their number, so a cell with more than
-// `crowd` is listed in order straight away, by one pass over all the tickets. It also clears the parts' totals.
-kernel void grid_list(uint count, uint crowd, global const uint2 *tickets, global const uint *starts, global uint *members,
-                      Grid grid, global uint *counts)
+// `crowd` is listed in order straight away, by one pass over all the tickets.
+kernel void grid_list(uint count, uint crowd, global const uint2 *tickets, global const uint *starts, global uint *members)
 {
     const uint index = get_global_id(0);
     if (index >= count)
         return;
-    for (uint part = index; part < grid.parts; part += count)
-        counts[grid.totals + part * GRID_TOTALS_APART] = 0;
     const uint2 ticket = tickets[index];
     uint slot = starts[ticket.x];
     if (starts[ticket.x + 1] - slot <= crowd)

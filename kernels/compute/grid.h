@@ -14,7 +14,6 @@
 #define GRID grid, starts
 #define GRID_ROWS 9
 #define GRID_OWN_ROW 4
-#define GRID_TOTALS_APART 32 // the parts' totals follow the counts, a cache line apart, so that their atomics run side by side
 
 typedef struct {
     uint row;    // where its row along x begins in the table
@@ -37,14 +36,11 @@ Cell grid_cell(Grid grid, float3 position)
     return cell;
 }
 
-// Counts a particle in for the next sort: in its cell, and in that part of the table. A ticket is its cell, and its turn there.
+// Counts a particle in for the next sort. A ticket is its cell, and its turn there.
 uint2 grid_ticket(Grid grid, global uint *counts, float3 position)
 {
     const Cell cell = grid_cell(grid, position);
-    const uint key = cell.row + cell.column;
-    if (grid.parts > 1)
-        atomic_inc(counts + grid.totals + key / grid.part * GRID_TOTALS_APART);
-    return (uint2)(key, atomic_inc(counts + key));
+    return (uint2)(cell.row + cell.column, atomic_inc(counts + cell.row + cell.column));
 }
 
 uint grid_wrap(Grid grid, int row) { return row < 0 ? row + grid.period : row >= (int)grid.period ? row - grid.period : row; }

@@ -11,18 +11,7 @@ from particles.compute.program import Program
 from particles.compute.runtime import Runtime
 from particles.compute.structs import Packed, Struct
 
-GRID = Struct(
-    "Grid",
-    corner="int3",
-    stride="uint2",
-    density="float",
-    period="uint",
-    columns="uint",
-    margin="uint",
-    parts="uint",  # of the table, which are scanned side by side
-    part="uint",  # the length of each
-    totals="uint",  # where their totals start among the counts
-)
+GRID = Struct("Grid", corner="int3", stride="uint2", density="float", period="uint", columns="uint", margin="uint")
 
 Point = tuple[float, float, float]
 Box = tuple[Point, Point]
@@ -33,13 +22,12 @@ _MOST_CELLS = 2**29  # sums of two rows' places must fit an int
 _FARTHEST = 10**9  # cells from the origin, as in grid_cell
 _SLACK = 1.001  # so that rounding never puts two neighbours two cells apart
 _PLASTIC = 1.324717957244746  # the powers of this number spread a lattice's rows most evenly around a ring
-_GPU_PARTS, _CPU_PARTS = 1024, 1  # a CPU would lose more in counting up the parts' totals than it gained
-_TOTALS_APART = 32  # as in grid.h
+_GPU_PARTS, _CPU_PARTS = 1024, 8
 _TABLE_GRAIN = 1024  # a multiple of any work-group's tile
 
 
 class Grid:
-    """Sorts up to `capacity` particles in four launches. No cell is ever full, and no place is out of range.
+    """Sorts up to `capacity` particles in five launches. No cell is ever full, and no place is out of range.
 
     The sort is stable, so its result depends on the particles alone. The table has `cells_each` cells for each
     particle. A box that fits in it, or in `most_cells_each`, gets a cell for each place; elsewhere, far-apart places
@@ -50,12 +38,13 @@ class Grid:
 
     def __init__(self, runtime: Runtime, capacity: int, cells_each: float = 2, most_cells_each: float = 0) -> None:
         program = self.program(runtime)
-        self._bin, self._scan = program["grid_bin"], program["grid_scan"]
+        self._bin, self._total, self._scan = program["grid_bin"], program["grid_total"], program["grid_scan"]
         self._list, self._reorder = program["grid_list"], program["grid_reorder"]
         self._parts = _CPU_PARTS if runtime.is_cpu else _GPU_PARTS
         self._cells, self._most_cells = _cells(capacity, cells_each), _cells(capacity, max(cells_each, most_cells_each))
-        self._starts = runtime.zeros(_table_length(self._most_cells), np.uint32)
-        self._counts = runtime.zeros(self._starts.length + self._parts * _TOTALS_APART, np.uint32)
+        self._counts = runtime.zeros(_table_length(self._most_cells), np.uint32)
+        self._starts = runtime.zeros(self._counts.length, np.uint32)
+        self._totals = runtime.empty(self._parts, np.uint32)
         self._tickets = runtime.empty(capacity, np.uint32, 2)
         self._members = runtime.empty(capacity, np.uint32)
         self.order = runtime.empty(capacity, np.uint32)  # for each sorted slot, the slot that its particle came from
@@ -68,7 +57,7 @@ class Grid:
 
     @staticmethod
     def bytes_for(capacity: int, cells_each: float = 2) -> int:
-        return 8 * _table_length(_cells(capacity, cells_each)) + 16 * max(capacity, 1) + 4 * _GPU_PARTS * _TOTALS_APART
+        return 8 * _table_length(_cells(capacity, cells_each)) + 16 * max(capacity, 1) + 4 * _GPU_PARTS
 
     @property
     def bins(self) -> tuple[Array, Array]:
@@ -83,15 +72,18 @@ class Grid:
         `box` is the lowest and highest corner of where the particles are, if that is known. It is only a hint.
         `binned` says that a kernel has given every particle a ticket in `bins`, for the same reach and box.
         """
-        group = self._scan.group_size
-        block, parts = _arrange(self._cells, self._most_cells, self._parts, 4 * group, reach, box)
+        block, used = _arrange(self._cells, self._most_cells, reach, box)
         self.arguments = block, self._starts
+        group = self._scan.group_size
+        tiles = -(-used // (4 * group * self._parts))
+        items = -(-used // (4 * group * tiles)) * group
         crowd = 64 + 8 * math.isqrt(count)
         if not binned:
             self._bin(count, block, count, source[0], self._counts, self._tickets)
-        self._scan(parts * group, block, self._counts, self._starts)
+        self._total(items, tiles, self._counts, self._totals)
+        self._scan(items, tiles, self._counts, self._totals, self._starts)
         lists = count, crowd, self._tickets, self._starts, self._members
-        self._list(count, *lists, block, self._counts)
+        self._list(count, *lists)
         self._reorder(count, *lists, self.order, *(*source, None)[:4], *(*target, None)[:4])
 
 
@@ -111,10 +103,8 @@ def _table_length(cells: int) -> int:
 
 
 @lru_cache(maxsize=16)
-def _arrange(
-    cells: int, most_cells: int, most_parts: int, tile: int, reach: float, box: Box | None
-) -> tuple[Packed, int]:
-    """The device's description of the table, and its number of parts, each of which is whole tiles long."""
+def _arrange(cells: int, most_cells: int, reach: float, box: Box | None) -> tuple[Packed, int]:
+    """The device's description of the table, and how many of its entries are in use."""
     edge, columns = max(reach, 1e-12) * _SLACK, _columns(cells)
     low, high = box or ((0.0, 0.0, 0.0), (0.0, 0.0, 0.0))
     # An empty layer on each axis keeps the particles at one wall from being candidates at the opposite one.
@@ -127,8 +117,5 @@ def _arrange(
         period, stride = cells, (int(cells / _PLASTIC), int(cells / _PLASTIC**2))
     corner = [min(max(math.floor(start / edge), -_FARTHEST), _FARTHEST) for start in low]
     margin = max(columns - across, 0) // 2
-    used = period + columns + 3
-    part = -(-used // (tile * most_parts)) * tile
-    parts = -(-used // part)
-    space = {"corner": corner, "stride": stride, "density": 1 / edge, "period": period, "columns": columns}
-    return GRID.pack(**space, margin=margin, parts=parts, part=part, totals=_table_length(most_cells)), parts
+    block = GRID.pack(corner=corner, stride=stride, density=1 / edge, period=period, columns=columns, margin=margin)
+    return block, period + columns + 3

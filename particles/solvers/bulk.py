@@ -15,7 +15,7 @@ OPERATIONS = 1500  # to step and draw one particle, for `Kernel.splittable`
 
 _FEWEST_SLOTS = 2**21  # fewer take less time than a second launch does
 _FEWEST_ITEMS = 2**18  # that keep a large GPU busy
-_LISTED_SHARE, _LISTED_GROUP = 4, 32  # particles for each work-item that takes listed ones; small groups spread widest
+_LISTED_SHARE, _LISTED_GROUP = 16, 32  # particles for each work-item that takes listed ones; small groups spread widest
 
 
 def suits(runtime: Runtime) -> bool:

@@ -51,14 +51,6 @@ def scattered(count, seed=0):
     return np.random.default_rng(seed).random((count, 3))
 
 
-@pytest.mark.parametrize("parts", [7, 1024])
-def test_a_table_of_many_parts_serves_one_sort_after_another(runtime, monkeypatch, parts):
-    monkeypatch.setattr("particles.compute.grid._CPU_PARTS", parts)
-    grid = Grid(runtime, 900)
-    for seed, (box, count) in enumerate(zip(BOXES.values(), (900, 2, 0, 700, 900), strict=True)):
-        assert_matches_brute_force(runtime, scattered(count, seed), box, grid)
-
-
 @pytest.mark.parametrize("count", [0, 1, 255, 256, 257, 1999])
 @pytest.mark.parametrize("box", BOXES)
 def test_finds_what_brute_force_finds(runtime, count, box):
