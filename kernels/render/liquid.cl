@@ -93,17 +93,19 @@ kernel void liquid_front(DRAWABLE_PARAMETERS, Lens view, global float *depths)
     }
 }
 #else
-// Positive floats order as their bits do.
+// Positive floats order as their bits do. A liquid is sorted along z, and taking the near end first spares most atomics.
 kernel void liquid_front(DRAWABLE_PARAMETERS, Lens view, global float *depths)
 {
     Drop drop;
-    if (!load_drop(DRAWABLE, get_global_id(0), view, &drop))
+    const uint item = get_global_id(0);
+    if (!load_drop(DRAWABLE, view.forward.z < 0.0f ? look.slots - 1 - item : item, view, &drop))
         return;
     const Ball ball = ball_of(view, drop);
     for (int y = ball.low.y; y <= ball.high.y; ++y)
         for (int x = ball.low.x; x <= ball.high.x; ++x) {
-            const float front = front_of(view, ball, (int2)(x, y));
-            if (front < depths[y * view.size.x + x]) // most drops are hidden, and a read costs less, even a stale one
+            const float depth = depths[y * view.size.x + x]; // most drops are hidden, and a read costs less, even a stale one
+            const float front = depth > ball.spot.z - 0.5f * ball.size ? front_of(view, ball, (int2)(x, y)) : INFINITY;
+            if (front < depth)
                 atomic_min((global uint *)depths + y * view.size.x + x, as_uint(front));
         }
 }

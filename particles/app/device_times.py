@@ -1,9 +1,6 @@
 """Reading when a finished frame's kernels and passes ran, on the host's clock, and what its hand-over cost."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
-from operator import attrgetter
 from time import perf_counter_ns
 
 import pyopencl as cl
@@ -11,14 +8,10 @@ import pyopencl as cl
 from particles.compute.clock import OpenCLClock
 from particles.interop.gl import RawGL
 from particles.interop.gl_clock import OpenGLClock
-from particles.telemetry.record import FrameRecord, Span, Stage, Track
+from particles.telemetry.record import FrameRecord, Span, Stage, end_of, start_of
 
 _CALIBRATION_NS = 2_000_000_000  # the clocks drift apart by microseconds a second
 _CLOCK_SLACK_NS = 20_000_000
-
-_START_OF, _END_OF = attrgetter("start_ns"), attrgetter("end_ns")
-quick_span: Callable[[tuple[Track, Stage, str, int, int]], Span] = partial(tuple.__new__, Span)
-"""Twice as quick as `Span(...)`."""
 
 
 @dataclass(slots=True)
@@ -51,16 +44,16 @@ class DeviceTimes:
         record = frame.record
         spans: dict[Stage, list[Span]] = {"sim": [], "sync": [], "draw": []}
         for stage, events in frame.commands:
-            spans[stage] += self._command_spans(stage, events, record.spans[0].start_ns)
-        handed_over = max([record.spans[0].start_ns, *(each[-1].end_ns for each in spans.values() if each)])
+            spans[stage] += self._command_spans(stage, events, start_of(record.spans[0]))
+        handed_over = max([start_of(record.spans[0]), *(end_of(each[-1]) for each in spans.values() if each)])
         times = self._opengl.times([query for _, query in frame.stamps], handed_over)
-        passes = [
-            quick_span(("opengl", "draw", name, start, max(start, end)))
+        passes: list[Span] = [
+            ("opengl", "draw", name, start, max(start, end))
             for (name, _), start, end in zip(frame.stamps, times, times[1:], strict=False)
             if name
         ]
         record.sim_ms, record.draw_ms = _total_ms(spans["sim"]), _total_ms(spans["draw"] + passes)
-        record.sync_ms = self._hand_over_ms(spans, passes, {span.name: span for span in record.spans}, following)
+        record.sync_ms = self._hand_over_ms(spans, passes, {span[2]: span for span in record.spans}, following)
         record.spans += spans["sim"] + spans["sync"] + spans["draw"] + passes
         self._opengl_done = times[-1] if times else self._opengl_done
 
@@ -68,14 +61,15 @@ class DeviceTimes:
         self._opencl.close()
 
     def _command_spans(self, stage: Stage, events: list[tuple[str, cl.Event]], began: int) -> list[Span]:
-        spans, interval = [], self._opencl.interval
+        spans: list[Span] = []
+        interval = self._opencl.interval
         for name, event in events:
             try:
                 start, end = interval(event)
             except cl.Error:  # not every driver times its sharing commands
                 continue
             if began - _CLOCK_SLACK_NS < start <= end:  # NVIDIA stamps an acquire and a release far in the past
-                spans.append(quick_span(("opencl", stage, name, start, end)))
+                spans.append(("opencl", stage, name, start, end))
         return spans
 
     def _hand_over_ms(
@@ -85,13 +79,13 @@ class DeviceTimes:
         shared = spans["draw"]
         if not (shared and passes and "draw" in host and self._opengl.is_absolute):
             return _total_ms(spans["sync"])
-        first, last, gather, release = shared[0].start_ns, shared[-1].end_ns, host["gather"], host["hand over"]
+        first, last, gather, release = start_of(shared[0]), end_of(shared[-1]), host["gather"], host["hand over"]
         between = last - first - _total_ns(shared)  # the acquire may come here
         between = min(between, last - max(self._opengl_done, first))
-        ready = max(self._opengl_done, gather.start_ns, *(span.end_ns for span in spans["sim"][-1:]))
-        drawing = next((span.start_ns for span in passes if span.start_ns >= first), passes[-1].start_ns)
-        submitted = host.get("overlay", host["draw"]).end_ns  # until then OpenGL may have been waiting for the host
-        releasing = min(release.end_ns, drawing) - max(release.start_ns, last)
+        ready = max(self._opengl_done, start_of(gather), *(end_of(span) for span in spans["sim"][-1:]))
+        drawing = next((start_of(span) for span in passes if start_of(span) >= first), start_of(passes[-1]))
+        submitted = end_of(host.get("overlay", host["draw"]))  # until then OpenGL may have been waiting for the host
+        releasing = min(end_of(release), drawing) - max(start_of(release), last)
         gaps = (
             first - ready,
             between,
@@ -105,7 +99,7 @@ class DeviceTimes:
         if not following:
             return 0
         steps = next((events for stage, events in following.commands if stage == "sim"), None)
-        if not steps or following.record.spans[0].start_ns > drawing:
+        if not steps or start_of(following.record.spans[0]) > drawing:
             return 0
         if steps[-1][1].command_execution_status != cl.command_execution_status.COMPLETE:
             return drawing
@@ -114,7 +108,7 @@ class DeviceTimes:
 
 
 def _total_ns(spans: list[Span]) -> int:
-    return sum(map(_END_OF, spans)) - sum(map(_START_OF, spans))
+    return sum(map(end_of, spans)) - sum(map(start_of, spans))
 
 
 def _total_ms(spans: list[Span]) -> float | None:

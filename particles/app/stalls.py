@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from time import perf_counter, perf_counter_ns
+from time import perf_counter
 
 import moderngl
 
@@ -71,11 +71,8 @@ class StallGuard(Owner):
             self._raw.blit(self._held.framebuffer, framebuffer)
 
     def _wait_for(self, work: Callable[[], Result]) -> Result:
-        began = perf_counter_ns()
-        try:
+        with self._player.runtime.waits.counting():
             return self._waiter.run(work)
-        finally:
-            self._player.timer.count_as_waiting(perf_counter_ns() - began)
 
     def _between_shaders(self) -> None:
         target = self._player.gl.fbo

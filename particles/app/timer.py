@@ -9,7 +9,7 @@ from time import perf_counter_ns
 
 import pyopencl as cl
 
-from particles.app.device_times import DeviceTimes, TimedFrame, quick_span
+from particles.app.device_times import DeviceTimes, TimedFrame
 from particles.compute.runtime import Runtime
 from particles.interop.gl import RawGL
 from particles.telemetry.record import FrameRecord, Stage
@@ -40,6 +40,7 @@ class FrameTimer:
         self._runtime.finish()
         self._times.calibrate()
         self._runtime.finish()
+        self._runtime.waits.take()
         self._runtime.events = []
         self._frame_began = self._lap_began = perf_counter_ns()
         self._waited = 0
@@ -47,9 +48,9 @@ class FrameTimer:
     def lap(self, name: str, stage: Stage = "cpu", waited: int = 0) -> None:
         """End a span of host work that waited for `waited` ns. The commands that it queued belong to `stage`."""
         now, runtime = perf_counter_ns(), self._runtime
-        self._frame.record.spans.append(quick_span(("host", "cpu", name, self._lap_began, now)))
+        self._frame.record.spans.append(("host", "cpu", name, self._lap_began, now))
+        self._waited += min(waited + runtime.waits.take(), now - self._lap_began)
         self._lap_began = now
-        self._waited += waited
         if runtime.events:
             self._frame.commands.append(("sim" if stage == "cpu" else stage, runtime.events))
             runtime.events = []
@@ -57,17 +58,15 @@ class FrameTimer:
     def rest(self, name: str) -> None:
         """End a span in which the host only waited."""
         now = perf_counter_ns()
-        self._frame.record.spans.append(quick_span(("host", "sync", name, self._lap_began, now)))
+        self._frame.record.spans.append(("host", "sync", name, self._lap_began, now))
+        self._runtime.waits.take()
         self._waited += now - self._lap_began
         self._lap_began = now
-
-    def count_as_waiting(self, nanoseconds: int) -> None:
-        """This much of the current span of work was spent waiting for another thread."""
-        self._waited += nanoseconds
 
     def leave_out(self) -> None:
         """Exclude the time since the last lap from all frames: the app was asleep on purpose."""
         now = perf_counter_ns()
+        self._runtime.waits.take()
         slept, self._lap_began = now - self._lap_began, now
         self._frame_began += slept
         self._slept += slept

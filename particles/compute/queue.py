@@ -1,9 +1,33 @@
 """A command queue, and what programs and launches need to know about its device."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import perf_counter_ns
+
 import pyopencl as cl
 
 from particles.compute.devices import is_cpu, largest_group
 from particles.compute.watchdog import launch_budget
+
+
+class Waits(threading.local):
+    """How long each thread has been blocked on the device, which a frame's timer doesn't count as the host's work."""
+
+    nanoseconds = 0
+
+    @contextmanager
+    def counting(self) -> Iterator[None]:
+        began = perf_counter_ns()
+        try:
+            yield
+        finally:
+            self.nanoseconds += perf_counter_ns() - began
+
+    def take(self) -> int:
+        """The nanoseconds since it was last asked."""
+        taken, self.nanoseconds = self.nanoseconds, 0
+        return taken
 
 
 class DeviceQueue:
@@ -18,6 +42,7 @@ class DeviceQueue:
         self.group_size = largest_group(self.device)
         self.launch_budget = launch_budget(self.device)  # arithmetic operations; see `Kernel.splittable`
         self.events: list[tuple[str, cl.Event]] | None = None  # a list here collects every command, for timing
+        self.waits = Waits()
 
     @property
     def uses_images(self) -> bool:

@@ -16,7 +16,7 @@ class Readback:
     """`request()` queues a copy of an array; `latest()` is the newest copy that has arrived."""
 
     def __init__(self, runtime: Runtime, array: Array) -> None:
-        self._queue, self._array = runtime.queue, array
+        self._queue, self._waits, self._array = runtime.queue, runtime.waits, array
         self._pending: deque[tuple[cl.Event, NDArray[Any]]] = deque()
         self._latest: NDArray[Any] | None = None
         self._requests = 0
@@ -36,14 +36,16 @@ class Readback:
     def fetch(self, *, wait: bool) -> NDArray[Any] | None:
         """Request a copy, and return the newest. With `wait`, that is this one, once the work before it is done."""
         if wait and len(self._pending) == _SLOTS:
-            self._pending[0][0].wait()
+            with self._waits.counting():
+                self._pending[0][0].wait()
         self.request()
         return self.wait() if wait else self.latest()
 
     def wait(self) -> NDArray[Any] | None:
         """The copy that was requested last. It doesn't wait for work that was queued after that."""
         if self._pending:
-            self._pending[-1][0].wait()
+            with self._waits.counting():
+                self._pending[-1][0].wait()
         return self.latest()
 
     def latest(self) -> NDArray[Any] | None:

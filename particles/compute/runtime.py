@@ -112,7 +112,8 @@ class Runtime(DeviceQueue):
         """The first `length` rows. This waits for the device, so frames use `Readback` instead."""
         values = np.empty((array.length if length is None else length, *array.shape[1:]), array.dtype)
         if values.size:
-            cl.enqueue_copy(self.queue, values, array.buffer)
+            with self.waits.counting():
+                cl.enqueue_copy(self.queue, values, array.buffer)
         return values
 
     def write(self, array: Array, values: bytes | NDArray[Any], offset: int = 0) -> None:
@@ -135,7 +136,8 @@ class Runtime(DeviceQueue):
             self.record("copy", cl.enqueue_copy(self.queue, target.buffer, source.buffer, byte_count=size))
 
     def finish(self) -> None:
-        self.queue.finish()
+        with self.waits.counting():
+            self.queue.finish()
         self._writes.clear()
 
     def _build(self, file: str, text: str, structs: tuple[Struct, ...]) -> Program:

@@ -84,8 +84,10 @@ class RasterPass(Pass):
         targets.surfaces = self._framebuffers.surfaces
 
     def _draw_opaque(self, frame: Frame, kinds: list[type[Batch]], over_solids: bool) -> None:
-        graphics, gl, target = self._context.graphics, self._context.graphics.gl, self._framebuffers.with_depth
-        self._framebuffers.clear_depths()
+        graphics, gl, target = self._context.graphics, self._context.graphics.gl, self._canvas.framebuffer
+        if self._batches.keys() != {Liquid} or frame.targets.veil_layer or self._framebuffers.surfaces:
+            target = self._framebuffers.with_depth  # which a liquid alone has no use for
+            self._framebuffers.clear_depths()
         for kind in kinds:
             batch = self._batches[kind]
             if kind is not kinds[0]:

@@ -259,4 +259,5 @@ class Renderer(Owner):
 
     def _settle(self) -> None:
         self._context.runtime.finish()
-        self._graphics.gl.finish()
+        with self._context.runtime.waits.counting():
+            self._graphics.gl.finish()

@@ -307,7 +307,8 @@ class Engine:
         if serial % _STEPS_BETWEEN_MARKS == 0:
             self._marks.append(cl.enqueue_marker(self.runtime.queue))
             if len(self._marks) > 1:
-                self._marks.popleft().wait()
+                with self.runtime.waits.counting():
+                    self._marks.popleft().wait()
 
     def _warming_up(self) -> Iterator[None]:
         """Run up to time 0, yielding after each step."""

@@ -1,7 +1,9 @@
 """What the frame loop measures about one frame."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from operator import itemgetter
+from typing import Literal
 
 Track = Literal["host", "opencl", "opengl"]
 Stage = Literal["cpu", "sim", "sync", "draw"]
@@ -9,14 +11,14 @@ Stage = Literal["cpu", "sim", "sync", "draw"]
 STAGES: tuple[Stage, ...] = ("cpu", "sim", "sync", "draw")
 
 
-class Span(NamedTuple):
-    """One piece of host work, one kernel or one pass. Both times are on the host's `perf_counter_ns` clock."""
+Span = tuple[Track, Stage, str, int, int]
+"""One piece of host work, one kernel or one pass: its name, start and end, on the host's `perf_counter_ns` clock.
 
-    track: Track
-    stage: Stage
-    name: str
-    start_ns: int
-    end_ns: int
+The garbage collector ignores plain tuples. A history of named ones would make it stall a frame now and then.
+"""
+
+start_of: Callable[[Span], int] = itemgetter(3)
+end_of: Callable[[Span], int] = itemgetter(4)
 
 
 @dataclass(slots=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 from particles.errors import InputError
 from particles.telemetry.journal import Journal
-from particles.telemetry.record import FrameRecord, Span, Track
+from particles.telemetry.record import FrameRecord, Stage, Track, start_of
 from particles.telemetry.sidecar import is_sidecar
 
 # A viewer shows each process as a group of tracks.
@@ -31,30 +31,30 @@ class TraceWriter:
     def write(self, record: FrameRecord) -> None:
         if not record.spans:
             return
-        start_ns = min(span.start_ns for span in record.spans)
+        start_ns = min(map(start_of, record.spans))
         if self._origin_ns is None:
             self._origin_ns = start_ns - 1_000_000  # viewers drop negative times, and the clocks agree only nearly
         origin = self._origin_ns
         events = [
-            f'{self._opening(span)}"ts":{(span.start_ns - origin) / 1000:.3f},'
-            f'"dur":{max(span.end_ns - span.start_ns, 0) / 1000:.3f},"args":{{"frame":{record.frame}}}}}'
-            for span in record.spans
+            f'{self._opening(group, stage, name)}"ts":{(start - origin) / 1000:.3f},'
+            f'"dur":{max(end - start, 0) / 1000:.3f},"args":{{"frame":{record.frame}}}}}'
+            for group, stage, name, start, end in record.spans
         ]
         self._journal.append("".join(events))
-        start = (start_ns - origin) / 1000
-        self._emit(ph="C", name="frame time", pid=_HOST, ts=start, args={"ms": round(record.frametime_ms, 4)})
+        began = (start_ns - origin) / 1000
+        self._emit(ph="C", name="frame time", pid=_HOST, ts=began, args={"ms": round(record.frametime_ms, 4)})
         if record.event:
-            self._emit(ph="i", s="g", name=record.event, pid=_HOST, tid=self._track("host", "frame loop"), ts=start)
+            self._emit(ph="i", s="g", name=record.event, pid=_HOST, tid=self._track("host", "frame loop"), ts=began)
 
     def close(self) -> None:
         self._journal.close()
 
-    def _opening(self, span: Span) -> str:
+    def _opening(self, group: Track, stage: Stage, name: str) -> str:
         """The part of a span's event that is the same on every frame."""
-        key = span[:3]
+        key = group, stage, name
         if key not in self._openings:
-            track = self._track(span.track, "frame loop" if span.track == "host" else span.name)
-            event = {"ph": "X", "name": span.name, "cat": span.stage, "pid": _GROUPS[span.track][0], "tid": track}
+            track = self._track(group, "frame loop" if group == "host" else name)
+            event = {"ph": "X", "name": name, "cat": stage, "pid": _GROUPS[group][0], "tid": track}
             self._openings[key] = f",\n{json.dumps(event, separators=(',', ':'))[:-1]},"
         return self._openings[key]
 

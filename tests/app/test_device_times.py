@@ -8,7 +8,7 @@ import pytest
 
 from particles.app import device_times
 from particles.app.device_times import DeviceTimes, TimedFrame
-from particles.telemetry.record import FrameRecord, Span
+from particles.telemetry.record import FrameRecord
 
 MS = 10**6
 
@@ -19,7 +19,7 @@ def command(start, end, status=cl.command_execution_status.COMPLETE):
 
 def frame_from(began, **commands):
     names = "simulate", "gather", "hand over", "draw"
-    host = [Span("host", "cpu", name, (began + at) * MS, (began + at + 1) * MS) for at, name in enumerate(names)]
+    host = [("host", "cpu", name, (began + at) * MS, (began + at + 1) * MS) for at, name in enumerate(names)]
     return TimedFrame(FrameRecord(0, 0.0, 0, spans=host), [(stage, [each]) for stage, each in commands.items()])
 
 

@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 
 from particles.telemetry.history import History
-from particles.telemetry.record import FrameRecord, Span
+from particles.telemetry.record import FrameRecord
 
 
 @pytest.mark.parametrize("looks_every", [1, 2, 100])
 def test_figures_cover_the_last_frames_however_often_they_are_read(looks_every):
     history = History(size=4)
     for ms in range(1, 11):
-        spans = [Span("opencl", "sim", "update", 0, ms * 500_000)] * 2
-        history.add(FrameRecord(ms, ms, 0, sim_ms=ms, spans=spans if ms > 2 else [Span("host", "cpu", "old", 0, 9)]))
+        spans = [("opencl", "sim", "update", 0, ms * 500_000)] * 2
+        history.add(FrameRecord(ms, ms, 0, sim_ms=ms, spans=spans if ms > 2 else [("host", "cpu", "old", 0, 9)]))
         if ms % looks_every == 0:
             history.figures()
     figures = history.figures()

@@ -9,7 +9,7 @@ import pytest
 from particles.errors import InputError, MachineError
 from particles.telemetry.log import FrameLog
 from particles.telemetry.reader import read_log
-from particles.telemetry.record import FrameRecord, Span
+from particles.telemetry.record import FrameRecord
 from particles.telemetry.trace import TraceWriter
 from tests.telemetry.helper import SAMPLE, records, write_log
 
@@ -130,11 +130,11 @@ def test_the_trace_has_a_track_for_each_kernel_and_pass_on_one_clock(tmp_path):
         for record in records([10, 10], event='scene: "a"'):
             start = 10**15 + record.frame * 10**7
             record.spans = [
-                Span("host", "cpu", "input", start, start + 1000),
-                Span("host", "cpu", "submit", start + 1000, start + 2000),
-                Span("opencl", "sim", "update", start + 1500, start + 4500),
-                Span("opencl", "draw", "splat", start + 4500, start + 5000),
-                Span("opengl", "draw", "bloom", start + 5000, start + 6000),
+                ("host", "cpu", "input", start, start + 1000),
+                ("host", "cpu", "submit", start + 1000, start + 2000),
+                ("opencl", "sim", "update", start + 1500, start + 4500),
+                ("opencl", "draw", "splat", start + 4500, start + 5000),
+                ("opengl", "draw", "bloom", start + 5000, start + 6000),
             ]
             trace.write(record)
         wait_for(lambda: path.read_text().count('"ph": "i"') == 2 and path.read_text().endswith("]}\n"))

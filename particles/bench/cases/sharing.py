@@ -111,7 +111,7 @@ def gallery_host(bench: Bench) -> Iterator[Figure]:
     """The host's own time in a frame of each bundled scene, at its own count."""
     for name in bundled_scenes():
         timing = bench.frames(bench.scene(name), skip=bench.count(60, cpu=0), frames=60, seconds=0.5)
-        launches = statistics.median(sum(span.track == "opencl" for span in each.spans) for each in timing.records)
+        launches = statistics.median(sum(track == "opencl" for track, *_ in each.spans) for each in timing.records)
         note = f"{launches:.0f} commands; a frame of {timing.alive:,} takes {timing.frame_ms:.2f} ms"
         yield Figure(name, timing.median("cpu_ms"), "ms", at_most=1.5, note=note)
 
