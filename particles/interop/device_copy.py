@@ -65,7 +65,7 @@ class DeviceCopier:
     def _copy_buffer(self, source: int, target: int, size: int) -> None:
         copied = self._copy_buffer_by_shader(source, target, size - size % _VECTOR_BYTES)
         if copied < size:
-            self._raw.copy_buffer(source, target, copied, size - copied)
+            self._raw.copy_buffer(source, target, copied, copied, size - copied)
 
     def _copy_buffer_by_shader(self, source: int, target: int, size: int) -> int:
         """The bytes copied: all or none."""

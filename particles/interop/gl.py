@@ -183,10 +183,10 @@ class RawGL:
         self.call.glBindBuffer(COPY_READ_BUFFER, buffer)
         self.call.glGetBufferSubData(COPY_READ_BUFFER, offset, data.nbytes, data.ctypes.data)
 
-    def copy_buffer(self, source: int, target: int, offset: int, size: int) -> None:
+    def copy_buffer(self, source: int, target: int, source_offset: int, target_offset: int, size: int) -> None:
         self.call.glBindBuffer(COPY_READ_BUFFER, source)
         self.call.glBindBuffer(COPY_WRITE_BUFFER, target)
-        self.call.glCopyBufferSubData(COPY_READ_BUFFER, COPY_WRITE_BUFFER, offset, offset, size)
+        self.call.glCopyBufferSubData(COPY_READ_BUFFER, COPY_WRITE_BUFFER, source_offset, target_offset, size)
 
     def internal_format(self, texture: moderngl.Texture) -> int:
         return self._level_parameter(texture, 0, _TEXTURE_INTERNAL_FORMAT)

@@ -29,6 +29,8 @@ class CopiedHandle(OpenCLHandle):
 
 
 class HostCopy(Transport[CopiedHandle]):
+    _scratch: moderngl.Buffer | None = None
+
     def attach(self, resource: Resource) -> CopiedHandle:
         if is_integrated(self.queue.device) and not resource.image_format:
             sizes = []
@@ -57,13 +59,27 @@ class HostCopy(Transport[CopiedHandle]):
                 self.events.append(("unmap", _unmap(mapped)))
         self.queue.finish()
 
+    def close(self) -> None:
+        super().close()
+        if self._scratch:
+            self._scratch.release()
+
     def _upload(self, handle: CopiedHandle, size: int) -> None:
         copies: list[cl.Event] = []
         for offset, area in _pieces(handle, size):
             if len(copies) >= len(handle.pinned):
                 copies[-len(handle.pinned)].wait()
-            handle.resource.read(area, offset)
+            self._read(handle.resource, area, offset)
             copies.append(self._enqueue("upload", handle.memory, area, _place(handle, dst_offset=offset)))
+
+    def _read(self, resource: Resource, area: Bytes, offset: int) -> None:
+        """NVIDIA's driver moves a buffer that the host reads into host memory for good. So it reads a copy."""
+        if isinstance(resource.gl, moderngl.Texture):
+            resource.read(area)
+            return
+        self._scratch = self._scratch or self.raw_gl.gl.buffer(reserve=_PIECE_BYTES, dynamic=True)
+        self.raw_gl.copy_buffer(resource.gl.glo, self._scratch.glo, offset, 0, area.nbytes)
+        self.raw_gl.read_buffer(self._scratch.glo, 0, area)
 
     def _download(self, handle: CopiedHandle, size: int) -> None:
         def start(offset: int, area: Bytes) -> cl.Event:

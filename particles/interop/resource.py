@@ -50,12 +50,12 @@ class Resource:
             return cl.create_image(context, self.flags, self.image_format, shape=self.shape)
         return cl.Buffer(context, self.flags, self.size)
 
-    def read(self, data: Bytes, offset: int = 0) -> None:
-        """Fill `data` from part of a buffer or from a whole texture."""
+    def read(self, data: Bytes) -> None:
+        """Fill `data` from the start of a buffer or from a whole texture."""
         if isinstance(self.gl, moderngl.Texture):
             self.gl.read_into(data)
         else:
-            self.raw.read_buffer(self.gl.glo, offset, data)
+            self.raw.read_buffer(self.gl.glo, 0, data)
 
     def write(self, data: Bytes, offset: int = 0) -> None:
         if isinstance(self.gl, moderngl.Texture):
