@@ -17,7 +17,6 @@
 #define RELAXATION 0.68f // of each correction
 #define DAMPING 0.4f     // sub-steps by which pressure looks ahead, which takes the ringing out of the liquid
 #define MOST_EXCESS 0.3f // density beyond this pushes no harder, so particles that overlap part without a blast
-#define STEEPEST 2.0f    // slope of any solid's distance; a mesh's is interpolated, and may have √3
 #define TAME_SPEED 1e9f  // beyond any liquid's: it only keeps a broken force from making the state infinite
 
 // `vector`, no longer than `limit`; nothing if it isn't finite.

@@ -39,7 +39,7 @@ class FramePlan:
     blurs_solids: bool = False  # the lens blurs the colliders, in a pass of its own
     blurs_opaques: bool = False  # and likewise the solid particles
     volume: bool = False  # there is a gas
-    sprites: bool = True  # some look is no solid, or has a ribbon
+    precise: bool = True  # OpenGL draws in full floats, which files, sprites' many layers and meshes' edges need
     output: Literal["light", "surfaces", "emission"] = "light"  # see `data_targets.py`
 
     @property
@@ -96,6 +96,7 @@ def plan_for(scene: Scene, view: View, splat: bool, tiles: bool, direct: bool) -
     colliders, haze = drawn_colliders(scene), any(look.distortion for look in looks)
     blurs_solids = view.blurs and any(each.kind != "plane" for each in colliders)  # a plane has no edge to blur
     lit = any(look.lit for look in looks) or (volume and bool(colliders))
+    precise = not direct or any(look.ribbon or look.shape not in ("sphere", "liquid") for look in looks)
     direct = direct and not (raster or scene.render.trails or blurs_solids)
     matt_planes = all(each.kind == "plane" and not (each.gloss or each.holdout) for each in colliders)
     floors = bool(colliders) and matt_planes and direct and not (lit or haze)
@@ -111,7 +112,7 @@ def plan_for(scene: Scene, view: View, splat: bool, tiles: bool, direct: bool) -
         blurs_solids=blurs_solids,
         blurs_opaques=view.blurs and raster and any(map(is_solid, looks)),
         volume=volume,
-        sprites=any(look.ribbon or not is_solid(look) for look in looks),
+        precise=precise,
     )
 
 

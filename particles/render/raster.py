@@ -31,7 +31,7 @@ class RasterPass(Pass):
     """Reads the colliders' layers, `lighting`, and any splatted `particles`. It writes `particles` or `light`."""
 
     def __init__(self, context: RenderContext, surfaces: bool, precise: bool = True) -> None:
-        """Sprites blend in many faint layers, which need a `precise` canvas. The other kind is filled twice as fast."""
+        """A canvas that isn't `precise` has half floats, and a GPU fills it twice as fast."""
         super().__init__(context)
         self._precise = precise
         self._canvas = self.own(Canvas(context, "read", precise))

@@ -60,7 +60,7 @@ def passes_for(frame: Frame) -> list[_Step]:
         (plan.haze and plan.direct, (HazePass, True)),
         (plan.direct, (KernelPost,)),
         (not plan.direct and (plan.splat or not plan.raster), (ResolvePass,)),
-        (plan.raster, (RasterPass, plan.surfaces, plan.sprites)),
+        (plan.raster, (RasterPass, plan.surfaces, plan.precise)),
         (not plan.direct, (LayersPass,)),
         (plan.haze and not plan.direct, (HazePass, False)),
     ]

@@ -61,6 +61,6 @@ void main()
     float glint = speck.w > 0.47 ? 8.0 * grain.w * highlight(dot(normal, halfway), 25.0) : 0.0;
     vec3 lit = (LAMP * shade.x * (0.15 + diffuse(normal)) + 1.3 * shade.y * ambient(normal)) * (1.0 + 0.9 * speck.z);
     vec3 light = open * (tint.rgb * lit + mix(tint.rgb, vec3(tint.g), 0.7) * LAMP * (shade.x * glint));
-    color = vec4(light, tint.a) * cover;
+    color = vec4(min(light, BRIGHTEST), tint.a) * cover;
     describe(velocity, depth, vec3(offset, -facing), color.a, color.a);
 }

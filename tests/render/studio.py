@@ -28,10 +28,10 @@ class Studio:
         self.idle = self.gl.simple_framebuffer((1, 1))
         self.start()
 
-    def start(self, size=SIZE, transparent=False):
+    def start(self, size=SIZE, transparent=False, direct=False):
         """A new renderer."""
         self._release()
-        self.renderer = Renderer(self.gl, self.link, self.runtime, size, transparent)
+        self.renderer = Renderer(self.gl, self.link, self.runtime, size, transparent, direct=direct)
         self._screen = self.gl.simple_framebuffer(size)
 
     def close(self):

@@ -34,8 +34,8 @@ def both_ways(studio, start_as, *drawables, size=(160, 120), **keys):
     "look", [{}, {"blend": "alpha", "color": "#ff800080"}, {"shape": "sphere"}, {"shape": "liquid"}]
 )
 def test_drawing_over_the_colliders_equals_layering(studio, start_as, look):
-    drawable, spark = studio.drawable(SCATTERED, (3, 0, 0), size=0.2, **look), studio.drawable([(0, 0, 0)], size=0.01)
-    (over, few), (layered, many) = both_ways(studio, start_as, drawable, spark, collider=[LIT_WALL], renderer="opengl")
+    drawable = studio.drawable(SCATTERED, (3, 0, 0), size=0.2, **look)
+    (over, few), (layered, many) = both_ways(studio, start_as, drawable, collider=[LIT_WALL], renderer="opengl")
     assert ("layers" in few, "layers" in many) == (False, True)
     assert over == pytest.approx(layered, abs=0.01)
 
@@ -69,9 +69,15 @@ def test_the_liquid_is_alike_by_a_cpus_kernels_and_a_gpus(studio, monkeypatch):
     assert np.abs(lights[0] - lights[1]).mean() < 0.01
 
 
-@pytest.mark.parametrize("shape", ["sphere", "liquid"])
-def test_solid_looks_alone_are_drawn_over_the_colliders_on_a_gpu_too(studio, start_as, shape):
-    drawable = studio.drawable(SCATTERED, (3, 0, 0), size=0.2, shape=shape)
-    (software, _), (hardware, passes) = both_ways(studio, start_as, drawable, collider=[LIT_WALL], renderer="opengl")
-    assert "layers" not in passes
-    assert hardware == pytest.approx(software, abs=0.01)
+@pytest.mark.parametrize("look", [{"shape": "sphere"}, {"shape": "liquid"}, {"shape": "sphere", "brightness": 1e6}])
+def test_a_gpu_s_window_draws_solid_looks_in_half_floats_as_its_files_do_in_full(studio, start_as, monkeypatch, look):
+    monkeypatch.setattr("particles.compute.queue.DeviceQueue.uses_images", True)
+    drawable = studio.drawable(SCATTERED, (3, 0, 0), size=0.2, **look)
+    start_as(False)
+    filed = studio.light(drawable, collider=[LIT_WALL])
+    start_as(False, direct=True)
+    passes = []
+    studio.renderer.on_pass = passes.append
+    live = studio.light(drawable, collider=[LIT_WALL])
+    assert (studio.renderer.light().dtype, "layers" in passes) == ("f2", False)
+    assert live == pytest.approx(filed, rel=0.003, abs=0.003)

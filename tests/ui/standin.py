@@ -12,7 +12,7 @@ from particles.runner.loop_range import LoopRange
 from particles.scene.animation import Animation
 from particles.scene.model import Scene
 from particles.telemetry.history import History
-from particles.telemetry.record import FrameRecord, Span
+from particles.telemetry.record import FrameRecord
 
 
 class StandInPlayback:
@@ -89,8 +89,8 @@ class StandIn:
 
     def add_frames(self, count, milliseconds):
         spans = [
-            Span("opencl", "sim", "update", 0, round(milliseconds * 5e5)),
-            Span("opengl", "draw", "bloom", 0, 10**6),
+            ("opencl", "sim", "update", 0, round(milliseconds * 5e5)),
+            ("opengl", "draw", "bloom", 0, 10**6),
         ]
         for frame in range(count):
             times = {"sim_ms": milliseconds / 2, "sync_ms": None, "draw_ms": 1.0, "cpu_ms": 0.5}

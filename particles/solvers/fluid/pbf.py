@@ -52,6 +52,7 @@ _DEFINES = {
     "MOST_NEIGHBOURS": MOST_NEIGHBOURS,
     "FULL_LIST": MOST_NEIGHBOURS - 1,
     "CLEARANCE": f"{CLEARANCE}f",
+    "STEEPEST": "2.5f",  # slope of any solid's distance; a mesh's is sampled, and reaches 2.1 at a thin fin
     **{name: f"{value!r}f" for name, value in vars(smoothing).items() if type(value) is float},
 }
 

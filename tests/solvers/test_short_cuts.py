@@ -1,4 +1,4 @@
-"""Liquids and grains have kernels of their own for a GPU. Here they run on any device, against the plain ones."""
+"""The short cuts that liquids and grains take, mostly on a GPU. Here they run on a CPU, against the plain ways."""
 
 import numpy as np
 import pytest
@@ -38,3 +38,9 @@ def test_they_move_particles_as_the_plain_kernels_do(runtime, monkeypatch, name)
     monkeypatch.setattr(pbf, "_FEWEST_IN_BULK", 1)
     assert len(plain)
     np.testing.assert_allclose(places_after(runtime, SCENES[name], 4), plain, atol=1e-4)
+
+
+def test_a_liquid_s_leeway_hides_no_solid(runtime, monkeypatch):
+    skipping = places_after(runtime, SCENES["liquid"], 30)
+    monkeypatch.setitem(pbf._DEFINES, "STEEPEST", "1e30f")  # any move uses it up
+    np.testing.assert_array_equal(places_after(runtime, SCENES["liquid"], 30), skipping)
