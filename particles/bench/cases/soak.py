@@ -91,7 +91,11 @@ def _holdings(bench: Bench, application: Application) -> dict[tuple[str, str], t
     application.player.timer.drain()
     application.player.runtime.finish()
     gc.collect()
-    handles = [*bench.gl.objects, *(each.mglo for each in gc.get_objects() if type(each) in _GL_KINDS)]
+    # A released object leaves a stub in that pile too, which would count as a leak of Python's.
+    dropped = [handle for handle in bench.gl.objects if not isinstance(handle, moderngl.InvalidObject)]
+    bench.gl.objects.clear()
+    bench.gl.objects.extend(dropped)
+    handles = [*dropped, *(each.mglo for each in gc.get_objects() if type(each) in _GL_KINDS)]
     gl_objects = sum(not isinstance(handle, moderngl.InvalidObject) for handle in handles)
     holdings: dict[tuple[str, str], tuple[float, float]] = {
         ("device memory", "MB"): (application.device_memory / 1e6, 0.1),
