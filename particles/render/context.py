@@ -34,34 +34,35 @@ class RenderContext:
     atlases: AtlasCache = field(default_factory=AtlasCache)
 
 
-class Canvas(RenderTarget):
-    """A texture that kernels see as kernels/render/canvas.h describes. `access` is what they do with it."""
+class SharedTarget(RenderTarget):
+    """It is shared only once a kernel needs it."""
 
-    def __init__(self, context: RenderContext, access: str, precise: bool = True, size: Size | None = None) -> None:
-        as_buffer = not context.runtime.uses_images
-        super().__init__(context.graphics.gl, size or context.size, "f4" if precise or as_buffer else "f2")
+    def __init__(
+        self, context: RenderContext, size: Size, dtype: str, components: int, access: str, as_buffer: bool
+    ) -> None:
+        super().__init__(context.graphics.gl, size, dtype, components)
         self._share = partial(context.link.share_texture, self.texture, access, as_buffer=as_buffer)
 
     @cached_property
     def shared(self) -> Shared:
-        """It is shared only once a kernel needs it."""
         return self.own(self._share())
 
 
-class Layer(RenderTarget):
-    """A texture that kernels see as a buffer. It is shared only once one of them needs it."""
+class Canvas(SharedTarget):
+    """A texture that kernels see as kernels/render/canvas.h describes. `access` is what they do with it."""
+
+    def __init__(self, context: RenderContext, access: str, precise: bool = True, size: Size | None = None) -> None:
+        as_buffer = not context.runtime.uses_images
+        super().__init__(context, size or context.size, "f4" if precise or as_buffer else "f2", 4, access, as_buffer)
+
+
+class Layer(SharedTarget):
+    """A texture that kernels see as a buffer."""
 
     def __init__(self, context: RenderContext, dtype: str, components: int = 4, access: str = "read") -> None:
-        super().__init__(context.graphics.gl, context.size, dtype, components)
+        super().__init__(context, context.size, dtype, components, access, as_buffer=True)
         self.halves = dtype == "f2"
         self.redrawn = True  # since kernels last saw it
-        self._link, self._access = context.link, access
-        self._shared: Shared | None = None
-
-    @property
-    def shared(self) -> Shared:
-        self._shared = self._shared or self.own(self._link.share_texture(self.texture, self._access, as_buffer=True))
-        return self._shared
 
 
 @dataclass(slots=True)
